@@ -10,8 +10,8 @@ from pydantic import Field
 from advisor_core.errors import BadInput, NoData, NotFound
 from orchestrator.planning.inputs import MONEY, money
 from orchestrator.planning.positions import Portfolio
+from orchestrator.specialists.valued_holdings import GivenHolding, value_given, value_ledger
 from orchestrator.specialists.worksheet import SAVED, Worksheet
-from orchestrator.valued_holdings import GivenHolding, value_given, value_ledger
 
 VALUED = "Your holdings at market prices"
 OLD_PRICE = timedelta(days=7)

@@ -15,10 +15,10 @@ from advisor_core.display import as_text, markdown_table, show
 from advisor_core.errors import BadInput
 from advisor_core.facts import FactSheet, label_of
 from advisor_core.skills import AnySkill
-from orchestrator import profiles
 from orchestrator.planning import time_value
 from orchestrator.planning.household import Household
 from orchestrator.planning.inputs import MONEY, Figure
+from orchestrator.storage import profiles
 
 GIVEN = "Your input"
 SAVED = "Your saved profile"

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from orchestrator.planning.daily_values import Change, Line, daily_values
 from orchestrator.planning.performance import Prices, max_drawdown, money_weighted_return
-from orchestrator.planning.track_record import Change, Line, track_record
 
 
 def days(*dates):
@@ -17,7 +17,7 @@ def days(*dates):
 def record_of(line, dates, closes, dividends=None):
     closes = np.array(closes, dtype=float)
     prices = Prices(dates, closes, closes, np.array(dividends or [0.0] * len(closes)), "USD")
-    return track_record([line], {"X": prices}, dates)
+    return daily_values([line], {"X": prices}, dates)
 
 
 YEARS = days("2021-01-01", "2022-01-01", "2023-01-01")

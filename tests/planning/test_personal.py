@@ -12,11 +12,12 @@ from pytest import approx
 from advisor_core import database
 from advisor_core.errors import BadInput
 from advisor_core.owners import acting_as
-from orchestrator import imports, profiles
+from orchestrator import imports
 from orchestrator.planning import risk_scoring
 from orchestrator.planning.debt import repay
 from orchestrator.planning.household import Debt
-from orchestrator.position_size import position_guidance
+from orchestrator.specialists.position_size import position_guidance
+from orchestrator.storage import profiles
 from tests.planning.support import figures, run, says, values
 from tests.support.postgres import running_postgres
 

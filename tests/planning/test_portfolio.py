@@ -8,10 +8,10 @@ import pytest
 from pytest import approx
 
 from advisor_core.errors import BadInput, NoData, NotFound, UnknownTicker
-from orchestrator import imports, ledger, quotes
-from orchestrator.analysts import client
+from orchestrator import imports, ledger
+from orchestrator.analysts import client, quotes
 from orchestrator.planning.look_through import FundContents, overlaps
-from orchestrator.position_size import position_guidance
+from orchestrator.specialists.position_size import position_guidance
 from tests.planning.support import figures, run, says, values
 from tests.support.recordings import recording
 

@@ -6,7 +6,8 @@ from pydantic import Field
 
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONTHS
-from orchestrator import ledger, quotes
+from orchestrator import ledger
+from orchestrator.analysts import quotes
 from orchestrator.planning.budget.categories import DISCRETIONARY
 from orchestrator.planning.household import EMERGENCY_MONTHS, LEAST_EMERGENCY_MONTHS, IncomeStability
 from orchestrator.planning.inputs import MONEY, Currency, Figure, money, rate, years

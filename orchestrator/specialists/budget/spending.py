@@ -14,7 +14,8 @@ from pydantic import Field
 from advisor_core.errors import AdvisorError
 from advisor_core.facts import Fact
 from advisor_core.units import COUNT, MONTHS
-from orchestrator import ledger, quotes
+from orchestrator import ledger
+from orchestrator.analysts import quotes
 from orchestrator.planning.budget.averages import Period, recent_period
 from orchestrator.planning.budget.categories import Category, categorize
 from orchestrator.planning.budget.flows import Flow, classify

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION
-from orchestrator import quotes
+from orchestrator.analysts import quotes
 from orchestrator.planning import allocation, risk_scoring
 from orchestrator.planning.household import COSTLY_DEBT_RATE, LEAST_EMERGENCY_MONTHS, RiskLevel, RiskWord
 from orchestrator.planning.inputs import MONEY, Currency, money, rate, years

@@ -10,8 +10,8 @@ from orchestrator import ledger
 from orchestrator.planning.household import COSTLY_DEBT_RATE, LEAST_EMERGENCY_MONTHS, Asset, Debt
 from orchestrator.planning.inputs import MONEY, Currency, money
 from orchestrator.specialists.holdings import InvestedSavings, assume_invested
+from orchestrator.specialists.valued_holdings import convert_cash
 from orchestrator.specialists.worksheet import GIVEN, SAVED, MissingInput, Plan, Worksheet
-from orchestrator.valued_holdings import convert_cash
 
 T = TypeVar("T")
 

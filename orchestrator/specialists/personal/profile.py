@@ -8,7 +8,6 @@ from pydantic import Field
 from advisor_core.errors import BadInput
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONTHS
-from orchestrator import profiles
 from orchestrator.planning.household import (
     COSTLY_DEBT_RATE,
     LEAST_EMERGENCY_MONTHS,
@@ -22,6 +21,7 @@ from orchestrator.planning.inputs import MONEY, Currency, Figure, money, years
 from orchestrator.planning.mortgage import DEBT_LIMIT
 from orchestrator.specialists.budget import monthly_averages
 from orchestrator.specialists.worksheet import SAVED, MissingInput, Plan, Worksheet
+from orchestrator.storage import profiles
 
 SAVING_GOAL = 0.15
 """The share of income before tax that planners advise saving for retirement."""

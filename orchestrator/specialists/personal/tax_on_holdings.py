@@ -7,8 +7,8 @@ from orchestrator.planning.tax.federal import TaxReturn, tax_on_gains
 from orchestrator.planning.tax.law import TaxLaw
 from orchestrator.planning.wash_sales import dated_lots, washed_shares
 from orchestrator.specialists.holdings import MOST_ROWS, VALUED, slug
+from orchestrator.specialists.valued_holdings import value_ledger
 from orchestrator.specialists.worksheet import Worksheet
-from orchestrator.valued_holdings import value_ledger
 
 
 async def review_holdings(sheet: Worksheet, filed: TaxReturn, law: TaxLaw) -> None:

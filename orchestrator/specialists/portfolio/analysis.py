@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, NUMBER, SHARES
-from orchestrator import quotes
+from orchestrator.analysts import quotes
 from orchestrator.planning import look_through
 from orchestrator.planning.allocation import twins
 from orchestrator.planning.inputs import MONEY, Currency, rate

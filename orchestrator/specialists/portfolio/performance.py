@@ -10,13 +10,13 @@ from advisor_core.errors import BadInput, NoData
 from advisor_core.market.tickers import Ticker
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, NUMBER, YEARS
-from orchestrator import quotes
+from orchestrator.analysts import quotes
 from orchestrator.planning import performance
+from orchestrator.planning.daily_values import DailyValues, Line, daily_values
 from orchestrator.planning.inputs import MONEY, Currency, rate
 from orchestrator.planning.market_history import Floats
 from orchestrator.planning.performance import DAYS_A_YEAR, Days, Prices
 from orchestrator.planning.stress import MARKET
-from orchestrator.planning.track_record import Line, TrackRecord, track_record
 from orchestrator.specialists.holdings import OLD_PRICE, AccountName, Holdings, open_portfolio
 from orchestrator.specialists.portfolio.trade_history import lines_of
 from orchestrator.specialists.worksheet import Plan, Worksheet
@@ -135,12 +135,12 @@ def _days(
     return days
 
 
-def _record(sheet: Worksheet, lines: list[Line], prices: dict[str, Prices], days: Days) -> TrackRecord:
-    record = track_record(lines, prices, days)
+def _record(sheet: Worksheet, lines: list[Line], prices: dict[str, Prices], days: Days) -> DailyValues:
+    record = daily_values(lines, prices, days)
     invested = np.flatnonzero(record.values > 1e-6)
     if len(invested) < 2:
         raise NoData(f"Nothing was held from {days[0]} to {days[-1]}, for which there are prices. Give another period.")
-    record = track_record(lines, prices, days[invested[0] : invested[-1] + 2])
+    record = daily_values(lines, prices, days[invested[0] : invested[-1] + 2])
     sheet.details["Period"] = f"{record.days[0]} to {record.days[-1]}"
     if assumed := sorted({line.ticker for line in lines if not line.changes}):
         sheet.note(
@@ -159,7 +159,7 @@ def _record(sheet: Worksheet, lines: list[Line], prices: dict[str, Prices], days
     return record
 
 
-def _money(sheet: Worksheet, record: TrackRecord) -> None:
+def _money(sheet: Worksheet, record: DailyValues) -> None:
     end = record.days[-1].item()
     amounts = {
         "paid_in": ("Starting value and purchases", record.paid_in.sum()),
@@ -174,7 +174,7 @@ def _money(sheet: Worksheet, record: TrackRecord) -> None:
     )
 
 
-def _returns(sheet: Worksheet, prefix: str, whose: str, record: TrackRecord, growth: Floats) -> None:
+def _returns(sheet: Worksheet, prefix: str, whose: str, record: DailyValues, growth: Floats) -> None:
     years, yearly = sheet.number("period_years"), performance.money_weighted_return(record.days, record.flows)
     fall = performance.max_drawdown(np.concatenate(([1.0], growth)))
     values = {
@@ -194,7 +194,7 @@ def _returns(sheet: Worksheet, prefix: str, whose: str, record: TrackRecord, gro
 
 
 async def _compare(
-    sheet: Worksheet, chosen: str | None, record: TrackRecord, growth: Floats
+    sheet: Worksheet, chosen: str | None, record: DailyValues, growth: Floats
 ) -> tuple[str | None, Floats | None]:
     """Put the same payments into the benchmark. Returns its ticker and its growth."""
     days = record.days

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from advisor_core.errors import BadInput
 from advisor_core.market.tickers import normalize
-from orchestrator import quotes
+from orchestrator.analysts import quotes
 from orchestrator.planning.allocation import MODEL_FUNDS
 from orchestrator.planning.positions import CLASS_NAMES, STOCK_CLASSES, Portfolio, Security, totals
 from orchestrator.planning.rebalancing import CASH, Targets

@@ -5,10 +5,11 @@ from datetime import date
 
 import numpy as np
 
-from orchestrator import ledger, quotes
+from orchestrator import ledger
+from orchestrator.analysts import quotes
+from orchestrator.planning.daily_values import Change, Line
 from orchestrator.planning.performance import Prices
 from orchestrator.planning.positions import Portfolio
-from orchestrator.planning.track_record import Change, Line
 
 
 async def lines_of(portfolio: Portfolio, from_ledger: bool) -> list[Line]:

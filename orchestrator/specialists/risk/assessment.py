@@ -6,7 +6,6 @@ from pydantic import Field
 
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONTHS, NUMBER
-from orchestrator import profiles
 from orchestrator.planning import risk_scoring
 from orchestrator.planning.household import (
     COSTLY_DEBT_RATE,
@@ -22,6 +21,7 @@ from orchestrator.planning.household import (
 from orchestrator.planning.inputs import Figure, rate, years
 from orchestrator.specialists.projection import record_mix_history
 from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet
+from orchestrator.storage import profiles
 
 RETIRED_HORIZON_YEARS = 10
 """A retiree spends over decades, so the average dollar is still about this far from being needed."""

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from advisor_core.errors import AnalystDown, SourceDown
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION
-from orchestrator import quotes
+from orchestrator.analysts import quotes
 from orchestrator.planning import stress
 from orchestrator.planning.inputs import MONEY, Currency, rate
 from orchestrator.planning.performance import Prices

@@ -12,10 +12,9 @@ from advisor_core.serving.refusals import Refusal
 from advisor_core.serving.settings import ServerSettings
 from advisor_core.sessions import DatabaseSessions
 from advisor_core.settings import Settings
-from orchestrator import profiles
 from orchestrator.advice.profile import Profile
 from orchestrator.planning.household import Household
-from orchestrator.storage import APP_NAME
+from orchestrator.storage import APP_NAME, profiles
 from orchestrator.web.api.context import Server
 from orchestrator.web.guard import API, COOKIE
 

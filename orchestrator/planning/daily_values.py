@@ -38,7 +38,7 @@ class Line:
 
 
 @dataclass
-class TrackRecord:
+class DailyValues:
     """By day. What was held on the first day counts as paid in then, and dividends count as paid out."""
 
     days: Days
@@ -61,10 +61,10 @@ class TrackRecord:
         """The time-weighted growth of 1."""
         return time_weighted_growth(self.values, self.paid_in, self.paid_out, self.slippage)
 
-    def in_benchmark(self, level: Floats) -> "TrackRecord":
+    def in_benchmark(self, level: Floats) -> "DailyValues":
         """The same payments on the same days, put into something whose total return is `level`."""
         units = np.cumsum((self.paid_in - self.paid_out) / level)
-        return TrackRecord(self.days, units * level, self.paid_in, self.paid_out, np.zeros(len(level)))
+        return DailyValues(self.days, units * level, self.paid_in, self.paid_out, np.zeros(len(level)))
 
 
 def _on_todays_basis(line: Line) -> list[Change]:
@@ -80,9 +80,9 @@ def _on_todays_basis(line: Line) -> list[Change]:
     return trades
 
 
-def track_record(lines: Sequence[Line], prices: Mapping[str, Prices], days: Days) -> TrackRecord:
+def daily_values(lines: Sequence[Line], prices: Mapping[str, Prices], days: Days) -> DailyValues:
     """A trade on a day with no prices counts on the next that has them."""
-    record = TrackRecord(days, *np.zeros((4, len(days))))
+    record = DailyValues(days, *np.zeros((4, len(days))))
     for line in lines:
         history = prices[line.ticker]
         closes = history.on(days, history.closes)

@@ -12,9 +12,9 @@ from advisor_core.market.tickers import Ticker
 from advisor_core.skills import Expert, skill
 from orchestrator.analysts.client import ask
 from orchestrator.planning.stock_checks import DIVIDENDS, FUNDAMENTALS
-from orchestrator.specialists.dividend_quality import read_dividend
-from orchestrator.specialists.fundamentals import read_fundamentals
-from orchestrator.specialists.scorecard import Yardsticks, statements_of, with_bounds
+from orchestrator.specialists.stocks.dividend_quality import read_dividend
+from orchestrator.specialists.stocks.fundamentals import read_fundamentals
+from orchestrator.specialists.stocks.scorecard import Yardsticks, statements_of, with_bounds
 
 
 @skill(examples=["How strong are Microsoft's fundamentals?", "Check the growth, margins and debt of NVDA"])

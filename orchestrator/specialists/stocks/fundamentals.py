@@ -5,7 +5,7 @@ from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.research import Study
 from advisor_core.units import FRACTION, RATIO
 from orchestrator.planning.stock_checks import FUNDAMENTALS, Yardstick, overall
-from orchestrator.specialists.scorecard import Scorecard
+from orchestrator.specialists.stocks.scorecard import Scorecard
 
 _FOR_ALL = {"revenue_cagr", "revenue_growth", "return_on_equity", "share_count_change", "pe_to_peers"}
 _BESIDES = {"bank": {"equity_to_assets"}, "lender": {"operating_margin"}}

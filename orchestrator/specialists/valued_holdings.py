@@ -9,11 +9,12 @@ from pydantic import Field, model_validator
 from advisor_core.errors import AdvisorError, AnalystDown, SourceDown
 from advisor_core.market.tickers import Ticker
 from advisor_core.units import SHARES
-from orchestrator import ledger, quotes
+from orchestrator import ledger
+from orchestrator.analysts import quotes
+from orchestrator.analysts.quotes import Quote
 from orchestrator.planning.allocation import classify_fund
 from orchestrator.planning.inputs import Entry, Figure, money
 from orchestrator.planning.positions import AssetClass, Lot, Portfolio, Position, Security, TaxTreatment, totals
-from orchestrator.quotes import Quote
 
 _PERIOD_DAYS = {"1mo": 28, "1y": 360, "5y": 1800}
 _ACCOUNT_NAMES = {"taxable": "Taxable", "ira": "IRA", "roth": "Roth"}

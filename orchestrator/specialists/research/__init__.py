@@ -14,8 +14,8 @@ from advisor_core.skills import Expert, skill
 from orchestrator.analysts.client import ask
 from orchestrator.planning import index_funds, inputs
 from orchestrator.planning.inputs import Currency, money, rate
-from orchestrator.specialists import fund_shelf
-from orchestrator.specialists.fund_shelf import Candidate
+from orchestrator.specialists.research import fund_shelf
+from orchestrator.specialists.research.fund_shelf import Candidate
 from orchestrator.specialists.worksheet import Plan, Worksheet
 
 Amount = Annotated[float, money("Amount invested", "To show what a fund's fee costs.")]

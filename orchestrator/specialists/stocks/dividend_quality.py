@@ -6,7 +6,7 @@ from advisor_core.briefs.market import Company
 from advisor_core.briefs.research import Study
 from advisor_core.units import FRACTION
 from orchestrator.planning.stock_checks import DIVIDENDS, NO_VERDICT, SUSPECT_YIELD, Yardstick, dividend_safety
-from orchestrator.specialists.scorecard import Scorecard
+from orchestrator.specialists.stocks.scorecard import Scorecard
 
 LASTING_YEARS = ("", "_prev1", "_prev2")
 """Three years, so that one large investment or write-down does not decide the verdict."""

@@ -1,0 +1,99 @@
+"""How much of one stock suits this investor, given what they hold and owe."""
+
+from datetime import date
+
+from pydantic import Field
+
+from advisor_core.answers import Answer
+from advisor_core.display import show
+from advisor_core.facts import Fact, FactSheet
+from advisor_core.units import FRACTION, MONTHS
+from orchestrator.planning.allocation import twins
+from orchestrator.planning.household import COSTLY_DEBT_RATE, LEAST_EMERGENCY_MONTHS, FinancialProfile, RiskLevel
+from orchestrator.planning.positions import Portfolio
+from orchestrator.specialists.valued_holdings import value_ledger
+from orchestrator.storage import profiles
+
+LARGEST_POSITION: dict[RiskLevel, float] = {"conservative": 0.03, "neutral": 0.05, "aggressive": 0.10}
+"""Planners keep one company under 5% to 10% of a portfolio."""
+RISK_BUDGET: dict[RiskLevel, float] = {"conservative": 0.0075, "neutral": 0.0125, "aggressive": 0.025}
+"""What a year's usual swing in one stock may move the whole portfolio by. It binds above 25% volatility."""
+_POLICY = "The advisor's rule for this risk level"
+_SAVED = "Your saved profile"
+
+
+class PositionGuidance(Answer):
+    """The first note gives the size, and the rest are the warnings."""
+
+    warnings: list[str] = Field([], description="Reasons in the investor's own finances to hold back.")
+
+
+async def position_guidance(ticker: str, volatility: Fact | float | None, risk: RiskLevel) -> PositionGuidance:
+    """The largest sensible position, and warnings of concentration, costly debt or no emergency fund."""
+    sheet, today = FactSheet(), date.today()
+    sheet.record("position_cap", LARGEST_POSITION[risk], FRACTION, today, _POLICY, "Ceiling for one company")
+    sheet.record("position_risk_budget", RISK_BUDGET[risk], FRACTION, today, _POLICY, "Risk budget for one company")
+    if isinstance(volatility, Fact):
+        origin = volatility.source or "Daily closes"
+        sheet.record("position_volatility", volatility.value, FRACTION, volatility.as_of, origin, "Volatility")
+    else:
+        sheet.record("position_volatility", volatility, FRACTION, today, "Daily closes", "Volatility")
+    formula = "min(position_cap, position_risk_budget / position_volatility)"
+    sheet.derive(
+        "position_limit", formula if sheet.value("position_volatility") else "position_cap", FRACTION, "Position limit"
+    )
+
+    portfolio = await value_ledger(await profiles.base_currency())
+    warnings = _against_holdings(sheet, ticker, portfolio)
+    if finances := (await profiles.load()).finances:
+        warnings += _against_finances(sheet, finances, portfolio)
+    size = f"Keep the position under {show(sheet['position_limit'])} of your portfolio."
+    if sheet.value("position_room"):
+        size += f" That leaves room to buy up to {show(sheet['position_room'])}."
+    return PositionGuidance(
+        title=f"Position size: {ticker}",
+        ticker=ticker,
+        facts=sheet.facts,
+        notes=[size, *warnings],
+        warnings=warnings,
+        gaps=portfolio.gaps,
+    )
+
+
+def _against_holdings(sheet: FactSheet, ticker: str, portfolio: Portfolio) -> list[str]:
+    if portfolio.value <= 0:
+        return []
+    source, day, currency = "Your holdings at market prices", portfolio.as_of, portfolio.currency
+    held = sum(position.value for position in portfolio.positions if position.ticker in twins(ticker))
+    sheet.record("position_portfolio", portfolio.value, currency, day, source, "Portfolio value")
+    sheet.record("position_held", held, currency, day, source, "Value already held")
+    sheet.derive("position_weight", "position_held / position_portfolio", FRACTION, "Share of your portfolio")
+    sheet.derive(
+        "position_room", "max(position_limit * position_portfolio - position_held, 0)", currency, "Room to buy"
+    )
+    is_fund = ticker in portfolio.securities and portfolio.securities[ticker].is_fund
+    if is_fund or sheet["position_weight"].value <= sheet["position_limit"].value:
+        return []
+    weight, limit = show(sheet["position_weight"]), show(sheet["position_limit"])
+    return [f"Your portfolio is concentrated: this stock is already {weight} of it, above the limit of {limit}."]
+
+
+def _against_finances(sheet: FactSheet, finances: FinancialProfile, portfolio: Portfolio) -> list[str]:
+    warnings, day = [], finances.saved_on
+    if portfolio.value <= 0 and finances.investments:
+        sheet.record("position_portfolio", finances.investments, finances.currency, day, _SAVED, "Portfolio value")
+        sheet.derive("position_amount", "position_limit * position_portfolio", finances.currency, "Largest position")
+    dearest = max((debt.rate for debt in finances.debts or () if debt.balance), default=0)
+    if dearest > COSTLY_DEBT_RATE:
+        sheet.record("position_debt_rate", dearest, FRACTION, day, _SAVED, "Interest rate on your dearest debt")
+        warnings.append(
+            f"You have costly debt, at an interest rate of {show(sheet['position_debt_rate'])}. "
+            "Repaying it is a sure return, and comes before buying stocks."
+        )
+    if (months := finances.emergency_months) is not None and months < LEAST_EMERGENCY_MONTHS:
+        sheet.record("position_emergency_months", months, MONTHS, day, _SAVED, "Emergency fund")
+        warnings.append(
+            f"Your emergency fund covers only {show(sheet['position_emergency_months'])} of spending. "
+            "Build it first, so that you are never forced to sell."
+        )
+    return warnings
