@@ -4,12 +4,12 @@ from orchestrator.advice.profile import Profile
 from orchestrator.advice.rating import Bar, Call
 from orchestrator.advice.valuation.blend import Valuation
 from orchestrator.advice.valuation.method import REASONS
+from orchestrator.advice.valuation.model import Moved
 from orchestrator.advice.valuation.workings import Workings
 from orchestrator.language import tr, translate
 
-GOALS = {"growth": "growth", "income": "income", "trading": "trading"}
-RISKS = {"conservative": "a conservative", "neutral": "a balanced", "aggressive": "an aggressive"}
-HORIZONS = {"short": "a short horizon", "medium": "a medium horizon", "long": "a long horizon"}
+_RISKS = {"conservative": "a conservative", "neutral": "a balanced", "aggressive": "an aggressive"}
+_HORIZONS = {"short": "a short horizon", "medium": "a medium horizon", "long": "a long horizon"}
 
 _BARS = {
     Bar.LOW_YIELD: "Its dividend yield of {dividend_yield} is below the least yield for income, {least_yield}.",
@@ -22,11 +22,33 @@ _CONFIDENCE = {
     "medium": "Confidence is medium.",
     "low": "Confidence is low.",
 }
+_CASES: dict[Moved, tuple[str, str]] = {
+    "growth and margins": (
+        "With faster growth and wider margins, the bull case value is {bull_value}.",
+        "With slower growth and thinner margins, the bear case value is {bear_value}.",
+    ),
+    "margins": (
+        "With wider margins, the bull case value is {bull_value}.",
+        "With thinner margins, the bear case value is {bear_value}.",
+    ),
+    "return on equity": (
+        "With a higher return on equity, the bull case value is {bull_value}.",
+        "With a lower return on equity, the bear case value is {bear_value}.",
+    ),
+}
+_TURNS = {
+    ("growth", "BUY"): "It would become a HOLD if results pointed to starting growth below {turning_point}.",
+    ("growth", "HOLD"): "It would become a BUY if results pointed to starting growth above {turning_point}.",
+    ("growth", "SELL"): "It would become a HOLD if results pointed to starting growth above {turning_point}.",
+    ("sustainable_roe", "BUY"): "It would become a HOLD if the lasting return on equity fell below {turning_point}.",
+    ("sustainable_roe", "HOLD"): "It would become a BUY if the lasting return on equity rose above {turning_point}.",
+    ("sustainable_roe", "SELL"): "It would become a HOLD if the lasting return on equity rose above {turning_point}.",
+}
 
 
 def verdict(sheet: Workings, call: Call, profile: Profile) -> list[str]:
     """The rating and the target."""
-    words = {"risk": RISKS[profile.risk], "goal": GOALS[profile.goal], "horizon": HORIZONS[profile.horizon]}
+    words = {"risk": _RISKS[profile.risk], "goal": profile.goal, "horizon": _HORIZONS[profile.horizon]}
     opening = tr(
         "We rate {name} a {rating} for {risk} {goal} investor with {horizon}.",
         sheet.lang,
@@ -98,15 +120,8 @@ def confidence_notes(sheet: Workings, valuation: Valuation) -> list[str]:
 
 def cases(sheet: Workings, valuation: Valuation) -> tuple[str, str]:
     """The bull case and the bear case."""
-    if valuation.model.driver == "growth":
-        return (
-            sheet.say("With faster growth and wider margins, the bull case value is {bull_value}."),
-            sheet.say("With slower growth and thinner margins, the bear case value is {bear_value}."),
-        )
-    return (
-        sheet.say("With a higher return on equity, the bull case value is {bull_value}."),
-        sheet.say("With a lower return on equity, the bear case value is {bear_value}."),
-    )
+    bull, bear = _CASES[valuation.cases.moved]
+    return sheet.say(bull), sheet.say(bear)
 
 
 def triggers(sheet: Workings, valuation: Valuation, call: Call) -> list[str]:
@@ -123,16 +138,6 @@ def triggers(sheet: Workings, valuation: Valuation, call: Call) -> list[str]:
     if "turning_point" in sheet:
         said.append(sheet.say(_TURNS[valuation.model.driver, call.rating]))
     return said
-
-
-_TURNS = {
-    ("growth", "BUY"): "It would become a HOLD if results pointed to starting growth below {turning_point}.",
-    ("growth", "HOLD"): "It would become a BUY if results pointed to starting growth above {turning_point}.",
-    ("growth", "SELL"): "It would become a HOLD if results pointed to starting growth above {turning_point}.",
-    ("sustainable_roe", "BUY"): "It would become a HOLD if the lasting return on equity fell below {turning_point}.",
-    ("sustainable_roe", "HOLD"): "It would become a BUY if the lasting return on equity rose above {turning_point}.",
-    ("sustainable_roe", "SELL"): "It would become a HOLD if the lasting return on equity rose above {turning_point}.",
-}
 
 
 def unrated(sheet: Workings, why: str) -> list[str]:

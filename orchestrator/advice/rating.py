@@ -128,7 +128,7 @@ def _add_turning_point(sheet: Workings, valuation: Valuation, call: Call, sound:
     if call.rating == "SELL" and sound:
         main_value = f"min({main_value}, price / {1 + assumptions.SOUND_PREMIUM})"
     point, limits = valuation.model.driver_for(f"({main_value})"), assumptions.ADJUSTABLE[valuation.model.driver]
-    level = sheet.compute(point, FRACTION) if sheet.holds(f"{main_value} > 0") else None
-    if level is not None and limits.low <= level <= limits.high:
-        label = "Growth that changes the call" if valuation.model.driver == "growth" else "Return that changes the call"
-        sheet.derive("turning_point", point, FRACTION, label)
+    label = "Growth that changes the call" if valuation.model.driver == "growth" else "Return that changes the call"
+    level = sheet.derive("turning_point", point, FRACTION, label) if sheet.holds(f"{main_value} > 0") else None
+    if level is not None and not limits.low <= level <= limits.high:
+        del sheet.facts["turning_point"]

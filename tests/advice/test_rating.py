@@ -93,3 +93,4 @@ def test_every_report_is_repeatable_and_verifies(changes, profile):
     assert build_report(report.whole_briefs(), profile) == report
     if report.rating:
         assert 0 < report.target_price.low < report.target_price.base < report.target_price.high
+        assert report.facts["bear_value"].value <= report.facts["fair_value"].value <= report.facts["bull_value"].value

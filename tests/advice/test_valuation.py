@@ -151,3 +151,21 @@ def test_a_preferred_share_or_a_warrant_is_not_valued_as_the_common_stock(ticker
     briefs = company()
     briefs.market.ticker = ticker
     assert bool(build_report(briefs, NEUTRAL).rating) == rated
+
+
+@pytest.mark.parametrize(
+    ("cash_flow", "moved"), [(160, "faster growth and wider margins"), (-100, "With wider margins")]
+)
+def test_the_bull_case_is_above_the_value_even_where_growth_burns_cash(cash_flow, moved):
+    report = report_on(
+        {"normal_margin": 0}, operating_cash_flow=cash_flow, cash=2000, peer_pe=None, net_income=[150, 150, 0, 0]
+    )
+    bear, fair, bull = (report.facts[f"{case}_value"].value for case in ("bear", "fair", "bull"))
+    assert bear <= fair <= bull
+    assert moved in report.bull_case
+
+
+def test_a_trusts_growth_is_capped_unless_the_user_sets_it():
+    fast = {"industry": "reit-retail", "forecast_growth_this_year": 0.2, "forecast_growth_next_year": 0.2}
+    assert values(**fast)["growth"] == approx(0.03 + 0.03)
+    assert values(overrides={"growth": 0.1}, **fast)["growth"] == 0.1

@@ -89,11 +89,10 @@ def _story(write: Writer, story: Story) -> str:
 def sources_section(write: Writer) -> list[str]:
     """Each source of a figure, with the dates that its figures are true of."""
     used: dict[tuple[str, str | None], list[date]] = {}
-    for fact in write.facts.values():
-        if fact.source:
-            # What follows a comma or a colon says how one figure was read, and is in the JSON.
-            name = re.split(", " if fact.url else "[:;,]", fact.source)[0]
-            used.setdefault((name, fact.url), []).append(fact.as_of)
+    for source, url, day in dict.fromkeys((f.source, f.url, f.as_of) for f in write.facts.values() if f.source):
+        # What follows a comma or a colon says how one figure was read, and is in the JSON.
+        name = re.split(", " if url else "[:;,]", source)[0]
+        used.setdefault((name, url), []).append(day)
     rows = [
         [link(translate(name, write.lang), url), as_text(" – ".join(map(str, sorted({min(days), max(days)}))))]
         for (name, url), days in used.items()

@@ -11,7 +11,7 @@ from orchestrator.advice.valuation.capital import add_cost_of_equity
 from orchestrator.advice.valuation.cross_checks import add_cross_checks
 from orchestrator.advice.valuation.forecast import add_forecast
 from orchestrator.advice.valuation.method import NAMES, Method, choose
-from orchestrator.advice.valuation.model import Model
+from orchestrator.advice.valuation.model import Cases, Model
 from orchestrator.advice.valuation.workings import CannotValue, Workings, average
 
 Confidence = Literal["high", "medium", "low"]
@@ -23,6 +23,7 @@ class Valuation:
 
     method: Method
     model: Model
+    cases: Cases
     values: list[str]
     """The ids of each method's value per share, the main one first."""
     confidence: Confidence
@@ -52,12 +53,15 @@ def add_valuation(sheet: Workings) -> Valuation:
         sheet.derive("cross_check_value", average(checks, "median"), sheet.currency, "Median of the cross-checks")
         sheet.assume("main_weight", assumptions.MAIN_METHOD_WEIGHT, FRACTION, "Weight of the main method")
     values = [model.value_id, *checks]
-    valuation = Valuation(method, model, values, _confidence(sheet, method, values))
+    valuation = Valuation(method, model, model.cases(), values, _confidence(sheet, method, values))
     if not sheet.derive("fair_value", valuation.blended(model.value_id), sheet.currency, "Fair value"):
         raise CannotValue("No rating: debt exceeds what the business is worth, and no other method applies.")
-    for fact_id, direction, label in (("bull_value", 1, "Bull case value"), ("bear_value", -1, "Bear case value")):
+    for fact_id, main, direction, label in (
+        ("bull_value", valuation.cases.bull, 1, "Bull case value"),
+        ("bear_value", valuation.cases.bear, -1, "Bear case value"),
+    ):
         others = f"cross_check_value * {1 + direction * assumptions.SCENARIO_PROFIT_STEP:g}"
-        sheet.derive(fact_id, valuation.blended(model.scenario(direction), others), sheet.currency, label)
+        sheet.derive(fact_id, valuation.blended(main, others), sheet.currency, label)
     return valuation
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from advisor_core.units import FRACTION
 from orchestrator.advice import assumptions
-from orchestrator.advice.valuation.model import shifted
+from orchestrator.advice.valuation.model import Cases, shifted
 from orchestrator.advice.valuation.sensitivity import Axis, add_sensitivity
 from orchestrator.advice.valuation.workings import CannotValue, Workings, average
 
@@ -21,8 +21,9 @@ class Book:
         multiple = f"justified_price_to_book({earned}, terminal_growth, {rate})"
         return f"book_per_share * max({multiple}, {assumptions.LEAST_PRICE_TO_BOOK})"
 
-    def scenario(self, direction: int) -> str:
-        return self.value(earned=shifted(self.driver, direction * assumptions.ROE_STEP))
+    def cases(self) -> Cases:
+        bull, bear = (self.value(earned=shifted(self.driver, way * assumptions.ROE_STEP)) for way in (1, -1))
+        return Cases(bull, bear, "return on equity")
 
     def driver_for(self, value_per_share: str) -> str:
         return f"terminal_growth + {value_per_share} / book_per_share * (cost_of_equity - terminal_growth)"

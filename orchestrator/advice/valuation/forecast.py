@@ -6,7 +6,7 @@ from advisor_core.units import FRACTION, RATIO
 from orchestrator.advice import assumptions
 from orchestrator.advice.valuation.capital import add_cost_of_capital
 from orchestrator.advice.valuation.method import Method, is_cyclical
-from orchestrator.advice.valuation.model import shifted
+from orchestrator.advice.valuation.model import Cases, shifted
 from orchestrator.advice.valuation.sensitivity import Axis, add_sensitivity
 from orchestrator.advice.valuation.workings import CannotValue, Workings, average, within
 
@@ -33,9 +33,17 @@ class Forecast:
         """What is left of the business's value for each share. Shareholders can lose no more than all."""
         return self.sheet.per_share(f"max({whole} - prior_claims, 0)" if self._has_claims else f"max({whole}, 0)")
 
-    def scenario(self, direction: int) -> str:
-        growth = shifted("growth", direction * assumptions.SCENARIO_GROWTH_STEP)
-        return self.value(growth, 1 + direction * assumptions.SCENARIO_PROFIT_STEP)
+    def cases(self) -> Cases:
+        def worth(growth_step: float, direction: int) -> str:
+            # A margin below zero gets better by shrinking.
+            wider = direction if self.sheet["mature_cash_margin"].value >= 0 else -direction
+            return self.value(shifted("growth", direction * growth_step), 1 + wider * assumptions.SCENARIO_PROFIT_STEP)
+
+        bull, bear = (worth(assumptions.SCENARIO_GROWTH_STEP, direction) for direction in (1, -1))
+        if self.sheet.holds(f"{bull} < {self.value_id}") or self.sheet.holds(f"{bear} > {self.value_id}"):
+            # Growth that burns cash is no better case.
+            return Cases(worth(0, 1), worth(0, -1), "margins")
+        return Cases(bull, bear, "growth and margins")
 
     def driver_for(self, value_per_share: str) -> str:
         whole = self.sheet.in_books(f"{value_per_share} * share_count") + (" + prior_claims" * self._has_claims)
@@ -48,7 +56,7 @@ class Forecast:
 
 def add_forecast(sheet: Workings, method: Method, label: str) -> Forecast:
     """The forecast's assumptions, its value, and how that moves with the two rates."""
-    _add_growth(sheet)
+    _add_growth(sheet, method)
     if method is Method.FUNDS_FROM_OPERATIONS:
         model = _property_trust(sheet)
     elif method is Method.EARNINGS:
@@ -72,7 +80,7 @@ def add_forecast(sheet: Workings, method: Method, label: str) -> Forecast:
     return model
 
 
-def _add_growth(sheet: Workings) -> None:
+def _add_growth(sheet: Workings, method: Method) -> None:
     """The middle of the record and the two forecasts, so that one odd figure does not set a decade's growth."""
     known = [name for name in ("forecast_growth_this_year", "forecast_growth_next_year") if name in sheet]
     years = sheet.years(assumptions.FEWEST_YEARS + 1, "revenue")
@@ -85,7 +93,11 @@ def _add_growth(sheet: Workings) -> None:
         known = [name for name in ("revenue_growth", "terminal_growth") if name in sheet]
     known += ["past_growth"] * ("past_growth" in sheet)
     limits = assumptions.CYCLICAL_GROWTH_RANGE if is_cyclical(sheet) else assumptions.GROWTH_RANGE
-    sheet.estimate("growth", within(average(known, "median"), limits))
+    growth = within(average(known, "median"), limits)
+    if method is Method.FUNDS_FROM_OPERATIONS:
+        # A trust pays out nearly all it earns, so faster growth is bought with new shares and is not today's owners'.
+        growth = f"min({growth}, terminal_growth + {assumptions.SCENARIO_GROWTH_STEP})"
+    sheet.estimate("growth", growth)
 
 
 def average_margin(sheet: Workings, line: str) -> str:
@@ -197,8 +209,6 @@ def _property_trust(sheet: Workings) -> Forecast:
     sheet.derive("funds_from_operations", funds, sheet.books, "Funds from operations")
     sheet.derive("ffo_per_share", sheet.per_share("funds_from_operations"), sheet.currency, "FFO per share")
     sheet.derive("price_to_ffo", "price / ffo_per_share", RATIO, "Price to FFO")
-    # A trust pays out nearly all it earns, so faster growth is bought with new shares and is not today's owners'.
-    sheet.estimate("growth", f"min({sheet['growth'].formula}, terminal_growth + {assumptions.SCENARIO_GROWTH_STEP})")
     sheet.assume("mature_cash_margin", assumptions.FFO_LEFT_AFTER_UPKEEP, FRACTION, "Share of FFO left after upkeep")
     sheet.derive("cash_margin", "mature_cash_margin", FRACTION, "Starting cash margin")
     return Forecast(sheet, "ffo_value", "funds_from_operations", "cost_of_equity")

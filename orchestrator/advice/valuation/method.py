@@ -67,9 +67,8 @@ def is_cyclical(sheet: Workings) -> bool:
         return True
     years = sheet.years(CYCLE_YEARS, "revenue", "operating_income")
     return any(
-        sheet.holds(f"revenue{year} < {_SLUMP} * revenue{before}")
-        and sheet.holds(f"operating_income{year} < 0")
-        and sheet.holds(f"operating_income{before} > 0")
+        sheet[f"operating_income{year}"].value < 0 < sheet[f"operating_income{before}"].value
+        and sheet.holds(f"revenue{year} < {_SLUMP} * revenue{before}")
         for year, before in pairwise(years)
     )
 

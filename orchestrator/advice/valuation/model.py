@@ -1,6 +1,16 @@
 """What the rest of a valuation needs from its main method."""
 
-from typing import Protocol
+from typing import Literal, NamedTuple, Protocol
+
+Moved = Literal["growth and margins", "margins", "return on equity"]
+
+
+class Cases(NamedTuple):
+    """Formulas for the value per share if the business does clearly better or worse, and what differs in them."""
+
+    bull: str
+    bear: str
+    moved: Moved
 
 
 class Model(Protocol):
@@ -14,8 +24,8 @@ class Model(Protocol):
     def driver(self) -> str:
         """The assumption that the value turns on most."""
 
-    def scenario(self, direction: int) -> str:
-        """The value per share if the business does clearly better (1) or worse (-1)."""
+    def cases(self) -> Cases:
+        """Its bull and bear cases, which lie on either side of its value."""
 
     def driver_for(self, value_per_share: str) -> str:
         """The level of the driver at which a share would be worth this."""
