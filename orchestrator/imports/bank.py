@@ -79,9 +79,7 @@ def _amount_reader(reading: Reading, table: Table) -> AmountReader:
         for index, factor, is_side, source in sources:
             if (is_side or found is None) and (figure := reading.figure(table, row, index)):
                 value, number = figure
-                named = number.currency or (
-                    numbers.currency_of(row.cell(source)) if isinstance(source, int) else source
-                )
+                named = number.currency or reading.currency(table, row, source)
                 found = value * factor + (found[0] if found else 0), named or "", number.side
         return found
 

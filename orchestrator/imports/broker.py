@@ -120,9 +120,8 @@ def _activity(line: Line, statement: Statement) -> str | None:
         raise line.refuse(f"the {written.action} of {ticker} has no quantity. Fill it in, or remove the row.")
     effect = actions.effect(written if ticker else written._replace(quantity=ZERO))
     if effect is None:
-        raise line.refuse(
-            f"{written.text[:QUOTED]!r} does not say whether shares were bought or sold. Write Buy or Sell."
-        )
+        said = repr(written.text[:QUOTED]) if written.text else "the row"
+        raise line.refuse(f"{said} does not say whether shares were bought or sold. Write Buy or Sell.")
     if effect.quantity or effect.amount:
         currency, price = named or statement.account.currency, written.price if effect.quantity else None
         trade = Trade("", day, effect.kind, ticker, effect.quantity, effect.amount, currency, price, written.fees)

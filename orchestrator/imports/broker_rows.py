@@ -74,7 +74,9 @@ class Line:
     def _as_written(self, *roles: Role) -> tuple[Decimal | None, str | None]:
         index = self.table.column(*roles)
         value, number = self.reading.figure(self.table, self.row, index) or _NOTHING
-        return value, (number and number.currency) or self._currency(index)
+        if index is None or number is None:
+            return None, self._currency(index)
+        return value, number.currency or self.reading.currency(self.table, self.row, self.source.currencies[index])
 
     def _currency(self, index: int | None) -> str | None:
         source = self.source.general_currency if index is None else self.source.currencies[index]

@@ -162,6 +162,12 @@ def _refine_broker(table: Table, given: Mapping[int, Role]) -> None:
         if table.has(old) and not table.has(new) and old not in given.values():
             table.roles[new] = table.roles.pop(old)
 
+    # Code means many things, but beside a Stock column of full names it is the ticker.
+    names, ticker = [vocabulary.fold(name) for name in table.header], table.column(Role.TICKER)
+    is_open = "code" in names and names.index("code") not in given and Role.TICKER not in given.values()
+    if is_open and ticker is not None and not table.section and _mostly(_is_a_name, table.sample(ticker)):
+        table.roles.setdefault(Role.DESCRIPTION, [ticker])
+        table.roles[Role.TICKER] = [names.index("code")]
     actions = vocabulary.phrases("action")
     acts = any(actions.first(value) for index in table.roles.get(Role.ACTION, ()) for value in table.sample(index))
     if acts:
@@ -181,6 +187,10 @@ def _refine_broker(table: Table, given: Mapping[int, Role]) -> None:
             reassign(Role.ACTION, Role.ASSET_TYPE)
         if (index := table.column(Role.AMOUNT)) is not None and vocabulary.fold(table.header[index]) == "amount":
             reassign(Role.AMOUNT, Role.QUANTITY)
+
+
+def _is_a_name(value: str) -> bool:
+    return " " in value or not value.isupper()
 
 
 def _drop(table: Table, role: Role, index: int) -> None:

@@ -68,6 +68,11 @@ def currency_of(text: str) -> str | None:
     return code if code in _CODES else _SYMBOLS.get(text.upper())
 
 
+def may_be_currency(text: str) -> bool:
+    """Whether a cell of a currency column makes sense, even if it does not say which currency."""
+    return is_blank(text) or bool(currency_of(text)) or text.upper().rstrip(".") in _SHARED_SYMBOLS
+
+
 def parse(cell: str) -> Number | None:
     """The number in a cell, or `None` if it holds anything else."""
     if isinstance(cell, Native):

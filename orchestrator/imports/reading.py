@@ -128,6 +128,15 @@ class Reading:
         found = self.figure(table, row, table.column(*roles))
         return found[0] if found else None
 
+    def currency(self, table: Table, row: Row, source: int | str | None) -> str | None:
+        """The currency of an amount, from where `columns.currency_source` found it, if the row names one."""
+        if not isinstance(source, int):
+            return source
+        if not numbers.may_be_currency(cell := row.cell(source)):
+            problem = f"{cell[:QUOTED]!r} under {table.name(source)} is not a currency. Write a code such as USD or EUR"
+            raise self.refuse(table, row, f"{problem}, or remove the row.")
+        return numbers.currency_of(cell)
+
     def fees(self, table: Table, row: Row) -> Decimal:
         """The sum of a row's fees and commissions, whichever sign the file gives them."""
         total = ZERO

@@ -9,9 +9,8 @@ from orchestrator.imports import numbers, vocabulary
 
 ISIN = re.compile(r"[A-Z]{2}[A-Z\d]{9}\d")
 CUSIP = re.compile(r"\d{3}[A-Z\d]{5}\d")
-_MONEY_FUND = re.compile(
-    r"[A-Z]{3}XX|.*\*\*"
-)  # Nasdaq ends a money market fund's symbol in XX; Fidelity stars its core
+# Nasdaq ends a money market fund's symbol in XX, and Fidelity stars its core fund.
+_MONEY_FUND = re.compile(r"[A-Z]{3}XX|.*\*\*")
 _OPTION_SYMBOL = re.compile(r"-?[A-Z.]+\d? *\d{6}[CP][\d.]+|[A-Z.]+ .*\d.* (?:C|P|CALL|PUT)")
 _OPTION_NAME = re.compile(r"\d+/\d+/\d+ (?:call|put) \$?\d|^(?:call|put)\b.*\d", re.IGNORECASE)
 _BOND_NAME = re.compile(r"\d ?%.*\d\d|\b(?:treas\w*|bills?|notes?|bonds?|cd|cpn|due)\b.*\d\d/\d\d", re.IGNORECASE)

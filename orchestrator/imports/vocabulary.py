@@ -14,6 +14,7 @@ __all__ = ["Meaning", "column_currency", "fold", "meanings", "phrases"]
 
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 _TOKEN = re.compile(r"[^\W\d_]+\$?|[€£¥₹₩]")
+_IN_PENCE = re.compile(r"\bpence\b|\(p\)", re.IGNORECASE)
 _NAME_LENGTH = 60
 GUESS_RANK = 1000
 
@@ -63,7 +64,9 @@ def meanings(name: str, guess: bool = False) -> tuple[Meaning, ...]:
 
 
 def column_currency(name: str) -> str | None:
-    """The currency in a name such as `Amount (EUR)`."""
+    """The currency in a name such as `Amount (EUR)` or `Price (pence)`."""
+    if _IN_PENCE.search(name):
+        return numbers.PENCE
     return next((numbers.currency_of(word) for word in _TOKEN.findall(name) if _money_word(word)), None)
 
 

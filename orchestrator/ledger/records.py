@@ -15,6 +15,7 @@ class AccountType(StrEnum):
     IRA = "ira"
     """Any tax-deferred account, a 401(k) included."""
     ROTH = "roth"
+    """Any account whose growth is never taxed, an ISA and a TFSA included."""
     BANK = "bank"
     CARD = "card"
 

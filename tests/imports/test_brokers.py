@@ -291,3 +291,15 @@ async def test_a_history_that_starts_late_is_pointed_out(load):
     result, state = await load("portfolio", "Date,Action,Ticker,Shares,Price\n2025-01-02,Sell,KO,5,60\n")
     assert state["holdings"] == {}
     assert any("sold more KO" in note for note in result.notes)
+
+
+async def test_a_british_file_gives_its_ticker_as_a_code_and_its_price_in_pence(load):
+    text = """
+        Code,Stock,Units held,Price (pence),Value (£),Cost (£)
+        BP.,BP Plc Ordinary US$0.25,"1,000",436.20,"4,362.00","4,700.00"
+        ,Totals,,,"4,362.00","4,700.00"
+        """
+    await load("portfolio", text, name="Stocks and Shares ISA.csv")
+    (held,) = await ledger.holdings()
+    assert (held.ticker, held.quantity, held.price, held.cost) == ("BP.L", 1000, Decimal("4.362"), 4700)
+    assert (held.currency, held.account_type) == ("GBP", "roth")

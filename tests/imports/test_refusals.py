@@ -52,7 +52,10 @@ UNKNOWN = "Kiedy;Co;Ile;Razem\n2025-03-01;Aaa;-1,50;7,25\n2025-03-02;Bbb;-2,50;9
         ("portfolio", "Ticker,Shares\nVTI,3\nBND,\n", "line 3: BND has no quantity"),
         ("portfolio", "Action,Ticker,Shares\nBuy,VTI,3\nSell,VTI,1\n", "line 3: this is a sale"),
         ("portfolio", "Date,Action,Ticker,Shares,Price\n2025-03-01,Swap,VTI,3,300\n", "'Swap' does not say"),
+        ("portfolio", "Date,Action,Ticker,Shares,Price\n2025-03-01,,VTI,3,300\n", "line 2: the row does not say"),
         ("portfolio", "Ticker;Shares\nVTI;1.200\n", "--decimal"),
+        ("portfolio", "Ticker,Shares,Cost,Currency\nSAP.DE,3,700,EURR\n", "line 2: 'EURR' under Currency is not"),
+        ("budget", "Date,Description,Amount,Currency\n2025-03-01,Aaa,-0.50,BTC\n", "'BTC' under Currency is not"),
     ],
 )
 async def test_a_file_that_cannot_be_read_safely_changes_nothing(load, kind, content, message):
