@@ -20,6 +20,7 @@ def test_every_tool_is_listed_and_describes_each_argument():
     for name, skill in TOOLS.items():
         described = json.loads(tool(name, "--help").stdout)["arguments"]["properties"]
         assert list(described) == list(skill.arguments.model_fields)
+        assert all(argument.get("description") for argument in described.values()), name
     inflation = json.loads(tool("plan_retirement", "--help").stdout)["arguments"]["properties"]["inflation"]
     assert (inflation["default"], inflation["description"]) == (0.025, "Inflation, as a fraction (0.05 is 5%).")
 
@@ -34,6 +35,7 @@ def test_a_tool_prints_one_json_document():
     [
         ((), "--list"),
         (("plan_retirment",), "Did you mean plan_retirement?"),
+        (("complete_plan",), "Did you mean complete_financial_plan?"),
         (("plan_retirement", "--args", "{age: 4}"), "not valid JSON"),
         (("plan_retirement", "--args", "[]"), "not a JSON object"),
     ],
@@ -68,3 +70,9 @@ def test_a_wrong_argument_is_one_line_with_no_traceback():
 def test_an_analysts_skill_runs_by_its_name(name):
     result = tool(name, "--args", '{"ticker": "NIMB.DEMO"}')
     assert json.loads(result.stdout)["facts"]["price"]["value"] == 84.2
+
+
+def test_a_tool_describes_its_arguments_for_a_reader():
+    lines = tool("plan_life_event", "--help", "--text").stdout.splitlines()
+    assert any(line.startswith("| `event` | required | What is happening. Choose from `marriage`, ") for line in lines)
+    assert "| `emergency_months` | `6` | Months of spending to keep in cash. |" in lines

@@ -71,7 +71,10 @@ async def screen_investments(
     max_beta: research.MaxBeta = None,
     role: Annotated[index_funds.Role | None, Field(description="For funds: what they invest in.")] = None,
     max_expense_ratio: Annotated[float | None, rate("Highest expense ratio", "For funds.", high=0.03)] = None,
-    sort_by: research.Order | None = None,
+    sort_by: Annotated[
+        research.Order | None,
+        Field(description="Largest, lowest P/E or highest yield first. Left out, stocks go by size and funds by cost."),
+    ] = None,
     limit: research.Limit = 10,
 ) -> Answer:
     """Find stocks by sector, size, P/E, dividend yield and beta, or index funds by role, cost and yield."""

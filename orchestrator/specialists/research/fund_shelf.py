@@ -1,22 +1,19 @@
 """Candidate index funds with their figures from the data analyst, and what their fees cost over time."""
 
-import asyncio
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import inf
 
 from advisor_core.briefs.market import MarketBrief
-from advisor_core.errors import BadInput, NoData, SourceDown, UnknownTicker
+from advisor_core.errors import BadInput, NoData, UnknownTicker
 from advisor_core.facts import label_of
 from advisor_core.settings import Settings
+from orchestrator.analysts import quotes
 from orchestrator.analysts.client import ask
 from orchestrator.planning import index_funds
 from orchestrator.planning.index_funds import Market, Role
 from orchestrator.planning.inputs import MONEY
 from orchestrator.specialists.worksheet import Worksheet
-
-AT_ONCE = 6
-"""Enough to hide the network's delay, without crowding the analyst's other callers."""
 
 FIGURES = {
     "expense_ratio": "Expense ratio",
@@ -66,25 +63,14 @@ async def look_up(sheet: Worksheet, shelf: Mapping[Role, tuple[str, ...]], roles
     wanted = list(dict.fromkeys(roles))
     if lacking := [role for role in wanted if role not in shelf]:
         raise BadInput(f"This market's list has no funds for {', '.join(lacking)}. It has {', '.join(shelf)}.")
-    turns, failures = asyncio.Semaphore(AT_ONCE), []
-
-    async def one(role: Role, ticker: str) -> Candidate | None:
-        try:
-            async with turns:
-                brief = await ask("data_analyst", "analyze", {"ticker": ticker}, MarketBrief)
-        except (UnknownTicker, NoData):
-            return None
-        except SourceDown as error:
-            failures.append(error)
-            return None
-        return Candidate(role, brief) if brief.company.kind == "fund" else None
-
-    listed = [(role, ticker) for role in wanted for ticker in shelf[role]]
-    found = await asyncio.gather(*(one(role, ticker) for role, ticker in listed))
-    funds = [fund for fund in found if fund]
+    listed = {ticker: role for role in wanted for ticker in shelf[role]}
+    found, failed = await quotes.each(lambda t: ask("data_analyst", "analyze", {"ticker": t}, MarketBrief), listed)
+    found = {ticker: brief for ticker, brief in found.items() if brief.company.kind == "fund"}
+    funds = [Candidate(listed[ticker], brief) for ticker, brief in found.items()]
+    failures = [error for error in failed.values() if not isinstance(error, UnknownTicker | NoData)]
     if failures and not funds:
         raise failures[0]
-    if missing := [ticker for (_, ticker), fund in zip(listed, found, strict=True) if fund is None]:
+    if missing := [ticker for ticker in listed if ticker not in found]:
         sheet.gaps.append(f"No data for {', '.join(missing)}. {failures[0] if failures else ''}".strip())
     if costless := [str(fund.brief.ticker) for fund in funds if fund.value("expense_ratio") is None]:
         sheet.gaps.append(f"No expense ratio for {', '.join(costless)}. See the fund's own papers.")
