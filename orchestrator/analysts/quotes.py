@@ -13,6 +13,7 @@ from advisor_core.briefs.market import Company, CompanyInfo, FundProfile, PriceH
 from advisor_core.errors import AdvisorError, NoData
 from advisor_core.facts import Fact
 from advisor_core.units import exchange_unit
+from orchestrator.analysts.client import ask
 from orchestrator.planning.allocation import classify_fund
 from orchestrator.planning.look_through import FundContents
 from orchestrator.planning.performance import Prices
@@ -27,9 +28,6 @@ _SECTOR_NAMES = {"realestate": "Real Estate"}
 
 
 async def _ask(skill: str, result: type[A], **arguments: str) -> A:
-    # The A2A client is slow to import, and most planning needs no market data.
-    from orchestrator.analysts.client import ask
-
     return await ask("data_analyst", skill, arguments, result)
 
 
@@ -59,6 +57,11 @@ async def exchange_rate(from_currency: str, to_currency: str) -> Fact:
         return Fact(value=1, unit=unit, as_of=date.today(), source="The same currency", label="Exchange rate")
     answer = await _ask("get_exchange_rate", Answer, from_currency=from_currency, to_currency=to_currency)
     return answer.facts["exchange_rate"]
+
+
+async def exchange_rates(held: Iterable[str], to_currency: str) -> tuple[dict[str, Fact], dict[str, AdvisorError]]:
+    """The rate of each currency that has one, and why the others have none."""
+    return await each(lambda currency: exchange_rate(currency, to_currency), held)
 
 
 @dataclass(frozen=True)

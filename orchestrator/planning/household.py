@@ -31,6 +31,10 @@ class Debt(Entry):
     minimum_payment: Annotated[float | None, money("Required monthly payment")] = None
     tax_deductible: bool = Field(False, description="Whether you deduct its interest.")
 
+    @property
+    def is_costly(self) -> bool:
+        return bool(self.balance) and self.rate > COSTLY_DEBT_RATE
+
 
 class Asset(Entry):
     """Something owned that is neither cash nor an investment account."""
@@ -77,7 +81,13 @@ class FinancialProfile(BaseModel):
 
     @property
     def monthly_debt_payments(self) -> float | None:
-        return None if self.debts is None else sum(debt.minimum_payment or 0 for debt in self.debts)
+        """The sum of the payments that are known. `None` if something is owed and none is."""
+        known = [debt.minimum_payment for debt in self.debts or () if debt.minimum_payment is not None]
+        return None if self.debts is None or (self.debts_with_no_payment and not known) else sum(known)
+
+    @property
+    def debts_with_no_payment(self) -> list[str]:
+        return [debt.name for debt in self.debts or () if debt.balance and debt.minimum_payment is None]
 
 
 class RiskAnswers(BaseModel):

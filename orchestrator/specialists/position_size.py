@@ -9,9 +9,11 @@ from advisor_core.display import show
 from advisor_core.facts import Fact, FactSheet
 from advisor_core.units import FRACTION, MONTHS
 from orchestrator.planning.allocation import twins
-from orchestrator.planning.household import COSTLY_DEBT_RATE, LEAST_EMERGENCY_MONTHS, FinancialProfile, RiskLevel
+from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, FinancialProfile, RiskLevel
 from orchestrator.planning.positions import Portfolio
+from orchestrator.specialists.holdings import VALUED
 from orchestrator.specialists.valued_holdings import value_ledger
+from orchestrator.specialists.worksheet import SAVED
 from orchestrator.storage import profiles
 
 LARGEST_POSITION: dict[RiskLevel, float] = {"conservative": 0.03, "neutral": 0.05, "aggressive": 0.10}
@@ -19,7 +21,6 @@ LARGEST_POSITION: dict[RiskLevel, float] = {"conservative": 0.03, "neutral": 0.0
 RISK_BUDGET: dict[RiskLevel, float] = {"conservative": 0.0075, "neutral": 0.0125, "aggressive": 0.025}
 """What a year's usual swing in one stock may move the whole portfolio by. It binds above 25% volatility."""
 _POLICY = "The advisor's rule for this risk level"
-_SAVED = "Your saved profile"
 
 
 class PositionGuidance(Answer):
@@ -63,7 +64,7 @@ async def position_guidance(ticker: str, volatility: Fact | float | None, risk: 
 def _against_holdings(sheet: FactSheet, ticker: str, portfolio: Portfolio) -> list[str]:
     if portfolio.value <= 0:
         return []
-    source, day, currency = "Your holdings at market prices", portfolio.as_of, portfolio.currency
+    source, day, currency = VALUED, portfolio.as_of, portfolio.currency
     held = sum(position.value for position in portfolio.positions if position.ticker in twins(ticker))
     sheet.record("position_portfolio", portfolio.value, currency, day, source, "Portfolio value")
     sheet.record("position_held", held, currency, day, source, "Value already held")
@@ -81,17 +82,16 @@ def _against_holdings(sheet: FactSheet, ticker: str, portfolio: Portfolio) -> li
 def _against_finances(sheet: FactSheet, finances: FinancialProfile, portfolio: Portfolio) -> list[str]:
     warnings, day = [], finances.saved_on
     if portfolio.value <= 0 and finances.investments:
-        sheet.record("position_portfolio", finances.investments, finances.currency, day, _SAVED, "Portfolio value")
+        sheet.record("position_portfolio", finances.investments, finances.currency, day, SAVED, "Portfolio value")
         sheet.derive("position_amount", "position_limit * position_portfolio", finances.currency, "Largest position")
-    dearest = max((debt.rate for debt in finances.debts or () if debt.balance), default=0)
-    if dearest > COSTLY_DEBT_RATE:
-        sheet.record("position_debt_rate", dearest, FRACTION, day, _SAVED, "Interest rate on your dearest debt")
+    if dearest := max((debt.rate for debt in finances.debts or () if debt.is_costly), default=0):
+        sheet.record("position_debt_rate", dearest, FRACTION, day, SAVED, "Interest rate on your dearest debt")
         warnings.append(
             f"You have costly debt, at an interest rate of {show(sheet['position_debt_rate'])}. "
             "Repaying it is a sure return, and comes before buying stocks."
         )
     if (months := finances.emergency_months) is not None and months < LEAST_EMERGENCY_MONTHS:
-        sheet.record("position_emergency_months", months, MONTHS, day, _SAVED, "Emergency fund")
+        sheet.record("position_emergency_months", months, MONTHS, day, SAVED, "Emergency fund")
         warnings.append(
             f"Your emergency fund covers only {show(sheet['position_emergency_months'])} of spending. "
             "Build it first, so that you are never forced to sell."

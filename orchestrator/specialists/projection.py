@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from advisor_core.units import COUNT, FRACTION, NUMBER
 from orchestrator.planning import simulation
-from orchestrator.planning.inputs import MONEY, Figure, rate
+from orchestrator.planning.inputs import MONEY, Figure, rate, years
 from orchestrator.planning.market_history import RETURN_HAIRCUT, Floats, compound_return, market_history, windows
 from orchestrator.planning.simulation import Paths
 from orchestrator.specialists.worksheet import Plan, Worksheet
@@ -21,6 +21,7 @@ SEED = 1
 TARGET_SUCCESS = 0.85
 """Planners aim at 75% to 90%: certainty would mean saving far more than is usually needed."""
 
+CurrentAge = Annotated[int | None, years("Current age", saved="current_age", low=14)]
 StockShare = Annotated[float | None, rate("Share in stocks", "The rest is in bonds.", saved="stock_share")]
 ExpectedReturn = Annotated[
     float | None,

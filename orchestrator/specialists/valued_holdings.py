@@ -69,7 +69,7 @@ async def value_given(holdings: Sequence[GivenHolding], currency: str) -> Portfo
 
 async def convert_cash(balances: Sequence[ledger.Cash], currency: str) -> tuple[dict[str, float], list[str]]:
     """Each account's balance in `currency`, and the gaps."""
-    rates, failed = await quotes.each(lambda code: quotes.exchange_rate(code, currency), (b.currency for b in balances))
+    rates, failed = await quotes.exchange_rates((cash.currency for cash in balances), currency)
     amounts = totals((b.account, float(b.amount) * rates[b.currency].value) for b in balances if b.currency in rates)
     return amounts, [_unvalued(f"Cash in {code}", error) for code, error in failed.items()]
 
@@ -84,7 +84,7 @@ async def value_ledger(currency: str) -> Portfolio:
         return await quotes.quote(ticker, currency, next((p for p, days in _PERIOD_DAYS.items() if age <= days), "max"))
 
     found, failed = await quotes.each(quote, oldest)
-    rates, _ = await quotes.each(lambda code: quotes.exchange_rate(code, currency), (h.currency for h in holdings))
+    rates, _ = await quotes.exchange_rates((held.currency for held in holdings), currency)
     # A history that starts midway sums to a negative balance that was never owed.
     cash, gaps = await convert_cash([b for b in balances if b.amount > 0 or not b.estimated], currency)
     if any(balance.estimated and balance.amount > 0 for balance in balances):

@@ -112,13 +112,17 @@ class Worksheet(FactSheet):
             figure, _ = _figures(self.tool)[name]
             self.work(name, formula, figure.unit, figure.label)
 
-    def require(self, *names: str) -> None:
-        """Raise `MissingInput` for the first of these arguments that has no value."""
-        for name in names:
-            if name not in self:
-                figure, _ = _figures(self.tool)[name]
-                question = f"What is your {figure.label[0].lower()}{figure.label[1:]}?"
-                raise MissingInput(self.tool.name, name, question, saveable=bool(figure.saved))
+    def require(self, name: str, question: str = "") -> None:
+        """Raise `MissingInput` if the argument has no value. Left out, the question is made from its label."""
+        if name not in self:
+            figure, _ = _figures(self.tool)[name]
+            question = question or f"What is your {figure.label[0].lower()}{figure.label[1:]}?"
+            raise MissingInput(self.tool.name, name, question, saveable=bool(figure.saved))
+
+    def name_unknown_payments(self) -> None:
+        """Add a gap for the saved debts that the saved monthly debt payments leave out."""
+        if names := ", ".join(self.saved("debts_with_no_payment") or ()):
+            self.gaps.append(f"The payment on {names} is not known, so it is not counted. Give minimum_payment.")
 
     def number(self, fact_id: str) -> float:
         """The value of a fact that must exist."""

@@ -188,3 +188,10 @@ async def test_an_emergency_fund_from_imports_uses_essentials_and_the_bank_balan
 async def test_impossible_or_missing_input_is_explained(tool, arguments, message):
     with pytest.raises(BadInput, match=message):
         await run(tool, **arguments)
+
+
+async def test_typed_lines_for_saving_are_not_spending_and_unknown_ones_are_named():
+    lines = {"401(k)": 300, "Roth IRA": 100, "car payment": 250, "car insurance": 90, "cat": 40, "other": 10}
+    answer, facts = await run("analyze_budget", monthly_income=4000, expenses=lines)
+    assert (facts["monthly_spending"], facts["spending_debt"], facts["spending_insurance"]) == (390, 250, 90)
+    assert "No category is known for cat, so that spending counts as other." in answer.notes

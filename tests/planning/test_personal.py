@@ -185,3 +185,15 @@ async def test_spending_that_was_never_stated_comes_from_imported_transactions()
     await imports.commit("budget", f"Date,Description,Amount\n{rows}".encode(), "bank.csv")
     assert (await figures("build_financial_profile", age=30))["monthly_expenses"] == approx(1200, rel=0.02)
     assert (await figures("build_financial_profile", monthly_expenses=900))["monthly_expenses"] == 900
+
+
+async def test_a_debt_whose_payment_is_not_known_is_a_gap_and_not_a_payment_of_nothing():
+    loan, card = {"name": "Car", "balance": 9000, "rate": 0.05}, {"name": "Visa", "balance": 900, "rate": 0.2}
+    answer = await run("build_financial_profile", annual_income=60_000, debts=[loan, card])
+    assert not {"monthly_debt_payments", "debt_to_income"} & answer.facts.keys()
+    assert says(answer, "payment on Car, Visa is not known")
+    await run("build_financial_profile", debts=[loan | {"minimum_payment": 300}, card])
+    home = await run("plan_home_purchase", home_price=200_000)
+    assert home.facts["monthly_debt_payments"].value == 300
+    assert says(home, "payment on Visa is not known")
+    assert not says(await run("plan_home_purchase", home_price=200_000, monthly_debt_payments=330), "not known")

@@ -66,6 +66,15 @@ def categorize(description: str, bank_category: str = "") -> Category:
     return Category(found or Category.OTHER)
 
 
+def category_named(name: str) -> Category:
+    """The category of a line in a budget that a person typed. What they put aside is a transfer."""
+    if (plain := fold(name)) in list(Category):
+        return Category(plain)
+    if (category := categorize(name)) is not Category.OTHER:
+        return category
+    return Category(keywords("budget_lines").first(name) or Category.OTHER)
+
+
 @lru_cache(maxsize=65_536)
 def merchant_of(description: str) -> str:
     """Who was paid, without the dates, references and account numbers that change from one charge to the next."""

@@ -137,9 +137,7 @@ async def _assume_savings(sheet: Worksheet) -> None:
     if sheet.has("current_savings"):
         return
     balances = [cash for cash in await ledger.cash("budget") if cash.account_type is ledger.AccountType.BANK]
-    rates, failed = await quotes.each(
-        lambda held: quotes.exchange_rate(held, sheet.currency), (c.currency for c in balances)
-    )
+    rates, failed = await quotes.exchange_rates((cash.currency for cash in balances), sheet.currency)
     sheet.gaps += [f"Balances in {code} are left out, for want of an exchange rate." for code in failed]
     if known := [cash for cash in balances if cash.currency in rates]:
         total = sum(float(cash.amount) * rates[cash.currency].value for cash in known)

@@ -17,8 +17,9 @@ from advisor_core.units import COUNT, MONTHS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.planning.budget.averages import Period, recent_period
-from orchestrator.planning.budget.categories import Category, categorize
+from orchestrator.planning.budget.categories import Category, category_named
 from orchestrator.planning.budget.flows import Flow, classify
+from orchestrator.planning.budget.phrases import fold
 from orchestrator.planning.inputs import MONEY, Figure, money
 from orchestrator.specialists.worksheet import GIVEN, MissingInput, Worksheet
 
@@ -26,7 +27,6 @@ IMPORTED = "Your imported transactions"
 MONTHS_AVERAGED = 12
 """A year takes in the bills that come only once in it."""
 _NOT_SPENDING = (Category.INCOME, Category.TRANSFER)
-_EVERYDAY_NAMES = {"food": Category.GROCERIES, "car": Category.TRANSPORT, "fun": Category.ENTERTAINMENT}
 
 Expenses = Annotated[
     dict[Annotated[str, Field(max_length=60)], Annotated[float, money("Monthly spending")]] | None,
@@ -61,7 +61,7 @@ async def load_history(currency: str, months: int) -> History | None:
     if not (rows := await ledger.transactions()):
         return None
     cards = {account.name for account in await ledger.accounts() if account.type is ledger.AccountType.CARD}
-    rates, failed = await quotes.each(lambda held: quotes.exchange_rate(held, currency), (r.currency for r in rows))
+    rates, failed = await quotes.exchange_rates((row.currency for row in rows), currency)
     if not rates:
         raise next(iter(failed.values()))
     flows = await asyncio.to_thread(classify, rows, cards, await ledger.category_rules())
@@ -117,8 +117,10 @@ async def open_spending(sheet: Worksheet, given: dict[str, float] | None) -> tup
         question = "What do you spend each month, by category? Or import a statement with `advisor budget import`."
         raise MissingInput(sheet.tool.name, "expenses", question)
     for name, amount in (given or {}).items():
-        if (category := _category_named(name)) not in _NOT_SPENDING:
+        if (category := category_named(name)) not in _NOT_SPENDING:
             amounts[category] += amount
+    if unknown := [name for name in given or () if category_named(name) is Category.OTHER and fold(name) != "other"]:
+        sheet.note("No category is known for {names}, so that spending counts as other.", names=", ".join(unknown))
     order = sorted(amounts, key=lambda category: -amounts[category])
     with sheet.aside():
         for category in order:
@@ -135,15 +137,6 @@ def add_up(sheet: Worksheet, fact_id: str, parts: list[str], label: str) -> None
         sheet.work(fact_id, " + ".join(parts), MONEY, label)
     else:
         sheet.put(fact_id, 0, MONEY, label, "None was found")
-
-
-def _category_named(name: str) -> Category:
-    plain = name.strip().lower()
-    if plain in list(Category):
-        return Category(plain)
-    if plain in ("saving", "savings", "investing", "investments"):
-        return Category.TRANSFER
-    return _EVERYDAY_NAMES.get(plain) or categorize(name)
 
 
 def _transfers(sheet: Worksheet, history: History) -> None:

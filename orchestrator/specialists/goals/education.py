@@ -42,7 +42,7 @@ async def plan_education_fund(
         )
     if sheet.currency == "USD":
         sheet.assume("annual_cost", PUBLIC_COLLEGE_COST, PUBLIC_COLLEGE_SOURCE, PUBLIC_COLLEGE_AS_OF)
-    sheet.require("annual_cost")
+    sheet.require("annual_cost", "What does a year of college cost today?")
     sheet.work("years_to_college", "college_start_age - child_age", YEARS, "Years until college")
 
     bills = [f"cost_year_{year + 1}" for year in range(years_in_college)]

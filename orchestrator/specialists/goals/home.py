@@ -8,7 +8,7 @@ from advisor_core.units import FRACTION, MONTHS
 from orchestrator.planning import mortgage
 from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS
 from orchestrator.planning.inputs import MONEY, Currency, money, rate, years
-from orchestrator.specialists.worksheet import Plan, Worksheet
+from orchestrator.specialists.worksheet import GIVEN, Plan, Worksheet
 
 MORTGAGE_RATE = 0.065
 """A round figure for a US thirty-year loan, for someone who has no quote yet."""
@@ -86,6 +86,8 @@ def _affordability(sheet: Worksheet) -> None:
         sheet.gaps.append("Affordability is not judged, because annual_income is not known.")
         return
     sheet.assume("monthly_debt_payments", 0)
+    if sheet["monthly_debt_payments"].source != GIVEN:
+        sheet.name_unknown_payments()
     sheet.work("housing_ratio", "12 * housing_payment / annual_income", FRACTION, "Housing share of income")
     formula = "12 * (housing_payment + monthly_debt_payments) / annual_income"
     sheet.work("debt_to_income", formula, FRACTION, "Debt-to-income ratio")

@@ -28,7 +28,7 @@ async def calculate_financial_independence(
     monthly_contribution: Annotated[
         float | None, money("Monthly contribution", "It rises with inflation.", saved="monthly_savings")
     ] = None,
-    current_age: Annotated[int | None, years("Current age", saved="current_age", low=14)] = None,
+    current_age: projection.CurrentAge = None,
     withdrawal_rate: Annotated[float, rate("Withdrawal rate", low=0.005, high=0.2)] = WITHDRAWAL_RATE,
     retirement_years: Annotated[int, years("Years that the money must last", low=1, high=80)] = 40,
     coast_age: Annotated[int, years("Age to coast to", "For the sum that needs no more saving.", low=14)] = 65,

@@ -25,7 +25,7 @@ SMALL_CUT = 0.1
 
 @skill(examples=["Am I on track to retire at 65?", "Will my retirement savings last?", "Plan my retirement"])
 async def plan_retirement(
-    current_age: Annotated[int | None, years("Current age", saved="current_age", low=14)] = None,
+    current_age: projection.CurrentAge = None,
     retirement_age: Annotated[int | None, years("Retirement age", saved="retirement_age", low=14)] = None,
     current_savings: InvestedSavings = None,
     monthly_contribution: Annotated[

@@ -8,11 +8,11 @@ from pydantic import Field
 from advisor_core.errors import NoData
 from advisor_core.skills import skill
 from advisor_core.units import MONTHS
-from orchestrator.planning.household import COSTLY_DEBT_RATE, EMERGENCY_MONTHS
+from orchestrator.planning.household import EMERGENCY_MONTHS
 from orchestrator.planning.inputs import MONEY, MOST_MONEY, Currency, Figure, money, rate
 from orchestrator.planning.tax.federal import TaxReturn, income_tax
 from orchestrator.specialists.household_tax import Status, law_for, wage_earner
-from orchestrator.specialists.worksheet import Plan, Worksheet
+from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet
 
 Event = Literal[
     "marriage", "new_child", "job_loss", "job_change", "sabbatical", "inheritance", "divorce", "relocation", "other"
@@ -128,8 +128,8 @@ def _cash_flow(sheet: Worksheet) -> None:
 def _place_windfall(sheet: Worksheet) -> None:
     debts = sheet.saved("debts", is_money=True) or ()
     with sheet.aside():
-        costly = sum(debt.balance for debt in debts if debt.rate > COSTLY_DEBT_RATE)
-        sheet.put("costly_debt", costly, MONEY, "Costly debt", "Your saved profile")
+        costly = sum(debt.balance for debt in debts if debt.is_costly)
+        sheet.put("costly_debt", costly, MONEY, "Costly debt", SAVED)
         sheet.work("free_windfall", "clamp(cash_after, 0, windfall)", MONEY, "Money received, after the event's cost")
     uses = {
         "to_emergency_fund": (

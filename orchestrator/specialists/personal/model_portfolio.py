@@ -9,7 +9,7 @@ from advisor_core.skills import skill
 from advisor_core.units import FRACTION
 from orchestrator.analysts import quotes
 from orchestrator.planning import allocation, risk_scoring
-from orchestrator.planning.household import COSTLY_DEBT_RATE, LEAST_EMERGENCY_MONTHS, RiskLevel, RiskWord
+from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, RiskLevel, RiskWord
 from orchestrator.planning.inputs import MONEY, Currency, money, rate, years
 from orchestrator.planning.simulation import CashFlows
 from orchestrator.specialists import projection
@@ -87,7 +87,7 @@ async def generate_personalized_portfolio(
         bands = _outlook(sheet)
     if (months := sheet.saved("emergency_months")) is not None and months < LEAST_EMERGENCY_MONTHS:
         sheet.note("Your emergency fund is thin. Build it before you invest.")
-    if any(debt.balance and debt.rate > COSTLY_DEBT_RATE for debt in sheet.saved("debts") or ()):
+    if any(debt.is_costly for debt in sheet.saved("debts") or ()):
         sheet.note("You have costly debt. Repaying it is likely to beat this portfolio.")
     sheet.note("The funds are US-listed examples. Any broad, cheap index fund of the same kind will do.")
     return sheet.answer(ModelPortfolio, "A portfolio for you", allocation=parts, bands=bands)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONTHS, RATIO
 from orchestrator import ledger
-from orchestrator.planning.household import COSTLY_DEBT_RATE, LEAST_EMERGENCY_MONTHS, Asset, Debt
+from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, Asset, Debt
 from orchestrator.planning.inputs import MONEY, Currency, money
 from orchestrator.specialists.holdings import InvestedSavings, assume_invested
 from orchestrator.specialists.valued_holdings import convert_cash
@@ -53,10 +53,8 @@ async def analyze_net_worth(
     await assume_invested(sheet, "investments")
     balances, gaps = await convert_cash(await ledger.cash("budget"), sheet.currency)
     sheet.gaps += gaps
-    in_bank, saved_cash = (
-        sum(max(amount, 0) for amount in balances.values()),
-        sheet.saved("cash_savings", is_money=True),
-    )
+    in_bank = sum(max(amount, 0) for amount in balances.values())
+    saved_cash = sheet.saved("cash_savings", is_money=True)
     if in_bank > (saved_cash or 0):
         sheet.assume("cash_savings", in_bank, _IMPORTED)
     sheet.assume("cash_savings", saved_cash, SAVED)
@@ -110,7 +108,7 @@ def _judge(sheet: Worksheet, loans: list[Debt]) -> None:
         sheet.note("You owe more than you own. Repaying the dearest debt first raises your net worth fastest.")
     if months is not None and months < LEAST_EMERGENCY_MONTHS:
         sheet.note("Your emergency fund covers only {emergency_months} of spending. Building it comes first.")
-    if costly := sum(loan.balance for loan in loans if loan.rate > COSTLY_DEBT_RATE):
+    if costly := sum(loan.balance for loan in loans if loan.is_costly):
         sheet.put("costly_debt", costly, MONEY, "Costly debt", "The debts whose interest beats an expected return")
         sheet.note("You have {costly_debt} of costly debt. Repaying it is likely to beat investing.")
     sheet.note("Retirement accounts count at their full value, before the tax due on withdrawal.")

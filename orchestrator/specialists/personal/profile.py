@@ -9,7 +9,6 @@ from advisor_core.errors import BadInput
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONTHS
 from orchestrator.planning.household import (
-    COSTLY_DEBT_RATE,
     LEAST_EMERGENCY_MONTHS,
     Asset,
     Debt,
@@ -119,6 +118,7 @@ def _check_health(sheet: Worksheet, profile: FinancialProfile) -> None:
     if profile.debts is not None:
         sheet.put("total_debt", sum(debt.balance for debt in profile.debts), MONEY, "Total debt", SAVED)
         sheet.put("monthly_debt_payments", profile.monthly_debt_payments, MONEY, "Monthly debt payments", SAVED)
+        sheet.name_unknown_payments()
     burden = sheet.work(
         "debt_to_income", "12 * monthly_debt_payments / annual_income", FRACTION, "Debt-to-income ratio"
     )
@@ -128,7 +128,7 @@ def _check_health(sheet: Worksheet, profile: FinancialProfile) -> None:
     if months is not None and months < LEAST_EMERGENCY_MONTHS:
         sheet.note("Your emergency fund covers only {emergency_months} of spending. Building it comes first.")
     for debt in profile.debts or ():
-        if debt.balance and debt.rate > COSTLY_DEBT_RATE:
+        if debt.is_costly:
             sheet.note("{name} is costly debt. Repaying it is likely to beat investing.", name=debt.name)
     if burden is not None and burden > DEBT_LIMIT:
         sheet.note("Your debt-to-income ratio of {debt_to_income} is above what lenders like to see.")

@@ -57,7 +57,7 @@ async def optimize_tax_strategy(
     """Your US federal tax and brackets for 2025 or 2026, and what accounts and tax-loss harvesting would save."""
     sheet = await Worksheet.open(optimize_tax_strategy, locals())
     law = law_for(sheet, sheet.today.year if tax_year is None else tax_year, country)
-    sheet.require("annual_income")
+    sheet.require("annual_income", "What is your yearly household income before tax?")
     sheet.details["Tax year"] = str(law.year)
     filed = _filled_in(sheet, filing_status)
     sheet.details["Workplace plan"] = "Yes" if has_workplace_plan else "No"

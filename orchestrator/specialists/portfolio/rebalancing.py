@@ -130,7 +130,7 @@ def _weights(sheet: Worksheet, portfolio: Portfolio, goal: Targets, orders: Orde
     for group, value in before.items():
         name, target = CLASS_NAMES.get(group, group), goal.weights.get(group, 0)
         if value or target or orders.after[group] >= 0.005:
-            weights = {"before": value / total, "target": target, "after": round(orders.after[group] / total, 8)}
+            weights = {"before": value / total, "target": target, "after": round(orders.after[group] / total, 6)}
             groups.append(Weights(name=name, **weights))
             cells = [
                 sheet.put(f"{when}_{slug(group)}", weight, FRACTION, f"{name}: weight {when}", VALUED, day)

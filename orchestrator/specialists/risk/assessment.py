@@ -8,7 +8,6 @@ from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONTHS, NUMBER
 from orchestrator.planning import risk_scoring
 from orchestrator.planning.household import (
-    COSTLY_DEBT_RATE,
     LEAST_EMERGENCY_MONTHS,
     USUAL_RETIREMENT_AGE,
     Experience,
@@ -19,7 +18,7 @@ from orchestrator.planning.household import (
     RiskWord,
 )
 from orchestrator.planning.inputs import Figure, rate, years
-from orchestrator.specialists.projection import record_mix_history
+from orchestrator.specialists.projection import CurrentAge, record_mix_history
 from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet
 from orchestrator.storage import profiles
 
@@ -38,7 +37,7 @@ class RiskAssessment(Plan):
 
 @skill(examples=["What is my risk tolerance?", "How much risk should I take?", "Assess my risk profile"])
 async def assess_risk_profile(
-    current_age: Annotated[int | None, years("Current age", saved="current_age", low=14)] = None,
+    current_age: CurrentAge = None,
     horizon_years: Annotated[
         int | None, years("Years until the money is needed", "Left out, it is until retirement.", high=100)
     ] = None,
@@ -91,7 +90,7 @@ def _remembered(sheet: Worksheet) -> dict[str, Any]:
 
 def _score(sheet: Worksheet, answers: RiskAnswers) -> float:
     horizon = sheet.number("horizon_years")
-    costly_debt = any(debt.rate > COSTLY_DEBT_RATE and debt.balance for debt in sheet.saved("debts") or ())
+    costly_debt = any(debt.is_costly for debt in sheet.saved("debts") or ())
     if (willing := risk_scoring.willingness(answers)) is None:
         willing = risk_scoring.TOLERANCE_POINTS["neutral"]
         sheet.gaps.append("Your willingness to take risk is taken as neutral. Give risk_tolerance or loss_reaction.")

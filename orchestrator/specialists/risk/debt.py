@@ -43,7 +43,8 @@ async def analyze_debt_vs_invest(
     if debt_balance is not None or debt_rate is not None:
         if debts:
             raise BadInput("Give either debts, or debt_balance and debt_rate, not both.")
-        sheet.require("debt_balance", "debt_rate")
+        sheet.require("debt_balance")
+        sheet.require("debt_rate")
         debts = [Debt(balance=debt_balance or 0, rate=debt_rate or 0, minimum_payment=minimum_payment)]
     source, listed = (SAVED, sheet.saved("debts", is_money=True)) if debts is None else (GIVEN, debts)
     if listed is None:
@@ -52,7 +53,7 @@ async def analyze_debt_vs_invest(
         sheet.details["Verdict"] = "Invest"
         sheet.note("You have no debt to repay.")
         return sheet.answer(Plan, "Debt or invest")
-    sheet.require("extra_monthly")
+    sheet.require("extra_monthly", "How much can you spare each month?")
     projection.assume_returns(sheet)
     sheet.work("after_tax_return", "expected_return * (1 - investment_tax_rate)", FRACTION, "Expected return after tax")
     owed.sort(key=lambda debt: -after_tax_rate(debt, marginal_tax_rate))
