@@ -3,20 +3,19 @@
 import asyncio
 import sqlite3
 import threading
-import time
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, nullcontext
+from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
-from weakref import WeakKeyDictionary
 
-from sqlalchemy import URL, Connection, Engine, MetaData, Table, event, inspect, make_url, text
+from sqlalchemy import URL, Connection, MetaData, Table, inspect, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from advisor_core.errors import AdvisorError, BadInput
 from advisor_core.settings import Settings
+from advisor_core.sqlite import connect, create_file
 
 metadata = MetaData()
 """Our tables. Each is declared beside the code that uses it, and created by a migration."""
@@ -24,11 +23,10 @@ metadata = MetaData()
 MIGRATIONS = Path(__file__).with_name("migrations")
 VERSION_TABLE = "advisor_schema_version"
 _MIGRATION_LOCK = 0x41445653  # any number that all replicas agree on
-_BUSY_SECONDS = 30
+_KEPT_OPEN = 12  # SQLite connections. Each costs a thread to open, so none is closed after a busy moment.
 
 # Connections belong to the event loop that opened them.
 _engines: dict[tuple[asyncio.AbstractEventLoop, URL], "asyncio.Task[AsyncEngine]"] = {}
-_write_queues: WeakKeyDictionary[Engine, asyncio.Lock] = WeakKeyDictionary()
 _migrating = threading.Lock()  # Alembic keeps its context in module globals
 
 
@@ -72,18 +70,6 @@ async def transaction() -> AsyncIterator[AsyncConnection]:
         yield connection
 
 
-def write_queue(of: AsyncEngine) -> AbstractAsyncContextManager[None]:
-    """SQLite's writers wait for each other by sleeping, unfairly and for too long. A queue does better."""
-    return _write_queues.setdefault(of.sync_engine, asyncio.Lock()) if of.dialect.name == "sqlite" else nullcontext()
-
-
-@asynccontextmanager
-async def queued_transaction() -> AsyncIterator[AsyncConnection]:
-    """A transaction for a short write that many tasks make at once. It must not open another inside it."""
-    async with write_queue(await engine()), transaction() as connection:
-        yield connection
-
-
 def upsert(connection: AsyncConnection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An insert that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
     return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
@@ -101,14 +87,8 @@ async def close() -> None:
 def _create(url: URL) -> AsyncEngine:
     if url.get_backend_name() == "postgresql":
         return create_async_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args={"timeout": 10})
-    created = create_async_engine(url, hide_parameters=True, connect_args={"timeout": _BUSY_SECONDS})
-
-    @event.listens_for(created.sync_engine, "connect")
-    def _tune(connection: Any, _: Any) -> None:
-        connection.execute("PRAGMA synchronous=NORMAL")
-        connection.execute("PRAGMA foreign_keys=ON")
-
-    return created
+    opener = partial(connect, Path(str(url.database)))
+    return create_async_engine(url, hide_parameters=True, async_creator=opener, pool_size=_KEPT_OPEN, max_overflow=0)
 
 
 async def _open(url: URL) -> AsyncEngine:
@@ -134,25 +114,8 @@ def _prepare(url: URL) -> None:
 
     with _migrating:
         if url.get_backend_name() == "sqlite":
-            _create_file(Path(str(url.database)))
+            create_file(Path(str(url.database)))
         asyncio.run(migrate())
-
-
-def _create_file(path: Path) -> None:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not path.exists():
-        path.touch(mode=0o600)
-    # SQLite does not wait for a lock when it changes the journal mode, and four processes may start at once.
-    deadline = time.monotonic() + _BUSY_SECONDS
-    with closing(sqlite3.connect(path)) as connection:
-        while True:
-            try:
-                connection.execute("PRAGMA journal_mode=WAL")
-                return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.02)
 
 
 def _stored_version(connection: Connection) -> str:

@@ -53,6 +53,34 @@ def rows_of(table: Table, app: str, owner: str, session_id: str) -> ColumnElemen
     return and_(table.c.app == app, table.c.owner == owner, table.c.session_id == session_id)
 
 
+class _Writes:
+    """The statements that every turn runs several times. Building one takes longer than running it."""
+
+    def __init__(self, connection: AsyncConnection) -> None:
+        conversation, state = upsert(connection, conversations), upsert(connection, states)
+        self.create = conversation.on_conflict_do_nothing()
+        self.touch = conversation.on_conflict_do_update(
+            index_elements=_KEY,
+            set_={
+                "title": func.coalesce(conversations.c.title, conversation.excluded.title),
+                "updated_at": conversation.excluded.updated_at,
+            },
+        )
+        self.add_event = upsert(connection, events).on_conflict_do_nothing()
+        self.set_state = state.on_conflict_do_update(
+            index_elements=(*_KEY, "key"), set_={"value": state.excluded.value}
+        )
+
+
+_by_dialect: dict[str, _Writes] = {}
+
+
+def _writes(connection: AsyncConnection) -> _Writes:
+    if connection.dialect.name not in _by_dialect:
+        _by_dialect[connection.dialect.name] = _Writes(connection)
+    return _by_dialect[connection.dialect.name]
+
+
 class DatabaseSessions(BaseSessionService):
     """Sessions that outlive the process."""
 
@@ -63,7 +91,7 @@ class DatabaseSessions(BaseSessionService):
         session.last_update_time = time.time()
         async with transaction() as connection:
             row = _key_of(session) | {"updated_at": session.last_update_time}
-            if not (await connection.execute(upsert(connection, conversations).on_conflict_do_nothing(), row)).rowcount:
+            if not (await connection.execute(_writes(connection).create, row)).rowcount:
                 raise AlreadyExistsError(f"Session {session.id} already exists.")
             await _write_state(connection, session, state or {})
             session.state = await _read_state(connection, app_name, user_id, session.id)
@@ -150,12 +178,10 @@ async def write_event(connection: AsyncConnection, session: Session, event: Even
     """Store an event, unless it is stored already. Its changes to the state are kept as state, and not again here."""
     gist = gist_of(event).replace("\0", "") or None
     title = " ".join(gist.split())[:TITLE_LENGTH] if gist and event.author == "user" else None
-    touch = upsert(connection, conversations).values(**_key_of(session), title=title, updated_at=at)
-    changes = {"title": func.coalesce(conversations.c.title, touch.excluded.title), "updated_at": at}
-    await connection.execute(touch.on_conflict_do_update(index_elements=_KEY, set_=changes))
+    await connection.execute(_writes(connection).touch, _key_of(session) | {"title": title, "updated_at": at})
     body = event.model_dump_json(exclude_none=True, exclude={"actions": {"state_delta"}})
     row = {"event_id": event.id, "stored_at": at, "author": event.author, "gist": gist, "event": body}
-    await connection.execute(upsert(connection, events).on_conflict_do_nothing(), _key_of(session) | row)
+    await connection.execute(_writes(connection).add_event, _key_of(session) | row)
 
 
 def _key_of(session: Session) -> dict[str, Any]:
@@ -176,9 +202,7 @@ async def _write_state(connection: AsyncConnection, session: Session, delta: Map
         if not key.startswith(State.TEMP_PREFIX)
     ]
     if rows:
-        insert = upsert(connection, states)
-        replace = insert.on_conflict_do_update(index_elements=(*_KEY, "key"), set_={"value": insert.excluded.value})
-        await connection.execute(replace, rows)
+        await connection.execute(_writes(connection).set_state, rows)
 
 
 async def _read_state(connection: AsyncConnection, app: str, owner: str, session_id: str) -> dict[str, Any]:

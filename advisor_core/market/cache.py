@@ -6,9 +6,8 @@ import threading
 import time
 import zlib
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -18,6 +17,7 @@ from sqlalchemy import Column, Double, LargeBinary, Table, Text, delete, select,
 from advisor_core import database
 from advisor_core.errors import SourceDown
 from advisor_core.settings import Settings
+from advisor_core.staleness import report_stale, watch_staleness  # noqa: F401
 
 KEPT_FOR = timedelta(days=14)
 """How long an expired reply may still stand in for a source that is down."""
@@ -50,18 +50,6 @@ class _Entry:
 _memory: OrderedDict[tuple[Any, ...], _Entry] = OrderedDict()
 _memory_lock = threading.Lock()
 _flights: dict[tuple[Any, ...], "asyncio.Task[_Entry]"] = {}
-_warnings: ContextVar[list[str] | None] = ContextVar("stale_data", default=None)
-
-
-@contextmanager
-def watch_staleness() -> Iterator[list[str]]:
-    """Collect a sentence about each expired reply that had to stand in."""
-    seen: list[str] = []
-    token = _warnings.set(seen)
-    try:
-        yield seen
-    finally:
-        _warnings.reset(token)
 
 
 async def cached(key: str, lifetime: timedelta, fetch: Fetch, parse: Callable[[Any], Any] = lambda raw: raw) -> Any:
@@ -73,8 +61,8 @@ async def cached(key: str, lifetime: timedelta, fetch: Fetch, parse: Callable[[A
             _memory.move_to_end(name)
     if entry is None or entry.good_until <= time.time():
         entry = await _once(name, lambda: _load(key, lifetime.total_seconds(), fetch, parse))
-    if entry.warning and (seen := _warnings.get()) is not None and entry.warning not in seen:
-        seen.append(entry.warning)
+    if entry.warning:
+        report_stale(entry.warning)
     return entry.value
 
 
@@ -141,7 +129,7 @@ async def _claim(key: str, fetched_at: float) -> bool:
     now = time.time()
     lease = {"leased_until": now + LEASE_SECONDS}
     free = (market_cache.c.leased_until < now) & (market_cache.c.fetched_at == fetched_at)
-    async with database.queued_transaction() as connection:
+    async with database.transaction() as connection:
         insert = database.upsert(connection, market_cache).values(key=key, fetched_at=0.0, **lease)
         claim = insert.on_conflict_do_update(index_elements=["key"], set_=lease, where=free)
         return (await connection.execute(claim.returning(market_cache.c.key))).first() is not None
@@ -163,7 +151,7 @@ async def _fetch_and_store(key: str, fetch: Fetch, parse: Callable[[Any], Any]) 
 
 
 async def _set(key: str, **values: Any) -> None:
-    async with database.queued_transaction() as connection:
+    async with database.transaction() as connection:
         await connection.execute(update(market_cache).where(market_cache.c.key == key).values(values))
 
 

@@ -29,7 +29,7 @@ async def wait_turn(source: str, per_second: float, burst: int = 1) -> None:
     """Wait until one more request keeps every process on this database within the rate, after a first `burst`."""
     now, gap = time.time(), 1 / per_second
     booked = case((source_pace.c.next_at > now, source_pace.c.next_at), else_=now) + gap
-    async with database.queued_transaction() as connection:
+    async with database.transaction() as connection:
         insert = database.upsert(connection, source_pace).values(source=source, next_at=now + gap)
         update = insert.on_conflict_do_update(index_elements=["source"], set_={"next_at": booked})
         next_at = (await connection.execute(update.returning(source_pace.c.next_at))).scalar_one()

@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy import Column, Double, Table, Text, case, select
 
-from advisor_core.database import engine, metadata, upsert, write_queue
+from advisor_core.database import engine, metadata, upsert
 
 MINUTE = 60
 
@@ -22,8 +22,7 @@ async def seconds_to_wait(service: str, owner: str, per_minute: int) -> float:
 
     This is a token bucket that holds a minute's requests, kept as the time at which it will be full again.
     """
-    database = await engine()
-    async with write_queue(database), database.connect() as connection:
+    async with (await engine()).connect() as connection:
         # In a transaction, the team's row would stay locked until this busy process got round to committing.
         await connection.execution_options(isolation_level="AUTOCOMMIT")
         now, cost, refilled_at = time.time(), MINUTE / per_minute, rate_limits.c.refilled_at

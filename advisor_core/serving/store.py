@@ -15,7 +15,6 @@ from a2a.types import ListTasksRequest, Task, TaskArtifactUpdateEvent, TaskState
 from sqlalchemy import delete, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncEngine
 
-from advisor_core.database import write_queue
 from advisor_core.owners import current_owner
 from advisor_core.serving.tables import push_configs, task_events, task_versions, tasks
 
@@ -52,7 +51,6 @@ class TaskStore:
         )
         self.events = DatabaseTaskEventStream(engine, create_table=False, poll_interval_s=POLL_SECONDS)
         self.push_configs = DatabasePushNotificationConfigStore(engine, create_table=False, owner_resolver=self._scope)
-        self._writing = write_queue(engine)
 
     def _scope(self, _: ServerCallContext) -> str:
         return f"{self.agent}/{current_owner()}"
@@ -63,8 +61,7 @@ class TaskStore:
 
     async def save(self, task: Task, event: Event | None, over: TaskVersion) -> StoredTask:
         """Write the version after `over`. Raises `ConcurrentTaskModificationError` if somebody else has."""
-        async with self._writing:
-            return StoredTask(task, await self.tasks.save(task, event=event, prev_version=over, context=CALL))
+        return StoredTask(task, await self.tasks.save(task, event=event, prev_version=over, context=CALL))
 
     async def latest(self, context_id: str, count: int) -> list[Task]:
         """A context's completed tasks, newest first."""
@@ -97,7 +94,7 @@ class TaskStore:
     async def keep_alive(self, task_ids: Collection[str]) -> set[str]:
         """Mark these tasks as being worked on. Returns those that are still wanted."""
         beat = update(tasks).where(tasks.c.id.in_(task_ids), _RUNNING).values(alive_at=_now()).returning(tasks.c.id)
-        async with self._writing, self._engine.begin() as connection:
+        async with self._engine.begin() as connection:
             return set(await connection.scalars(beat))
 
     async def abandoned(self, lease: timedelta) -> list[tuple[str, str]]:
@@ -121,7 +118,7 @@ class TaskStore:
                 task_ids = list(await connection.scalars(old))
             if not task_ids:
                 return
-            async with self._writing, self._engine.begin() as connection:
+            async with self._engine.begin() as connection:
                 for column in (push_configs.c.task_id, task_events.c.task_id, task_versions.c.task_id, tasks.c.id):
                     await connection.execute(delete(column.table).where(column.in_(task_ids)))
 

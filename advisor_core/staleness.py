@@ -1,0 +1,25 @@
+"""Telling an answer that expired data stood in for a source, however deep in the work that happened."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_watchers: ContextVar[tuple[list[str], ...]] = ContextVar("stale_data", default=())
+
+
+@contextmanager
+def watch_staleness() -> Iterator[list[str]]:
+    """Collect a sentence about each expired reply that had to stand in."""
+    seen: list[str] = []
+    token = _watchers.set((*_watchers.get(), seen))
+    try:
+        yield seen
+    finally:
+        _watchers.reset(token)
+
+
+def report_stale(warning: str) -> None:
+    """Tell everyone who is watching, once."""
+    for seen in _watchers.get():
+        if warning not in seen:
+            seen.append(warning)
