@@ -16,11 +16,14 @@ T = TypeVar("T")
 
 ALLOCATIONS_BETWEEN_COLLECTIONS = 25_000
 """At Python's own 700, a seventh of a command's time goes on searching freshly imported libraries for garbage."""
+SECONDS_BETWEEN_THREADS = 0.0005
+"""The event loop gives way at each socket or database call. At Python's own 5 ms, threads that parse data starve it."""
 
 
 def run_command(command: Callable[[], object]) -> None:
     """Run a command with no traceback and no library warning, unless `ADVISOR_DEBUG` is set."""
     gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(SECONDS_BETWEEN_THREADS)
     atexit.register(gc.freeze)  # or Python searches them all again on its way out
     debug = os.environ.get("ADVISOR_DEBUG", "").lower() not in ("", "0", "false")
     if debug:

@@ -35,6 +35,8 @@ def show_value(value: float, unit: str, lang: str = "en") -> str:
         return format_percent(value or 0, "#,##0.00%" if 0 < abs(value) < 0.1 else "#,##0.0%", locale=lang)
     if unit == RATIO:
         return format_decimal(value, "#,##0.00" if abs(value) < 10 else "#,##0.0", locale=lang) + "×"
+    if unit == SHARES and abs(value) < 1e4:  # rounded up, a holding would be an order for more than is held
+        return with_unit(format_decimal(value, "#,##0.####", locale=lang), unit, lang)
     return with_unit(_number(value, is_currency(unit), lang), unit, lang)
 
 

@@ -28,6 +28,7 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Quantity]] = {
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
+    ast.Pow: lambda base, exponent: _unitless(math.pow, [base, exponent]),
 }
 _COMPARISONS: dict[type, Callable[[float, float], bool]] = {
     ast.Lt: operator.lt,
@@ -67,24 +68,21 @@ def evaluate(formula: str, inputs: Mapping[str, Quantity], functions: Functions 
 
 
 def _evaluate(node: ast.expr, inputs: Mapping[str, Quantity], functions: Functions) -> Quantity:
-    def value_of(part: ast.expr) -> Quantity:
-        return _evaluate(part, inputs, functions)
-
     match node:
+        case ast.Name() if node.id in inputs:
+            return inputs[node.id]
+        case ast.BinOp() if type(node.op) in _ARITHMETIC:
+            left, right = _evaluate(node.left, inputs, functions), _evaluate(node.right, inputs, functions)
+            return _ARITHMETIC[type(node.op)](left, right)
         case ast.Constant(value=int() | float() as number):
             return Quantity(float(number))
-        case ast.Name(id=name) if name in inputs:
-            return inputs[name]
-        case ast.UnaryOp(op=ast.USub(), operand=operand):
-            return Quantity(0.0) - value_of(operand)
-        case ast.BinOp(left=left, op=ast.Pow(), right=right):
-            return _unitless(math.pow, [value_of(left), value_of(right)])
-        case ast.BinOp(left=left, op=op, right=right) if type(op) in _ARITHMETIC:
-            return _ARITHMETIC[type(op)](value_of(left), value_of(right))
-        case ast.Compare(left=left, ops=[test], comparators=[right]) if type(test) in _COMPARISONS:
-            return Quantity(float(_COMPARISONS[type(test)]((value_of(left) - value_of(right)).value, 0)))
-        case ast.Call(func=ast.Name(id=name), args=[_, *_] as args, keywords=[]):
-            return _call(name, [value_of(arg) for arg in args], functions)
+        case ast.UnaryOp(op=ast.USub()):
+            return Quantity(0.0) - _evaluate(node.operand, inputs, functions)
+        case ast.Compare(ops=[test], comparators=[other]) if type(test) in _COMPARISONS:
+            difference = _evaluate(node.left, inputs, functions) - _evaluate(other, inputs, functions)
+            return Quantity(float(_COMPARISONS[type(test)](difference.value, 0)))
+        case ast.Call(func=ast.Name(id=name), args=[_, *_], keywords=[]):
+            return _call(name, [_evaluate(arg, inputs, functions) for arg in node.args], functions)
     raise FormulaError(f"{ast.unparse(node)[:80]!r} is not known in a formula")
 
 

@@ -7,9 +7,11 @@ from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar, cast, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic_core import ErrorDetails
 
 from advisor_core.answers import Answer
 from advisor_core.errors import BadInput
+from advisor_core.staleness import watch_staleness
 
 P = ParamSpec("P")
 A_co = TypeVar("A_co", bound=Answer, covariant=True)
@@ -25,7 +27,10 @@ class Skill(Generic[P, A_co]):
         self.examples = tuple(examples)
 
     async def __call__(self, *args: P.args, **kwargs: P.kwargs) -> A_co:
-        return await self.function(*args, **kwargs)
+        with watch_staleness() as stale:
+            answer = await self.function(*args, **kwargs)
+        unsaid = [warning for warning in stale if warning not in answer.notes]
+        return answer.model_copy(update={"notes": [*unsaid, *answer.notes]}) if unsaid else answer
 
     @cached_property
     def arguments(self) -> type[BaseModel]:
@@ -47,13 +52,16 @@ class Skill(Generic[P, A_co]):
         try:
             checked = self.arguments.model_validate(arguments)
         except ValidationError as error:
-            problems = "; ".join(
-                f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg'].removeprefix('Value error, ')}"
-                for e in error.errors()
-            )
+            problems = "; ".join(map(_problem, error.errors()))
             takes = ", ".join(self.arguments.model_fields) or "no arguments"
             raise BadInput(f"Wrong arguments for {self.name} ({problems}). It takes {takes}.") from None
-        return await cast(Callable[..., Awaitable[A_co]], self.function)(**dict(checked))
+        return await cast(Callable[..., Awaitable[A_co]], self)(**dict(checked))
+
+
+def _problem(error: ErrorDetails) -> str:
+    plainly = {"missing": "is required", "extra_forbidden": "no such argument"}
+    reason = plainly.get(error["type"]) or error["msg"].removeprefix("Value error, ")
+    return f"{'.'.join(map(str, error['loc'])) or 'arguments'}: {reason}"
 
 
 AnySkill = Skill[..., Answer]

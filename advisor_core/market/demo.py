@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from pathlib import Path
 
-from advisor_core.market.feed import Frequency, Json, StatementKind
+from advisor_core.market.feed import Frequency, Json, Span, StatementKind
 from advisor_core.market.records import Screen
 from advisor_core.market.tickers import DEMO_SUFFIX
 
@@ -108,7 +108,7 @@ class DemoFeed:
             "revenueGrowth": security["growth"],
         }
 
-    def history(self, symbol: str) -> Json:
+    def history(self, symbol: str, span: Span = "max") -> Json:
         return _history(symbol) if symbol in _ALL else {}
 
     def statement(self, symbol: str, kind: StatementKind, frequency: Frequency) -> Json:

@@ -6,6 +6,7 @@ from advisor_core.market.records import Screen
 
 Json = dict[str, Any]
 StatementKind = Literal["income", "balance", "cash_flow"]
+Span = Literal["1y", "max"]
 Frequency = Literal["annual", "quarterly", "trailing"]
 
 
@@ -14,7 +15,7 @@ class Feed(Protocol):
 
     def info(self, symbol: str) -> Json: ...
 
-    def history(self, symbol: str) -> Json: ...
+    def history(self, symbol: str, span: Span = "max") -> Json: ...
 
     def statement(self, symbol: str, kind: StatementKind, frequency: Frequency) -> Json: ...
 

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date, timedelta
+from difflib import get_close_matches
 from typing import Any, TypeVar, cast
 
 from pydantic import Field
 
 from advisor_core.errors import NoData, SourceDown, UnknownTicker
 from advisor_core.market.cache import cached
-from advisor_core.market.feed import Feed, Frequency, StatementKind
+from advisor_core.market.feed import Feed, Frequency, Span, StatementKind
 from advisor_core.market.history import History
 from advisor_core.market.pace import wait_turn, with_backoff
 from advisor_core.market.records import Estimates, Fund, Headline, Listing, Match, Ratings, Screen
@@ -83,12 +84,21 @@ class Market:
             raise NoData(f"{self.source} has no prices for {listing.symbol}. It may be delisted or suspended.")
         return found
 
-    async def history_if_any(self, ticker: str) -> History | None:
+    async def history_if_any(self, ticker: str, span: Span = "max") -> History | None:
         """The same for a symbol that no user typed, so that its absence costs no search for what was meant."""
         found = await self._about(
-            ticker, "prices", PRICES, lambda feed, s: feed.history(s), lambda raw: History.parse(raw) if raw else None
+            ticker,
+            "prices" if span == "max" else f"{span} prices",
+            PRICES,
+            lambda feed, s: feed.history(s, span),
+            lambda raw: History.parse(raw) if raw else None,
         )
         return found if found and found.dates else None
+
+    async def history_reaching(self, ticker: str, day: date) -> History | None:
+        """Closes from `day` or earlier, if there are any. The last year's usually do, at a fraction of the cost."""
+        recent = await self.history_if_any(ticker, "1y")
+        return recent if recent and recent.dates[0] <= day else await self.history_if_any(ticker)
 
     async def statement(self, ticker: str, kind: StatementKind, frequency: Frequency) -> dict[date, dict[str, float]]:
         """Yahoo's line items by the period's last day. Empty when there are none."""
@@ -135,13 +145,21 @@ class Market:
         with suppress(SourceDown):
             # A mistyped ticker usually starts right, so shorter and shorter beginnings are tried.
             for text in dict.fromkeys((typed, typed.partition(".")[0], typed[:-1], typed[:3], typed[:2])):
-                if text and (matches := [m for m in await self.search(text) if m.symbol != typed]):
+                found = await self.search(text) if text else []
+                if matches := [match for match in found if match.symbol != typed and _resembles(text, match)]:
                     break
         names = ", ".join(f"{match.symbol} ({match.name})" for match in matches[:SUGGESTIONS])
         hint = (
             f"Did you mean {names}?" if names else "Try the company's name, or add the exchange, as in BP.L or SAP.DE."
         )
         return UnknownTicker(f"Unknown ticker {typed}. {hint}")
+
+
+def _resembles(text: str, match: Match) -> bool:
+    """A search also finds names that merely hold the letters, as Deutsche Telekom does KO."""
+    typed, name = text.casefold(), match.name.casefold()
+    known = [match.symbol.casefold(), name, name[: len(typed)], *name.split()]
+    return any(word.startswith(typed) for word in known) or bool(get_close_matches(typed, known, cutoff=0.75))
 
 
 class DemoMarket(Market):

@@ -15,7 +15,7 @@ from yfinance.exceptions import YFException, YFPricesMissingError, YFRateLimitEr
 
 from advisor_core.errors import BadInput, NoData
 from advisor_core.facts import finite
-from advisor_core.market.feed import Frequency, Json, StatementKind
+from advisor_core.market.feed import Frequency, Json, Span, StatementKind
 from advisor_core.market.records import Screen
 from advisor_core.market.yahoo_session import Refused, YahooSession, rate_limited, source_down
 
@@ -92,17 +92,17 @@ class YahooFeed:
             try:
                 info = ticker.info
             except Refused:
-                # The last of its three requests fetches one ratio that we do not use. What came before is kept.
+                # The session refuses the last of its three requests. What came before is kept.
                 if not (info := ticker.info):
                     raise
             return dict(info) if info.get("quoteType") not in (None, "NONE") else {}
 
         return _or_empty(read, {})
 
-    def history(self, symbol: str) -> Json:
+    def history(self, symbol: str, span: Span = "max") -> Json:
         def read() -> Json:
             ticker = self._ticker(symbol)
-            frame = ticker.history(period="max", auto_adjust=False)
+            frame = ticker.history(period=span, auto_adjust=False)
             frame.index = frame.index.strftime("%Y-%m-%d")
             traded = frame[(frame["Close"] > 0) & ~frame.index.duplicated(keep="last")]
             adjusted = traded["Adj Close"].where(traded["Adj Close"] > 0, traded["Close"])

@@ -10,6 +10,8 @@ from advisor_core.errors import AdvisorError, NoData, RateLimited, SourceDown
 
 _COOKIE_HOSTS = frozenset({"fc.yahoo.com", "guce.yahoo.com", "consent.yahoo.com"})
 _TIMEOUT_SECONDS = 15
+_UNUSED_RATIO = "type=trailingPegRatio"
+"""yfinance ends every `info` with a request for this alone, which would delay all that waits for the listing."""
 
 
 class Refused(BaseException):
@@ -41,6 +43,8 @@ class YahooSession(Session[Response]):
         if self.mirror and parts.hostname in _COOKIE_HOSTS:
             # A mirror sets no Yahoo cookie, and yfinance would ask for one before every request, under a lock.
             return Response()
+        if _UNUSED_RATIO in parts.query:
+            raise Refused(NoData("This ratio is not asked for."))
         if self.mirror:
             url = self.mirror + (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
         response = super().request(method, url, *args, **{**options, "timeout": _TIMEOUT_SECONDS})

@@ -24,7 +24,7 @@ from orchestrator.conversation.profile import LAST_ADVICE, required_profile
 from orchestrator.conversation.requests import Advise
 from orchestrator.conversation.updates import Rated, Reported
 from orchestrator.language import tr
-from orchestrator.position_size import position_guidance
+from orchestrator.specialists.position_size import position_guidance
 from orchestrator.storage.reports import report_filename
 from orchestrator.storage.tables import ATTACHMENT
 from orchestrator.tracking.calls import details_of

@@ -12,7 +12,6 @@ from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION
 from data_analyst import metrics
 from data_analyst.draft import Draft
-from data_analyst.security import noting_stale_data
 
 RECENT = timedelta(days=90)
 """One round of earnings, after which most analysts write."""
@@ -27,7 +26,6 @@ _METHOD = "brokers' ratings"
 
 
 @skill(examples=["Which brokers have upgraded or downgraded BABA?"])
-@noting_stale_data
 async def get_broker_ratings(ticker: Ticker) -> Study:
     """Brokers' price targets, their ratings month by month, and recent upgrades and downgrades."""
     listing = await resolve(ticker)

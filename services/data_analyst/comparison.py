@@ -19,7 +19,7 @@ from advisor_core.skills import skill
 from advisor_core.units import FRACTION, NUMBER, RATIO
 from data_analyst import exchange, measures, prices
 from data_analyst.draft import BLANK, Draft
-from data_analyst.security import Currency, noting_stale_data
+from data_analyst.security import Currency
 
 NEAR_TWINS = 0.95
 """Above this correlation, holding both adds almost no diversification."""
@@ -46,7 +46,6 @@ class _Security:
 
 
 @skill(examples=["Compare the returns and risk of VTI, QQQ and AGG"])
-@noting_stale_data
 async def compare_securities(
     tickers: Annotated[Tickers, Field(description="Two or more stocks, funds or indices.")],
     period: Span = "5y",

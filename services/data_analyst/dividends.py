@@ -10,7 +10,6 @@ from advisor_core.skills import skill
 from advisor_core.units import COUNT, DAYS, FRACTION, RATIO, YEARS
 from data_analyst import dividend_years, prices
 from data_analyst.draft import Draft
-from data_analyst.security import noting_stale_data
 
 RECORD_YEARS = 10
 """Long enough to hold a recession."""
@@ -20,7 +19,6 @@ _METHOD = "dividends per share, by ex-dividend date"
 
 
 @skill(examples=["What dividend does KO pay, and has it ever been cut?"])
-@noting_stale_data
 async def get_dividends(ticker: Ticker) -> Study:
     """The dividend yield, dividends per share by year, their growth, and the record of raises and cuts."""
     listing = await resolve(ticker)

@@ -11,7 +11,6 @@ from advisor_core.skills import skill
 from advisor_core.units import FRACTION, NUMBER, POINTS
 from data_analyst import indicators, prices
 from data_analyst.draft import Draft
-from data_analyst.security import noting_stale_data
 from data_analyst.technicals import LONG_DAYS
 
 BENCHMARK, VIX = "^GSPC", "^VIX"
@@ -51,7 +50,6 @@ _CHANGES: dict[prices.Period, str] = {"1d": "Day", "1mo": "Month", "ytd": "Year 
 
 
 @skill(examples=["How are the markets doing?"])
-@noting_stale_data
 async def get_markets() -> Study:
     """Major stock indices, US sectors, Treasury yields, bonds, gold, oil and bitcoin, and how each has moved."""
     market = market_for()

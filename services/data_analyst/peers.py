@@ -98,7 +98,7 @@ async def _largest(market: Market, listings: list[Listing], currency: str) -> li
     if len(listings) <= MOST_PEERS or len(quoted_in := {listing.currency for listing in listings}) == 1:
         return listings[:MOST_PEERS]
     foreign = sorted(quoted_in - {currency})
-    histories = await asyncio.gather(*(market.history_if_any(f"{other}{currency}=X") for other in foreign))
+    histories = await asyncio.gather(*(market.history_if_any(f"{other}{currency}=X", "1y") for other in foreign))
     worth = {other: rates.closes[-1] for other, rates in zip(foreign, histories, strict=True) if rates} | {currency: 1}
     return sorted(listings, key=lambda peer: -(peer.market_cap or 0) * worth.get(peer.currency, 0))[:MOST_PEERS]
 

@@ -1,14 +1,13 @@
 """Each currency's risk-free rate and equity premium: live where Yahoo has one, else from the dated table."""
 
 import tomllib
-from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from advisor_core.errors import AdvisorError
+from advisor_core.errors import SourceDown
 from advisor_core.facts import FactSheet
 from advisor_core.market.market import Market
 from advisor_core.units import FRACTION
@@ -47,12 +46,7 @@ def _series(currency: str, fact_id: str, day: date) -> Series | None:
 
 async def record_rates(sheet: FactSheet, market: Market, currency: str, day: date) -> list[str]:
     """`risk_free_rate` and `equity_premium` as they were known on `day`. Returns the gaps."""
-    gaps = []
-    if symbol := LIVE_YIELDS.get(currency):
-        with suppress(AdvisorError):  # the table stands in, and the fact's source shows it
-            if found := rate_on(await market.history(symbol), day):
-                origin = f"{market.source}: ten-year government yield"
-                sheet.record("risk_free_rate", round(found[1] / 100, 8), FRACTION, found[0], origin, "Risk-free rate")
+    gaps = await _record_live_rate(sheet, market, LIVE_YIELDS[currency], day) if currency in LIVE_YIELDS else []
     for fact_id, label in (("risk_free_rate", "Risk-free rate"), ("equity_premium", "Equity premium")):
         series = _series(currency, fact_id, day)
         known = series.known_on(day) if series else None
@@ -64,3 +58,14 @@ async def record_rates(sheet: FactSheet, market: Market, currency: str, day: dat
     if not sheet.has("risk_free_rate", "equity_premium"):
         gaps.append(f"No risk-free rate or equity premium is known for {currency} on {day}.")
     return list(dict.fromkeys(gaps))
+
+
+async def _record_live_rate(sheet: FactSheet, market: Market, symbol: str, day: date) -> list[str]:
+    try:
+        yields = await market.history_reaching(symbol, day)
+    except SourceDown as error:
+        return [f"No current risk-free rate. {error}"]  # the table stands in, and the fact's source shows it
+    if yields and (found := rate_on(yields, day)):
+        origin = f"{market.source}: ten-year government yield"
+        sheet.record("risk_free_rate", round(found[1] / 100, 8), FRACTION, found[0], origin, "Risk-free rate")
+    return []

@@ -16,7 +16,6 @@ from advisor_core.skills import skill
 from advisor_core.units import FRACTION, RATIO
 from data_analyst.draft import BLANK, Draft
 from data_analyst.peers import basis_note, find_peers
-from data_analyst.security import noting_stale_data
 
 IN_LINE = 0.1
 """Within a tenth of the median, a difference is noise among so few companies."""
@@ -37,7 +36,6 @@ _BUSINESS: Measures = {
 
 
 @skill(examples=["Who are JPM's peers, and how does it compare?"])
-@noting_stale_data
 async def get_peers(
     ticker: Ticker,
     peers: Annotated[Tickers | None, Field(description="Compare with these instead of the largest rivals.")] = None,

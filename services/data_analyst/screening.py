@@ -14,7 +14,6 @@ from advisor_core.skills import skill
 from advisor_core.units import FRACTION, RATIO
 from data_analyst.draft import Draft
 from data_analyst.peers import SCREEN_SIZE, one_each
-from data_analyst.security import noting_stale_data
 
 _ORDERS: dict[str, Callable[[Listing], float]] = {
     "size": lambda listing: -(listing.market_cap or 0),
@@ -24,7 +23,6 @@ _ORDERS: dict[str, Callable[[Listing], float]] = {
 
 
 @skill(examples=["List the largest energy stocks in Canada"])
-@noting_stale_data
 async def screen_stocks(
     criteria: Annotated[Criteria | None, Field(description="What a stock must meet.")] = None,
     sort_by: Order = "size",

@@ -1,10 +1,8 @@
 """The skills about one security: who it is, its prices, its key figures, and the whole brief."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from datetime import date
-from functools import wraps
-from typing import Annotated, ParamSpec, TypeVar
+from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
@@ -12,7 +10,6 @@ from advisor_core.answers import Answer, Table
 from advisor_core.briefs.market import CompanyInfo, FundProfile, MarketBrief, Matches, PriceHistory
 from advisor_core.errors import BadInput, UnknownTicker
 from advisor_core.facts import FactSheet
-from advisor_core.market.cache import watch_staleness
 from advisor_core.market.lookup import find_ticker as ticker_named_in
 from advisor_core.market.lookup import resolve
 from advisor_core.market.market import market_for
@@ -22,27 +19,11 @@ from advisor_core.units import COUNT, FRACTION, exchange_unit
 from data_analyst import exchange, funds, metrics, prices
 from data_analyst.brief import write_brief
 
-P = ParamSpec("P")
-A = TypeVar("A", bound=Answer)
-
 AsOf = Annotated[date | None, Field(description="Use only what was known on this date.")]
 Currency = Annotated[str, StringConstraints(to_upper=True, pattern=r"^[A-Za-z]{3}$"), Field(description="An ISO code.")]
 
 
-def noting_stale_data(function: Callable[P, Awaitable[A]]) -> Callable[P, Awaitable[A]]:
-    """Add a note to the answer for each expired reply that had to stand in."""
-
-    @wraps(function)
-    async def noted(*args: P.args, **kwargs: P.kwargs) -> A:
-        with watch_staleness() as stale:
-            answer = await function(*args, **kwargs)
-        return answer.model_copy(update={"notes": [*stale, *answer.notes]})
-
-    return noted
-
-
 @skill(examples=["What does Apple do?", "Which sector is BP.L in?"])
-@noting_stale_data
 async def get_company_info(ticker: Ticker) -> CompanyInfo:
     """Who a security is: its name, type, sector, industry, business and size. A company's name also works."""
     listing, sheet = await resolve(ticker), FactSheet()
@@ -60,7 +41,6 @@ async def get_company_info(ticker: Ticker) -> CompanyInfo:
 
 
 @skill(examples=["How has AAPL traded this year?", "What is the price of BP.L?"])
-@noting_stale_data
 async def get_stock_price(
     ticker: Ticker,
     period: Annotated[prices.Period, Field(description="How far back from the latest price.")] = "1y",
@@ -101,7 +81,6 @@ async def get_stock_price(
 
 
 @skill(examples=["What is Apple's P/E?", "What are the market cap and dividend yield of MSFT?"])
-@noting_stale_data
 async def get_financial_metrics(ticker: Ticker) -> CompanyInfo:
     """The price, market cap, P/E, dividend yield and beta."""
     listing, sheet = await resolve(ticker), FactSheet()
@@ -120,7 +99,6 @@ async def get_financial_metrics(ticker: Ticker) -> CompanyInfo:
 
 
 @skill(examples=["What does QQQ hold, and what does it cost?"])
-@noting_stale_data
 async def get_fund_profile(ticker: Ticker) -> FundProfile:
     """A fund's expense ratio, largest holdings and sectors."""
     listing, sheet = await resolve(ticker), FactSheet()
@@ -145,7 +123,6 @@ async def get_fund_profile(ticker: Ticker) -> FundProfile:
 
 
 @skill(examples=["How many dollars is a euro?"])
-@noting_stale_data
 async def get_exchange_rate(from_currency: Currency, to_currency: Currency, as_of: AsOf = None) -> Answer:
     """What one unit of a currency costs in another, as the fact `exchange_rate`."""
     market, sheet = market_for(), FactSheet()
@@ -174,7 +151,6 @@ async def find_ticker(
 
 
 @skill(examples=["Analyze AAPL", "Give me the market data on Toyota"])
-@noting_stale_data
 async def analyze(ticker: Ticker, as_of: AsOf = None) -> MarketBrief:
     """The whole brief: price, returns, risk, multiples, peers, brokers' consensus, and a fund's costs and holdings."""
     market = market_for(ticker)

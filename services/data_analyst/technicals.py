@@ -9,7 +9,7 @@ from advisor_core.skills import skill
 from advisor_core.units import FRACTION, NUMBER, RATIO
 from data_analyst import indicators, prices
 from data_analyst.draft import Draft
-from data_analyst.security import AsOf, noting_stale_data
+from data_analyst.security import AsOf
 
 SHORT_DAYS, LONG_DAYS = 50, 200
 OVERSOLD, OVERBOUGHT = 30, 70
@@ -21,7 +21,6 @@ _METHOD = "daily closes"
 
 
 @skill(examples=["What are the RSI and moving averages of NVDA?"])
-@noting_stale_data
 async def get_technical_indicators(ticker: Ticker, as_of: AsOf = None) -> Study:
     """Moving averages and their last crossing, RSI, MACD, Bollinger bands, momentum and volume, each with a reading."""
     listing = await resolve(ticker)

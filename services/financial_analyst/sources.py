@@ -6,7 +6,6 @@ from datetime import date
 from typing import TypeVar
 
 from advisor_core.errors import AdvisorError, BadInput, NoData, SourceDown, UnknownTicker
-from advisor_core.market.cache import watch_staleness
 from advisor_core.market.feed import Frequency, StatementKind
 from advisor_core.market.market import Market, market_for
 from advisor_core.market.records import Listing
@@ -52,34 +51,20 @@ async def gather_accounts(ticker: str, as_of: date | None = None) -> Accounts:
     """All that was known of the company by `as_of`. Raises `SourceDown` if an outage leaves nothing to go on."""
     if as_of and as_of > date.today():
         raise BadInput(f"{as_of} is in the future. Give a past date, or none for the latest statements.")
-    with watch_staleness() as stale:
-        accounts = await _gather(normalize(ticker), as_of)
-    accounts.notes += stale
-    return accounts
-
-
-async def _gather(ticker: str, as_of: date | None) -> Accounts:
+    ticker = normalize(ticker)
     market, yahoo, sec = market_for(ticker), _Outages(), _Outages()
-
-    async def read_filings() -> Filings | None:
-        return await sec.catch(edgar.filings_of(ticker)) if edgar.may_file(ticker) and not market.is_demo else None
-
+    # The filings take longest, so they are asked for before the listing says whether this is a company at all.
+    asking_sec = asyncio.create_task(_filings(ticker, market, sec))
     try:
-        listing = await yahoo.catch(market.listing(ticker))
-    except UnknownTicker:
-        if not await read_filings():
-            raise
-        listing = None
-    accounts = _identify(ticker, listing, as_of)
-    if listing and listing.kind != "stock":
-        accounts.gaps.append(f"{accounts.ticker} is not a company's stock, so it has no financial statements.")
-        return accounts
-
-    yahoo_books: Books = {}
-    if listing:
-        filings, yahoo_books = await asyncio.gather(read_filings(), _yahoo_books(accounts, market, yahoo, as_of))
-    else:
-        filings = await read_filings()
+        listing = await _listing(ticker, market, yahoo, asking_sec)
+        accounts = _identify(ticker, listing, as_of)
+        if listing and listing.kind != "stock":
+            accounts.gaps.append(f"{accounts.ticker} is not a company's stock, so it has no financial statements.")
+            return accounts
+        yahoo_books = await _yahoo_books(accounts, market, yahoo, as_of) if listing else {}
+        filings = await asking_sec
+    finally:
+        asking_sec.cancel()
     filed = await _filed_books(accounts, filings, market if listing else None, as_of) if filings else {}
     if yahoo.errors and not filed and not any(period.months == 12 for period in yahoo_books):
         raise yahoo.errors[0]
@@ -96,6 +81,20 @@ async def _gather(ticker: str, as_of: date | None) -> Accounts:
         accounts.market_value = None if as_of else await _market_value(listing, accounts.currency, market)
     _explain(accounts, listing, yahoo, sec, as_of)
     return accounts
+
+
+async def _filings(ticker: str, market: Market, sec: _Outages) -> Filings | None:
+    return await sec.catch(edgar.filings_of(ticker)) if edgar.may_file(ticker) and not market.is_demo else None
+
+
+async def _listing(ticker: str, market: Market, yahoo: _Outages, filings: Awaitable[Filings | None]) -> Listing | None:
+    """None if Yahoo Finance is down, or does not know a company that the SEC does."""
+    try:
+        return await yahoo.catch(market.listing(ticker))
+    except UnknownTicker:
+        if not await filings:
+            raise
+        return None
 
 
 def _identify(ticker: str, listing: Listing | None, as_of: date | None) -> Accounts:

@@ -40,6 +40,13 @@ async def test_a_part_that_is_down_is_a_gap_and_the_rest_stands(yahoo):
     assert "No peers. Yahoo Finance is down" in said(brief)
 
 
+async def test_the_table_stands_in_for_a_yield_that_is_down_and_a_gap_says_so(yahoo):
+    yahoo.fail(500, match="TNX")
+    brief = await run("analyze", ticker="AAPL")
+    assert "Yahoo Finance" not in brief.facts["risk_free_rate"].source
+    assert "No current risk-free rate. Yahoo Finance is down" in said(brief)
+
+
 @pytest.mark.parametrize("symbol", ["AAPL", "BP.L", "7203.T", "QQQ"])
 async def test_nothing_in_a_past_brief_is_from_after_its_date(yahoo, symbol):
     brief = await run("analyze", ticker=symbol, as_of="2024-03-02")

@@ -47,7 +47,7 @@ async def test_a_context_is_a_conversation(advisor):
 @pytest.mark.parametrize(
     ("skill", "arguments", "words"),
     [
-        ("advise", {"ticker": "NIMB.DEMO", "goal": "growth"}, "risk: Field required"),
+        ("advise", {"ticker": "NIMB.DEMO", "goal": "growth"}, "risk: is required"),
         ("advise", {"ticker": "NOPE.DEMO", **PROFILE}, "NOPE.DEMO"),
         ("fly", {}, "no skill 'fly'"),
     ],

@@ -7,10 +7,13 @@ import pytest
 from sqlalchemy import select
 
 from advisor_core import database
+from advisor_core.answers import Answer
 from advisor_core.errors import NoData, SourceDown
 from advisor_core.market import cache
-from advisor_core.market.cache import cached, watch_staleness
+from advisor_core.market.cache import cached
 from advisor_core.market.market import Market
+from advisor_core.skills import skill
+from advisor_core.staleness import watch_staleness
 from tests.support.recordings import replaying
 
 HOUR = timedelta(hours=1)
@@ -126,6 +129,24 @@ async def test_stale_data_stands_in_and_says_how_old_it_is(yahoo, later, pauses)
         [warning] = warnings
         assert "Yahoo Finance is down" in warning
         assert "about 5 h ago" in warning
+
+
+async def test_any_skill_says_once_that_it_used_stale_data(source, later):
+    @skill()
+    async def inner() -> Answer:
+        await cached("key", HOUR, source)
+        return Answer(title="Inner", notes=["Its own note."])
+
+    @skill()
+    async def outer() -> Answer:
+        return await inner()
+
+    assert (await outer()).notes == ["Its own note."]
+    later(2 * HOUR)
+    source.failure = SourceDown("It is down. Try later.")
+    stale, own = (await outer.run({})).notes
+    assert stale.startswith("It is down, so stale data stands in")
+    assert own == "Its own note."
 
 
 async def test_a_source_that_is_down_is_left_alone_for_a_while_and_then_asked_again(source, later):

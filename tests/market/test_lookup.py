@@ -47,6 +47,12 @@ async def test_a_near_miss_is_suggested_and_never_chosen():
         await resolve("AAPLL")
 
 
+async def test_a_name_that_only_holds_the_letters_is_not_suggested():
+    with pytest.raises(UnknownTicker) as refusal:
+        await resolve("KO")  # not recorded, and the search finds Deutsche Telekom
+    assert "Telekom" not in str(refusal.value)
+
+
 async def test_a_source_that_is_down_does_not_mean_that_no_company_was_named(yahoo):
     yahoo.fail(503)
     with pytest.raises(SourceDown):

@@ -63,7 +63,7 @@ async def test_an_analyst_offers_and_answers_what_it_does_over_a2a(name, mode):
     ("arguments", "code", "words"),
     [
         ({"ticker": "NOPE.DEMO"}, "unknown_ticker", "NOPE.DEMO"),
-        ({}, "bad_input", "ticker: Field required"),
+        ({}, "bad_input", "ticker: is required"),
         ({"ticker": "NIMB.DEMO", "period": "a while"}, "bad_input", "period"),
         ({"ticker": 10**400}, "bad_input", "finite number"),
     ],

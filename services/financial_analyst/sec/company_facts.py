@@ -6,6 +6,8 @@ from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import msgspec
+
 from advisor_core.briefs.financials import Filing
 from advisor_core.facts import finite
 from advisor_core.units import is_currency
@@ -35,9 +37,21 @@ class _Report(NamedTuple):
         return Filing(form=self.form, date=date.fromisoformat(self.filed), link=link)
 
 
-def reduce(document: dict[str, Any], cik: int) -> Filings | None:
+class _Document(msgspec.Struct, rename="camel"):
+    """Nine tenths of its megabytes are tags that no line reads. Parsed, they would stay in the process's memory."""
+
+    facts: dict[str, dict[str, msgspec.Raw]]
+    entity_name: str | None = None
+
+    def taxonomy(self, name: str) -> dict[str, Any]:
+        read = set().union(*map(tags.tags_of, tags.RECIPES))
+        return {tag: msgspec.json.decode(raw) for tag, raw in self.facts.get(name, {}).items() if tag in read}
+
+
+def reduce(body: bytes, cik: int) -> Filings | None:
     """The company's statements, or None if it files none, as a fund or an unlisted ADR does not."""
-    taxonomies = [document["facts"].get(name, {}) for name in _TAXONOMIES]
+    document = msgspec.json.decode(body, type=_Document)
+    taxonomies = [document.taxonomy(name) for name in _TAXONOMIES]
     if not (currency := _currency(taxonomies)):
         return None
     by_report = _by_report(taxonomies, currency)
@@ -46,7 +60,7 @@ def reduce(document: dict[str, Any], cik: int) -> Filings | None:
     contents = [by_report[report] for report in reports]
     entries = [entry for line in tags.RECIPES for entry in _entries(line, contents)]
     return Filings(
-        name=document.get("entityName") or f"CIK {cik}",
+        name=document.entity_name or f"CIK {cik}",
         currency=currency,
         reports=filings,
         entries=sorted(entries, key=lambda entry: entry.filing),
@@ -115,7 +129,8 @@ def _entries(line: str, contents: list[Tagged]) -> Iterator[Entry]:
 
 def _read_report(line: str, tagged: Tagged) -> dict[Period, Parts]:
     periods = _balance_sheets(tagged) if line in BALANCE else [period for period in tagged if period.months]
-    return {period: parts for period in periods if (parts := tags.read(line, tagged[period]))}
+    some = (period for period in periods if not tags.tags_of(line).isdisjoint(tagged[period]))
+    return {period: parts for period in some if (parts := tags.read(line, tagged[period]))}
 
 
 def _balance_sheets(tagged: Tagged) -> list[Period]:

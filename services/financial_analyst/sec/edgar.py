@@ -3,12 +3,14 @@
 import asyncio
 import re
 import ssl
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from functools import cache
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import httpx
+import msgspec
 from pydantic import Field, field_validator
 
 from advisor_core.errors import NoData, RateLimited, SourceDown
@@ -17,6 +19,8 @@ from advisor_core.market.pace import wait_turn, with_backoff
 from advisor_core.settings import Environment, Settings
 from financial_analyst.sec.company_facts import reduce
 from financial_analyst.sec.filings import Filings
+
+T = TypeVar("T")
 
 PRODUCT = "a2a-financial-advisor"
 REQUESTS_A_SECOND = 8
@@ -55,6 +59,11 @@ class SecSettings(Environment):
         return f"{PRODUCT} {self.sec_contact or ''}".strip()
 
 
+class _Company(msgspec.Struct):
+    ticker: str
+    cik_str: int
+
+
 def may_file(symbol: str) -> bool:
     """Whether the symbol has the form of a US listing."""
     return bool(_US_SYMBOL.fullmatch(symbol))
@@ -66,12 +75,8 @@ async def filings_of(symbol: str) -> Filings | None:
     async def fetch() -> Any:
         if (cik := (await _filers()).get(symbol)) is None:
             return None
-        if (document := await _get("https://data.sec.gov", f"/api/xbrl/companyfacts/CIK{cik:010}.json")) is None:
-            return None
-        try:
-            filings = await asyncio.to_thread(reduce, document, cik)
-        except (LookupError, TypeError, ValueError, AttributeError):
-            raise _unreadable() from None
+        body = await _get("https://data.sec.gov", f"/api/xbrl/companyfacts/CIK{cik:010}.json")
+        filings = None if body is None else await _read(reduce, body, cik)
         return filings and filings.model_dump(mode="json")
 
     found = await cached(
@@ -83,21 +88,28 @@ async def filings_of(symbol: str) -> Filings | None:
 async def _filers() -> dict[str, int]:
     """Each ticker's Central Index Key."""
 
+    def keys(body: bytes) -> dict[str, int]:
+        companies = msgspec.json.decode(body, type=dict[str, _Company], strict=False)
+        return {company.ticker: company.cik_str for company in companies.values()}
+
     async def fetch() -> dict[str, int]:
-        companies = await _get("https://www.sec.gov", "/files/company_tickers.json")
-        try:
-            return {company["ticker"]: int(company["cik_str"]) for company in companies.values()}
-        except (LookupError, TypeError, ValueError, AttributeError):
-            raise _unreadable() from None
+        return await _read(keys, await _get("https://www.sec.gov", "/files/company_tickers.json") or b"")
 
     return cast(dict[str, int], await cached(_key("tickers"), TICKERS, fetch))
+
+
+async def _read(parse: Callable[..., T], *arguments: object) -> T:
+    try:
+        return await asyncio.to_thread(parse, *arguments)
+    except (msgspec.DecodeError, LookupError, TypeError, ValueError, AttributeError):
+        raise _unreadable() from None
 
 
 def _key(name: str) -> str:
     return f"{Settings.current().sec_url or 'sec'} sec {name}"
 
 
-async def _get(host: str, path: str) -> Any:
+async def _get(host: str, path: str) -> bytes | None:
     """The JSON at that path, or None if there is none. A recent failure, in any process, is raised again at once."""
     settings = SecSettings.current()
     if reason := await _recent_failure(settings):
@@ -123,7 +135,7 @@ async def _recent_failure(settings: SecSettings, new_reason: str | None = None) 
     return None
 
 
-async def _get_in_time(url: str, settings: SecSettings) -> Any:
+async def _get_in_time(url: str, settings: SecSettings) -> bytes | None:
     async def attempt() -> httpx.Response:
         await wait_turn("sec", REQUESTS_A_SECOND, burst=2)
         try:
@@ -137,9 +149,8 @@ async def _get_in_time(url: str, settings: SecSettings) -> Any:
         return reply
 
     try:
-        async with httpx.AsyncClient(
-            headers={"User-Agent": settings.user_agent}, timeout=None, verify=_tls()
-        ) as client:
+        tls: ssl.SSLContext | bool = await asyncio.to_thread(_tls) if url.startswith("https") else False
+        async with httpx.AsyncClient(headers={"User-Agent": settings.user_agent}, timeout=None, verify=tls) as client:
             reply = await asyncio.wait_for(with_backoff(attempt), settings.sec_timeout)
     except TimeoutError:
         raise SourceDown("SEC EDGAR did not answer in time. Try again later.") from None
@@ -150,15 +161,14 @@ async def _get_in_time(url: str, settings: SecSettings) -> Any:
             "SEC EDGAR refused the request. It asks who is calling: set ADVISOR_SEC_CONTACT to your name and "
             "e-mail address."
         )
-    try:
-        return await asyncio.to_thread(reply.raise_for_status().json)
-    except (httpx.HTTPError, ValueError):
-        raise _unreadable() from None
+    if not reply.is_success or not reply.content.lstrip().startswith(b"{"):  # as from a proxy or a maintenance page
+        raise _unreadable()
+    return reply.content
 
 
 @cache
 def _tls() -> ssl.SSLContext:
-    """Loading the certificates blocks the event loop for tens of milliseconds, so it is done once."""
+    """Loading the certificates takes tens of milliseconds, so it is done once."""
     return httpx.create_ssl_context()
 
 

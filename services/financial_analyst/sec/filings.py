@@ -1,5 +1,6 @@
 """A company's filed figures, each with the filing that first gave it, so that any past day can be rebuilt."""
 
+from collections import defaultdict
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -50,16 +51,29 @@ class Filings(BaseModel):
         newest = max(entry.end for entry in known)
         quarters_from, years_from = newest - QUARTERS_KEPT, newest - timedelta(days=366 * (MOST_YEARS + 1))
         year_ends = {entry.end for entry in known if entry.months == 12 and entry.end > years_from}
-        books: Books = {}
+        sources = [_Source.of(report, splits) for report in self.reports[:count]]
+        books: dict[tuple[date, int], dict[str, Figure]] = defaultdict(dict)
         for entry in known:
             if entry.end > quarters_from or (entry.months in (0, 12) and entry.end in year_ends):
-                books.setdefault(Period(entry.end, entry.months), {})[entry.line] = self._figure(entry, splits)
-        return books
+                books[entry.end, entry.months][entry.line] = sources[entry.filing].figure(entry)
+        return {Period(*period): figures for period, figures in books.items()}
 
-    def _figure(self, entry: Entry, splits: dict[date, float]) -> Figure:
-        report, value, measure = self.reports[entry.filing], entry.value, LINES[entry.line].measure
-        source = f"SEC {report.form} filed {report.date}" + (", from several tags" if entry.summed else "")
-        if measure != "money" and (growth := growth_since(report.date, splits)) != 1:
-            value = value * growth if measure == "shares" else value / growth
+
+class _Source(NamedTuple):
+    """A filing, as its figures cite it."""
+
+    name: str
+    link: str
+    share_growth: float
+
+    @classmethod
+    def of(cls, report: Filing, splits: dict[date, float]) -> "_Source":
+        return cls(f"SEC {report.form} filed {report.date}", report.link, growth_since(report.date, splits))
+
+    def figure(self, entry: Entry) -> Figure:
+        value, measure = entry.value, LINES[entry.line].measure
+        source = f"{self.name}, from several tags" if entry.summed else self.name
+        if measure != "money" and self.share_growth != 1:
+            value = value * self.share_growth if measure == "shares" else value / self.share_growth
             source += ", adjusted for later splits"
-        return Figure(value, source, report.link)
+        return Figure(value, source, self.link)
