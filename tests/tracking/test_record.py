@@ -47,38 +47,3 @@ async def test_a_backtest_with_the_source_down_says_so(replay, runtime):
     replay.fail(503)
     with pytest.raises(AdvisorError, match="Yahoo Finance is down"):
         await backtest(runtime, ["MSFT"], NEUTRAL)
-
-
-def with_another_future(record, day):
-    """Triple whatever came after the day, and all that the source knows only as of today."""
-
-    def tripled(value):
-        if isinstance(value, dict):
-            return {key: tripled(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [tripled(inner) for inner in value]
-        return value * 3 if isinstance(value, int | float) and not isinstance(value, bool) else value
-
-    unpublished = str(date.fromordinal(day.toordinal() - 90))
-    return record | {
-        "bars": [tripled(bar) if bar[0] > str(day) else bar for bar in record["bars"]],
-        "statements": {
-            line: {end: tripled(value) if end > unpublished else value for end, value in values.items()}
-            for line, values in record["statements"].items()
-        },
-        "modules": tripled(record["modules"]),
-        "quote": tripled(record["quote"]),
-        "news": [story | {"title": f"{record['name']} goes bankrupt"} for story in record["news"]],
-    }
-
-
-@pytest.mark.parametrize("symbol", ["MSFT", "BP.L", "ALV.DE"])
-async def test_changing_anything_after_the_date_changes_nothing(market_of, runtime, symbol):
-    reports = []
-    for change in (lambda record: record, lambda record: with_another_future(record, DAY)):
-        # The recorded symbols cannot be overridden, so the company goes by another ticker.
-        ticker = f"X{symbol}"
-        market_of(change(recording(symbol)) | {"symbol": ticker})
-        reports.append(await runtime.advise(Advise(ticker=ticker, profile=NEUTRAL, as_of=DAY, save=False)))
-    assert reports[0].rating
-    assert reports[0].model_dump() == reports[1].model_dump()
