@@ -80,7 +80,7 @@ def reference() -> str:
     blocks = [
         INTRODUCTION,
         "## Commands",
-        "`--help` on any of them explains its options.",
+        "`--help` on any of them explains its options. `advisor --version` prints the release.",
         markdown_table(["Command", "Options", "Does"], commands),
         "## Settings",
         markdown_table(["Variable", "Default", "Meaning"], _settings()),

@@ -73,17 +73,21 @@ class Report(BaseModel):
         """The ids of the assumptions that `overrides` may set for this company."""
         return [fact_id for fact_id in ADJUSTABLE if fact_id in self.facts]
 
-    @property
-    def outage(self) -> str | None:
-        """The passing fault that may be why there is no rating, in English. Asking again may then give one."""
+    def outages(self, sec: bool = True) -> list[str]:
+        """The gaps, in English, that a passing fault left in the valuation's inputs. Asking again may close them.
+
+        The SEC only adds to Yahoo's statements, and some networks never reach it, so its faults can be left out.
+        """
         market, financials = self.briefs.market, self.briefs.financials
         if financials is None:
-            return self.briefs.failures[0] if self.briefs.failures else None
-        if self.rating or market.company.kind != "stock":
-            return None
-        # The SEC only adds to Yahoo's statements, so a company with none to rate does not wait on it for ever.
-        gaps = (gap for gap in (*market.gaps, *financials.gaps) if not gap.startswith("SEC"))
-        return next(filter(_SOURCE_DOWN.search, gaps), None)
+            return self.briefs.failures[:1]
+        gaps = (*market.gaps, *financials.gaps) if market.company.kind == "stock" else ()
+        return [gap for gap in gaps if _SOURCE_DOWN.search(gap) and (sec or not gap.startswith("SEC"))]
+
+    @property
+    def lost_to_outage(self) -> str | None:
+        """The passing fault that may be why there is no rating."""
+        return None if self.rating else next(iter(self.outages(sec=False)), None)
 
     def whole_briefs(self) -> Briefs:
         """The briefs with their facts, from which `build_report` works this report out again."""

@@ -9,6 +9,8 @@ from typing import Annotated, TypeVar
 
 import typer
 
+from advisor_core.errors import BadInput
+
 
 class Goal(StrEnum):
     growth = "growth"
@@ -59,9 +61,18 @@ def tickers_from(arguments: list[str] | None, file: Path | None) -> list[str]:
         if given.lower().endswith((".txt", ".csv", ".tsv", ".xlsx")):
             tickers += _listed_in(Path(given))
         else:  # "AAPL,MSFT" is two tickers, and "Tesla, Inc." one name
-            tickers += filter(None, re.split(r",(?! )", given)) if given else [given]
+            tickers += filter(None, re.split(r",(?! )", given))
     tickers += _listed_in(file) if file else []
-    return list({ticker.strip().upper(): ticker for ticker in tickers}.values())
+    return list({_spelling(ticker): ticker for ticker in tickers}.values())
+
+
+def _spelling(ticker: str) -> str:
+    from advisor_core.market.tickers import normalize
+
+    try:
+        return normalize(ticker).upper()
+    except BadInput:  # it is refused in its turn, so that it stops no other
+        return ticker
 
 
 def _listed_in(file: Path) -> list[str]:

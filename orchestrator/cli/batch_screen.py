@@ -1,6 +1,9 @@
 """What `advisor advise` shows for several tickers: a progress bar, then a ranked table."""
 
+import asyncio
 import json
+from collections.abc import Iterator
+from statistics import mode
 
 from advisor_core.display import as_text, markdown_table, show_value
 from advisor_core.units import FRACTION
@@ -11,42 +14,63 @@ from orchestrator.language import translate
 from orchestrator.runtime import Runtime
 from orchestrator.storage.reports import load_json
 from orchestrator.tracking.batch import Result, advise_on_all
+from orchestrator.tracking.calls import Call
 
-_COLUMNS = ("Ticker", "Rating", "Price", "12-month target", "Expected total return", "Confidence", "As of")
+_COLUMNS = ("Ticker", "Rating", "Price", "12-month target", "Expected total return", "Required return", "Confidence")
 
 
 async def advise_on_many(requests: list[Advise], as_json: bool, jobs: int, fresh: bool) -> bool:
     """Run them and print the ranking. Returns whether every ticker got a report."""
     async with Runtime() as runtime:
         with progress_bar("Advising", len(requests)) as advance:
-            results = await advise_on_all(runtime, requests, jobs, fresh, lambda result: advance())
+            try:
+                results = await advise_on_all(runtime, requests, jobs, fresh, lambda result: advance())
+            except asyncio.CancelledError:
+                print_aside("Stopped. The finished reports are saved, and the same command does the rest.")
+                raise
     if as_json:
         await _print_document(results)
-    else:
-        print_markdown(_ranking(results, requests[0].lang))
-    failed = [result for result in results if result.version is None]
-    asides = [*dict.fromkeys(notice for result in results for notice in result.notices)]
-    asides += [f"{result.ticker}: {result.reason}" for result in failed]
-    if resumed := sum(result.resumed for result in results):
-        asides.append(f"Resumed an unfinished run, which had done {resumed} of these. --fresh starts again.")
-    if any(result.retry for result in results):
-        asides.append("Run the same command again to retry only those that a source or an analyst failed.")
-    for line in asides:
+    elif ranking := _ranking(results, requests[0].lang):
+        print_markdown(ranking)
+    for line in _asides(results):
         print_aside(line)
-    return not failed
+    return all(result.version is not None for result in results)
+
+
+def _asides(results: list[Result]) -> Iterator[str]:
+    yield from dict.fromkeys(notice for result in results for notice in result.notices)
+    yield from (f"{result.ticker}: {result.reason}" for result in results if result.version is None)
+    partial = [result for result in results if result.call and result.reason]
+    for reason in dict.fromkeys(result.reason for result in partial):
+        yield f"Rated on part of the data: {', '.join(r.ticker for r in partial if r.reason == reason)}. {reason}"
+    if resumed := sum(result.resumed for result in results):
+        yield f"Resumed an unfinished run, which had done {resumed} of these. --fresh starts again."
+    if any(result.retry for result in results):
+        yield "Run the same command again to retry only those that a source or an analyst failed."
+    if any(result.version is not None for result in results):
+        yield "The reports are saved. Read one with: advisor reports show TICKER"
 
 
 def _ranking(results: list[Result], lang: str) -> str:
-    rows = []
-    for call in (result.call for result in results if result.call):
-        money = [show_value(value, call.currency, lang) for value in (call.price, call.target.base)]
-        judged = [show_value(call.expected_return, FRACTION, lang), translate(call.confidence.capitalize(), lang)]
-        rows.append([as_text(f"{call.ticker} {call.name}"), f"**{call.rating}**", *money, *judged, str(call.day)])
+    calls = [result.call for result in results if result.call]
     reported = (result for result in results if result.version is not None)
     unrated = [f"- {as_text(r.ticker)}: {as_text(translate(r.reason, lang))}" for r in reported if not r.call]
-    table = markdown_table([translate(column, lang) for column in _COLUMNS], rows) if rows else ""
-    disclaimer = f"*{translate(DISCLAIMER, lang)}*" if rows else ""
-    return "\n\n".join(filter(None, (table, "\n".join(unrated), disclaimer)))
+    cautions = dict.fromkeys(caution for result in results for caution in result.cautions)
+    table, disclaimer = (_table(calls, lang), f"*{translate(DISCLAIMER, lang)}*") if calls else ("", "")
+    return "\n\n".join(filter(None, (*cautions, table, "\n".join(unrated), disclaimer)))
+
+
+def _table(calls: list[Call], lang: str) -> str:
+    """The usual date stands once, so that the table fits 80 columns. A price of another day carries its own."""
+    usual, rows = mode(call.day for call in calls), []
+    for call in calls:
+        price, target = (show_value(value, call.currency, lang) for value in (call.price, call.target.base))
+        price += f", {call.day}" * (call.day != usual)
+        returns = [show_value(value, FRACTION, lang) for value in (call.expected_return, call.required_return)]
+        name, confidence = as_text(f"{call.ticker} {call.name}"), translate(call.confidence.capitalize(), lang)
+        rows.append([name, f"**{call.rating}**", price, target, *returns, confidence])
+    table = markdown_table([translate(column, lang) for column in _COLUMNS], rows)
+    return f"{table}\n\n{translate('As of', lang)}: {usual}"
 
 
 async def _print_document(results: list[Result]) -> None:

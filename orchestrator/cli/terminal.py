@@ -18,10 +18,11 @@ def print_markdown(text: str) -> None:
         print(text)
         return
     from rich.console import Console
-    from rich.markdown import Markdown
+
+    from orchestrator.cli.rich_markdown import WholeMarkdown
 
     console = Console()
-    console.print(Markdown(text), width=min(console.width, READING_WIDTH))
+    console.print(WholeMarkdown(text), width=min(console.width, READING_WIDTH))
 
 
 def print_json(data: Any) -> None:

@@ -5,8 +5,8 @@ from datetime import date
 import typer
 
 from advisor_core.display import as_text, markdown_table, show
-from orchestrator import quotes
 from orchestrator.advice.profile import Profile
+from orchestrator.analysts import quotes
 from orchestrator.cli.terminal import print_answer, print_aside, print_json, print_markdown, progress_bar
 from orchestrator.runtime import Runtime
 from orchestrator.tracking import watchlist
@@ -23,16 +23,19 @@ async def add_to_watchlist(tickers: list[str], profile: dict[str, str]) -> bool:
         added, failed = await quotes.each(lambda ticker: watchlist.add(runtime, ticker, investor), tickers)
     for entry in added.values():
         print(f"Watching {entry.ticker}: {entry.rating or 'no rating'} at {show(entry.price)}.")
-    for error in failed.values():
-        print_aside(str(error))
+    for ticker, error in failed.items():
+        print_aside(f"{ticker} was not added. {error}")
     return not failed
 
 
-async def remove_from_watchlist(tickers: list[str]) -> None:
-    """Stop watching each."""
-    for ticker in tickers:
-        await watchlist.remove(ticker)
+async def remove_from_watchlist(tickers: list[str]) -> bool:
+    """Returns whether all were on it."""
+    removed, failed = await quotes.each(watchlist.remove, tickers)
+    for ticker in removed:
         print(f"No longer watching {ticker}.")
+    for error in failed.values():
+        print_aside(str(error))
+    return not failed
 
 
 async def print_watchlist(as_json: bool) -> None:
@@ -47,10 +50,12 @@ async def print_watchlist(as_json: bool) -> None:
             [
                 *map(as_text, (e.ticker, e.name, e.rating or "No rating", show(e.price), str(e.price.as_of))),
                 f"{show(e.range.low)} – {show(e.range.high)}" if e.range else "–",
+                f"{e.profile.goal}, {e.profile.risk}, {e.profile.horizon}",
             ]
             for e in entries
         ]
-        print_markdown(markdown_table(["Ticker", "Name", "Rating", "Price", "As of", "80% range"], rows))
+        columns = ["Ticker", "Name", "Rating", "Price", "As of", "80% range", "Goal, risk, horizon"]
+        print_markdown(markdown_table(columns, rows))
 
 
 async def check_watchlist(as_json: bool) -> bool:

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput, NoData
-from orchestrator import quotes
 from orchestrator.advice.profile import Profile
+from orchestrator.analysts import quotes
 from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
 from orchestrator.tracking.calls import Call
@@ -42,14 +42,14 @@ async def backtest(
     on_done: Callable[[], object] = lambda: None,
 ) -> Answer:
     """Scores for each stock at each date that has a year of prices after it. Nothing is saved."""
-    unrated: Counter[str] = Counter()
+    missing: Counter[str] = Counter()
 
     async def calls_on(ticker: str) -> list[Call]:
         try:
             latest = (await quotes.history(ticker, "1d")).days[-1].item() - YEAR
             last = min(span[1] or latest, latest)
             days = month_ends(span[0] or last - USUAL_SPAN, last, every)
-            return [call for day in days if (call := await _call(runtime, ticker, day, profile, unrated))]
+            return [call for day in days if (call := await _call(runtime, ticker, day, profile, missing))]
         finally:
             on_done()
 
@@ -58,7 +58,7 @@ async def backtest(
         raise next(iter(failed.values()))
     scored = await score([call for calls in found.values() for call in calls], index)
     gaps = [f"{ticker} is left out. {error}" for ticker, error in failed.items()] + scored.gaps
-    gaps += [f"{reason} Times: {times}." for reason, times in sorted(unrated.items(), key=lambda n: (-n[1], n[0]))]
+    gaps += [f"{reason} Times: {times}." for reason, times in sorted(missing.items(), key=lambda n: (-n[1], n[0]))]
     if not scored.outcomes:
         raise BadInput(
             " ".join(["No date has both a rating and a year of prices after it. Try other dates.", *gaps[:2]])
@@ -69,16 +69,18 @@ async def backtest(
     return answer.model_copy(update={"notes": [*fictional, *answer.notes, *CAUTIONS], "gaps": gaps})
 
 
-async def _call(runtime: Runtime, ticker: str, day: date, profile: Profile, unrated: Counter[str]) -> Call | None:
+async def _call(runtime: Runtime, ticker: str, day: date, profile: Profile, missing: Counter[str]) -> Call | None:
     try:
         report = await runtime.advise(Advise(ticker=ticker, profile=profile, as_of=day, save=False, narrate=False))
     except NoData:
         report = None
     if report is None or day - report.as_of > SLACK:
-        unrated["No rating: the stock had no price then."] += 1
+        missing["No rating: the stock had no price then."] += 1
         return None
-    if report.outage:
-        raise AdvisorError(report.outage)  # an outage must not pass for a company with no statements
+    if report.lost_to_outage:
+        raise AdvisorError(report.lost_to_outage)  # an outage must not pass for a company with no statements
     if report.rating is None:
-        unrated[report.gaps[0]] += 1
+        missing[report.gaps[0]] += 1
+    elif outages := report.outages():
+        missing[f"Rated on part of the data. {outages[0]}"] += 1
     return Call.of(report)

@@ -11,6 +11,8 @@ from sqlalchemy import ColumnElement, delete, select
 from advisor_core import database
 from advisor_core.errors import AdvisorError, BadInput, NoData
 from advisor_core.owners import current_owner
+from orchestrator.advice.documents.summary import cautions
+from orchestrator.advice.documents.writer import Writer
 from orchestrator.conversation.requests import Advise
 from orchestrator.conversation.updates import Notice, Reported, Update
 from orchestrator.runtime import Runtime
@@ -28,10 +30,11 @@ class Result(BaseModel):
     ticker: str
     version: int | None = Field(None, description="Of the saved report. Null where there is none.")
     call: Call | None = None
-    reason: str = Field("", description="Why there is no report, or no rating.")
+    reason: str = Field("", description="Why there is no report, no rating, or only part of the data.")
     retry: bool = Field(False, description="A source or an analyst failed, so another try may do better.")
     resumed: bool = False
     notices: list[str] = []
+    cautions: list[str] = Field([], description="What heads the report: fictional or old data, a past date and so on.")
 
     @property
     def rank(self) -> tuple[int, float, str]:
@@ -85,8 +88,12 @@ async def _advise(runtime: Runtime, request: Advise) -> Result:
         result.reason = f"Unexpected error ({cause}). Run it alone with ADVISOR_DEBUG=1, and report what it prints."
         return result
     result.ticker, result.call = report.ticker, Call.of(report)
+    result.retry = bool(report.outages(sec=False))
     if result.call is None:
-        result.reason, result.retry = report.outage or report.gaps[0], bool(report.outage)
+        result.reason = report.lost_to_outage or report.gaps[0]
+    elif outages := report.outages():
+        result.reason = outages[0]
+    result.cautions = cautions(Writer(report))
     return result
 
 

@@ -8,8 +8,7 @@ from advisor_core.answers import Answer, Table
 from advisor_core.errors import AdvisorError, BadInput, NoData
 from advisor_core.facts import FactSheet
 from advisor_core.units import COUNT, FRACTION
-from orchestrator import quotes
-from orchestrator.planning.performance import Prices
+from orchestrator.analysts import quotes
 from orchestrator.tracking.calls import Call, stored_calls
 from orchestrator.tracking.outcomes import YEAR, Outcome, outcome_of, usual_return
 from orchestrator.tracking.scorecard import scorecard
@@ -43,16 +42,15 @@ async def score(calls: Sequence[Call], index: str | None = None) -> Scored:
     stocks, failed = await quotes.each(quotes.history, (call.ticker for call in due))
     scored.gaps += [_unscored(ticker, error) for ticker, error in failed.items()]
     for call in due:
-        if call.ticker in stocks:
-            _add(scored, call, stocks[call.ticker], converted.get(call.currency), market)
+        if call.ticker not in stocks:
+            continue
+        if outcome := outcome_of(
+            call, stocks[call.ticker], converted.get(call.currency), usual_return(market, call.day)
+        ):
+            scored.outcomes.append(outcome)
+        else:
+            scored.open.append(call)
     return scored
-
-
-def _add(scored: Scored, call: Call, stock: Prices, index: Prices | None, market: Prices) -> None:
-    if outcome := outcome_of(call, stock, index, usual_return(market, call.day)):
-        scored.outcomes.append(outcome)
-    else:
-        scored.open.append(call)
 
 
 def _unscored(ticker: str, error: AdvisorError) -> str:
@@ -69,9 +67,8 @@ async def track_record(ticker: str | None = None, index: str | None = None) -> A
         answer = scorecard("Track record", scored.outcomes, scored.index)
     else:
         waiting = "No call has matured: each is scored once there are prices for a year after it."
-        answer = Answer(
-            title="Track record", notes=[waiting if calls else "There are no calls yet. Each rating is one."]
-        )
+        empty = f"There are no calls on {ticker}." if ticker else "There are no calls yet."
+        answer = Answer(title="Track record", notes=[waiting if calls else f"{empty} Each rating is one."])
     sheet = FactSheet(answer.facts)
     sheet.record("open_calls", len(scored.open), COUNT, date.today(), "Your saved reports", "Calls not yet matured")
     if any(outcome.call.backdated for outcome in scored.outcomes):

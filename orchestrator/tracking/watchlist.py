@@ -13,16 +13,23 @@ from advisor_core.errors import AdvisorError, NotFound
 from advisor_core.facts import Fact
 from advisor_core.market.tickers import normalize
 from advisor_core.owners import current_owner
-from orchestrator import quotes
+from orchestrator.advice.markdown import render
 from orchestrator.advice.profile import Profile
 from orchestrator.advice.rating import Rating
 from orchestrator.advice.report import Report
+from orchestrator.analysts import quotes
 from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
+from orchestrator.storage import APP_NAME
+from orchestrator.storage.artifacts import DatabaseArtifacts
+from orchestrator.storage.reports import report_filename
+from orchestrator.storage.tables import ATTACHMENT
+from orchestrator.tracking.calls import details_of
 from orchestrator.tracking.outcomes import YEAR, growth
 from orchestrator.tracking.tables import watchlist
 
 Side = Literal["below", "inside", "above"]
+Kind = Literal["rating", "filing", "price"]
 
 
 class Range(BaseModel):
@@ -69,7 +76,7 @@ class Change(BaseModel):
     """Something worth telling."""
 
     ticker: str
-    kind: Literal["rating", "filing", "price"]
+    kind: Kind
     text: str
 
 
@@ -93,7 +100,9 @@ async def watched() -> list[Watched]:
 
 async def add(runtime: Runtime, ticker: str, profile: Profile) -> Watched:
     """Start watching from today's report, which is saved."""
-    entry = Watched.of(await _report(runtime, ticker, profile, save=True))
+    report = await _report(runtime, ticker, profile)
+    await _save(report)
+    entry = Watched.of(report)
     stored = {"entry": entry.model_dump_json()}
     async with database.transaction() as connection:
         insert = database.upsert(connection, watchlist).values(owner=current_owner(), ticker=entry.ticker, **stored)
@@ -113,50 +122,68 @@ async def check(runtime: Runtime) -> Check:
     entries = {entry.ticker: entry for entry in await watched()}
     found, failed = await quotes.each(lambda ticker: _check(runtime, entries[ticker]), entries)
     failures = [f"{ticker} could not be checked. {error}" for ticker, error in failed.items()]
-    return Check(changes=[change for changes in found.values() for change in changes], failures=failures)
+    return Check(
+        changes=[change for each in found.values() for change in each.changes],
+        failures=failures + [failure for each in found.values() for failure in each.failures],
+    )
 
 
-async def _report(runtime: Runtime, ticker: str, profile: Profile, save: bool) -> Report:
-    report = await runtime.advise(Advise(ticker=ticker, profile=profile, save=save, narrate=False))
-    if report.outage:
-        raise AdvisorError(report.outage)  # an outage is not a lost rating
+async def _report(runtime: Runtime, ticker: str, profile: Profile) -> Report:
+    report = await runtime.advise(Advise(ticker=ticker, profile=profile, save=False, narrate=False))
+    if report.lost_to_outage:
+        raise AdvisorError(report.lost_to_outage)  # an outage is not a lost rating
     return report
 
 
-async def _check(runtime: Runtime, before: Watched) -> list[Change]:
-    now = Watched.of(await _report(runtime, before.ticker, before.profile, save=False))
-    changes = _new_statements(before, now)
-    if before.range:
-        now.side = await _side(before.ticker, before.range, now.price)
-        if now.side not in ("inside", before.side):
-            low, high, day = show(before.range.low), show(before.range.high), before.range.price.as_of
-            text = f"The price, {show(now.price)}, is {now.side} the range of {low} to {high} set on {day}."
-            changes.append(Change(ticker=now.ticker, kind="price", text=text))
+async def _save(report: Report) -> None:
+    await DatabaseArtifacts().save_artifact(
+        app_name=APP_NAME,
+        user_id=current_owner(),
+        filename=report_filename(report.ticker),
+        artifact={"text": render(report)},
+        custom_metadata=details_of(report) | {ATTACHMENT: report.model_dump_json()},
+    )
+
+
+async def _check(runtime: Runtime, before: Watched) -> Check:
+    report = await _report(runtime, before.ticker, before.profile)
+    now, found = Watched.of(report), Check()
+    side = await _side(now.ticker, before.range, now.price) if before.range else "inside"
+
+    def tell(kind: Kind, text: str) -> None:
+        found.changes.append(Change(ticker=now.ticker, kind=kind, text=text))
+
+    # Losing peers, forecasts or filings for an hour moves the value, and is no news about the company.
+    outages = report.outages(sec=before.filing is not None)
+    if outages and now.rating != before.rating:
+        found.failures.append(f"{now.ticker} keeps its rating, which part of the data alone would move. {outages[0]}")
+        now.rating = before.rating
     if now.rating != before.rating:
-        await _report(runtime, before.ticker, before.profile, save=True)
-        text = f"The rating moved from {before.rating or 'none'} to {now.rating or 'none'}, at {show(now.price)}."
-        changes.insert(0, Change(ticker=now.ticker, kind="rating", text=text))
-    if before.range and now.rating == before.rating and now.price.as_of - before.range.price.as_of <= YEAR:
-        now.range = before.range
-    else:
-        now.side = "inside"
+        await _save(report)
+        moved = f"from {before.rating or 'none'} to {now.rating or 'none'}"
+        tell("rating", f"The rating moved {moved}, at {show(now.price)}.")
+    if news := _new_statements(before, now):
+        tell("filing", news)
+    if before.range and side not in ("inside", before.side):
+        low, high, day = show(before.range.low), show(before.range.high), before.range.price.as_of
+        tell("price", f"The price, {show(now.price)}, is {side} the range of {low} to {high} set on {day}.")
+    current = before.range and now.price.as_of - before.range.price.as_of <= YEAR
+    if now.rating == before.rating and (current or outages):
+        now.range, now.side = before.range, side
     async with database.transaction() as connection:
         await connection.execute(update(watchlist).where(_mine(before.ticker)).values(entry=now.model_dump_json()))
-    return changes
+    return found
 
 
-def _new_statements(before: Watched, now: Watched) -> list[Change]:
+def _new_statements(before: Watched, now: Watched) -> str | None:
     """A source that drops out and comes back brings nothing new, so the newest seen so far is what is kept."""
     filed = now.filing if now.filing and before.filing and now.filing.date > before.filing.date else None
     later = now.statements_to and (before.statements_to is None or (now.statements_to - before.statements_to).days > 30)
     now.filing = filed or before.filing or now.filing
     now.statements_to = max(filter(None, (before.statements_to, now.statements_to)), default=None)
     if filed:
-        return [
-            Change(ticker=now.ticker, kind="filing", text=f"A new {filed.form} was filed on {filed.date}: {filed.link}")
-        ]
-    text = f"There are new statements, for the period to {now.statements_to}."
-    return [Change(ticker=now.ticker, kind="filing", text=text)] if later else []
+        return f"A new {filed.form} was filed on {filed.date}: {filed.link}"
+    return f"There are new statements, for the period to {now.statements_to}." if later else None
 
 
 async def _side(ticker: str, target: Range, price: Fact) -> Side:

@@ -6,11 +6,14 @@ import pty
 import sqlite3
 import subprocess
 import sys
+import tomllib
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from pytest import approx
+
+from tests.support.recordings import ROOT
 
 ADVISOR = str(Path(sys.executable).with_name("advisor"))
 PROFILE = ("--goal", "growth", "--risk", "neutral", "--horizon", "long")
@@ -109,3 +112,13 @@ def test_reports_outlive_the_process_and_are_compared_exported_and_verified(home
         stored.execute("""UPDATE artifacts SET attachment = replace(attachment, '"value":84.2,', '"value":80.0,')""")
     done = advisor("reports", "verify", "NIMB.DEMO")
     assert (done.returncode, done.stdout.count("FAILED")) == (1, 2)
+
+
+def test_an_export_is_never_markdown_under_another_formats_name(tmp_path):
+    done = advisor("reports", "show", "-o", tmp_path / "report.pdf")
+    assert (done.returncode, ".html" in done.stderr) == (2, True)
+
+
+def test_the_version_is_the_projects():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+    assert advisor("--version").stdout == f"advisor {declared}\n"

@@ -14,7 +14,7 @@ from orchestrator.advice.profile import Profile
 from orchestrator.advice.report import build_report
 from orchestrator.language.catalogue import catalogue
 from orchestrator.language.templates import PLACEHOLDER
-from orchestrator.position_size import position_guidance
+from orchestrator.specialists.position_size import position_guidance
 from scripts.missing_translations import TRANSLATED
 from tests.support.briefs import NEUTRAL, briefs_on
 

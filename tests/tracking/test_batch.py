@@ -2,16 +2,11 @@ import asyncio
 import json
 from contextlib import suppress
 
-import openpyxl
-import pytest
-
-from advisor_core.errors import BadInput
 from orchestrator.advice.report import build_report
 from orchestrator.conversation.requests import Advise
 from orchestrator.storage.reports import list_reports
 from orchestrator.tracking.batch import advise_on_all
-from orchestrator.tracking.ticker_file import read_tickers
-from tests.advice.test_commands import advisor
+from tests.advice.test_commands import PROFILE, advisor
 from tests.support.briefs import NEUTRAL
 
 DEMO = ["VOLT.DEMO", "ATLS.DEMO", "HARB.DEMO", "NIMB.DEMO"]
@@ -86,30 +81,10 @@ async def test_no_more_than_the_jobs_run_at_once(runtime, monkeypatch):
     assert max(most) == 2
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        b"AAPL\nBRK B\n7203.T\n",
-        b"\xef\xbb\xbf# mine\r\nAAPL  # phones\r\n\r\nBRK B, 7203.T",
-        "AAPL BRK B 7203.T".encode("utf-16"),
-        b"My list\n\nName;Symbol;Shares\nApple;AAPL;1,5\nBerkshire;BRK B;2\nToyota;7203.T;3\n;Total;6,5\n",
-    ],
-)
-def test_a_list_is_read_as_people_save_it(tmp_path, content):
-    (tmp_path / "list").write_bytes(content)
-    assert read_tickers(tmp_path / "list") == ["AAPL", "BRK B", "7203.T"]
-
-
-def test_a_workbook_is_read(tmp_path):
-    book = openpyxl.Workbook()
-    for row in (["Name", "Ticker"], ["Apple", "AAPL"]):
-        book.active.append(row)
-    book.save(tmp_path / "list.xlsx")
-    assert read_tickers(tmp_path / "list.xlsx") == ["AAPL"]
-
-
-@pytest.mark.parametrize(("content", "message"), [(b"", "no tickers"), (b"AAPL\nwhat (else)?", "line 2")])
-def test_what_is_not_a_list_is_refused_with_the_fix(tmp_path, content, message):
-    (tmp_path / "list").write_bytes(content)
-    with pytest.raises(BadInput, match=message):
-        read_tickers(tmp_path / "list")
+def test_the_table_says_what_qualifies_it_and_a_ticker_spelled_twice_is_rated_once(replay):
+    replay.fail(503, match="screener")
+    done = advisor("advise", "brk.b,BRK-B", "MSFT", *PROFILE, "--set", "terminal_growth=2%")
+    assert (done.returncode, "2/2" in done.stderr) == (0, True)
+    assert done.stdout.count("> You set these assumptions: Terminal growth 2.00%.") == 1
+    assert "Rated on part of the data: MSFT, BRK-B. No peers. Yahoo Finance is down" in done.stderr
+    assert "Run the same command again" in done.stderr

@@ -2,8 +2,12 @@ import pytest
 
 from advisor_core.errors import NotFound
 from advisor_core.owners import acting_as
-from orchestrator.storage.reports import list_reports
+from orchestrator.advice.report import Report
+from orchestrator.advice.verify import problems
+from orchestrator.storage.reports import list_reports, load_json, load_markdown
 from orchestrator.tracking import watchlist
+from orchestrator.tracking.calls import stored_calls
+from tests.advice.test_commands import PROFILE, advisor
 from tests.support.briefs import NEUTRAL
 from tests.support.recordings import recording
 
@@ -45,6 +49,35 @@ async def test_a_changed_rating_is_told_once_and_saves_a_report(watching, market
     assert "from BUY to HOLD" in (await watchlist.check(runtime)).changes[0].text
     assert await kinds(runtime) == []
     assert [saved.rating for saved in await list_reports()] == ["HOLD", "BUY"]
+    assert problems(Report.model_validate_json(await load_json("WTCH")), await load_markdown("WTCH")) == []
+    assert [call.rating for call in await stored_calls()] == ["BUY", "HOLD"]
+
+
+async def test_a_rating_is_not_moved_on_part_of_the_data(watching, market_of, runtime):
+    market_of(stock(move=1.7)).fail(503, match="screener")
+    found = await watchlist.check(runtime)
+    assert [change.kind for change in found.changes] == ["price"]
+    assert "No peers. Yahoo Finance is down" in found.failures[0]
+    assert [saved.rating for saved in await list_reports()] == ["BUY"]
+    market_of(stock(move=1.7))
+    assert await kinds(runtime) == ["rating"]
+
+
+async def test_an_sec_that_was_never_reached_does_not_hold_up_a_rating(watching, market_of, runtime):
+    market_of(stock(move=1.25)).fail(503, match="company_tickers")
+    assert await kinds(runtime) == ["rating"]
+
+
+def test_from_cron_the_command_prints_nothing_until_something_changes(market_of):
+    market_of(stock())
+    added = advisor("watch", "add", "NOPE", "WTCH", *PROFILE)
+    assert (added.returncode, added.stdout) == (1, "Watching WTCH: BUY at 401.72 USD.\n")
+    quiet = advisor("watch")
+    assert (quiet.returncode, quiet.stdout, quiet.stderr) == (0, "", "")
+    market_of(stock(move=1.25))
+    assert advisor("watch").stdout == "WTCH: The rating moved from BUY to HOLD, at 502.15 USD.\n"
+    removed = advisor("watch", "remove", "NOPE", "WTCH")
+    assert (removed.returncode, removed.stdout) == (1, "No longer watching WTCH.\n")
 
 
 async def test_a_split_is_no_change(watching, market_of, runtime):

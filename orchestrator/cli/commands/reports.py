@@ -23,6 +23,9 @@ class Format(StrEnum):
     html = "html"
 
 
+_ENDINGS = {f".{form}": form for form in Format} | {".htm": Format.html, ".txt": Format.md, "": Format.md}
+
+
 @group.command("list")
 def list_(ticker: Tickers = None, as_json: Json = False) -> None:
     """List the saved versions, newest first."""
@@ -40,10 +43,12 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Print a report, or export it as Markdown, JSON or one HTML file with charts."""
+    chosen = Format.json if as_json else form or _ENDINGS.get(output.suffix.lower() if output else "")
+    if chosen is None:
+        raise typer.BadParameter("end its name in .md, .json or .html, or add --format.", param_hint="--output")
+
     from orchestrator.cli import saved_reports
 
-    ending = output.suffix.lower().removeprefix(".") if output else ""
-    chosen = Format.json if as_json else form or (Format(ending) if ending in set(Format) else Format.md)
     run_async(saved_reports.export(ticker, version, chosen.value, output))
 
 

@@ -18,6 +18,8 @@ def watch(context: typer.Context, as_json: Json = False) -> None:
     """Keep a watchlist. With no command, this is `advisor watch check`."""
     if context.invoked_subcommand is None:
         check(as_json)
+    elif as_json:
+        raise typer.BadParameter("put --json after the command, as in `advisor watch list --json`.")
 
 
 @group.command()
@@ -55,7 +57,8 @@ def remove(tickers: Annotated[list[str], typer.Argument(metavar="TICKER...")]) -
     """Stop watching. The saved reports stay."""
     from orchestrator.cli import tracking_screen
 
-    run_async(tracking_screen.remove_from_watchlist(tickers))
+    if not run_async(tracking_screen.remove_from_watchlist(flags.tickers_from(tickers, None))):
+        raise typer.Exit(1)
 
 
 @group.command("list")
