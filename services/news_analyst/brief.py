@@ -8,7 +8,6 @@ from functools import lru_cache
 from advisor_core.briefs.news import NewsBrief, Story, Telling
 from advisor_core.errors import BadInput, SourceDown
 from advisor_core.facts import Fact, FactSheet
-from advisor_core.market.cache import watch_staleness
 from advisor_core.market.market import Market, market_for
 from advisor_core.market.records import Headline, Listing
 from advisor_core.units import COUNT, NUMBER
@@ -43,8 +42,7 @@ async def news_brief(ticker: str, as_of: date | None = None, *, in_depth: bool) 
     market, settings = market_for(ticker), NewsSettings.current()
     # Pages and search results are today's: an article may have been rewritten since a past date.
     on_the_web = in_depth and not market.is_demo and as_of is None
-    with watch_staleness() as stale:
-        listing, found = await _gather(market, ticker, search=on_the_web and settings.firecrawl_api_key is not None)
+    listing, found = await _gather(market, ticker, search=on_the_web and settings.firecrawl_api_key is not None)
     if as_of:
         _keep_until(as_of, found)
     if on_the_web and settings.reads_articles:
@@ -65,7 +63,7 @@ async def news_brief(ticker: str, as_of: date | None = None, *, in_depth: bool) 
         ticker=listing.symbol,
         facts=_facts(found, stories),
         stories=stories,
-        notes=[*found.notes, *stale],
+        notes=found.notes,
         gaps=found.gaps,
     )
 

@@ -7,7 +7,6 @@ from pydantic import Field, StringConstraints
 
 from advisor_core.briefs.news import NewsBrief, WebPage, WebResults
 from advisor_core.errors import BadInput
-from advisor_core.market.cache import watch_staleness
 from advisor_core.market.tickers import Ticker
 from advisor_core.settings import Settings
 from advisor_core.skills import Expert, skill
@@ -39,8 +38,7 @@ async def web_search(
     """Search the web and quote the start of each page found. Needs FIRECRAWL_API_KEY."""
     if Settings.current().demo:
         raise BadInput("The demo runs offline, so it cannot search the web. Run without --demo.")
-    with watch_staleness() as stale:
-        results = await firecrawl.search(query, source, limit, scrape=True)
+    results = await firecrawl.search(query, source, limit, scrape=True)
     pages = {
         result.url: WebPage(
             title=quotation(result.title),
@@ -52,7 +50,7 @@ async def web_search(
         for result in results
     }
     gaps = [] if pages else ["The search found no pages. Try other words."]
-    return WebResults(title="Web search", pages=list(pages.values()), notes=stale, gaps=gaps)
+    return WebResults(title="Web search", pages=list(pages.values()), gaps=gaps)
 
 
 @skill(examples=["Is the news on NVDA good or bad?", "What has happened at Bayer lately?"])
