@@ -13,8 +13,9 @@ from advisor_core.display import as_text, show
 from advisor_core.facts import Fact, label_of
 from advisor_core.figure_check import Evidence, Problem, SentenceSplitter, check, fill
 from advisor_core.models.digest import fact_lines
+from advisor_core.models.headings import Headings
 from advisor_core.models.history import message, text_of
-from advisor_core.models.provider import TRACED_CHARACTERS, ModelError, generate
+from advisor_core.models.provider import TRACED_CHARACTERS, ModelError, generate, whole_reply
 from advisor_core.models.relevance import asked_about, names_a_metric
 from advisor_core.models.turn import SHOWN, Finding, Turn
 
@@ -69,6 +70,7 @@ class ProseGate:
         self._raw = ""
         self._seen = 0
         self._held: list[tuple[str, list[Problem]]] = []
+        self._headings = Headings()
 
     def feed(self, chunk: str) -> list[str]:
         """Take more of the stream. Returns the sentences that it releases."""
@@ -85,19 +87,23 @@ class ProseGate:
             candidate = opening + rewritten[sentence] + closing if sentence in rewritten else sentence
             # What went before has changed, and it says which company a sentence is about, so each is checked afresh.
             if (sentence in rewritten or not problems) and not self._check(candidate):
-                released.append(self._pass(candidate))
+                released += self._pass(candidate)
             elif plain := self._plain_statement(sentence, problems):
-                released.append(self._release(opening + plain + (closing or " ")))
+                released += self._release(self._headings.take() + opening + plain + (closing or " "))
             else:
                 left_out = True
+                self._headings.lose_a_sentence()
+                released += self._release(self._missing_break(closing))
         self._held = []
+        if ending := self._headings.at_the_end():
+            self.passed += 1
+            released += self._release(ending)
         if left_out and self.released:
             self.turn.notify(LEFT_OUT)
         return released
 
     def _take(self, sentence: str) -> list[str]:
-        # A link or an image that a model wrote could carry the user's data to whoever planted its address.
-        sentence = _LINK.sub(r"\1", sentence).replace("![", "[")
+        sentence = _without_links(sentence)
         self._seen += 1
         # A model may copy the form in which its history notes a table, and claim to have shown one.
         if self.closed or self._seen > MAX_SENTENCES or not sentence.strip() or SHOWN in sentence:
@@ -105,20 +111,30 @@ class ProseGate:
         if (problems := self._check(sentence)) or self._held:
             self._held.append((sentence, problems))
             return []
-        return [self._pass(sentence)]
+        return self._pass(sentence)
 
     def _check(self, sentence: str) -> list[Problem]:
         return check(sentence, self.evidence, self.turn.lang, before=self._raw)
 
-    def _pass(self, sentence: str) -> str:
+    def _pass(self, sentence: str) -> list[str]:
+        before, filled = self._raw, fill(sentence, self.evidence, self.turn.lang)
         self._raw += sentence
+        if self._headings.hold(filled, before):
+            return []
         self.passed += 1
-        return self._release(fill(sentence, self.evidence, self.turn.lang))
+        return self._release(self._headings.take() + filled)
 
-    def _release(self, text: str) -> str:
+    def _release(self, text: str) -> list[str]:
+        if not text:
+            return []
         self.released += text
         self.turn.release(text)
-        return text
+        return [text]
+
+    def _missing_break(self, closing: str) -> str:
+        """The line or paragraph that a sentence would have ended must end without it."""
+        made = self.released[len(self.released.rstrip()) :].count("\n")
+        return "\n" * (closing.count("\n") - made) if self.released else ""
 
     async def _rewrite(self, failed: list[tuple[str, list[Problem]]]) -> dict[str, str]:
         if not failed:
@@ -138,11 +154,10 @@ class ProseGate:
         instruction = prompt(__package__, "rewrite", language=language_name(self.turn.lang))
         request = plain_request(instruction, "\n".join(["Facts:", *facts, "Sentences:", *cases]))
         try:
-            async with aclosing(generate(request, self.turn, "rewrite", "the sentences that failed")) as responses:
-                reply = "".join([text_of(each.content) async for each in responses if not each.partial])
+            reply = await whole_reply(request, self.turn, "rewrite", "the sentences that failed")
         except ModelError:
             return {}
-        reply = _LINK.sub(r"\1", _CONTROL.sub("", reply)).replace("![", "[").strip()
+        reply = _without_links(_CONTROL.sub("", reply)).strip()
         lines = {int(number): text for number, text in _NUMBERED.findall(reply)}
         if not lines and len(failed) == 1 and reply and "\n" not in reply:
             lines = {1: reply}
@@ -164,8 +179,20 @@ class ProseGate:
         return fresh[0] if fresh else ""
 
 
+def _without_links(text: str) -> str:
+    """A link or an image that a model wrote could carry the user's data to whoever planted its address."""
+    return _LINK.sub(r"\1", text).replace("![", "[")
+
+
 def _named(sentence: str, facts: Mapping[str, Fact], limit: int) -> dict[str, Fact]:
     return {fact_id: facts[fact_id] for fact_id in asked_about(sentence, facts)[:limit]}
+
+
+async def write(request: LlmRequest, gate: ProseGate) -> None:
+    """Have the model write into the turn, through the gate. Raises `ModelError`."""
+    async with aclosing(checked(request, gate)) as sentences:
+        async for _ in sentences:
+            pass
 
 
 async def checked(request: LlmRequest, gate: ProseGate) -> AsyncGenerator[str | types.Part]:

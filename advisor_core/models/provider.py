@@ -96,6 +96,12 @@ async def generate(
     raise ModelError(step.reply)
 
 
+async def whole_reply(request: LlmRequest, turn: Turn, kind: Literal["model", "rewrite"], traced_as: str) -> str:
+    """A model's raw text, once it is complete. Raises `ModelError`."""
+    async with aclosing(generate(request, turn, kind, traced_as)) as responses:
+        return "".join([text_of(each.content) async for each in responses if not each.partial])
+
+
 def _keep_to_limits(turn: Turn, settings: ModelSettings) -> None:
     usage = turn.usage
     if usage.model_calls + usage.check_retries >= settings.max_model_calls:

@@ -1,11 +1,9 @@
 """The one model call of a report: a narrative over a few of its facts."""
 
-from contextlib import aclosing
-
 from advisor_core.answers import Answer
 from advisor_core.figure_check import split_sentences
 from advisor_core.models.digest import fact_lines
-from advisor_core.models.prose import ProseGate, checked, language_name, plain_request, prompt
+from advisor_core.models.prose import ProseGate, language_name, plain_request, prompt, write
 from advisor_core.models.provider import ModelError
 from advisor_core.models.turn import Finding, Turn
 from orchestrator.advice.report import Report
@@ -37,9 +35,7 @@ async def narrate(report: Report, turn: Turn) -> str:
     gate = ProseGate(turn, [finding_of(report)], template=split_sentences(report.narrative))
     instruction = prompt(__package__, "narrative", language=language_name(report.lang))
     try:
-        async with aclosing(checked(plain_request(instruction, _brief(report)), gate)) as sentences:
-            async for _ in sentences:
-                pass
+        await write(plain_request(instruction, _brief(report)), gate)
         complete = gate.passed >= FEWEST_SENTENCES
     except ModelError as error:
         turn.notify(str(error))

@@ -1,13 +1,12 @@
 """The workflow: plan, then research, judge and quality check in a loop, then the answer."""
 
-from contextlib import aclosing
 from dataclasses import dataclass
 
 from google.adk.agents.context import Context
 from google.adk.workflow import START, FunctionNode, Workflow
 
 from advisor_core.models.history import without_account_numbers
-from advisor_core.models.prose import ProseGate, checked, language_name, plain_request, prompt
+from advisor_core.models.prose import ProseGate, language_name, plain_request, prompt, write
 from advisor_core.models.provider import ModelError
 from orchestrator.language import tr, translate
 from orchestrator.research import web
@@ -101,9 +100,7 @@ class ResearchLoop:
         instruction = prompt(__package__, "answer", language=language_name(turn.lang))
         request = plain_request(instruction, without_account_numbers(brief(self.question, self.notebook)))
         try:
-            async with aclosing(checked(request, ProseGate(turn, findings(self.notebook)))) as sentences:
-                async for _ in sentences:
-                    pass
+            await write(request, ProseGate(turn, findings(self.notebook)))
         except ModelError as error:
             turn.notify(str(error))
 

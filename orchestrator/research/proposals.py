@@ -1,16 +1,16 @@
 """What a model may add to a plan. It only chooses: code checks each choice, and words whatever is shown."""
 
 import json
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from advisor_core.figure_check import check
 from advisor_core.market.tickers import Ticker, is_symbol
-from advisor_core.models.history import text_of, without_account_numbers
+from advisor_core.models.history import without_account_numbers
 from advisor_core.models.prose import plain_request, prompt
-from advisor_core.models.provider import ModelError, generate
+from advisor_core.models.provider import ModelError, whole_reply
 from advisor_core.models.settings import ModelSettings
 from advisor_core.models.turn import Turn
 from orchestrator.research import web
@@ -33,8 +33,7 @@ async def propose(role: str, brief: str, turn: Turn) -> Plan:
     instruction = prompt(__package__, role, topics=", ".join(TOPICS), searches=searches)
     request = plain_request(instruction, without_account_numbers(brief))
     try:
-        async with aclosing(generate(request, turn, traced_as=f"research {role}")) as responses:
-            reply = "".join([text_of(each.content) async for each in responses if not each.partial])
+        reply = await whole_reply(request, turn, "model", f"research {role}")
     except ModelError as error:
         turn.notify(str(error))
         turn.uses_model = False

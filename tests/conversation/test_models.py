@@ -10,6 +10,7 @@ from advisor_core.errors import BadInput, SourceDown
 from advisor_core.facts import FactSheet
 from advisor_core.market.tickers import Ticker
 from advisor_core.models.history import without_account_numbers
+from advisor_core.models.prose import LEFT_OUT
 from advisor_core.models.settings import chosen_model
 from advisor_core.sessions import DatabaseSessions
 from advisor_core.skills import Expert, skill
@@ -95,6 +96,23 @@ async def test_a_figure_that_is_wrong_twice_gives_way_to_a_plain_statement(model
     assert await reply_to("P/E?") == "It is large. P/E ratio: 31.2× (NIMB.DEMO, 2026-02-26)."
     assert model.calls == 3
     assert ".5 times" not in await everything_stored()
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("It is large.\n\n**Risks**\n- It has 77 shops.\n- It has 88 vans.", "It is large."),
+        ("## Good\n- It has 77 shops.\n\n## Bad\n- It is old.", "## Bad\n- It is old."),
+        ("## All\n### Good\n- It has 77 shops.\n### Bad\n- It is old.", "## All\n### Bad\n- It is old."),
+        ("It is large. The risks are:\n- It has 77 shops.", "It is large."),
+        ("It is large.\n\n| What | Count |\n| --- | --- |\n| Shops | 77 |", "It is large."),
+        ("## Good\n- It has 77 shops.\n- It is large.", "## Good\n- It is large."),
+        ("It is large. It has 77 shops.\n\n## Bad\n- It is old.", "It is large. \n\n## Bad\n- It is old."),
+    ],
+)
+async def test_a_heading_goes_when_all_under_it_is_left_out(model, written, shown):
+    model.script(ANALYZE, written, "")
+    assert (await reply_to("Tell me more")).removesuffix(LEFT_OUT).strip() == shown
 
 
 async def test_a_link_that_a_model_writes_stays_text(model):
