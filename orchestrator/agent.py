@@ -12,13 +12,13 @@ from advisor_core.models.prose import prompt
 from advisor_core.models.turn import turn_of
 from advisor_core.skills import Expert
 from orchestrator import conversation
-from orchestrator.analysts.extra import ExtraTools
 from orchestrator.conversation import profile
 from orchestrator.conversation.guide import guide
 from orchestrator.conversation.phrases import language_of
 from orchestrator.conversation.rendering import render
 from orchestrator.conversation.toolbox import ADVISOR_TOOLS, tools_of
 from orchestrator.conversation.tools import SUBJECT
+from orchestrator.extra_tools.toolset import ExtraTools
 from orchestrator.language import translate
 from orchestrator.specialists import SPECIALISTS
 

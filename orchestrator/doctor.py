@@ -22,9 +22,9 @@ from advisor_core.models.turn import Turn
 from advisor_core.models.updates import Notice
 from advisor_core.settings import Settings
 from orchestrator.analysts import client
-from orchestrator.analysts.extra import agent_tools, mcp_tools
-from orchestrator.analysts.extra_settings import ExtraAgent, ExtraSettings, McpServer
 from orchestrator.analysts.settings import ANALYSTS, AnalystSettings
+from orchestrator.extra_tools.settings import ExtraAgent, ExtraSettings, McpServer
+from orchestrator.extra_tools.toolset import agent_tools, mcp_tools
 
 SEC_SECONDS = 10
 REAL_TICKER = "AAPL"
@@ -99,7 +99,7 @@ async def _database() -> _Result:
 async def _model() -> _Result:
     if (model := chosen_model()) is None:
         keys = ", ".join(list(DEFAULT_MODELS)[:3])
-        return "off", f"None is set, and all works without one. For free conversation set ADVISOR_MODEL, or {keys}."
+        return "off", f"None is set, and none is needed. For free conversation, set {keys} or ADVISOR_MODEL."
     request = plain_request("Answer by calling a tool.", f"What is the price of {REAL_TICKER}?")
     arguments = {"type": "object", "properties": {"ticker": {"type": "string"}}, "required": ["ticker"]}
     tool = types.FunctionDeclaration(name="get_price", description="A stock's price.", parameters_json_schema=arguments)

@@ -103,7 +103,7 @@ async def _respond(runtime: Runtime, exchange: Exchange) -> Reply:
         async for update in updates:
             outcome.note(update)
             if isinstance(update, Progress):
-                await exchange.progress(f"{update.analyst.replace('_', ' ').capitalize()}: {update.status}")
+                await exchange.progress(update.text())
             elif isinstance(update, Sentence) and exchange.is_watched and update.restates not in ("question", "failed"):
                 streaming = True
                 await exchange.release(Artifact(artifact_id=reply_id, name="reply", parts=[text_part(update.text)]))

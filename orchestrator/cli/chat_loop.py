@@ -15,7 +15,7 @@ from advisor_core.settings import Settings
 from orchestrator.cli.chat_screen import showing
 from orchestrator.cli.terminal import print_aside, print_markdown
 from orchestrator.cli.transcripts import SHORT_ID, as_markdown, listing, trace_table
-from orchestrator.conversation.dialogue import HOW_TO_ADD_A_MODEL
+from orchestrator.conversation.fixed_replies import HOW_TO_ADD_A_MODEL
 from orchestrator.conversation.requests import Request, RunTool, Say
 from orchestrator.conversation.updates import Finished
 from orchestrator.language import tr, translate

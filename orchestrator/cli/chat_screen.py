@@ -32,14 +32,10 @@ def showing(lang: str = "en") -> Iterator[Callable[[Update], None]]:
             screen.settle()
 
 
-def _progress_line(update: Progress, lang: str) -> str:
-    return translate(f"{update.analyst.replace('_', ' ').capitalize()}: {update.status}", lang)
-
-
 def _print_plainly(update: Update, lang: str) -> None:
     match update:
         case Progress():
-            print_aside(_progress_line(update, lang))
+            print_aside(translate(update.text(), lang))
         case Sentence():
             print(update.text, end="", flush=True)
 
@@ -59,7 +55,7 @@ class _Screen:
             self._paragraph += update.text
             if self._paragraph.endswith("\n\n"):
                 self.settle()
-        progress = Text("   ".join(_progress_line(each, self._lang) for each in self._analysts.values()), style="dim")
+        progress = Text("   ".join(translate(each.text(), self._lang) for each in self._analysts.values()), style="dim")
         self._live.update(Group(Markdown(self._paragraph), Spinner("dots", progress)))
 
     def settle(self) -> None:

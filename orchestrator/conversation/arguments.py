@@ -22,7 +22,10 @@ _ASSIGNMENT = re.compile(r"""\b([a-z][a-z0-9_]*)\s*=\s*(\[.*\]|\{.*\}|"[^"]*"|\S
 _MIX = re.compile(r"(?<![\d/])(\d\d)/(\d\d)(?![\d/])")  # 60/40
 _ECHOED = ("ticker", "tickers", "name")
 """Text arguments that come back in an answer or an error, where a figure inside one would be seen."""
+_LIST_BREAK = re.compile(r"[,;]\s+(?:and |y )?| and | y |、")
+_NOT_A_NAME = re.compile(r"\b(?:i|spend|about|on|for|is|en|(?:a|per|each) (?:week|month|year))\b|\W")
 _MARK = "#"
+_TIMES_A_YEAR = {"per_week": 52, "per_month": 12, "per_year": 1}
 _Schema = Mapping[str, Any]
 
 
@@ -54,12 +57,15 @@ def read_arguments(text: str, schema: _Schema, lang: str) -> tuple[dict[str, Any
         context = _around(folded, figure, figures)
         name = next((n for n in _named(context, fields) if n not in given and _fits(figure, fields[n])), None)
         if name:
-            given[name] = _number(figure, name, fields[name])
+            given[name] = _number(figure, name, fields[name], context)
         else:
             unplaced.append(figure)
     lacking = [name for name in schema.get("required", ()) if name not in given]
     if len(unplaced) == len(lacking) == 1 and _fits(unplaced[0], fields[lacking[0]]):
         given[lacking[0]] = _number(unplaced.pop(), lacking[0], fields[lacking[0]])
+    currencies = {figure.currencies for figure in figures if figure.currencies}
+    if "currency" in fields and len(currencies) == 1 and len(meant := currencies.pop()) == 1:  # "$" may be several
+        given.setdefault("currency", min(meant))
     return given, bool(unplaced)
 
 
@@ -68,12 +74,29 @@ def read_value(text: str, field: _Schema, lang: str, name: str = "") -> Any:
     if "enum" in field:
         return _option(plain(text), field)
     if field.get("type") in ("number", "integer"):
-        figures = find_figures(plain(text), lang)
-        return _number(figures[0], name, field) if len(figures) == 1 else 0 if says(text, "nothing") else None
+        if len(figures := find_figures(plain(text), lang)) == 1:
+            return _number(figures[0], name, field, _around(plain(text), figures[0], figures))
+        return 0 if says(text, "nothing") else None
     try:
         return json.loads(text) if field.get("type") != "string" or text.startswith('"') else text.strip()
     except ValueError:
-        return re.split(r"[,\s]+", text.strip()) if field.get("type") == "array" else text.strip()
+        if field.get("type") == "object":
+            return _amounts(plain(text), lang)
+        if field.get("type") == "array":
+            return re.split(r"[,\s]+", text.strip()) if field["items"].get("type") == "string" else None
+        return text.strip()
+
+
+def _amounts(folded: str, lang: str) -> dict[str, float] | None:
+    """`rent 1,500, food $600 and 200 on fuel`, by name. None unless each part has one name and one amount."""
+    amounts = {}
+    for part in _LIST_BREAK.split(folded):
+        if len(figures := find_figures(part, lang)) != 1:
+            return None
+        if not (name := _NOT_A_NAME.sub(" ", part[: figures[0].start] + " " + part[figures[0].end :]).split()):
+            return None
+        amounts[" ".join(name)] = _number(figures[0], "monthly", {}, _around(part, figures[0], figures))
+    return amounts
 
 
 def _options(folded: str, schema: _Schema) -> dict[str, Any]:
@@ -123,12 +146,17 @@ def _fits(figure: Figure, field: _Schema) -> bool:
     return bool(field.get("minimum", -math.inf) <= _number(figure, "", field) <= field.get("maximum", math.inf))
 
 
-def _number(figure: Figure, name: str, field: _Schema) -> float:
+def _number(figure: Figure, name: str, field: _Schema, context: str = "") -> float:
+    """The figure in the argument's unit: "18 months" for years, "5" for a fraction, "5k a month" for a yearly sum."""
     value = round(figure.value * (figure.sign or 1), 10)
+    wanted = 12 if "monthly" in name else 1 if name.startswith("annual_") else None
+    said = next((times for period, times in _TIMES_A_YEAR.items() if says(context, period)), wanted)
     if figure.kind in DURATIONS and (unit := next((each for each in DURATIONS if each in name), None)):
         value *= DURATIONS[figure.kind] / DURATIONS[unit]
     elif figure.kind == "plain" and _is_fraction(field) and abs(value) > 1:
         value /= 100
+    elif wanted and said and said != wanted and not _is_fraction(field):
+        value = round(value * said / wanted, 2)
     return int(value) if math.isfinite(value) and value.is_integer() else value
 
 

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from google.adk.agents.context import Context
+from google.genai.types import FunctionCall
 from pydantic import BaseModel
 
 from advisor_core.errors import BadInput
+from advisor_core.models.agents import call
 from advisor_core.models.turn import turn_of
 from orchestrator.conversation.updates import Question
 
@@ -20,6 +22,12 @@ class Waiting(BaseModel):
     fields: list[str]
     tool: str | None = None
     arguments: dict[str, Any] = {}
+    more: list[dict[str, Any]] = []
+    """The arguments of the tool's other calls that wait with it, as in "should I buy AAPL and MSFT?"."""
+
+    def calls(self) -> list[FunctionCall]:
+        """The calls to make again."""
+        return [call(self.tool, **each) for each in (self.arguments, *self.more)] if self.tool else []
 
 
 class Unanswered(BadInput):
@@ -34,7 +42,10 @@ def ask_user(context: Context, needed: Unanswered, tool: str | None, arguments: 
     """End the turn with the questions."""
     turn = turn_of(context)
     waiting = Waiting(fields=[question.field for question in needed.questions], tool=tool, arguments=arguments)
-    already_asked = turn.concluded and (context.state.get(WAITING) or {}).get("fields") == waiting.fields
+    before = Waiting.model_validate(stored) if turn.concluded and (stored := context.state.get(WAITING)) else None
+    already_asked = before is not None and before.fields == waiting.fields
+    if before and already_asked and before.tool == tool:
+        waiting = before.model_copy(update={"more": [*before.more, arguments]})
     context.state[WAITING] = waiting.model_dump(mode="json")
     turn.concluded = True
     if already_asked:  # by another tool of this turn

@@ -11,26 +11,18 @@ from advisor_core.figure_check.figures import find_figures
 from advisor_core.market.lookup import find_tickers, resolve, written_tickers
 from advisor_core.models.agents import call
 from advisor_core.models.relevance import names_a_metric
-from advisor_core.models.settings import chosen_model
 from advisor_core.models.turn import Turn
 from orchestrator.conversation.arguments import read_arguments
 from orchestrator.conversation.asking import Waiting
+from orchestrator.conversation.fixed_replies import WHAT_CAN_BE_TRIED, fixed_reply, help_in
 from orchestrator.conversation.phrases import best_match, patterns, plain, says
+from orchestrator.conversation.profile import LAST_ADVICE
 from orchestrator.conversation.toolbox import ADVISOR_TOOLS, TOOLS
 from orchestrator.conversation.tools import LAST_CALL, MOST_STOCKS, SUBJECT
-from orchestrator.language import tr
+from orchestrator.language import tr, translate
 from orchestrator.research.tool import research_calls
 
 _ADVICE = "get_investment_advice"
-_WHAT_I_CAN_DO = (
-    'Ask for advice ("Is NVDA a good buy?"), a fact ("Apple\'s P/E?") or news. Then follow up: "and its debt?", '
-    '"compare it with AMD", "why not BUY?", "what if growth is 5%?", "show last month\'s report". '
-    'I can also plan: "can I retire at 60?", "analyze my portfolio", "my budget", "make a complete financial plan".'
-)
-HOW_TO_ADD_A_MODEL = (
-    "No model is set, so this is a guided dialogue. For free conversation, set OPENAI_API_KEY, ANTHROPIC_API_KEY or "
-    "GEMINI_API_KEY, or ADVISOR_MODEL for a local model."
-)
 _SPEAKS_OF_A_COMPANY = re.compile(
     r"\b(?i:buy|sell|is|on) \$?(?!BUY|SELL|HOLD)[A-Z]\w|\b(?!What|How|It|That)[A-Z]\w+['’]s\b"
 )
@@ -49,7 +41,9 @@ async def route(
     """The tool calls that the message asks for. With none, the turn has been answered here."""
     text = turn.question
     if says(text, "help"):
-        return _help(turn)
+        return reply(turn, *help_in(turn.lang))
+    if fixed := fixed_reply(text, turn.lang):
+        return reply(turn, fixed)
     calls = (
         _about_the_user(text, profile_given)
         or _changed_plan(context, turn)
@@ -59,6 +53,8 @@ async def route(
     )
     if calls:
         return calls
+    if says(text, "trial") and not says(text, "verdict"):
+        return reply(turn, translate(WHAT_CAN_BE_TRIED, turn.lang))
     tickers = (await find_tickers(text))[:MOST_STOCKS]
     if profile_given and not tickers and not says(text, "verdict"):
         return reply(turn)
@@ -66,8 +62,23 @@ async def route(
         return calls
     if says(text, "thanks"):
         return reply(turn, tr("You are welcome.", turn.lang))
+    if waiting is None and (says(text, "agreement") or says(text, "cancel")):
+        return move_on(turn)
     turn.say(tr("I did not understand that.", turn.lang))
-    return [call(waiting.tool, **waiting.arguments)] if waiting and waiting.tool else _help(turn)
+    return (waiting.calls() if waiting else []) or reply(turn, *help_in(turn.lang))
+
+
+def is_another_request(turn: Turn, waiting: Waiting) -> bool:
+    """Whether a message that seems to answer the question, by holding a company or a figure, asks for other work."""
+    text = turn.question
+    other = name if (name := _tool_named(text)) != waiting.tool else None
+    if waiting.fields[0] in ("ticker", "tickers"):
+        # Best Buy and News Corp are only names.
+        return bool(other or says(text, "advice") or _analyst_for(text)) and not text.istitle()
+    arguments, unread = (
+        read_arguments(text, {**TOOLS[other].schema, "required": []}, turn.lang) if other else ({}, True)
+    )
+    return (bool(arguments) and not unread) or asks_for_a_verdict(text)
 
 
 def asks_for_a_verdict(text: str) -> bool:
@@ -96,6 +107,11 @@ def reply(turn: Turn, *paragraphs: str) -> list[FunctionCall]:
     return []
 
 
+def move_on(turn: Turn) -> list[FunctionCall]:
+    """End the turn with an invitation to ask something else."""
+    return reply(turn, tr("All right. What else can I do for you?", turn.lang))
+
+
 async def securities(text: str, schema: dict[str, Any], subject: str | None) -> dict[str, Any]:
     """The `ticker` or `tickers` that a tool requires, from the message or else the one under discussion."""
     required = {"ticker", "tickers"}.intersection(schema.get("required", ()))
@@ -112,11 +128,6 @@ def _subject(context: CallbackContext, text: str) -> str | None:
     return None if names and not says(text, "pronoun") else context.state.get(SUBJECT)
 
 
-def _help(turn: Turn) -> list[FunctionCall]:
-    hint = [] if chosen_model() else [tr(HOW_TO_ADD_A_MODEL, turn.lang)]
-    return reply(turn, tr(_WHAT_I_CAN_DO, turn.lang), *hint)
-
-
 def _about_the_user(text: str, profile_given: bool) -> list[FunctionCall]:
     if says(text, "recall") and not says(text, "saved_report"):
         return [call("load_memory", query=text)]
@@ -131,9 +142,13 @@ def _changed_plan(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     """The specialist's tool that ran last, again, with what the message changes."""
     text, last = turn.question, context.state.get(LAST_CALL) or {}
     tool = TOOLS.get(last.get("name", ""))
-    if not tool or tool in ADVISOR_TOOLS or _tool_named(text) not in (None, tool.name):
+    if not tool or tool in ADVISOR_TOOLS:
         return []
-    changes, _ = read_arguments(text, {**tool.schema, "required": []}, turn.lang)
+    changes, unread = read_arguments(text, {**tool.schema, "required": []}, turn.lang)
+    # "What if I save 2,000 a month?" holds another tool's words, but this one takes its figure.
+    takes_the_figures = says(text, "trial") and not unread and any(map(str.isdigit, text))
+    if _tool_named(text) not in (None, tool.name) and not takes_the_figures:
+        return []
     wanted = changes and (says(text, "what_if") or "=" in text)
     return [call(tool.name, **last["arguments"] | changes)] if wanted else []
 
@@ -145,7 +160,7 @@ async def _what_if(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
         return []
     ticker = await securities(text, TOOLS["what_if"].schema, _subject(context, text))
     value = round(rates[0].value * (rates[0].sign or 1), 10)
-    return [call("what_if", **ticker, assumption=assumption, value=value)] if ticker else []
+    return [call("what_if", **ticker, assumption=assumption, value=value)] if ticker or says(text, "trial") else []
 
 
 def _tool_named(text: str) -> str | None:
@@ -156,7 +171,7 @@ def _tool_named(text: str) -> str | None:
 async def _planning(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     text = turn.question
     name = _tool_named(text) or ("build_financial_profile" if says(text, "own_finances") else None)
-    if name is None:
+    if name is None or (name == "screen_investments" and len(written_tickers(text)) > 1):
         return []
     schema = TOOLS[name].schema
     named = await securities(text, schema, _subject(context, text))
@@ -164,7 +179,7 @@ async def _planning(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     if not named and about_a_company and await find_tickers(text):
         return []
     arguments, unread = read_arguments(text, schema, turn.lang)
-    if unread:
+    if unread and schema.get("properties", {}).keys() - named.keys():
         way = "I could not tell what each figure was for. Check the assumptions below, and change one with name=value."
         turn.say(tr(way, turn.lang))
     return [call(name, **named | arguments)]
@@ -175,8 +190,8 @@ async def _about_securities(context: CallbackContext, text: str, named: list[str
     tickers = named or ([subject] if subject else [])
     if says(text, "saved_report"):
         return [call("load_artifacts", artifact_names=named, **_saved_by(text))]
-    analyst = None if says(text, "verdict") else _analyst_for(text)
-    if says(text, "why") and tickers and not analyst:
+    analyst = None if says(text, "verdict") or says(text, "rating_detail") else _analyst_for(text)
+    if tickers and _is_about_the_rating(context, text, tickers[0], analyst):
         return [call("explain_rating", ticker=tickers[0])]
     if says(text, "compare") and len(both := list(dict.fromkeys([subject, *named] if len(named) == 1 else named))) > 1:
         tickers = [each for each in both if each]
@@ -187,11 +202,20 @@ async def _about_securities(context: CallbackContext, text: str, named: list[str
         return [call(_ADVICE, ticker=each) for each in tickers] or [call(_ADVICE)]
     if analyst is None and named and says(text, "same_again") and "ticker" in last.get("arguments", {}):
         return [call(last["name"], **last["arguments"] | {"ticker": each}) for each in named]
+    if analyst is None and not named and says(text, "compare") and says(text, "which"):
+        return [call("compare_stocks")]
     if analyst is None and not named:
         return []
     tool = f"ask_{analyst or 'data'}_analyst"
     topic = {"topic": text} if analyst in ("data", "financial") else {}
     return [call(tool, ticker=each, **topic) for each in tickers] or [call(tool, **topic)]
+
+
+def _is_about_the_rating(context: CallbackContext, text: str, ticker: str, analyst: str | None) -> bool:
+    just_rated = (context.state.get(LAST_ADVICE) or {}).get("ticker") == ticker
+    if just_rated and says(text, "rating_detail"):
+        return True
+    return not analyst and any(says(text, intent) for intent in ("why", "risks", "strengths"))
 
 
 async def _any_stock(tickers: list[str]) -> bool:

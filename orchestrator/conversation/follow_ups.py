@@ -16,12 +16,16 @@ from orchestrator.advice.assumptions import ADJUSTABLE
 from orchestrator.advice.gather import gather
 from orchestrator.advice.report import Report, build_report
 from orchestrator.conversation.narrative import finding_of
+from orchestrator.conversation.phrases import says
 from orchestrator.conversation.profile import LAST_ADVICE, required_profile
 from orchestrator.conversation.recall import saved_report
 from orchestrator.conversation.tools import MOST_STOCKS
 from orchestrator.language import tr
 
-_DECIDING = ("price", "fair_value", "expected_return", "required_return", "buy_below", "sell_above", "turning_point")
+_DECIDING = (
+    *("price", "target_price", "fair_value", "expected_return", "required_return"),
+    *("buy_below", "sell_above", "turning_point"),
+)
 _COMPARED = (
     *("price", "target_price", "fair_value", "expected_return", "pe_ratio", "dividend_yield", "revenue_growth"),
     *("operating_margin", "return_on_equity", "net_debt_to_ebitda", "expense_ratio", "return_1y", "volatility"),
@@ -41,6 +45,8 @@ async def explain_rating(ticker: Ticker) -> Explanation:
     report = await _report_on(ticker)
     facts = {fact_id: report.facts[fact_id] for fact_id in _DECIDING if fact_id in report.facts}
     rows = [[label_of(fact_id, fact), fact_id] for fact_id, fact in facts.items()]
+    question, points = turn_of(tool_context()).question, {"strengths": report.strengths, "risks": report.risks}
+    asked = [point for intent, listed in points.items() if says(question, intent) for point in listed]
     return Explanation(
         title=f"{report.name} ({report.ticker})",
         ticker=report.ticker,
@@ -48,7 +54,7 @@ async def explain_rating(ticker: Ticker) -> Explanation:
         details={"Rating": report.rating or "No rating"},
         facts=facts,
         tables=[Table(title=f"As of {report.as_of}", columns=["Figure", "Value"], rows=rows)],
-        notes=[*report.reasons, *report.triggers] or [report.narrative],
+        notes=asked or [*report.reasons, *report.triggers] or [report.narrative],
     )
 
 

@@ -3,18 +3,19 @@
 from google.adk.agents.callback_context import CallbackContext
 from google.genai.types import FunctionCall
 
-from advisor_core.market.lookup import find_tickers
+from advisor_core.market.lookup import find_tickers, written_tickers
 from advisor_core.models.agents import call
 from advisor_core.models.turn import Turn
-from orchestrator.analysts.extra import addressed_calls
 from orchestrator.conversation import dialogue, profile
 from orchestrator.conversation.arguments import read_arguments, read_value
 from orchestrator.conversation.asking import Unanswered, Waiting, ask_user, take_waiting
+from orchestrator.conversation.fixed_replies import WHAT_THE_CHOICES_MEAN
 from orchestrator.conversation.phrases import says
 from orchestrator.conversation.profile_words import FIELDS, is_only_profile, stated
 from orchestrator.conversation.requests import Advise, RunTool
 from orchestrator.conversation.toolbox import TOOLS
-from orchestrator.language import tr
+from orchestrator.extra_tools.toolset import addressed_calls
+from orchestrator.language import translate
 
 
 async def guide(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
@@ -29,9 +30,10 @@ async def guide(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     if calls := addressed_calls(turn):
         return calls
     if waiting and says(turn.question, "cancel"):
-        return dialogue.reply(turn, tr("All right. What else can I do for you?", turn.lang))
+        return dialogue.move_on(turn)
     about_profile = waiting is not None and _asks_for_profile(waiting)
-    given = stated(turn.question, waiting.fields if waiting and about_profile else ())
+    answers_it = about_profile and not _changes_the_subject(turn.question)
+    given = stated(turn.question, waiting.fields if waiting and answers_it else ())
     nothing_else = bool(given) and is_only_profile(turn.question)
     if given.items() - profile.remembered(context).items() or (given and about_profile) or nothing_else:
         profile.remember(context, given)
@@ -52,16 +54,29 @@ def _asks_for_profile(waiting: Waiting) -> bool:
     return waiting.fields[0] in FIELDS and waiting.fields[0] not in own_arguments
 
 
+def _changes_the_subject(text: str) -> bool:
+    """After "What is your goal?", "AAPL dividends" is a request, and no answer."""
+    return bool(written_tickers(text) or says(text, "new_request")) and not is_only_profile(text)
+
+
 async def _after_profile(
     context: CallbackContext, turn: Turn, waiting: Waiting, given: dict[str, str]
 ) -> list[FunctionCall] | None:
     """Go on with the call that waited for the profile. None if the user has moved on to something else."""
+    if not given and not turn.uses_model and says(turn.question, "unsure") and not written_tickers(turn.question):
+        turn.say(translate(WHAT_THE_CHOICES_MEAN, turn.lang), gist="")
+        return _ask_again(context, waiting, waiting.fields, turn.lang)
     if not given or (says(turn.question, "verdict") and await find_tickers(turn.question)):
         return None
     if rest := [field for field in waiting.fields if field not in profile.remembered(context)]:
-        ask_user(context, Unanswered("", profile.questions(rest, turn.lang)), waiting.tool, waiting.arguments)
-        return []
-    return [call(waiting.tool, **waiting.arguments)] if waiting.tool else dialogue.reply(turn)
+        return _ask_again(context, waiting, rest, turn.lang)
+    return waiting.calls() or dialogue.reply(turn)
+
+
+def _ask_again(context: CallbackContext, waiting: Waiting, fields: list[str], lang: str) -> list[FunctionCall]:
+    for arguments in (waiting.arguments, *waiting.more):
+        ask_user(context, Unanswered("", profile.questions(fields, lang)), waiting.tool, arguments)
+    return []
 
 
 async def _after_answer(turn: Turn, waiting: Waiting) -> list[FunctionCall] | None:
@@ -70,9 +85,12 @@ async def _after_answer(turn: Turn, waiting: Waiting) -> list[FunctionCall] | No
         return None
     field, schema = waiting.fields[0], TOOLS[waiting.tool].schema
     answers, _ = read_arguments(turn.question, {**schema, "required": []}, turn.lang)
+    if field not in answers and dialogue.is_another_request(turn, waiting):
+        return None
     if field in ("ticker", "tickers"):
         answers |= await dialogue.securities(turn.question, {**schema, "required": [field]}, None)
     elif field not in answers:
         # A lone figure answers the question, even in words that would also suit another argument.
-        answers = {field: read_value(turn.question, schema["properties"].get(field, {}), turn.lang, field)}
+        value = read_value(turn.question, schema["properties"].get(field, {}), turn.lang, field)
+        answers = {field: value} | ({"currency": answers["currency"]} if "currency" in answers else {})
     return None if answers.get(field) is None else [call(waiting.tool, **waiting.arguments | answers)]

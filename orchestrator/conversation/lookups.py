@@ -23,6 +23,7 @@ OVERVIEW = (
 """What to show when the question names no figure."""
 _ABOUT_AGE = re.compile(r"\b(old|stale|cached?|fictional)\b")
 """A note that the data is old or made up qualifies every figure."""
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _ONE_PEER = re.compile(r"peer\d")
 
 Topic = Annotated[str, Field(description="The figures wanted, such as debt.")]
@@ -63,13 +64,16 @@ def _on_topic(brief: Answer, topic: str) -> Answer:
     """The part of a whole brief that was asked about."""
     question = topic or turn_of(tool_context()).question
     own = {fact_id: fact for fact_id, fact in brief.facts.items() if not _ONE_PEER.match(fact_id)}
-    if not (wanted := asked_about(question, own)[:MOST_FACTS]):
+    wanted = asked_about(question, own)
+    if years := {int(year) for year in _YEAR.findall(question)}:
+        wanted = [fact_id for fact_id in wanted if own[fact_id].as_of.year in years] or wanted
+    if not wanted:
         overview = {fact_id: own[fact_id] for fact_id in OVERVIEW if fact_id in own}
         return Answer(**dict(brief) | {"facts": overview, "tables": []})
     return Answer(
         title=brief.title,
         ticker=brief.ticker,
-        facts={fact_id: own[fact_id] for fact_id in wanted},
+        facts={fact_id: own[fact_id] for fact_id in wanted[:MOST_FACTS]},
         details={name: value for name, value in brief.details.items() if bears_on(question, name)},
         notes=[note for note in brief.notes if bears_on(question, note) or _ABOUT_AGE.search(note)],
         gaps=[gap for gap in brief.gaps if bears_on(question, gap)],

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from advisor_core.figure_check.folding import clean, fold
@@ -10,6 +10,7 @@ from advisor_core.figure_check.folding import clean, fold
 _SCRIPTS = {"ko": re.compile("[가-힣]"), "ja": re.compile("[ぁ-ヿ]"), "zh": re.compile("[一-鿿]")}
 
 
+@lru_cache(maxsize=64)  # a turn tries dozens of intents on one message
 def plain(text: str) -> str:
     """A message as the phrases are written: in lower case, with no accents or markup."""
     return fold(clean(text))
@@ -27,7 +28,9 @@ def patterns(table: str) -> dict[str, re.Pattern[str]]:
 
 
 def _listed(entry: str) -> list[str]:
-    return sorted(filter(None, map(str.strip, re.split(r"[,\n]", fold(entry)))), key=len, reverse=True)
+    # Lower case would turn the escapes \W and \S into their opposites.
+    folded = "".join(part if part.startswith("\\") else fold(part) for part in re.split(r"(\\[A-Z])", entry))
+    return sorted(filter(None, map(str.strip, re.split(r"[,\n]", folded))), key=len, reverse=True)
 
 
 def _whole(phrase: str) -> str:

@@ -6,6 +6,7 @@ from google.adk.tools.tool_context import ToolContext
 
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError
+from advisor_core.market.tickers import is_symbol
 from advisor_core.models.tools import SkillTool
 from advisor_core.models.turn import turn_of
 from advisor_core.models.updates import Answered
@@ -62,6 +63,8 @@ class AdvisorTool(SkillTool):
         if isinstance(turn.request, RunTool):
             turn.fail(error)
         elif isinstance(error, Unanswered):
+            if is_symbol(ticker := str(arguments.get("ticker", "")).upper()):
+                context.state[SUBJECT] = ticker
             # Code reads the profile from the user's answer, so the tool that sets it need not wait.
             ask_user(context, error, None if self.name == "set_investor_profile" else self.name, arguments)
         elif isinstance(error, MissingInput) and not turn.chosen_by_model:

@@ -31,6 +31,10 @@ class Progress(BaseModel):
     status: Literal["working", "done", "failed"]
     message: str = ""
 
+    def text(self) -> str:
+        """`Data analyst: working`."""
+        return f"{self.analyst.replace('_', ' ').capitalize()}: {self.status}"
+
 
 class Rated(BaseModel):
     """The computed report, before any model has written a word. Its narrative is the template's."""

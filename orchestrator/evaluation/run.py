@@ -14,13 +14,13 @@ from advisor_core.models.settings import chosen_model
 from advisor_core.models.usage import Step, usage_of
 from advisor_core.owners import acting_as
 from advisor_core.sessions import DatabaseSessions
-from orchestrator.analysts.extra_settings import ExtraSettings
 from orchestrator.analysts.settings import AnalystSettings
 from orchestrator.conversation.requests import Say
 from orchestrator.conversation.updates import Finished, Notice
 from orchestrator.doctor import check_model
 from orchestrator.evaluation.cases import Case
 from orchestrator.evaluation.scoring import Outcome, Score, call_faults, state_faults
+from orchestrator.extra_tools.settings import ExtraSettings
 from orchestrator.language import LANGUAGES, translate
 from orchestrator.runtime import Runtime, new_session_id
 from orchestrator.storage import APP_NAME
@@ -50,11 +50,10 @@ async def sandbox() -> AsyncIterator[Runtime]:
         for name in (*outside, "ADVISOR_DATABASE_URL", "ADVISOR_FALLBACK_MODEL"):
             os.environ.pop(name, None)
         os.environ.update(ADVISOR_HOME=home, ADVISOR_DEMO="1")
-        runtime = Runtime()
         try:
-            yield runtime
+            async with Runtime() as runtime:
+                yield runtime
         finally:
-            await runtime.close()
             await database.close()
             os.environ.clear()
             os.environ.update(before)

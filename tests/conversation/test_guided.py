@@ -52,6 +52,47 @@ async def test_a_question_is_repeated_if_not_understood_and_can_be_cancelled(cha
     assert not (await chat("growth, neutral, long")).of("rated")
 
 
+async def test_every_stock_that_waited_for_the_profile_is_rated(chat):
+    await chat(f"Should I buy {NIMBUS} and {HARBOR}?")
+    assert "income seeks dividends" in (await chat("I don't know")).text
+    await chat("growth")
+    assert {each.report.ticker for each in (await chat("neutral, long")).of("rated")} == {NIMBUS, HARBOR}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "tool"),
+    [
+        ("Should I buy?", f"{NIMBUS} price", "ask_data_analyst"),
+        (f"Should I buy {NIMBUS}?", f"{HARBOR} dividends", "ask_data_analyst"),
+        (f"Should I buy {NIMBUS}?", "what is its debt", "ask_financial_analyst"),
+        ("How big should my emergency fund be?", "I want to buy a house for 500k", "plan_home_purchase"),
+        ("How big should my emergency fund be?", "my budget is 4000", "calculate_emergency_fund"),
+    ],
+)
+async def test_a_new_request_is_not_taken_for_the_answer_to_a_question(chat, first, second, tool):
+    assert (await chat(first)).of("question")
+    assert [each.tool for each in (await chat(second)).of("answered")] == [tool]
+    assert "user:goal" not in (await chat.session()).state
+
+
+async def test_what_no_tool_answers_gets_a_pointer(chat):
+    for text, pointer in {
+        f"Add {NIMBUS} to my watchlist": "advisor watch add",
+        "How do I import my portfolio?": "advisor portfolio import",
+        "What does HOLD mean?": "HOLD that it is neither",
+        "what's an ETF": "cannot explain terms",
+        "What if interest rates rise?": "one assumption",
+    }.items():
+        reply = await chat(text)
+        assert pointer in reply.text
+        assert not reply.called("tool")
+
+
+async def test_a_year_that_is_asked_for_is_the_one_given(chat):
+    year = (await chat(f"{NIMBUS} revenue")).answer.facts["revenue"].as_of.year - 2
+    assert {fact.as_of.year for fact in (await chat(f"and its revenue in {year}?")).answer.facts.values()} == {year}
+
+
 async def test_a_plain_fact_needs_no_profile_and_one_analyst(chat):
     multiple = await chat("Nimbus Ledger's P/E?")
     assert (multiple.called("a2a"), next(iter(multiple.answer.facts))) == (["data_analyst"], "pe_ratio")
@@ -72,6 +113,8 @@ async def test_a_company_that_is_not_found_is_never_taken_for_the_last_one(known
 async def test_follow_ups_are_recomputed_by_code_and_save_nothing(known):
     report = (await known(f"Should I buy {NIMBUS}?")).of("reported")[0].report
     assert report.triggers[0] in (await known("why not SELL?")).answer.notes
+    assert (await known("what is the target price?")).answer.facts["target_price"] == report.facts["target_price"]
+    assert (await known("what are the risks?")).answer.notes == report.risks
 
     trial = (await known("what if growth is 2%?")).answer.facts
     assert trial["growth_2"].value == 0.02

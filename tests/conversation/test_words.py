@@ -1,9 +1,11 @@
-"""Reading a profile and a language from what people type."""
+"""Reading a profile, a language and a tool's arguments from what people type."""
 
 import pytest
 
-from orchestrator.conversation.phrases import language_of
+from orchestrator.conversation.arguments import read_arguments, read_value
+from orchestrator.conversation.phrases import language_of, says
 from orchestrator.conversation.profile_words import FIELDS, mentioned, stated
+from orchestrator.conversation.toolbox import TOOLS
 
 
 @pytest.mark.parametrize(
@@ -23,6 +25,9 @@ from orchestrator.conversation.profile_words import FIELDS, mentioned, stated
         ("配当重視、保守的、長期です", "income conservative long"),
         ("成长，激进，10年", "growth aggressive long"),
         ("what does aggressive mean?", ""),
+        ("not too risky", "conservative"),
+        ("dividends for the next 10 years", "income long"),
+        ("52 week high", ""),
     ],
 )
 def test_an_answer_to_the_three_questions_is_read(text, expected):
@@ -72,3 +77,51 @@ def test_a_value_that_is_denied_or_belongs_to_a_company_is_not_mentioned():
 )
 def test_the_language_follows_the_user(text, so_far, expected):
     assert language_of(text, so_far) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "intent", "expected"),
+    [("Hello!", "help", True), ("history", "help", False), ("I make $85,000", "own_finances", True)],
+)
+def test_an_escape_in_capitals_keeps_its_meaning_in_a_phrase(text, intent, expected):
+    assert says(text, intent) == expected
+
+
+@pytest.mark.parametrize(
+    ("tool", "text", "expected"),
+    [
+        (
+            "plan_retirement",
+            "I'm 45, have 300k in my 401k, contribute 12k a year and will spend 5k a month",
+            {"current_age": 45, "current_savings": 300_000, "monthly_contribution": 1000, "annual_spending": 60_000},
+        ),
+        (
+            "plan_home_purchase",
+            "a £450,000 house with 10% down at 6.5%",
+            {"home_price": 450_000, "down_payment_rate": 0.1, "mortgage_rate": 0.065, "currency": "GBP"},
+        ),
+        ("optimize_tax_strategy", "How much tax will I pay on $120k?", {"annual_income": 120_000}),
+        ("build_financial_profile", "I make 4,000 a month", {"annual_income": 48_000}),
+    ],
+)
+def test_figures_are_read_in_the_arguments_own_period_and_currency(tool, text, expected):
+    assert read_arguments(text, TOOLS[tool].schema, "en") == (expected, False)
+
+
+@pytest.mark.parametrize(
+    ("tool", "name", "text", "expected"),
+    [
+        ("plan_retirement", "annual_spending", "5k a month", 60_000),
+        ("plan_retirement", "annual_spending", "50k", 50_000),
+        ("plan_retirement", "monthly_contribution", "$300 per week", 1300),
+        (
+            "analyze_budget",
+            "expenses",
+            "rent 1,500, $600 on food and fuel 30 a week",
+            {"rent": 1500, "food": 600, "fuel": 130},
+        ),
+        ("analyze_budget", "expenses", "am I saving enough", None),
+    ],
+)
+def test_the_answer_to_a_question_is_read_in_its_unit(tool, name, text, expected):
+    assert read_value(text, TOOLS[tool].schema["properties"][name], "en", name) == expected

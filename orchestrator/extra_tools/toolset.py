@@ -25,13 +25,13 @@ from advisor_core.models.history import without_account_numbers
 from advisor_core.models.tools import tool_context
 from advisor_core.models.turn import Turn, turn_of
 from advisor_core.skills import Skill
-from orchestrator.analysts.extra_settings import ExtraAgent, ExtraSettings, McpServer
 from orchestrator.analysts.parts import json_of
 from orchestrator.analysts.remote import ContextLost, RemoteAgent
 from orchestrator.conversation.arguments import check_grounded
 from orchestrator.conversation.phrases import plain
 from orchestrator.conversation.requests import RunTool
 from orchestrator.conversation.tools import AdvisorTool
+from orchestrator.extra_tools.settings import ExtraAgent, ExtraSettings, McpServer
 
 LISTING_TIMEOUT = 10
 """Seconds. A turn waits for the list of tools, so a silent server is not waited for as long as an answer is."""
@@ -137,7 +137,7 @@ async def _ask(remote: RemoteAgent, arguments: Mapping[str, Any]) -> Quotation:
 
 async def mcp_tools(name: str, server: McpServer) -> list[BaseTool]:
     """An MCP server's tools. Raises `SourceDown`."""
-    from orchestrator.analysts.mcp_client import McpConnection  # the SDK is slow to import, and few turns need it
+    from orchestrator.extra_tools.mcp_client import McpConnection  # the SDK is slow to import, and few turns need it
 
     timeout = ExtraSettings.current().extra_timeout
 

@@ -17,8 +17,8 @@ from mcp.types import TextContent, Tool
 
 from advisor_core.display import as_text
 from advisor_core.errors import BadInput, SourceDown
-from orchestrator.analysts.extra_settings import McpServer
 from orchestrator.analysts.remote import MAX_CAUSE_CHARACTERS
+from orchestrator.extra_tools.settings import McpServer
 
 MAX_TOOLS = 40  # each one is described in every model call
 
