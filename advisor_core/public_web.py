@@ -136,7 +136,8 @@ def _host_of(url: str | httpx.URL) -> str:
 
 
 @cache
-def _certificates() -> ssl.SSLContext:
+def certificates() -> ssl.SSLContext:
+    """They are slow to load, so all clients share them."""
     return httpx.create_ssl_context()
 
 
@@ -146,7 +147,7 @@ class _PinnedTransport(httpx.AsyncBaseTransport):
     def __init__(self, web: PublicWeb) -> None:
         self._web = web
         # The pool knows a connection by its address alone, so a kept one could serve a name it was not verified for.
-        self._inner = httpx.AsyncHTTPTransport(_certificates(), limits=httpx.Limits(max_keepalive_connections=0))
+        self._inner = httpx.AsyncHTTPTransport(certificates(), limits=httpx.Limits(max_keepalive_connections=0))
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         *others, last = await self._web.check(request.url)

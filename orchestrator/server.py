@@ -1,4 +1,4 @@
-"""The orchestrator's server: its A2A endpoint, and whatever extends it."""
+"""The orchestrator's server: its A2A endpoint, MCP and the web app."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -6,31 +6,27 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI
 
 from advisor_core.serving.access import Access
+from advisor_core.serving.mcp import mcp_route
 from advisor_core.serving.process import serve_until_stopped
-from advisor_core.serving.server import Extension
 from advisor_core.serving.settings import AccessSettings
 from orchestrator.analysts.settings import AnalystSettings
 from orchestrator.endpoint import NAME, as_agent
-from orchestrator.mcp_endpoint import advisor_over_mcp
 from orchestrator.runtime import Runtime
 from orchestrator.web.app import web_app
-
-EXTENSIONS: tuple[Extension, ...] = (advisor_over_mcp, web_app)
-"""Each finds the `Runtime` in `app.state.runtime`."""
 
 
 async def serve_orchestrator(host: str, port: int) -> None:
     """Serve until a signal comes."""
     AnalystSettings.current()  # a wrong address should stop the start, and not each turn
-    runtime = Runtime()
-
-    @asynccontextmanager
-    async def share_runtime(app: FastAPI, _: Access) -> AsyncIterator[None]:
-        app.state.runtime = runtime
-        try:
-            yield
-        finally:
-            await runtime.close()
-
     access = Access(NAME, AccessSettings.current())
-    await serve_until_stopped(as_agent(runtime), access, host, port, [share_runtime, *EXTENSIONS])
+    async with Runtime() as runtime:
+
+        @asynccontextmanager
+        async def share_runtime(app: FastAPI, _: Access) -> AsyncIterator[None]:
+            app.state.runtime = runtime  # for the web app
+            yield
+
+        agent = as_agent(runtime)
+        await serve_until_stopped(
+            agent, access, host, port, [mcp_route(agent, read_only=False), share_runtime, web_app]
+        )

@@ -60,7 +60,8 @@ async def list_keys() -> list[Key]:
 
 
 async def revoke_key(key_id: str) -> Key:
-    """Refuse this key from now on. The team keeps its data."""
+    """Refuse a key from now on, given its ID or, as when it has leaked, the key itself. The team keeps its data."""
+    key_id = key_id.strip().removeprefix(PREFIX).partition("_")[0]
     revoked = func.coalesce(api_keys.c.revoked_at, time.time())
     change = update(api_keys).where(api_keys.c.id == key_id).values(revoked_at=revoked).returning(api_keys)
     async with transaction() as connection:

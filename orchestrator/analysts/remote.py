@@ -1,11 +1,9 @@
 """Any A2A agent, ours or another team's, reached through its card."""
 
 import asyncio
-import ssl
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
 from typing import cast
 from uuid import uuid4
 
@@ -30,6 +28,7 @@ from opentelemetry import propagate
 
 from advisor_core.display import as_text
 from advisor_core.errors import AdvisorError, AnalystDown, from_wire
+from advisor_core.public_web import certificates
 
 MAX_REPLY_BYTES = 16 * 1024 * 1024  # room for a file, and a bound on a server that never stops
 MAX_CAUSE_CHARACTERS = 300
@@ -107,7 +106,7 @@ class RemoteAgent:
                 httpx.AsyncClient(
                     headers=headers,
                     timeout=None,
-                    verify=_certificates(),
+                    verify=certificates(),
                     trust_env=secure,
                     event_hooks={"response": [self._guard]},
                 ) as http,
@@ -214,12 +213,6 @@ async def _cancel(client: Client, task: Task) -> None:
     if task.id:
         with suppress(Exception):
             await asyncio.wait_for(client.cancel_task(CancelTaskRequest(id=task.id)), CANCEL_SECONDS)
-
-
-@cache
-def _certificates() -> ssl.SSLContext:
-    """They are slow to load, so all clients share them."""
-    return httpx.create_ssl_context()
 
 
 @dataclass

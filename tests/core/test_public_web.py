@@ -174,7 +174,7 @@ async def test_a_certificate_is_verified_against_the_name_and_not_the_address(tm
     write_certificate(pem := tmp_path / "site.pem", "news.test")
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(pem)
-    monkeypatch.setattr(public_web, "_certificates", lambda: ssl.create_default_context(cafile=pem))
+    monkeypatch.setattr(public_web, "certificates", lambda: ssl.create_default_context(cafile=pem))
     web = PublicWeb({"news.test", "other.test"}, loopback_resolver)
     with website(tls) as site:
         site.pages["/page"] = Reply(b"hello")

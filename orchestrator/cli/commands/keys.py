@@ -59,7 +59,7 @@ def list_(as_json: Json = False) -> None:
 
 
 @group.command()
-def revoke(key_id: Annotated[str, typer.Argument(metavar="ID", help="From `advisor keys list`.")]) -> None:
+def revoke(key_id: Annotated[str, typer.Argument(metavar="ID", help="From `advisor keys list`, or the key.")]) -> None:
     """Refuse a key from now on, on every replica. Its team keeps its data."""
     from advisor_core.serving.keys import revoke_key
 

@@ -26,12 +26,20 @@ def mcp(agent: Annotated[Whose, typer.Argument(help="Whose tools to serve.")] = 
     name = agent.replace("-", "_")
     os.environ.setdefault("ADVISOR_LOG_LEVEL", "warning")  # clients keep, and some show, all of standard error
     log_as_json(name)
-    if agent == "advisor":
-        from orchestrator.mcp_endpoint import serve_advisor_on_stdio
+    run_async(_serve_advisor() if agent == "advisor" else _serve_analyst(name))
 
-        run_async(serve_advisor_on_stdio())
-    else:
-        from advisor_core.serving.analyst import as_agent, installed_analyst
-        from advisor_core.serving.mcp_server import McpServer
 
-        run_async(McpServer(as_agent(installed_analyst(name)), read_only=True).serve_stdio())
+async def _serve_advisor() -> None:
+    from advisor_core.serving.mcp_server import McpServer
+    from orchestrator.endpoint import as_agent
+    from orchestrator.runtime import Runtime
+
+    async with Runtime() as runtime:
+        await McpServer(as_agent(runtime), read_only=False).serve_stdio()
+
+
+async def _serve_analyst(name: str) -> None:
+    from advisor_core.serving.analyst import as_agent, installed_analyst
+    from advisor_core.serving.mcp_server import McpServer
+
+    await McpServer(as_agent(installed_analyst(name)), read_only=True).serve_stdio()
