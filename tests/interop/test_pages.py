@@ -1,4 +1,4 @@
-"""The snippets on the pages for other teams, run as they are written."""
+"""The snippets on the page for other teams, run as they are written."""
 
 import os
 import re
@@ -12,23 +12,21 @@ from tests.support.servers import PATIENCE, program
 
 SNIPPET = re.compile(r"^```(python|bash)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SHOWS = {
-    "other-teams.md": {
-        "card": '"id":"get_stock_price"',
-        "curl": '"price":{',
-        "curl-text": "TASK_STATE_COMPLETED",
-        "a2a-sdk": "'unit': 'USD'",
-        "adk": "(fictional)",
-        "typed-client": " USD on 20",
-    },
-    "mcp.md": {"mcp": "'unit': 'USD'"},
+    "card": '"id":"get_stock_price"',
+    "curl": '"price":{',
+    "curl-text": "TASK_STATE_COMPLETED",
+    "a2a-sdk": "'unit': 'USD'",
+    "adk": "(fictional)",
+    "typed-client": " USD on 20",
+    "mcp": "'unit': 'USD'",
 }
-"""Each page's snippets in order, and something that only a good answer prints."""
+"""The snippets in order, and something that only a good answer prints."""
 
 
-@pytest.mark.parametrize(("page", "name"), [(page, name) for page in SHOWS for name in SHOWS[page]])
-def test_the_snippet_gets_an_answer(deployment, tmp_path, page, name):
-    found = SNIPPET.findall((ROOT / "docs" / page).read_text(encoding="utf-8"))
-    language, code = dict(zip(SHOWS[page], found, strict=True))[name]
+@pytest.mark.parametrize("name", SHOWS)
+def test_the_snippet_gets_an_answer(deployment, tmp_path, name):
+    found = SNIPPET.findall((ROOT / "docs" / "other-teams.md").read_text(encoding="utf-8"))
+    language, code = dict(zip(SHOWS, found, strict=True))[name]
     if language == "bash":
         program("curl")
     variables = {"DATA_ANALYST_URL": deployment.addresses["data_analyst"], "ADVISOR_ANALYST_KEY": deployment.key}
@@ -37,4 +35,4 @@ def test_the_snippet_gets_an_answer(deployment, tmp_path, page, name):
         command, env=os.environ | variables, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE
     )
     assert ran.returncode == 0, ran.stderr
-    assert SHOWS[page][name] in ran.stdout
+    assert SHOWS[name] in ran.stdout
