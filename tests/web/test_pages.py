@@ -165,7 +165,22 @@ async def test_a_form_takes_rates_as_percentages_and_lists_as_rows(tab):
     await expect(tab.tile("Portfolio value")).to_have_text("123.00 USD")
 
 
+async def test_a_form_says_which_field_to_fill_in_and_a_plan_which_values_are_examples(site, tab):
+    await tab.visit("tools/plan_retirement")
+    await tab.button("Work it out").click()
+    await expect(tab.page.get_by_role("alert")).to_have_text("Fill in current age. What is your current age?")
+    tab.expect_refusal(400)
+
+    await site.post("tools/build_financial_profile", json={"age": 50, "monthly_expenses": 3000, "monthly_savings": 0})
+    await tab.visit("plan")
+    await expect(tab.page.locator(".controls")).to_contain_text("only examples: retire at; invested so far.")
+    await expect(tab.page.get_by_role("spinbutton", name="Spending a year")).to_have_value("36000")
+
+
 async def test_a_stock_is_watched_and_a_matured_call_is_scored(site, tab):
+    await tab.visit("watchlist")
+    await tab.link("Choose your goal, risk and horizon").click()
+    await expect(tab.page.get_by_role("heading", name="Your investor profile")).to_be_visible()
     await site.put("profile", json=PROFILE)
     await site.advise("HARB.DEMO", as_of="2024-09-30")
     await tab.visit("watchlist")

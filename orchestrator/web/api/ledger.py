@@ -12,10 +12,10 @@ from advisor_core.serving.limits import MAX_UPLOAD_BYTES
 from orchestrator import imports, ledger
 from orchestrator.imports import Imported, Options, Preview, Role
 from orchestrator.ledger import export
+from orchestrator.ledger.store import Kind
 from orchestrator.planning.budget.categories import Category
 from orchestrator.web.api.downloads import DOWNLOAD, download
 
-Kind = Literal["portfolio", "budget"]
 LARGEST_FILE = MAX_UPLOAD_BYTES * 5 // 8
 """Base64 makes a file a third larger, and the request must still be within the server's limit."""
 _EXPORTS = {"holdings": export.holdings_csv, "trades": export.trades_csv, "transactions": export.transactions_csv}

@@ -1,5 +1,6 @@
 """The specialists' tools, which is how forms reach everything with no model."""
 
+from functools import cache
 from typing import Any
 
 from fastapi import APIRouter
@@ -37,6 +38,11 @@ class Tool(BaseModel):
 @router.get("")
 async def list_tools() -> list[Tool]:
     """The specialists' tools and workflows, and the advisor's own."""
+    return _described()
+
+
+@cache  # every form asks, and the schemas are slow to make
+def _described() -> list[Tool]:
     return [
         Tool(
             name=name,

@@ -14,27 +14,36 @@ import { fieldGrid, form, runTool, toolNamed } from "../ui/tool-form.js";
 
 /**
  * `start` is the value to begin with. Where it is undefined, the tool finds one in what is saved.
- * @typedef {import("../ui/slider.js").Range & { start: number | undefined }} Lever
+ * `example` says that it is nobody's own.
+ * @typedef {import("../ui/slider.js").Range & { start: number | undefined, example: boolean }} Lever
  * @typedef {{ label: string, tool: string, levers: Record<string, Lever> }} Goal
  */
 
-/** @param {Api["Household"]["finances"]} saved @param {boolean} hasHoldings @returns {Record<string, Goal>} */
-function goals(saved, hasHoldings) {
-  /** @param {string} label @param {number} high @param {number | undefined} start @returns {Lever} */
-  const money = (label, high, start) => ({ label, low: 0, high, step: high / 200, open: true, start });
-  /** @param {string} label @param {number} low @param {number} high @param {number} start @returns {Lever} */
-  const years = (label, low, high, start) => ({ label, low, high, step: 1, start });
-  const age = years("Your age", 18, 90, saved?.age ?? 40);
-  const invested = money("Invested so far", 2_000_000, hasHoldings ? undefined : (saved?.investments ?? 150_000));
-  const saving = money("Saving a month", 10_000, saved?.monthly_savings ?? 1500);
-  const spending = saved?.monthly_expenses ? 12 * saved.monthly_expenses : 45_000;
+/** The user's own value, or else an example. @param {number} example @param {number | null} [own] */
+function from(example, own) {
+  return { start: own ?? example, example: own == null };
+}
+
+/** @param {Api["Household"]} household @param {boolean} hasHoldings @returns {Record<string, Goal>} */
+function goals({ finances: saved, risk }, hasHoldings) {
+  /** @typedef {Pick<Lever, "start" | "example">} Start */
+  /** @param {string} label @param {number} high @param {Start} start @returns {Lever} */
+  const money = (label, high, start) => ({ label, low: 0, high, step: high / 200, open: true, ...start });
+  /** @param {string} label @param {number} low @param {number} high @param {Start} start @returns {Lever} */
+  const years = (label, low, high, start) => ({ label, low, high, step: 1, ...start });
+  const age = years("Your age", 18, 90, from(40, saved?.age));
+  const retiring = from(65, saved?.retirement_age);
+  const held = hasHoldings ? { start: undefined, example: false } : from(150_000, saved?.investments);
+  const invested = money("Invested so far", 2_000_000, held);
+  const saving = money("Saving a month", 10_000, from(1500, saved?.monthly_savings));
+  const spending = from(45_000, saved?.monthly_expenses ? 12 * saved.monthly_expenses : null);
   return {
     retirement: {
       label: "Retirement",
       tool: "plan_retirement",
       levers: {
         current_age: age,
-        retirement_age: years("Retire at", 30, 90, Math.max(age.start ?? 0, saved?.retirement_age ?? 65)),
+        retirement_age: years("Retire at", 30, 90, { ...retiring, start: Math.max(age.start ?? 0, retiring.start) }),
         current_savings: invested,
         monthly_contribution: saving,
         annual_spending: money("Spending a year in retirement", 200_000, spending),
@@ -54,30 +63,37 @@ function goals(saved, hasHoldings) {
       label: "Investing",
       tool: "generate_personalized_portfolio",
       levers: {
-        amount: money("To invest now", 1_000_000, 20_000),
+        amount: money("To invest now", 1_000_000, from(20_000)),
         monthly_contribution: saving,
-        horizon_years: years("Years", 1, 50, 20),
-        stock_share: { label: "Share in stocks", low: 0, high: 1, step: 0.05, unit: "%", start: 0.7 },
+        horizon_years: years("Years", 1, 50, from(20, risk?.horizon_years || null)),
+        stock_share: {
+          label: "Share in stocks",
+          low: 0,
+          high: 1,
+          step: 0.05,
+          unit: "%",
+          ...from(0.7, risk?.stock_share),
+        },
       },
     },
     home: {
       label: "Home",
       tool: "plan_home_purchase",
       levers: {
-        home_price: { ...money("Price", 2_000_000, 400_000), low: 10_000 },
-        current_savings: money("Saved for it", 400_000, saved?.cash_savings ?? 40_000),
+        home_price: { ...money("Price", 2_000_000, from(400_000)), low: 10_000 },
+        current_savings: money("Saved for it", 400_000, from(40_000, saved?.cash_savings)),
         monthly_contribution: saving,
-        annual_income: money("Income a year", 400_000, saved?.annual_income ?? 120_000),
+        annual_income: money("Income a year", 400_000, from(120_000, saved?.annual_income)),
       },
     },
     education: {
       label: "Education",
       tool: "plan_education_fund",
       levers: {
-        child_age: years("Child's age", 0, 17, 5),
-        annual_cost: { ...money("Cost a year, today", 100_000, 30_000), low: 500 },
-        current_savings: money("Saved for it", 200_000, 10_000),
-        monthly_contribution: money("Saving a month", 2000, 300),
+        child_age: years("Child's age", 0, 17, from(5)),
+        annual_cost: { ...money("Cost a year, today", 100_000, from(30_000)), low: 500 },
+        current_savings: money("Saved for it", 200_000, from(10_000)),
+        monthly_contribution: money("Saving a month", 2000, from(300)),
       },
     },
   };
@@ -85,8 +101,8 @@ function goals(saved, hasHoldings) {
 
 /** @param {Visit} visit */
 export async function planPage({ parts, query, signal }) {
-  const [{ finances }, ledger] = await Promise.all([api.household(), api.ledger("portfolio")]);
-  const all = goals(finances, ledger.imports.length > 0);
+  const [household, ledger] = await Promise.all([api.household(), api.ledger("portfolio")]);
+  const all = goals(household, ledger.imports.length > 0);
   const name = Object.hasOwn(all, parts[0]) ? parts[0] : "retirement";
   const goal = all[name];
   const others = fieldsOf((await toolNamed(goal.tool)).arguments).filter(([argument]) => !(argument in goal.levers));
@@ -125,16 +141,8 @@ export async function planPage({ parts, query, signal }) {
   }
 
   void show();
-  const profile = h(
-    "a",
-    { href: to("tools", "build_financial_profile") },
-    finances ? "saved finances" : "save your finances",
-  );
-  const origin = finances
-    ? ["These start from your ", profile, "."]
-    : ["These start as examples. Move them to your own, or ", profile, "."];
   const more = fold("More options", form(show, fieldGrid(others), h("div", "row", h("button", "button", "Apply"))));
-  const controls = [h("p", "fine", origin), readout, sliders.map((each) => each.element), more];
+  const controls = [origin(goal), readout, sliders.map((each) => each.element), more];
   return [
     heading("Plan", "The odds of reaching a goal, and what would raise them."),
     tabs(
@@ -144,4 +152,15 @@ export async function planPage({ parts, query, signal }) {
     ),
     workbench("Your numbers", controls, result.element),
   ];
+}
+
+/** Where the sliders' first values came from. @param {Goal} goal */
+function origin({ levers }) {
+  const profile = (/** @type {string} */ text) => h("a", { href: to("tools", "build_financial_profile") }, text);
+  const all = Object.values(levers);
+  const examples = all.filter((lever) => lever.example).map((lever) => lever.label.toLowerCase());
+  if (examples.length === all.length)
+    return h("p", "fine", "These start as examples. Move them to your own, or ", profile("save your finances"), ".");
+  const rest = examples.length > 0 && ` These are only examples: ${examples.join("; ")}.`;
+  return h("p", "fine", "The sliders start from ", profile("what you have saved"), " or imported.", rest);
 }

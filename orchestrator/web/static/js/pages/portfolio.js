@@ -1,5 +1,6 @@
 // Portfolio: allocation, performance, stress tests and the trades that would rebalance it.
 
+import { api } from "../api.js";
 import { h } from "../dom.js";
 import { ledgerPage } from "../files/stored.js";
 import { tidy } from "../format.js";
@@ -7,7 +8,7 @@ import { to } from "../routing.js";
 import { answerView } from "../ui/answer.js";
 import { choices, workbench } from "../ui/layout.js";
 import { slider } from "../ui/slider.js";
-import { afterPause, slot } from "../ui/states.js";
+import { afterPause, loading, slot } from "../ui/states.js";
 import { runTool, toolResult } from "../ui/tool-form.js";
 
 /** @type {[string, string][]} */
@@ -28,7 +29,7 @@ export function portfolioPage({ parts }) {
       allocation: ["Allocation", () => toolResult("analyze_portfolio")],
       performance: ["Performance", performance],
       stress: ["Stress tests", stress],
-      trades: ["Trade list", trades],
+      trades: ["Trade list", () => loading(api.household, trades)],
     },
     parts[0],
   );
@@ -62,9 +63,10 @@ function stress() {
   );
 }
 
-function trades() {
+/** @param {Api["Household"]} household */
+function trades({ risk }) {
   const result = slot();
-  const wanted = { stocks: 0.6, new_cash: 0, allow_sales: true, whole_shares: false };
+  const wanted = { stocks: risk?.stock_share ?? 0.6, new_cash: 0, allow_sales: true, whole_shares: false };
   const show = () => {
     const { stocks, ...rest } = wanted;
     return result.show(

@@ -9,7 +9,7 @@ import { bullets, heading, ratingBadge, table, tabs } from "../ui/layout.js";
 import { action, callout, empty, loading, slot } from "../ui/states.js";
 
 /** @param {Visit} visit */
-export function watchlistPage({ parts }) {
+export async function watchlistPage({ parts }) {
   const open = parts[0] === "record" ? "record" : "watching";
   return [
     heading("Watchlist", "What has changed, and how past calls turned out."),
@@ -21,11 +21,12 @@ export function watchlistPage({ parts }) {
       ],
       open,
     ),
-    open === "record" ? loading(api.trackRecord, answerView) : watching(),
+    open === "record" ? loading(api.trackRecord, answerView) : watching(await api.profile()),
   ];
 }
 
-function watching() {
+/** @param {Api["Profile"] | null} profile */
+function watching(profile) {
   const [list, news] = [slot(), h("div", { class: "stack", role: "status" })];
   const ticker = h("input", { type: "text", required: true, placeholder: "Ticker", "aria-label": "Ticker to watch" });
 
@@ -67,7 +68,9 @@ function watching() {
 
   void listAgain();
   const form = h("form", { class: "row", onsubmit: add }, ticker, h("button", "button primary", "Watch"));
-  return [h("div", "row spread no-print", form, check), news, list.element];
+  const settings = h("a", { href: to("settings") }, "Choose your goal, risk and horizon");
+  const first = !profile && callout("info", "A rating depends on who is investing. ", settings, " before you add one.");
+  return [first, h("div", "row spread no-print", form, check), news, list.element];
 }
 
 /** @param {Api["WatchedView"]} entry @param {(event: Event) => unknown} remove */

@@ -4,6 +4,7 @@ import { button, h } from "../dom.js";
 import { to } from "../routing.js";
 
 const LONG_TEXT = 20; // characters: such a cell gets room, or a narrow screen would give it a word a line
+const ISO_DAY = /^\d{4}-\d\d-\d\d$/;
 
 /** @param {string} title @param {Child} [about] @param {Child[]} actions */
 export function heading(title, about, ...actions) {
@@ -73,7 +74,8 @@ export function choices(label, options, chosen, onChoose, kind = "segments") {
  */
 export function table(label, columns, rows, isNumeric = () => false) {
   const kind = (/** @type {number} */ column) => isNumeric(column) && "number";
-  const isLong = (/** @type {Child} */ cell) => typeof cell === "string" && cell.length > LONG_TEXT;
+  const shape = (/** @type {Child} */ cell) =>
+    typeof cell === "string" && (cell.length > LONG_TEXT ? "long" : ISO_DAY.test(cell) && "day");
   const head = columns.map((name, column) =>
     h(name ? "th" : "td", { scope: !!name && "col", class: kind(column) }, name),
   );
@@ -82,7 +84,7 @@ export function table(label, columns, rows, isNumeric = () => false) {
       "tr",
       {},
       row.map((cell, column) =>
-        h(column ? "td" : "th", { scope: !column && "row", class: kind(column) || (isLong(cell) && "long") }, cell),
+        h(column ? "td" : "th", { scope: !column && "row", class: kind(column) || shape(cell) }, cell),
       ),
     ),
   );

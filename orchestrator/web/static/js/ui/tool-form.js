@@ -20,8 +20,16 @@ export async function toolNamed(name) {
 /** Run a tool. An error names arguments as a form does. @param {string} name @param {Record<string, unknown>} [args] */
 export function runTool(name, args) {
   return api.run(name, args).catch((/** @type {ApiError} */ error) => {
-    throw new ApiError(error.status, plainly(error.message.replace(/ It takes [\w, ]+\.$/, "")));
+    throw new ApiError(error.status, plainly(forAForm(error.message)));
   });
+}
+
+/** An error about arguments, without what only a program's caller needs. @param {string} message */
+function forAForm(message) {
+  return message
+    .replace(/^Wrong arguments for \w+ \((.*)\)\. It takes [\w, ]+\.$/s, "Check $1.")
+    .replace(/^\w+ needs (\w+)\. (.*) Give it as an argument.*$/s, "Fill in $1. $2")
+    .replace(/, such as \{.*\}/, "");
 }
 
 /** A form that opens the fold around a field that is wrong, so that the browser can point at it.
