@@ -1,10 +1,12 @@
-"""The flags that the `portfolio` and `budget` commands share. Nothing slow is imported, so `--help` stays quick."""
+"""What the `portfolio` and `budget` commands share. Nothing slow is imported, so `--help` stays quick."""
 
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+
+from orchestrator.cli.common_flags import Json
 
 File = Annotated[Path, typer.Argument(help="A CSV, xlsx, OFX or QFX file.", show_default=False)]
 Preview = Annotated[bool, typer.Option("--preview", help="Show what the file holds, and save nothing.")]
@@ -24,6 +26,25 @@ BankType = Annotated[Literal["bank", "card"] | None, typer.Option("--type", help
 AsOf = Annotated[
     datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="The day that the positions are from.")
 ]
-ImportNumber = Annotated[int | None, typer.Argument(help="Its number in `imports`. Left out, the last.")]
 AccountName = Annotated[str, typer.Argument(help="The account's name.", show_default=False)]
 NewName = Annotated[str | None, typer.Option("--rename", metavar="NAME", help="Its new name.")]
+
+
+def add_undo_commands(group: typer.Typer, kind: Literal["portfolio", "budget"]) -> None:
+    """Give a group its `imports` and `undo`."""
+
+    @group.command()
+    def imports(as_json: Json = False) -> None:
+        """List the changes that can be undone."""
+        from orchestrator.cli import ledger_screen
+
+        ledger_screen.list_imports(kind, as_json)
+
+    @group.command()
+    def undo(
+        number: Annotated[int | None, typer.Argument(help="Its number in `imports`. Left out, the last.")] = None,
+    ) -> None:
+        """Take back a change."""
+        from orchestrator.cli import ledger_screen
+
+        ledger_screen.undo(kind, number)

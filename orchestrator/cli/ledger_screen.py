@@ -115,7 +115,7 @@ def edit_account(name: str, new_name: str | None, account_type: str | None) -> N
         raise typer.BadParameter("give --rename or --type.")
     kind = ledger.AccountType(account_type) if account_type else None
     account = run_async(ledger.edit_account(name, new_name=new_name, account_type=kind))
-    print_markdown(f"{as_text(account.name)} is a {account.type} account.")
+    print_markdown(f"The type of {as_text(account.name)} is {account.type}.")
 
 
 def typed_number(text: str) -> Decimal:

@@ -18,6 +18,7 @@ _EXAMPLE = {
     "portfolio": "--column ticker=1 --column quantity=2",
 }
 _NAMES_SHOWN = 20
+_OF_SECURITIES = {Role.QUANTITY, Role.TICKER, Role.ISIN}
 _NOTHING_TO_IMPORT = frozenset({"pending", "declined", "reversed", "sold out", "an option", "a single bond"})
 """Reasons for setting a row aside that show that it was understood."""
 
@@ -59,6 +60,8 @@ def _tables_of(reading: Reading, kind: Kind, sheet: Sheet, remembered: Mapping[s
     found = tables.by_headers(sheet)
     for table in found[1:]:
         assign(table)
+    if kind == "budget" and {Role.QUANTITY} < _named(found) & _OF_SECURITIES and not reading.options.columns:
+        raise Refused("this looks like a broker's file. Import it with `advisor portfolio import`.")
     if any(table.section or columns.is_usable(table, kind) for table in found):
         return found
     if not (table_by_shape := tables.by_shape(sheet)):
@@ -66,6 +69,11 @@ def _tables_of(reading: Reading, kind: Kind, sheet: Sheet, remembered: Mapping[s
     assign(table_by_shape)
     columns.infer(table_by_shape, kind)
     return [table_by_shape]
+
+
+def _named(found: list[Table]) -> set[Role]:
+    """The roles that the tables' headers name, whichever kind of file they belong to."""
+    return {meaning.role for table in found for name in table.header for meaning in vocabulary.meanings(name)}
 
 
 def _choose(reading: Reading, kind: Kind, found: list[Table]) -> None:
@@ -107,15 +115,11 @@ def _check_columns(reading: Reading, kind: Kind, found: list[Table], usable: lis
             raise Refused(f"the file has several tables, so give column {key} by its name.", "columns")
         if not any(columns.named(table, {key: role}) for table in found):
             raise Refused(f"there is no column {key!r}. The columns are: {listing}.", "columns")
-    names = {meaning.role for t in found for name in t.header for meaning in vocabulary.meanings(name)}
-    holds_securities = Role.QUANTITY in names and bool(names & {Role.TICKER, Role.ISIN})
-    if kind == "budget" and holds_securities and not reading.options.columns:
-        raise Refused("this looks like a broker's file. Import it with `advisor portfolio import`.")
     if usable or any(table.section for table in found):
         return
     if not listing:
         raise Refused(f"no table with {_NEEDS[kind]} was found. Give a CSV, xlsx or OFX file.")
-    is_bank = kind == "portfolio" and Role.DATE in names and not names & {Role.QUANTITY, Role.TICKER, Role.ISIN}
+    is_bank = kind == "portfolio" and Role.DATE in _named(found) and not _named(found) & _OF_SECURITIES
     raise Refused(
         f"it is not clear which columns hold {_NEEDS[kind]}. The columns are: {listing}.\n"
         + ("If this is a bank's file, use `advisor budget import`. Otherwise name" if is_bank else "Name")

@@ -143,7 +143,7 @@ def check_type(account: Account, wanted: AccountType) -> None:
     """Refuse to treat an investment account as a bank account, or the reverse."""
     if account.type.invests != wanted.invests:
         kinds = " or ".join(kind for kind in AccountType if kind.invests == account.type.invests)
-        raise BadInput(f"{account.name} is a {kinds} account, and cannot be used as a {wanted} one.")
+        raise BadInput(f"{account.name} is a {kinds} account, and its type cannot be {wanted}.")
 
 
 def _symbol(text: str) -> str:
@@ -169,7 +169,7 @@ async def _account(
     if found := filing.named(name, accounts) if name else next(iter(likely), None):
         check_type(found, AccountType.TAXABLE)
         if account_type not in (None, found.type):
-            raise BadInput(f"{found.name} is a {found.type} account. Change that with `advisor portfolio account`.")
+            raise BadInput(f"The type of {found.name} is {found.type}. Change that with `advisor portfolio account`.")
         return found
     name = filing.checked_name(name or DEFAULT_ACCOUNT)
     account_type = account_type or filing.type_from(name)

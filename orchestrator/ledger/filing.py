@@ -12,7 +12,7 @@ NAME_LENGTH = 40
 _LONGEST_LABEL = 100
 _NUMBER = re.compile(r"\S*\d(?:[^\s\d]*\d| \d){2,}\S*|\S*(?:[Xx]{3}|[*#•]{2})\S*")
 _PLAN = re.compile(r"(?:401|403|457|529)\(?[a-z]?\)?", re.IGNORECASE)
-_TAX_FREE = re.compile(r"(?<![a-z])(?:roth(?:ira)?|tfsa|isa)(?![a-z])", re.IGNORECASE)
+_TAX_FREE = re.compile(r"(?<![a-z])(?:roth(?:ira)?|tfsa|(?-i:ISA|isa))(?![a-z])", re.IGNORECASE)
 _DEFERRED = re.compile(r"(?<![a-z])(?:ira|rollover|40[13] ?\(?[kb]|457\(?b|rrsp|sipp)(?![a-z])", re.IGNORECASE)
 
 

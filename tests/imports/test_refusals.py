@@ -46,6 +46,11 @@ UNKNOWN = "Kiedy;Co;Ile;Razem\n2025-03-01;Aaa;-1,50;7,25\n2025-03-02;Bbb;-2,50;9
         ("budget", BANK_OFX[:-40], "cut short"),
         ("budget", BROKER_OFX, "advisor portfolio import"),
         ("budget", BROKERS["revolut"][0], "advisor portfolio import"),
+        (
+            "budget",
+            "Symbol,Quantity,Price,Value,Cost\nCASH,,,9,\nVTI,3,2,6,5\nBND,1,2,2,2\n",
+            "advisor portfolio import",
+        ),
         ("portfolio", GOOD, "advisor budget import"),
         ("portfolio", "Ticker,Shares,Price\nVTI,,300\n", "line 2: VTI has no quantity"),
         ("portfolio", "Ticker,Shares\nVTI,3\nBND,many\n", "line 3: 'many' under Shares is not a number"),

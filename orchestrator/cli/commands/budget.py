@@ -69,20 +69,7 @@ def edit_account(name: flags.AccountName, new_name: flags.NewName = None, kind: 
     ledger_screen.edit_account(name, new_name, kind)
 
 
-@group.command("imports")
-def list_imports(as_json: Json = False) -> None:
-    """List the imports that can be undone."""
-    from orchestrator.cli import ledger_screen
-
-    ledger_screen.list_imports("budget", as_json)
-
-
-@group.command()
-def undo(number: flags.ImportNumber = None) -> None:
-    """Take back an import."""
-    from orchestrator.cli import ledger_screen
-
-    ledger_screen.undo("budget", number)
+flags.add_undo_commands(group, "budget")
 
 
 @group.command()

@@ -112,20 +112,7 @@ def edit_account(name: flags.AccountName, new_name: flags.NewName = None, kind: 
     ledger_screen.edit_account(name, new_name, kind)
 
 
-@group.command("imports")
-def list_imports(as_json: Json = False) -> None:
-    """List the imports and edits that can be undone."""
-    from orchestrator.cli import ledger_screen
-
-    ledger_screen.list_imports("portfolio", as_json)
-
-
-@group.command()
-def undo(number: flags.ImportNumber = None) -> None:
-    """Take back an import or an edit."""
-    from orchestrator.cli import ledger_screen
-
-    ledger_screen.undo("portfolio", number)
+flags.add_undo_commands(group, "portfolio")
 
 
 @group.command()
