@@ -7,11 +7,12 @@ from functools import partial
 from uuid import uuid4
 
 from a2a.types import Artifact, Message, Part
-from pydantic import ConfigDict, ValidationError
+from pydantic import ConfigDict
 
 from advisor_core.errors import BadInput
 from advisor_core.market.tickers import Ticker
 from advisor_core.serving.agents import Agent, Exchange, Offer, Reply, data_part, skill_call, text_of, text_part
+from advisor_core.skills import checked_arguments
 from orchestrator.advice.profile import Profile
 from orchestrator.conversation.advice import get_investment_advice
 from orchestrator.conversation.requests import Advise, Language, Request, RunTool, Say
@@ -59,11 +60,7 @@ def _request(message: Message) -> Request:
         return RunTool(name=call.skill, arguments=call.arguments)
     if call.skill != ADVISE.name:
         raise BadInput(f"The advisor has no skill {call.skill!r}. Its agent card lists those that it has.")
-    try:
-        given = AdviceArguments.model_validate(call.arguments)
-    except ValidationError as error:
-        problems = "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
-        raise BadInput(f"Wrong arguments for advise ({problems}).") from None
+    given = checked_arguments(ADVISE.name, AdviceArguments, call.arguments)
     profile = Profile(goal=given.goal, risk=given.risk, horizon=given.horizon)
     return Advise(ticker=given.ticker, profile=profile, as_of=given.as_of, lang=given.lang)
 

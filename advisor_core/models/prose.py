@@ -29,6 +29,7 @@ LEFT_OUT = "Part of the model's reply was left out, because the facts do not sup
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LINK = re.compile(r"!?\[([^\]]*)\]\([^)]*\)")
 _NUMBERED = re.compile(r"^\s*(\d{1,2})[.):]\s+(\S.*)$", re.MULTILINE)
+_LIST_ITEM = re.compile(r"\s*(?:[-*] |\d+\. |\|)")
 _MARGINS = re.compile(r"(\s*(?:[-*] |\d+\. )?).*?(\s*)", re.DOTALL)
 
 
@@ -175,7 +176,8 @@ class ProseGate:
                 for fact_id, fact in _named(sentence, answer.facts, 1).items():
                     label = as_text(translate(label_of(fact_id, fact)))
                     candidates.append(f"{label}: {show(fact, self.turn.lang)} ({subject}{fact.as_of}).")
-        fresh = [each.strip() for each in [*candidates[:1], *self._template] if each.strip() not in self.released]
+        template = [] if _LIST_ITEM.match(sentence) else self._template  # it would stand under another's heading
+        fresh = [each.strip() for each in [*candidates[:1], *template] if each.strip() not in self.released]
         return fresh[0] if fresh else ""
 
 

@@ -1,6 +1,7 @@
 """One turn of a conversation: what it has learnt, said and spent so far."""
 
 import asyncio
+import re
 import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
@@ -28,6 +29,7 @@ EVIDENCE = "recent_evidence"
 REMEMBERED_ANSWERS = 4
 SHOWN = "(Shown: "
 """How the gist of a table begins: a model is told only its title."""
+_ESCAPED_COMMAND = re.compile(r"\\`(advisor [a-z]+)\\`")
 
 
 class Finding(BaseModel):
@@ -135,7 +137,7 @@ class Turn:
 
     def notify(self, text: str) -> None:
         """Tell of a fault that does not stop the turn, once."""
-        words = as_text(self.translate(text)).replace("\\_", "_")
+        words = _ESCAPED_COMMAND.sub(r"`\1`", as_text(self.translate(text)).replace("\\_", "_"))
         if words not in self.text:
             self.listener(Notice(text=self.translate(text)))
             self.say(words, restates="notice", gist="")

@@ -7,10 +7,10 @@ from functools import partial
 
 from rich.console import Console, Group
 from rich.live import Live
-from rich.markdown import Markdown
 from rich.spinner import Spinner
 from rich.text import Text
 
+from orchestrator.cli.rich_markdown import WholeMarkdown
 from orchestrator.cli.terminal import READING_WIDTH, print_aside
 from orchestrator.conversation.updates import Progress, Sentence, Update
 from orchestrator.language import translate
@@ -56,10 +56,10 @@ class _Screen:
             if self._paragraph.endswith("\n\n"):
                 self.settle()
         progress = Text("   ".join(translate(each.text(), self._lang) for each in self._analysts.values()), style="dim")
-        self._live.update(Group(Markdown(self._paragraph), Spinner("dots", progress)))
+        self._live.update(Group(WholeMarkdown(self._paragraph), Spinner("dots", progress)))
 
     def settle(self) -> None:
         paragraph, self._paragraph = self._paragraph, ""
         self._live.update("")
         if paragraph.strip():
-            self._live.console.print(Markdown(paragraph), "")
+            self._live.console.print(WholeMarkdown(paragraph), "")

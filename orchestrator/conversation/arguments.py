@@ -75,13 +75,14 @@ def read_value(text: str, field: _Schema, lang: str, name: str = "") -> Any:
         return _option(plain(text), field)
     if field.get("type") in ("number", "integer"):
         if len(figures := find_figures(plain(text), lang)) == 1:
-            return _number(figures[0], name, field, _around(plain(text), figures[0], figures))
+            is_a_rate = figures[0].kind == "percent" and not _is_fraction(field)
+            return None if is_a_rate else _number(figures[0], name, field, _around(plain(text), figures[0], figures))
         return 0 if says(text, "nothing") else None
+    if field.get("type") == "object" and not text.startswith("{"):
+        return _amounts(plain(text), lang)
     try:
         return json.loads(text) if field.get("type") != "string" or text.startswith('"') else text.strip()
     except ValueError:
-        if field.get("type") == "object":
-            return _amounts(plain(text), lang)
         if field.get("type") == "array":
             return re.split(r"[,\s]+", text.strip()) if field["items"].get("type") == "string" else None
         return text.strip()

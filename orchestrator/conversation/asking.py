@@ -46,7 +46,7 @@ def ask_user(context: Context, needed: Unanswered, tool: str | None, arguments: 
     already_asked = before is not None and before.fields == waiting.fields
     if before and already_asked and before.tool == tool:
         waiting = before.model_copy(update={"more": [*before.more, arguments]})
-    context.state[WAITING] = waiting.model_dump(mode="json")
+    keep_waiting(context, waiting)
     turn.concluded = True
     if already_asked:  # by another tool of this turn
         return
@@ -63,6 +63,12 @@ def take_waiting(context: Context) -> Waiting | None:
         return None
     context.state[WAITING] = None
     return Waiting.model_validate(stored)
+
+
+def keep_waiting(context: Context, waiting: Waiting | None) -> None:
+    """Let the question stand for the next message."""
+    if waiting:
+        context.state[WAITING] = waiting.model_dump(mode="json")
 
 
 def _worded(question: Question, listed: bool) -> str:

@@ -13,7 +13,7 @@ from advisor_core.models.agents import call
 from advisor_core.models.relevance import names_a_metric
 from advisor_core.models.turn import Turn
 from orchestrator.conversation.arguments import read_arguments
-from orchestrator.conversation.asking import Waiting
+from orchestrator.conversation.asking import Waiting, keep_waiting
 from orchestrator.conversation.fixed_replies import WHAT_CAN_BE_TRIED, fixed_reply, help_in
 from orchestrator.conversation.phrases import best_match, patterns, plain, says
 from orchestrator.conversation.profile import LAST_ADVICE
@@ -23,6 +23,7 @@ from orchestrator.language import tr, translate
 from orchestrator.research.tool import research_calls
 
 _ADVICE = "get_investment_advice"
+_RISK_FIGURES = "volatility, beta, drawdown"
 _SPEAKS_OF_A_COMPANY = re.compile(
     r"\b(?i:buy|sell|is|on) \$?(?!BUY|SELL|HOLD)[A-Z]\w|\b(?!What|How|It|That)[A-Z]\w+['’]s\b"
 )
@@ -40,10 +41,9 @@ async def route(
 ) -> list[FunctionCall]:
     """The tool calls that the message asks for. With none, the turn has been answered here."""
     text = turn.question
-    if says(text, "help"):
-        return reply(turn, *help_in(turn.lang))
-    if fixed := fixed_reply(text, turn.lang):
-        return reply(turn, fixed)
+    if paragraphs := fixed_reply(text, turn.lang):
+        keep_waiting(context, waiting)
+        return reply(turn, *paragraphs)
     calls = (
         _about_the_user(text, profile_given)
         or _changed_plan(context, turn)
@@ -170,7 +170,8 @@ def _tool_named(text: str) -> str | None:
 
 async def _planning(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     text = turn.question
-    name = _tool_named(text) or ("build_financial_profile" if says(text, "own_finances") else None)
+    states_own_finances = says(text, "own_finances") and not says(text, "what_if")  # they are saved
+    name = _tool_named(text) or ("build_financial_profile" if states_own_finances else None)
     if name is None or (name == "screen_investments" and len(written_tickers(text)) > 1):
         return []
     schema = TOOLS[name].schema
@@ -207,7 +208,7 @@ async def _about_securities(context: CallbackContext, text: str, named: list[str
     if analyst is None and not named:
         return []
     tool = f"ask_{analyst or 'data'}_analyst"
-    topic = {"topic": text} if analyst in ("data", "financial") else {}
+    topic = {"topic": _RISK_FIGURES if says(text, "riskiness") else text} if analyst in ("data", "financial") else {}
     return [call(tool, ticker=each, **topic) for each in tickers] or [call(tool, **topic)]
 
 
@@ -228,7 +229,8 @@ def _analyst_for(text: str) -> str | None:
         return "news"
     if says(text, "statements") and not says(text, "multiples"):
         return "financial"
-    return "data" if says(text, "market") or says(text, "multiples") or names_a_metric(text) else None
+    is_market = any(says(text, intent) for intent in ("market", "multiples", "riskiness"))
+    return "data" if is_market or names_a_metric(text) else None
 
 
 def _saved_by(text: str) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """What the guided dialogue says to a message that no tool answers. `phrases.toml` has the words that ask for each."""
 
 from advisor_core.models.settings import chosen_model
-from orchestrator.conversation.phrases import best_match
+from orchestrator.conversation.phrases import best_match, says
 from orchestrator.language import translate
 
 HOW_TO_ADD_A_MODEL = (
@@ -41,7 +41,9 @@ def help_in(lang: str) -> list[str]:
     return [translate(text, lang) for text in (_WHAT_I_CAN_DO, *([] if chosen_model() else [HOW_TO_ADD_A_MODEL]))]
 
 
-def fixed_reply(text: str, lang: str) -> str | None:
+def fixed_reply(text: str, lang: str) -> list[str]:
     """The answer to a question about the advisor itself, or about what is done outside the chat."""
+    if says(text, "help"):
+        return help_in(lang)
     name = best_match(text, "fixed_replies")
-    return translate(_REPLIES[name], lang) if name else None
+    return [translate(_REPLIES[name], lang)] if name else []

@@ -55,6 +55,7 @@ async def test_a_question_is_repeated_if_not_understood_and_can_be_cancelled(cha
 async def test_every_stock_that_waited_for_the_profile_is_rated(chat):
     await chat(f"Should I buy {NIMBUS} and {HARBOR}?")
     assert "income seeks dividends" in (await chat("I don't know")).text
+    await chat("What does HOLD mean?")
     await chat("growth")
     assert {each.report.ticker for each in (await chat("neutral, long")).of("rated")} == {NIMBUS, HARBOR}
 
@@ -82,10 +83,15 @@ async def test_what_no_tool_answers_gets_a_pointer(chat):
         "What does HOLD mean?": "HOLD that it is neither",
         "what's an ETF": "cannot explain terms",
         "What if interest rates rise?": "one assumption",
+        "What if I earn 7000 a month?": "one assumption",  # and it is not saved as the income
     }.items():
         reply = await chat(text)
         assert pointer in reply.text
         assert not reply.called("tool")
+
+
+async def test_how_risky_a_stock_is_is_told_by_its_own_figures(chat):
+    assert {"volatility", "beta"} <= (await chat(f"How risky is {NIMBUS}?")).answer.facts.keys()
 
 
 async def test_a_year_that_is_asked_for_is_the_one_given(chat):

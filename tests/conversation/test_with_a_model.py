@@ -92,6 +92,11 @@ async def test_a_wrong_key_is_named_and_the_template_is_used(model, known):
     assert model.calls == 2
 
 
+async def test_a_notice_shows_its_command_as_code(model, chat):
+    model.script(400)
+    assert "`advisor doctor` checks it." in (await chat("How is NIMB.DEMO doing?")).text
+
+
 async def test_the_answer_to_the_profile_question_costs_no_routing_call(model, chat):
     model.script(ADVICE, NARRATIVE)
     await chat(QUESTION)

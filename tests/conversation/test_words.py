@@ -121,6 +121,8 @@ def test_figures_are_read_in_the_arguments_own_period_and_currency(tool, text, e
             {"rent": 1500, "food": 600, "fuel": 130},
         ),
         ("analyze_budget", "expenses", "am I saving enough", None),
+        ("analyze_budget", "expenses", "6000", None),
+        ("plan_retirement", "current_age", "what if growth is 5%", None),
     ],
 )
 def test_the_answer_to_a_question_is_read_in_its_unit(tool, name, text, expected):
