@@ -8,7 +8,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from advisor_core.errors import AdvisorError
 
@@ -24,6 +24,7 @@ def run_command(command: Callable[[], object]) -> None:
     """Run a command with no traceback and no library warning, unless `ADVISOR_DEBUG` is set."""
     gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     sys.setswitchinterval(SECONDS_BETWEEN_THREADS)
+    sys.modules.setdefault("httpx._main", cast(Any, None))  # httpx would load 3 MB for a command line of its own
     atexit.register(gc.freeze)  # or Python searches them all again on its way out
     debug = os.environ.get("ADVISOR_DEBUG", "").lower() not in ("", "0", "false")
     if debug:

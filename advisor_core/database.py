@@ -2,6 +2,8 @@
 
 import asyncio
 import sqlite3
+import subprocess
+import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -22,8 +24,10 @@ metadata = MetaData()
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 VERSION_TABLE = "advisor_schema_version"
+_MIGRATE = (sys.executable, "-Pc", "from advisor_core import console, database; console.run_async(database.engine())")
 _MIGRATION_LOCK = 0x41445653  # any number that all replicas agree on
-_KEPT_OPEN = 12  # SQLite connections. Each costs a thread to open, so none is closed after a busy moment.
+# A connection costs a thread to open, and fills a page cache of its own. So all are kept, and few are used.
+_SQLITE_POOL = {"pool_size": 12, "max_overflow": 0, "pool_use_lifo": True}
 
 # Connections belong to the event loop that opened them.
 _engines: dict[tuple[asyncio.AbstractEventLoop, URL], "asyncio.Task[AsyncEngine]"] = {}
@@ -51,11 +55,14 @@ def database_url() -> URL:
     return url.set(drivername="postgresql+asyncpg", query=query)
 
 
-async def engine() -> AsyncEngine:
-    """This event loop's engine, on an up-to-date schema."""
+async def engine(migrate_apart: bool = False) -> AsyncEngine:
+    """This event loop's engine, on an up-to-date schema.
+
+    With `migrate_apart`, a child process does any migration, so that a server does not keep Alembic's 9 MB for life.
+    """
     key = (asyncio.get_running_loop(), database_url())
     if key not in _engines:
-        _engines[key] = asyncio.create_task(_open(key[1]))
+        _engines[key] = asyncio.create_task(_open(key[1], migrate_apart))
     try:
         return await asyncio.shield(_engines[key])
     except Exception:
@@ -88,12 +95,12 @@ def _create(url: URL) -> AsyncEngine:
     if url.get_backend_name() == "postgresql":
         return create_async_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args={"timeout": 10})
     opener = partial(connect, Path(str(url.database)))
-    return create_async_engine(url, hide_parameters=True, async_creator=opener, pool_size=_KEPT_OPEN, max_overflow=0)
+    return create_async_engine(url, hide_parameters=True, async_creator=opener, **_SQLITE_POOL)
 
 
-async def _open(url: URL) -> AsyncEngine:
+async def _open(url: URL, apart: bool) -> AsyncEngine:
     try:
-        await asyncio.to_thread(_prepare, url)
+        await asyncio.to_thread(_prepare, url, apart)
     except (OSError, sqlite3.Error, DBAPIError) as error:
         local = url.get_backend_name() == "sqlite"
         where = url.database if local else f"{url.host or 'localhost'}/{url.database}"
@@ -103,12 +110,12 @@ async def _open(url: URL) -> AsyncEngine:
     return _create(url)
 
 
-def _prepare(url: URL) -> None:
+def _prepare(url: URL, apart: bool) -> None:
     async def migrate() -> None:
         temporary = _create(url)
         try:
             async with temporary.begin() as connection:
-                await connection.run_sync(_migrate)
+                await connection.run_sync(_migrate, apart)
         finally:
             await temporary.dispose()
 
@@ -124,13 +131,14 @@ def _stored_version(connection: Connection) -> str:
     return connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}")) or ""
 
 
-def _migrate(connection: Connection) -> None:
+def _migrate(connection: Connection, apart: bool) -> None:
     # Files are named for their revision, so an up-to-date database is recognised without importing Alembic.
     newest = max(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
     stored = _stored_version(connection)
     if stored > newest:
         raise DatabaseDown(f"The database has format {stored}, from a newer release. Upgrade the advisor to open it.")
-    if stored == newest:
+    # Where the child fails, the work is tried here, which reports the cause.
+    if stored == newest or (apart and subprocess.run(_MIGRATE, capture_output=True, check=False).returncode == 0):
         return
     from alembic import command, config
 

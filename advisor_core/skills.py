@@ -14,6 +14,7 @@ from advisor_core.errors import BadInput
 from advisor_core.staleness import watch_staleness
 
 P = ParamSpec("P")
+M = TypeVar("M", bound=BaseModel)
 A_co = TypeVar("A_co", bound=Answer, covariant=True)
 
 
@@ -49,13 +50,18 @@ class Skill(Generic[P, A_co]):
 
     async def run(self, arguments: Mapping[str, Any]) -> A_co:
         """Check arguments that came from outside, then run."""
-        try:
-            checked = self.arguments.model_validate(arguments)
-        except ValidationError as error:
-            problems = "; ".join(map(_problem, error.errors()))
-            takes = ", ".join(self.arguments.model_fields) or "no arguments"
-            raise BadInput(f"Wrong arguments for {self.name} ({problems}). It takes {takes}.") from None
+        checked = checked_arguments(self.name, self.arguments, arguments)
         return await cast(Callable[..., Awaitable[A_co]], self)(**dict(checked))
+
+
+def checked_arguments(name: str, model: type[M], arguments: Mapping[str, Any]) -> M:
+    """The arguments as their model. Raises `BadInput`, which says what is wrong and what the skill takes."""
+    try:
+        return model.model_validate(arguments)
+    except ValidationError as error:
+        problems = "; ".join(map(_problem, error.errors()))
+        takes = ", ".join(model.model_fields) or "no arguments"
+        raise BadInput(f"Wrong arguments for {name} ({problems}). It takes {takes}.") from None
 
 
 def _problem(error: ErrorDetails) -> str:

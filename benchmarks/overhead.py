@@ -12,7 +12,7 @@ from contextlib import ExitStack
 import psutil
 
 from advisor_core.console import run_async, run_command
-from benchmarks.measuring import PROFILE, PROFILE_IN_WORDS, Figure, conclude, new_home
+from benchmarks.measuring import PROFILE, PROFILE_IN_WORDS, Figure, compile_bytecode, conclude, new_home
 from orchestrator.analysts.client import ANALYSTS
 from orchestrator.conversation.requests import Say
 from orchestrator.conversation.updates import Reported
@@ -94,4 +94,5 @@ def measure(tickers: Sequence[str] = TICKERS, rounds: int = ROUNDS) -> list[Figu
 
 
 if __name__ == "__main__":
+    compile_bytecode()
     run_command(lambda: conclude(measure()))  # as every console script starts

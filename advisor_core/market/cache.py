@@ -17,7 +17,7 @@ from sqlalchemy import Column, Double, LargeBinary, Table, Text, delete, select,
 from advisor_core import database
 from advisor_core.errors import SourceDown
 from advisor_core.settings import Settings
-from advisor_core.staleness import report_stale, watch_staleness  # noqa: F401
+from advisor_core.staleness import report_stale
 
 KEPT_FOR = timedelta(days=14)
 """How long an expired reply may still stand in for a source that is down."""

@@ -4,7 +4,6 @@ The SDK's client would turn each reply into protobuf and back, which takes longe
 """
 
 import asyncio
-import json
 import math
 import random
 import time
@@ -15,6 +14,7 @@ from typing import Any
 from uuid import uuid4
 
 import httpx
+import msgspec
 from opentelemetry import propagate
 
 from advisor_core.errors import AnalystDown, from_wire
@@ -202,7 +202,7 @@ def _rpc(method: str, params: dict[str, Any]) -> dict[str, Any]:
 async def _documents(response: httpx.Response) -> AsyncGenerator[Any]:
     """The JSON documents of a reply: one for each server-sent event, or the whole body."""
     if not response.headers.get("Content-Type", "").startswith("text/event-stream"):
-        yield json.loads(await response.aread())
+        yield msgspec.json.decode(await response.aread())
         return
     # Split as bytes: as text, a headline that holds U+2028 would end a line.
     unfinished, data = b"", list[bytes]()
@@ -212,5 +212,5 @@ async def _documents(response: httpx.Response) -> AsyncGenerator[Any]:
             if line.startswith(b"data:"):
                 data.append(line.removeprefix(b"data:"))
             elif data and not line.strip():
-                yield json.loads(b"\n".join(data))
+                yield msgspec.json.decode(b"\n".join(data))
                 data = []

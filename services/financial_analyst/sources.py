@@ -5,7 +5,7 @@ from collections.abc import Awaitable
 from datetime import date
 from typing import TypeVar
 
-from advisor_core.errors import AdvisorError, BadInput, NoData, SourceDown, UnknownTicker
+from advisor_core.errors import BadInput, NoData, SourceDown, UnknownTicker
 from advisor_core.market.feed import Frequency, StatementKind
 from advisor_core.market.market import Market, market_for
 from advisor_core.market.records import Listing
@@ -111,8 +111,10 @@ async def _market_value(listing: Listing, currency: str, market: Market) -> Figu
     if listing.currency == currency:
         return Figure(listing.market_cap, market.source)
     try:
-        rates = await market.history(f"{listing.currency}{currency}=X")
-    except AdvisorError:
+        rates = await market.history_if_any(f"{listing.currency}{currency}=X", "1y")
+    except SourceDown:
+        rates = None
+    if rates is None:
         return None  # Altman's model for book value stands in, and the answer names the model.
     source = f"{market.source}, converted from {listing.currency} at the rate of {rates.dates[-1]}"
     return Figure(listing.market_cap * float(rates.closes[-1]), source)

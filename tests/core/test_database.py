@@ -1,5 +1,7 @@
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from sqlalchemy import text
@@ -15,6 +17,13 @@ async def test_processes_that_start_together_migrate_once():
     assert [process.wait() for process in processes] == [0] * 4
     async with database.transaction() as connection:
         assert await connection.scalar(text(f"SELECT count(*) FROM {database.VERSION_TABLE}")) == 1
+
+
+def test_a_migration_apart_leaves_alembic_unloaded():
+    opening = OPEN.replace("engine()", "engine(migrate_apart=True)")
+    subprocess.run([sys.executable, "-c", f"{opening}; import sys; assert 'alembic' not in sys.modules"], check=True)
+    with closing(sqlite3.connect(database.database_url().database)) as connection:
+        assert connection.execute(f"SELECT count(*) FROM {database.VERSION_TABLE}").fetchone() == (1,)
 
 
 async def test_a_database_from_a_newer_release_is_refused():

@@ -1,4 +1,9 @@
-"""Each score against a published worked example. `docs/statements.md` names the sources."""
+"""Each score against a published worked example.
+
+- Altman's Z, Z′ and Z″ for Kodak (2011) and Sears (January 2017), and Beneish's M for the invented Meridian Systems,
+  are from the forensic accounting series in https://github.com/hieptran1812/my-website.
+- Piotroski's F for Aurotek is from https://platform.insiderpie.de/companies/aurotek-corporation/f-score.
+"""
 
 from datetime import date
 

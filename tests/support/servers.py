@@ -120,14 +120,3 @@ def running(script, *arguments, **environment):
                 server.stop()
             finally:
                 server.process.kill()
-
-
-@contextmanager
-def running_analysts(**environment):
-    """The three analysts, a process each. Yields the variables that point an orchestrator at them."""
-    with ExitStack() as stack:
-        servers = {
-            name: stack.enter_context(running(name.replace("_", "-"), "--port", 0, **environment))
-            for name in client.ANALYSTS
-        }
-        yield {f"{name.upper()}_URL": server.url for name, server in servers.items()}

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -37,21 +37,32 @@ class _Report(NamedTuple):
         return Filing(form=self.form, date=date.fromisoformat(self.filed), link=link)
 
 
-class _Document(msgspec.Struct, rename="camel"):
-    """Nine tenths of its megabytes are tags that no line reads. Parsed, they would stay in the process's memory."""
+class _Row(msgspec.Struct, gc=False):
+    end: str
+    val: float | str | None
+    accn: str
+    form: str
+    filed: str
+    start: str | None = None
 
-    facts: dict[str, dict[str, msgspec.Raw]]
+
+class _Concept(msgspec.Struct):
+    units: dict[str, list[_Row]]
+
+
+_Taxonomy = dict[str, msgspec.Raw]
+"""By tag, unparsed. Most of the megabytes are tags that no line reads, and the rest are parsed one at a time."""
+
+
+class _Document(msgspec.Struct, rename="camel"):
+    facts: dict[str, _Taxonomy]
     entity_name: str | None = None
 
-    def taxonomy(self, name: str) -> dict[str, Any]:
-        read = set().union(*map(tags.tags_of, tags.RECIPES))
-        return {tag: msgspec.json.decode(raw) for tag, raw in self.facts.get(name, {}).items() if tag in read}
 
-
-def reduce(body: bytes, cik: int) -> Filings | None:
+def reduce(body: bytes | bytearray, cik: int) -> Filings | None:
     """The company's statements, or None if it files none, as a fund or an unlisted ADR does not."""
     document = msgspec.json.decode(body, type=_Document)
-    taxonomies = [document.taxonomy(name) for name in _TAXONOMIES]
+    taxonomies = [document.facts.get(name, {}) for name in _TAXONOMIES]
     if not (currency := _currency(taxonomies)):
         return None
     by_report = _by_report(taxonomies, currency)
@@ -68,33 +79,37 @@ def reduce(body: bytes, cik: int) -> Filings | None:
     )
 
 
-def _currency(taxonomies: list[dict[str, Any]]) -> str | None:
+def _units(concept: msgspec.Raw) -> dict[str, list[_Row]]:
+    return msgspec.json.decode(concept, type=_Concept).units
+
+
+def _currency(taxonomies: list[_Taxonomy]) -> str | None:
     """That of the newest filing. A translation into dollars for convenience covers only one of its periods."""
     counts = Counter(
-        (row["filed"], unit)
+        (row.filed, unit)
         for taxonomy in taxonomies
         for line in ("revenue", "net_income", "total_assets")
         for tag in tags.tags_of(line) & taxonomy.keys()
-        for unit, rows in taxonomy[tag]["units"].items()
+        for unit, rows in _units(taxonomy[tag]).items()
         for row in rows
-        if is_currency(unit) and row["form"].startswith(_FORMS)
+        if is_currency(unit) and row.form.startswith(_FORMS)
     )
     return max(counts, key=lambda key: (key[0], counts[key], key[1] != "USD"))[1] if counts else None
 
 
-def _by_report(taxonomies: list[dict[str, Any]], currency: str) -> dict[_Report, Tagged]:
+def _by_report(taxonomies: list[_Taxonomy], currency: str) -> dict[_Report, Tagged]:
     units = {"money": currency, "per_share": f"{currency}/shares", "shares": "shares"}
     wanted = {tag: units[LINES[line].measure] for line in tags.RECIPES for tag in tags.tags_of(line)}
     reports: dict[_Report, Tagged] = defaultdict(dict)
     for taxonomy in taxonomies:
         for tag in wanted.keys() & taxonomy.keys():
-            for row in taxonomy[tag]["units"].get(wanted[tag], ()):
-                form, value, period = row["form"], finite(row["val"]), _period(row.get("start"), row["end"])
-                if not (period and form.startswith(_FORMS)) or value is None or row["end"] > row["filed"]:
+            for row in _units(taxonomy[tag]).get(wanted[tag], ()):
+                form, value, period = row.form, finite(row.val), _period(row.start, row.end)
+                if not (period and form.startswith(_FORMS)) or value is None or row.end > row.filed:
                     continue
                 # Some quarterly reports, such as Amazon's, add the last twelve months, which are no fiscal year.
                 if period.months < 12 or not form.startswith("10-Q"):
-                    reports[_Report(row["filed"], row["accn"], form)].setdefault(period, {})[tag] = value
+                    reports[_Report(row.filed, row.accn, form)].setdefault(period, {})[tag] = value
     return reports
 
 

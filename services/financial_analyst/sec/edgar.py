@@ -75,8 +75,8 @@ async def filings_of(symbol: str) -> Filings | None:
     async def fetch() -> Any:
         if (cik := (await _filers()).get(symbol)) is None:
             return None
-        body = await _get("https://data.sec.gov", f"/api/xbrl/companyfacts/CIK{cik:010}.json")
-        filings = None if body is None else await _read(reduce, body, cik)
+        path = f"/api/xbrl/companyfacts/CIK{cik:010}.json"
+        filings = await _read("https://data.sec.gov", path, lambda body: reduce(body, cik))
         return filings and filings.model_dump(mode="json")
 
     found = await cached(
@@ -88,19 +88,23 @@ async def filings_of(symbol: str) -> Filings | None:
 async def _filers() -> dict[str, int]:
     """Each ticker's Central Index Key."""
 
-    def keys(body: bytes) -> dict[str, int]:
+    def keys(body: bytearray) -> dict[str, int]:
         companies = msgspec.json.decode(body, type=dict[str, _Company], strict=False)
         return {company.ticker: company.cik_str for company in companies.values()}
 
     async def fetch() -> dict[str, int]:
-        return await _read(keys, await _get("https://www.sec.gov", "/files/company_tickers.json") or b"")
+        if (found := await _read("https://www.sec.gov", "/files/company_tickers.json", keys)) is None:
+            raise _unreadable()
+        return found
 
     return cast(dict[str, int], await cached(_key("tickers"), TICKERS, fetch))
 
 
-async def _read(parse: Callable[..., T], *arguments: object) -> T:
+async def _read(host: str, path: str, parse: Callable[[bytearray], T]) -> T | None:
+    """What `parse` makes of the JSON at that path, or None if there is none."""
+    body = await _get(host, path)
     try:
-        return await asyncio.to_thread(parse, *arguments)
+        return None if body is None else await asyncio.to_thread(parse, body)
     except (msgspec.DecodeError, LookupError, TypeError, ValueError, AttributeError):
         raise _unreadable() from None
 
@@ -109,8 +113,8 @@ def _key(name: str) -> str:
     return f"{Settings.current().sec_url or 'sec'} sec {name}"
 
 
-async def _get(host: str, path: str) -> bytes | None:
-    """The JSON at that path, or None if there is none. A recent failure, in any process, is raised again at once."""
+async def _get(host: str, path: str) -> bytearray | None:
+    """A recent failure, in any process, is raised again at once."""
     settings = SecSettings.current()
     if reason := await _recent_failure(settings):
         raise SourceDown(reason)
@@ -135,35 +139,38 @@ async def _recent_failure(settings: SecSettings, new_reason: str | None = None) 
     return None
 
 
-async def _get_in_time(url: str, settings: SecSettings) -> bytes | None:
-    async def attempt() -> httpx.Response:
-        await wait_turn("sec", REQUESTS_A_SECOND, burst=2)
-        try:
-            reply = await client.get(url)
-        except httpx.HTTPError:
-            raise SourceDown("SEC EDGAR is down or cannot be reached. Try again later.") from None
-        if reply.status_code == 429:
-            raise RateLimited("SEC EDGAR is rate-limiting requests. Try again in a few minutes.")
-        if reply.is_server_error:
-            raise SourceDown("SEC EDGAR is down or cannot be reached. Try again later.")
-        return reply
-
+async def _get_in_time(url: str, settings: SecSettings) -> bytearray | None:
+    tls: ssl.SSLContext | bool = await asyncio.to_thread(_tls) if url.startswith("https") else False
     try:
-        tls: ssl.SSLContext | bool = await asyncio.to_thread(_tls) if url.startswith("https") else False
         async with httpx.AsyncClient(headers={"User-Agent": settings.user_agent}, timeout=None, verify=tls) as client:
-            reply = await asyncio.wait_for(with_backoff(attempt), settings.sec_timeout)
+            status, body = await asyncio.wait_for(with_backoff(lambda: _attempt(client, url)), settings.sec_timeout)
     except TimeoutError:
         raise SourceDown("SEC EDGAR did not answer in time. Try again later.") from None
-    if reply.status_code == 404:
+    if status == 404:
         return None
-    if reply.status_code == 403:
+    if status == 403:
         raise SourceDown(
             "SEC EDGAR refused the request. It asks who is calling: set ADVISOR_SEC_CONTACT to your name and "
             "e-mail address."
         )
-    if not reply.is_success or not reply.content.lstrip().startswith(b"{"):  # as from a proxy or a maintenance page
+    if status != 200 or not re.match(rb"\s*{", body):  # as from a proxy, or a maintenance page
         raise _unreadable()
-    return reply.content
+    return body
+
+
+async def _attempt(client: httpx.AsyncClient, url: str) -> tuple[int, bytearray]:
+    """The status and the body. Raises only where another try may go better."""
+    await wait_turn("sec", REQUESTS_A_SECOND, burst=2)
+    body = bytearray()  # httpx would hold two copies, and keep one until the next garbage collection
+    with suppress(httpx.HTTPError):
+        async with client.stream("GET", url) as reply:
+            async for chunk in reply.aiter_bytes():
+                body += chunk
+        if reply.status_code == 429:
+            raise RateLimited("SEC EDGAR is rate-limiting requests. Try again in a few minutes.")
+        if not reply.is_server_error:
+            return reply.status_code, body
+    raise SourceDown("SEC EDGAR is down or cannot be reached. Try again later.")
 
 
 @cache
