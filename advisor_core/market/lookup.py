@@ -158,7 +158,9 @@ async def resolve(ticker_or_name: str) -> Listing:
         for symbol, names in _WORDS["aliases"].items():
             if typed.lower() in names:
                 return await market.listing(symbol)
-        for match in _main_first(await market.search(typed)):
-            if _beginnings(match.name)[-1:] == ["".join(_plain(typed))] or match.symbol == typed + DEMO_SUFFIX:
-                return await market.listing(match.symbol)
+        words = _plain(typed)
+        for text in filter(None, dict.fromkeys((typed.lower(), " ".join(words)))):  # then without its legal form
+            for match in _main_first(await market.search(text)):
+                if _beginnings(match.name)[-1:] == ["".join(words)] or match.symbol == typed + DEMO_SUFFIX:
+                    return await market.listing(match.symbol)
         raise

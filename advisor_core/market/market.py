@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date, timedelta
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 from typing import Any, TypeVar, cast
 
 from pydantic import Field
@@ -26,6 +26,8 @@ NEWS = timedelta(minutes=30)
 FUNDAMENTALS = timedelta(hours=12)
 NAMES = timedelta(days=7)
 SUGGESTIONS = 3
+ALIKE = 0.7
+"""A search also finds names that merely hold the letters, as Deutsche Telekom does KO. A typo stays above this."""
 
 # yfinance blocks on the network, so this many calls can wait at once.
 _threads = ThreadPoolExecutor(max_workers=16, thread_name_prefix="yahoo")
@@ -146,8 +148,9 @@ class Market:
             # A mistyped ticker usually starts right, so shorter and shorter beginnings are tried.
             for text in dict.fromkeys((typed, typed.partition(".")[0], typed[:-1], typed[:3], typed[:2])):
                 found = await self.search(text) if text else []
-                if matches := [match for match in found if match.symbol != typed and _resembles(text, match)]:
+                if matches := [match for match in found if match.symbol != typed and _likeness(text, match) >= ALIKE]:
                     break
+        matches.sort(key=lambda match: -_likeness(typed, match))
         names = ", ".join(f"{match.symbol} ({match.name})" for match in matches[:SUGGESTIONS])
         hint = (
             f"Did you mean {names}?" if names else "Try the company's name, or add the exchange, as in BP.L or SAP.DE."
@@ -155,11 +158,11 @@ class Market:
         return UnknownTicker(f"Unknown ticker {typed}. {hint}")
 
 
-def _resembles(text: str, match: Match) -> bool:
-    """A search also finds names that merely hold the letters, as Deutsche Telekom does KO."""
+def _likeness(text: str, match: Match) -> float:
+    """From 0 to 1, for a text that starts the match's ticker, its name or a word of that."""
     typed, name = text.casefold(), match.name.casefold()
-    known = [match.symbol.casefold(), name, name[: len(typed)], *name.split()]
-    return any(word.startswith(typed) for word in known) or bool(get_close_matches(typed, known, cutoff=0.75))
+    starts = (word[: len(typed)] for word in (match.symbol.casefold(), name, *name.split()))
+    return max(SequenceMatcher(None, typed, start).ratio() for start in starts)
 
 
 class DemoMarket(Market):

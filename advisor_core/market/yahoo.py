@@ -95,6 +95,8 @@ class YahooFeed:
                 # The session refuses the last of its three requests. What came before is kept.
                 if not (info := ticker.info):
                     raise
+            except _NOTHING_THERE as error:  # taken for an empty reply, this would make every ticker unknown
+                raise ValueError from error
             return dict(info) if info.get("quoteType") not in (None, "NONE") else {}
 
         return _or_empty(read, {})

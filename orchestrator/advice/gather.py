@@ -9,7 +9,7 @@ from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.news import NewsBrief
 from advisor_core.errors import AdvisorError, BadInput
-from advisor_core.market.tickers import normalize
+from advisor_core.market.tickers import is_symbol, normalize
 from orchestrator.advice.briefs import Briefs
 from orchestrator.analysts.client import ask
 
@@ -21,25 +21,29 @@ async def gather(ticker: str, as_of: date | None = None) -> Briefs:
     if as_of and as_of > date.today():
         raise BadInput(f"{as_of} is in the future. Give a past date, or none for today.")
     symbol = normalize(ticker)
-    arguments = {"ticker": symbol} | ({"as_of": as_of.isoformat()} if as_of else {})
+    when = {"as_of": as_of.isoformat()} if as_of else {}
 
-    async def optional(analyst: str, kind: type[A]) -> A | AdvisorError:
+    async def optional(analyst: str, about: str, kind: type[A]) -> A | AdvisorError:
         try:
-            return await ask(analyst, "analyze", arguments, kind)
+            return await ask(analyst, "analyze", {"ticker": about, **when}, kind)
         except AdvisorError as error:
             return error
 
-    first = asyncio.create_task(ask("data_analyst", "analyze", arguments, MarketBrief))
-    others = asyncio.gather(optional("financial_analyst", Financials), optional("news_analyst", NewsBrief))
+    async def others(about: str) -> tuple[Financials | AdvisorError, NewsBrief | AdvisorError]:
+        return await asyncio.gather(
+            optional("financial_analyst", about, Financials), optional("news_analyst", about, NewsBrief)
+        )
+
+    # Only the data analyst knows companies by name. What looks like a ticker goes to the others too, without waiting.
+    early = asyncio.create_task(others(symbol)) if is_symbol(symbol) else None
     try:
-        market = await first
-        financials, news = await others
+        market = await ask("data_analyst", "analyze", {"ticker": symbol, **when}, MarketBrief)
+        answers = await early if early and market.ticker == symbol else None
     finally:
-        others.cancel()
-        await asyncio.gather(others, return_exceptions=True)
-    if market.ticker and market.ticker != symbol:
-        # A company's name was given. All three must speak of the security that the data analyst found for it.
-        return await gather(market.ticker, as_of)
+        if early:
+            early.cancel()
+            await asyncio.wait([early])
+    financials, news = answers or await others(market.ticker or symbol)
     failures = [
         f"{missing} {answer}"
         for missing, answer in (("No financial statements.", financials), ("No news.", news))

@@ -53,9 +53,15 @@ async def test_half_a_listing_is_a_failure(yahoo):
         await Market().listing("AAPL")
 
 
-async def test_a_listing_does_without_the_ratio_that_is_never_used(yahoo):
-    yahoo.fail(500, match="timeseries")
+async def test_a_listing_does_not_ask_for_the_ratio_that_is_never_used(yahoo):
     assert (await Market().listing("AAPL")).price == 272.95
+    assert yahoo.requests("timeseries") == []
+
+
+async def test_a_fault_inside_yfinance_is_not_an_unknown_ticker(yahoo, pauses, monkeypatch):
+    monkeypatch.setattr("yfinance.Ticker.get_info", lambda _: {}["renamed"])
+    with pytest.raises(SourceDown, match="could not be read"):
+        await Market().listing("AAPL")
 
 
 async def test_a_rate_limit_is_waited_out_with_growing_pauses(yahoo, pauses):

@@ -47,6 +47,11 @@ async def test_a_near_miss_is_suggested_and_never_chosen():
         await resolve("AAPLL")
 
 
+async def test_the_closest_suggestion_comes_first():
+    with pytest.raises(UnknownTicker, match=r"Did you mean MSFT \(Microsoft\)"):
+        await resolve("Microsfot")
+
+
 async def test_a_name_that_only_holds_the_letters_is_not_suggested():
     with pytest.raises(UnknownTicker) as refusal:
         await resolve("KO")  # not recorded, and the search finds Deutsche Telekom
