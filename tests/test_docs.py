@@ -16,10 +16,25 @@ def test_the_reference_matches_the_code():
     assert done.returncode == 0, "run python -m scripts.write_reference"
 
 
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_pages_that_the_code_names_exist():
+    files = subprocess.run(["git", "grep", "-hoE", r"docs/[a-z-]+\.md"], cwd=ROOT, capture_output=True, text=True)
+    if files.returncode > 1:
+        pytest.skip("this is not a git checkout")
+    assert [name for name in set(files.stdout.split()) if not (ROOT / name).exists()] == []
 
 
 def test_the_readme_lists_every_page():
