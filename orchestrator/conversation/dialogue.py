@@ -1,14 +1,12 @@
 """The guided dialogue: choosing tools by the phrases in a message, when there is no model to choose them."""
 
 import re
-from datetime import date, timedelta
-from typing import Any
 
 from google.adk.agents.callback_context import CallbackContext
 from google.genai.types import FunctionCall
 
 from advisor_core.figure_check.figures import find_figures
-from advisor_core.market.lookup import find_tickers, resolve, written_tickers
+from advisor_core.market.lookup import find_tickers, written_tickers
 from advisor_core.models.agents import call
 from advisor_core.models.relevance import names_a_metric
 from advisor_core.models.turn import Turn
@@ -16,24 +14,19 @@ from orchestrator.conversation.arguments import read_arguments
 from orchestrator.conversation.asking import Waiting, keep_waiting
 from orchestrator.conversation.fixed_replies import WHAT_CAN_BE_TRIED, fixed_reply, help_in
 from orchestrator.conversation.phrases import best_match, patterns, plain, says
-from orchestrator.conversation.profile import LAST_ADVICE
+from orchestrator.conversation.securities import ADVICE, about_securities, analyst_for, subject_of, ticker_arguments
 from orchestrator.conversation.toolbox import ADVISOR_TOOLS, TOOLS
-from orchestrator.conversation.tools import LAST_CALL, MOST_STOCKS, SUBJECT
+from orchestrator.conversation.tools import LAST_CALL, MOST_STOCKS
 from orchestrator.language import tr, translate
 from orchestrator.research.tool import research_calls
 
-_ADVICE = "get_investment_advice"
-_RISK_FIGURES = "volatility, beta, drawdown"
+_SAVING = ("build_financial_profile", "assess_risk_profile", "complete_financial_plan")
+"""These keep what they are given, so a figure that is only supposed must not reach them."""
 _SPEAKS_OF_A_COMPANY = re.compile(
     r"\b(?i:buy|sell|is|on) \$?(?!BUY|SELL|HOLD)[A-Z]\w|\b(?!What|How|It|That)[A-Z]\w+['’]s\b"
 )
 """Sets "Should I buy KO for my retirement?" apart from "Can I buy a house in Boston?"."""
 _LIKE_A_TICKER = re.compile(r"(?<![A-Za-z])(?!BUY|SELL|HOLD|ETF|IRA|US)[A-Z]{2,5}(?![A-Za-z])")
-_A_NAME = re.compile(
-    r"(?<=[a-zI,] )[A-Z][a-z][\w -]*?\b(?! [A-Z])"  # capitals inside a sentence
-    r"|\b(?!(?i:what|how|that|let|month|week|year|today|company|stock)['’])[A-Za-z]{3,}(?=['’]s\b)"  # an owner
-    r"|(?<=\bbuy )(?!now|more|or|at|and|for|today|some)[a-z]{3,}|(?<=^is )[a-z-]{3,}(?= a )"
-)
 
 
 async def route(
@@ -58,7 +51,7 @@ async def route(
     tickers = (await find_tickers(text))[:MOST_STOCKS]
     if profile_given and not tickers and not says(text, "verdict"):
         return reply(turn)
-    if calls := await _about_securities(context, text, tickers):
+    if calls := await about_securities(context, text, tickers):
         return calls
     if says(text, "thanks"):
         return reply(turn, tr("You are welcome.", turn.lang))
@@ -74,11 +67,11 @@ def is_another_request(turn: Turn, waiting: Waiting) -> bool:
     other = name if (name := _tool_named(text)) != waiting.tool else None
     if waiting.fields[0] in ("ticker", "tickers"):
         # Best Buy and News Corp are only names.
-        return bool(other or says(text, "advice") or _analyst_for(text)) and not text.istitle()
-    arguments, unread = (
-        read_arguments(text, {**TOOLS[other].schema, "required": []}, turn.lang) if other else ({}, True)
-    )
-    return (bool(arguments) and not unread) or asks_for_a_verdict(text)
+        return bool(other or says(text, "advice") or analyst_for(text)) and not text.istitle()
+    if other is None:
+        return asks_for_a_verdict(text)
+    arguments, unread = read_arguments(text, {**TOOLS[other].schema, "required": []}, turn.lang)
+    return bool(arguments) and not unread
 
 
 def asks_for_a_verdict(text: str) -> bool:
@@ -96,7 +89,7 @@ def plain_advice(text: str) -> list[FunctionCall]:
         return []
     rest, requests = patterns("plain_advice")["request"].subn(" ", plain(text.replace(tickers[0], " ")))
     is_all = not re.search(r"\w", patterns("plain_advice")["filler"].sub(" ", rest))
-    return [call(_ADVICE, ticker=tickers[0])] if requests and is_all else []
+    return [call(ADVICE, ticker=tickers[0])] if requests and is_all else []
 
 
 def reply(turn: Turn, *paragraphs: str) -> list[FunctionCall]:
@@ -110,22 +103,6 @@ def reply(turn: Turn, *paragraphs: str) -> list[FunctionCall]:
 def move_on(turn: Turn) -> list[FunctionCall]:
     """End the turn with an invitation to ask something else."""
     return reply(turn, tr("All right. What else can I do for you?", turn.lang))
-
-
-async def securities(text: str, schema: dict[str, Any], subject: str | None) -> dict[str, Any]:
-    """The `ticker` or `tickers` that a tool requires, from the message or else the one under discussion."""
-    required = {"ticker", "tickers"}.intersection(schema.get("required", ()))
-    found = await find_tickers(text) if required else []
-    in_mind = [subject] if subject else []
-    if "tickers" in required and found:
-        return {"tickers": found if len(found) > 1 else list(dict.fromkeys(in_mind + found))}
-    return {"ticker": (found + in_mind)[0]} if "ticker" in required and found + in_mind else {}
-
-
-def _subject(context: CallbackContext, text: str) -> str | None:
-    """The security under discussion, unless the message seems to name another, which may not have been found."""
-    names = [found[0] for found in _A_NAME.finditer(text) if not names_a_metric(found[0])]
-    return None if names and not says(text, "pronoun") else context.state.get(SUBJECT)
 
 
 def _about_the_user(text: str, profile_given: bool) -> list[FunctionCall]:
@@ -149,7 +126,7 @@ def _changed_plan(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     takes_the_figures = says(text, "trial") and not unread and any(map(str.isdigit, text))
     if _tool_named(text) not in (None, tool.name) and not takes_the_figures:
         return []
-    wanted = changes and (says(text, "what_if") or "=" in text)
+    wanted = changes and ("=" in text or (says(text, "what_if") and tool.name not in _SAVING))
     return [call(tool.name, **last["arguments"] | changes)] if wanted else []
 
 
@@ -158,9 +135,10 @@ async def _what_if(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     rates = [figure for figure in find_figures(plain(text), turn.lang) if figure.kind == "percent"]
     if not (says(text, "what_if") and len(rates) == 1 and (assumption := best_match(text, "assumptions"))):
         return []
-    ticker = await securities(text, TOOLS["what_if"].schema, _subject(context, text))
+    ticker = await ticker_arguments(text, TOOLS["what_if"].schema, subject_of(context, text))
     value = round(rates[0].value * (rates[0].sign or 1), 10)
-    return [call("what_if", **ticker, assumption=assumption, value=value)] if ticker or says(text, "trial") else []
+    is_meant = ticker or (says(text, "trial") and not _tool_named(text))
+    return [call("what_if", **ticker, assumption=assumption, value=value)] if is_meant else []
 
 
 def _tool_named(text: str) -> str | None:
@@ -175,7 +153,7 @@ async def _planning(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     if name is None or (name == "screen_investments" and len(written_tickers(text)) > 1):
         return []
     schema = TOOLS[name].schema
-    named = await securities(text, schema, _subject(context, text))
+    named = await ticker_arguments(text, schema, subject_of(context, text))
     about_a_company = _SPEAKS_OF_A_COMPANY.search(text) and (says(text, "verdict") or names_a_metric(text))
     if not named and about_a_company and await find_tickers(text):
         return []
@@ -184,59 +162,3 @@ async def _planning(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
         way = "I could not tell what each figure was for. Check the assumptions below, and change one with name=value."
         turn.say(tr(way, turn.lang))
     return [call(name, **named | arguments)]
-
-
-async def _about_securities(context: CallbackContext, text: str, named: list[str]) -> list[FunctionCall]:
-    subject = context.state.get(SUBJECT) if named else _subject(context, text)
-    tickers = named or ([subject] if subject else [])
-    if says(text, "saved_report"):
-        return [call("load_artifacts", artifact_names=named, **_saved_by(text))]
-    analyst = None if says(text, "verdict") or says(text, "rating_detail") else _analyst_for(text)
-    if tickers and _is_about_the_rating(context, text, tickers[0], analyst):
-        return [call("explain_rating", ticker=tickers[0])]
-    if says(text, "compare") and len(both := list(dict.fromkeys([subject, *named] if len(named) == 1 else named))) > 1:
-        tickers = [each for each in both if each]
-        if not analyst and len(tickers) > 1:
-            return [call("compare_stocks" if await _any_stock(tickers) else "compare_investments", tickers=tickers)]
-    last = context.state.get(LAST_CALL) or {}
-    if analyst is None and says(text, "advice"):
-        return [call(_ADVICE, ticker=each) for each in tickers] or [call(_ADVICE)]
-    if analyst is None and named and says(text, "same_again") and "ticker" in last.get("arguments", {}):
-        return [call(last["name"], **last["arguments"] | {"ticker": each}) for each in named]
-    if analyst is None and not named and says(text, "compare") and says(text, "which"):
-        return [call("compare_stocks")]
-    if analyst is None and not named:
-        return []
-    tool = f"ask_{analyst or 'data'}_analyst"
-    topic = {"topic": _RISK_FIGURES if says(text, "riskiness") else text} if analyst in ("data", "financial") else {}
-    return [call(tool, ticker=each, **topic) for each in tickers] or [call(tool, **topic)]
-
-
-def _is_about_the_rating(context: CallbackContext, text: str, ticker: str, analyst: str | None) -> bool:
-    just_rated = (context.state.get(LAST_ADVICE) or {}).get("ticker") == ticker
-    if just_rated and says(text, "rating_detail"):
-        return True
-    return not analyst and any(says(text, intent) for intent in ("why", "risks", "strengths"))
-
-
-async def _any_stock(tickers: list[str]) -> bool:
-    """Funds and indices get no rating, so they are compared by cost and return, with no profile."""
-    return "stock" in [(await resolve(ticker)).kind for ticker in tickers]
-
-
-def _analyst_for(text: str) -> str | None:
-    if says(text, "news"):
-        return "news"
-    if says(text, "statements") and not says(text, "multiples"):
-        return "financial"
-    is_market = any(says(text, intent) for intent in ("market", "multiples", "riskiness"))
-    return "data" if is_market or names_a_metric(text) else None
-
-
-def _saved_by(text: str) -> dict[str, str]:
-    today = date.today()
-    if says(text, "last_month"):
-        return {"saved_by": (today - timedelta(days=today.day)).isoformat()}
-    if says(text, "last_week"):
-        return {"saved_by": (today - timedelta(days=today.isoweekday())).isoformat()}
-    return {}

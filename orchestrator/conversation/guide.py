@@ -13,6 +13,7 @@ from orchestrator.conversation.fixed_replies import WHAT_THE_CHOICES_MEAN
 from orchestrator.conversation.phrases import says
 from orchestrator.conversation.profile_words import FIELDS, is_only_profile, stated
 from orchestrator.conversation.requests import Advise, RunTool
+from orchestrator.conversation.securities import ticker_arguments
 from orchestrator.conversation.toolbox import TOOLS
 from orchestrator.extra_tools.toolset import addressed_calls
 from orchestrator.language import translate
@@ -88,7 +89,7 @@ async def _after_answer(turn: Turn, waiting: Waiting) -> list[FunctionCall] | No
     if field not in answers and dialogue.is_another_request(turn, waiting):
         return None
     if field in ("ticker", "tickers"):
-        answers |= await dialogue.securities(turn.question, {**schema, "required": [field]}, None)
+        answers |= await ticker_arguments(turn.question, {**schema, "required": [field]}, None)
     elif field not in answers:
         # A lone figure answers the question, even in words that would also suit another argument.
         value = read_value(turn.question, schema["properties"].get(field, {}), turn.lang, field)

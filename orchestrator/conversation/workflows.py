@@ -13,13 +13,13 @@ from advisor_core.market.tickers import Ticker
 from advisor_core.models.tools import learn, tool_context
 from advisor_core.models.turn import SHOWN, turn_of
 from advisor_core.skills import AnySkill, skill
-from orchestrator import profiles
 from orchestrator.conversation.tools import keep_profile
 from orchestrator.language import tr
 from orchestrator.planning.household import RiskLevel
 from orchestrator.planning.inputs import money, years
 from orchestrator.specialists import goals, personal, risk, stocks
 from orchestrator.specialists.worksheet import MissingInput
+from orchestrator.storage import profiles
 
 PLAN_FILENAME = "user:financial_plan.md"
 _PLAN_NEEDS = {

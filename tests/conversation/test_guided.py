@@ -90,6 +90,12 @@ async def test_what_no_tool_answers_gets_a_pointer(chat):
         assert not reply.called("tool")
 
 
+async def test_a_supposed_income_is_not_saved(chat):
+    await chat("I make $85,000 a year")
+    await chat("What if I earn 9000 a month?")
+    assert (await chat.session()).state["financial_profile"]["annual_income"] == 85_000
+
+
 async def test_how_risky_a_stock_is_is_told_by_its_own_figures(chat):
     assert {"volatility", "beta"} <= (await chat(f"How risky is {NIMBUS}?")).answer.facts.keys()
 

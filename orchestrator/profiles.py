@@ -1,3 +1,0 @@
-"""Moved to `orchestrator.storage.profiles`."""
-
-from orchestrator.storage.profiles import *  # noqa: F403
