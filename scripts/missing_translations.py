@@ -1,7 +1,7 @@
 """List the English in the source that the catalogues lack, and the entries that the source no longer uses.
 
-    python scripts/missing_translations.py          what is passed to a translating function; exits 1 if any is missing
-    python scripts/missing_translations.py --all    also every other literal that reads like a label or a sentence
+    python -m scripts.missing_translations        what is passed to a translating function; exits 1 if any is missing
+    python -m scripts.missing_translations --all  also every other literal that reads like a label or a sentence
 
 The longer list is for a person to read: it holds prompts, help and log messages too, which stay English.
 """

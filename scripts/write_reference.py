@@ -38,11 +38,16 @@ def _cell(text: str | None) -> str:
     return " ".join((text or "").split()).replace("|", r"\|")
 
 
+def _argument(parameter: Any) -> str:
+    name = str(parameter.metavar or parameter.name.upper())
+    return name.removesuffix("...") + "..." if parameter.nargs == -1 else name
+
+
 def _commands(command: Any, path: str) -> Iterator[list[str]]:
     for name, child in sorted(getattr(command, "commands", {}).items()):
         yield from _commands(child, f"{path} {name}")
     if not hasattr(command, "commands") and not command.hidden:
-        arguments = [p.metavar or p.name.upper() for p in command.params if p.param_type_name == "argument"]
+        arguments = [_argument(p) for p in command.params if p.param_type_name == "argument"]
         options = [f"`{p.opts[0]}`" for p in command.params if p.param_type_name == "option" and not p.hidden]
         summary = (command.help or "").partition("\n\n")[0]
         yield [f"`{_cell(' '.join([path, *arguments]))}`", " ".join(options), _cell(summary)]

@@ -1,5 +1,6 @@
 """The template's prose: what the call is, why, and what would change it. Every figure in it is a fact."""
 
+from orchestrator.advice.assumptions import LARGEST_GAP
 from orchestrator.advice.profile import Profile
 from orchestrator.advice.rating import Bar, Call
 from orchestrator.advice.valuation.blend import Valuation
@@ -79,6 +80,8 @@ def reasons(sheet: Workings, call: Call) -> list[str]:
                 "That falls short of the required return of {required_return} for your profile and this stock's risk."
             )
         )
+    if sheet.holds(f"abs(value_gap) > {LARGEST_GAP}"):
+        said.append(sheet.say("We count only part of so wide a gap, since our value may be the one that is wrong."))
     if call.bar and call.rating != "SELL":
         said.append(sheet.say(_BARS[call.bar]))
     if call.spared:

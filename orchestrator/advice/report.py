@@ -26,6 +26,8 @@ from orchestrator.language import translate
 _ANALYSTS = ("market", "financials", "news")
 _SOURCE_DOWN = re.compile(r"[Tt]ry again (?:later|in a few minutes)")
 """How the error of a source that is down or rate-limited ends."""
+STALE = "stale data"
+"""In the note that says that an expired reply stood in for a source."""
 
 
 class Target(BaseModel):

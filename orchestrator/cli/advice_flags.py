@@ -32,7 +32,7 @@ class Horizon(StrEnum):
 
 C = TypeVar("C", bound=StrEnum)
 
-Tickers = Annotated[list[str] | None, typer.Argument(metavar="TICKER...", help="Such as AAPL or BP.L.")]
+Tickers = Annotated[list[str] | None, typer.Argument(metavar="TICKER", help="Such as AAPL or BP.L.")]
 TickerFile = Annotated[
     Path | None, typer.Option("--file", "-f", help="Tickers: one a line, or a CSV or xlsx with a Ticker column.")
 ]

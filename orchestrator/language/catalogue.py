@@ -1,7 +1,8 @@
 """Translations, kept in one TOML file a language and keyed by the English text.
 
 Whatever is stored or sent is English, and is translated when it is shown. By then a sentence holds its values, so
-`translate` works out which template made it. `docs/languages.md` gives the rules.
+`translate` works out which template made it. A sentence at a time, it tries the exact text, then a template, then a
+composite label such as `Peers' median: P/E`. What none fits is left as it is.
 """
 
 import re

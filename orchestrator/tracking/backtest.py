@@ -46,9 +46,9 @@ async def backtest(
 
     async def calls_on(ticker: str) -> list[Call]:
         try:
-            latest = (await quotes.history(ticker, "1d")).days[-1].item() - YEAR
-            last = min(span[1] or latest, latest)
-            days = month_ends(span[0] or last - USUAL_SPAN, last, every)
+            traded = (await quotes.history(ticker)).days
+            last = min(span[1] or date.max, traded[-1].item() - YEAR)
+            days = month_ends(max(span[0] or last - USUAL_SPAN, traded[0].item()), last, every)
             return [call for day in days if (call := await _call(runtime, ticker, day, profile, missing))]
         finally:
             on_done()

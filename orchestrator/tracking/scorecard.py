@@ -90,6 +90,9 @@ def _targets(scores: _Scores) -> Table:
     rows += scores.mean("target_error", "Our target's mean miss", lambda o: o.target_error)
     rows += scores.mean("naive_error", "Mean miss of the price plus the market's usual return", lambda o: o.naive_error)
     rows += scores.mean("error_saved", "How much smaller our miss was", saved)
+    if 0 < (compared := sum(o.naive_error is not None for o in scores.outcomes)) < len(scores.outcomes):
+        label = "Calls in the last two rows, which need years of the index before them"
+        rows.append([label, scores.count("naive_calls", label, compared), "", ""])
     return Table(title="Targets", columns=["Measure", *_ESTIMATE], rows=rows)
 
 

@@ -16,7 +16,7 @@ from advisor_core.owners import current_owner
 from orchestrator.advice.markdown import render
 from orchestrator.advice.profile import Profile
 from orchestrator.advice.rating import Rating
-from orchestrator.advice.report import Report
+from orchestrator.advice.report import STALE, Report
 from orchestrator.analysts import quotes
 from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
@@ -153,6 +153,8 @@ async def _check(runtime: Runtime, before: Watched) -> Check:
     def tell(kind: Kind, text: str) -> None:
         found.changes.append(Change(ticker=now.ticker, kind=kind, text=text))
 
+    if stale := next((note for note in report.briefs.market.notes if STALE in note), None):
+        found.failures.append(f"{now.ticker} was checked on old data. {stale}")  # or silence would pass for no change
     # Losing peers, forecasts or filings for an hour moves the value, and is no news about the company.
     outages = report.outages(sec=before.filing is not None)
     if outages and now.rating != before.rating:

@@ -74,6 +74,7 @@ def test_there_is_no_rating_without_the_financial_analyst(monkeypatch, dead_url)
         (("AAPL", *PROFILE, "--as-of", "03/04/2024"), "2024-03-01"),
         (("AAPL", *PROFILE, "--as-of", "2999-01-01"), "future"),
         (("AAPL", *PROFILE, "--set", "growth"), "NAME=VALUE"),
+        (("AAPL", *PROFILE, "--set", "growth=nan"), "NAME=VALUE"),
         (("AAPL", *PROFILE, "--lang", "xx"), "en, es"),
     ],
 )

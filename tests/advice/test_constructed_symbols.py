@@ -5,19 +5,16 @@ from pytest import approx
 
 from orchestrator.advice.report import build_report
 from tests.support.briefs import NEUTRAL, briefs_on
-from tests.support.recordings import needs_shared, recording, replaying, write_recording
+from tests.support.recordings import needs_shared, recording
 
 pytestmark = needs_shared
 
 
 @pytest.fixture
-def report_on(tmp_path, monkeypatch):
+def report_on(market_of):
     async def served(record):
-        write_recording(tmp_path, record | {"symbol": "MADE"})
-        with replaying("--also", tmp_path) as server:
-            for name, value in server.environment.items():
-                monkeypatch.setenv(name, value)
-            return build_report(await briefs_on("MADE"), NEUTRAL)
+        market_of(record | {"symbol": "MADE"})
+        return build_report(await briefs_on("MADE"), NEUTRAL)
 
     return served
 

@@ -94,3 +94,8 @@ def test_every_report_is_repeatable_and_verifies(changes, profile):
     if report.rating:
         assert 0 < report.target_price.low < report.target_price.base < report.target_price.high
         assert report.facts["bear_value"].value <= report.facts["fair_value"].value <= report.facts["bull_value"].value
+
+
+@pytest.mark.parametrize(("price", "told"), [(5, True), (20, False), (100, True)])
+def test_a_reader_is_told_when_the_target_counts_only_part_of_the_gap(price, told):
+    assert ("only part of so wide a gap" in build_report(company(price=price), NEUTRAL).narrative) == told

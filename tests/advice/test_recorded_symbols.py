@@ -12,7 +12,7 @@ from orchestrator.advice.markdown import render
 from orchestrator.advice.report import build_report
 from orchestrator.advice.verify import problems
 from tests.support.briefs import NEUTRAL, briefs_on
-from tests.support.recordings import SYMBOLS, needs_shared, recording, replaying, write_recording
+from tests.support.recordings import SYMBOLS, needs_shared, recording
 
 pytestmark = needs_shared
 
@@ -127,15 +127,11 @@ async def test_a_past_date_puts_price_and_earnings_on_one_share_basis(replay):
     assert not {"consensus_target", "peer_pe", "forward_eps", "forecast_growth_next_year"} & report.facts.keys()
 
 
-async def test_neither_the_consensus_nor_a_depositary_ratio_moves_the_call(tmp_path, monkeypatch):
+async def test_neither_the_consensus_nor_a_depositary_ratio_moves_the_call(market_of):
     ordinary, receipt = recording("MSFT") | {"symbol": "ORD"}, recording("MSFT") | {"symbol": "ADR"}
     receipt["bars"] = [[day, *(8 * price for price in prices), volume] for day, *prices, volume in receipt["bars"]]
     receipt["modules"]["financialData"] |= {"targetMeanPrice": 1.0, "recommendationKey": "sell"}
-    for record in (ordinary, receipt):
-        write_recording(tmp_path, record)
-    with replaying("--also", tmp_path) as server:
-        for name, value in server.environment.items():
-            monkeypatch.setenv(name, value)
-        one, eight = [build_report(await briefs_on(symbol), NEUTRAL) for symbol in ("ORD", "ADR")]
+    market_of(ordinary, receipt)
+    one, eight = [build_report(await briefs_on(symbol), NEUTRAL) for symbol in ("ORD", "ADR")]
     assert eight.rating == one.rating
     assert eight.target_price.base == approx(8 * one.target_price.base, rel=1e-4)

@@ -47,3 +47,9 @@ async def test_a_backtest_with_the_source_down_says_so(replay, runtime):
     replay.fail(503)
     with pytest.raises(AdvisorError, match="Yahoo Finance is down"):
         await backtest(runtime, ["MSFT"], NEUTRAL)
+
+
+async def test_a_backtest_starts_no_earlier_than_the_prices(replay, runtime):
+    answer = await backtest(runtime, ["MSFT"], NEUTRAL, (date(1900, 1, 1), date(2023, 1, 1)), every=12)
+    assert answer.facts["calls"].value == 1
+    assert "no price then" not in answer.text()

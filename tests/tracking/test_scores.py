@@ -69,3 +69,8 @@ def test_scores_by_rating_and_against_holding_everything():
 def test_backtest_dates_are_the_ends_of_periods():
     assert month_ends(date(2023, 11, 5), date(2024, 6, 29), 3) == [date(2023, 12, 31), date(2024, 3, 31)]
     assert month_ends(date(2024, 1, 31), date(2024, 2, 29), 1) == [date(2024, 1, 31), date(2024, 2, 29)]
+
+
+def test_a_comparison_on_fewer_calls_says_how_many():
+    facts = scorecard("Test", [Outcome(CALL, 120, 0.2, 0.1, usual) for usual in (0.08, None, None)], "INDEX").facts
+    assert (facts["calls"].value, facts["naive_calls"].value) == (3, 1)

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from advisor_core.errors import NotFound
@@ -68,14 +71,20 @@ async def test_an_sec_that_was_never_reached_does_not_hold_up_a_rating(watching,
     assert await kinds(runtime) == ["rating"]
 
 
-def test_from_cron_the_command_prints_nothing_until_something_changes(market_of):
+def test_from_cron_the_command_prints_nothing_until_something_changes_or_fails(market_of, home):
     market_of(stock())
     added = advisor("watch", "add", "NOPE", "WTCH", *PROFILE)
     assert (added.returncode, added.stdout) == (1, "Watching WTCH: BUY at 401.72 USD.\n")
     quiet = advisor("watch")
     assert (quiet.returncode, quiet.stdout, quiet.stderr) == (0, "", "")
-    market_of(stock(move=1.25))
+    source = market_of(stock(move=1.25))
     assert advisor("watch").stdout == "WTCH: The rating moved from BUY to HOLD, at 502.15 USD.\n"
+    with closing(sqlite3.connect(home / "advisor.db")) as stored, stored:
+        stored.execute("UPDATE market_cache SET fetched_at = fetched_at - 86400")
+    source.fail(503, match="chart")
+    blind = advisor("watch")
+    assert (blind.returncode, blind.stdout) == (1, "")
+    assert "WTCH was checked on old data. Yahoo Finance is down" in blind.stderr
     removed = advisor("watch", "remove", "NOPE", "WTCH")
     assert (removed.returncode, removed.stdout) == (1, "No longer watching WTCH.\n")
 

@@ -2,6 +2,7 @@
 
 from advisor_core.display import as_text
 from orchestrator.advice.documents.writer import Writer
+from orchestrator.advice.report import STALE
 
 _ASSUMPTIONS = (
     "risk_free_rate",
@@ -42,7 +43,7 @@ def cautions(write: Writer) -> list[str]:
     if report.briefs.as_of:
         said.append(write.sentence("This report uses only what was known on {date}.", date=report.briefs.as_of))
     notes = (note for answer in report.briefs.answers for note in answer.notes)
-    said += [write.words(note) for note in dict.fromkeys(notes) if "stale data" in note or "The data is old" in note]
+    said += [write.words(note) for note in dict.fromkeys(notes) if STALE in note or "The data is old" in note]
     if report.overrides:
         changed = ", ".join(f"{write.label(fact_id)} {write.figure(fact_id)}" for fact_id in report.overrides)
         said.append(write.sentence("You set these assumptions: {changed}.", changed=changed))

@@ -182,7 +182,8 @@ def _add_prior_claims(sheet: Workings) -> None:
         # More than the equity is clients' or depositors' money.
         terms.append(("-", investments, f"min({investments}, {equity})"))
     if claims := " ".join(f"{sign} {term}" for sign, needed, term in terms if needed in sheet):
-        sheet.derive("prior_claims", claims.removeprefix("+ "), sheet.books, "Net debt and other prior claims")
+        label = "Debt and other claims, less cash and investments"
+        sheet.derive("prior_claims", claims.removeprefix("+ "), sheet.books, label)
 
 
 def _earnings(sheet: Workings) -> Forecast:

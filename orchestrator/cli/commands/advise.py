@@ -1,5 +1,6 @@
 """`advisor advise`."""
 
+import math
 from datetime import date
 from typing import Annotated
 
@@ -19,9 +20,12 @@ def _assumptions(settings: list[str]) -> dict[str, float]:
     for setting in settings:
         name, _, text = setting.partition("=")
         try:
-            chosen[name.strip()] = float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
+            value = float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
         except ValueError:
-            raise typer.BadParameter(f"Write {setting!r} as NAME=VALUE, as in growth=5%.", param_hint="--set") from None
+            value = math.nan
+        if not math.isfinite(value):
+            raise typer.BadParameter(f"Write {setting!r} as NAME=VALUE, as in growth=5%.", param_hint="--set")
+        chosen[name.strip().lower().replace("-", "_")] = value
     return chosen
 
 

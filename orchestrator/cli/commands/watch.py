@@ -53,7 +53,7 @@ def add(
 
 
 @group.command()
-def remove(tickers: Annotated[list[str], typer.Argument(metavar="TICKER...")]) -> None:
+def remove(tickers: Annotated[list[str], typer.Argument(metavar="TICKER")]) -> None:
     """Stop watching. The saved reports stay."""
     from orchestrator.cli import tracking_screen
 

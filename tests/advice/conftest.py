@@ -1,0 +1,1 @@
+from tests.tracking.conftest import market_of  # noqa: F401
