@@ -45,7 +45,7 @@ async def extended():
 
 async def test_every_route_but_the_public_ones_needs_a_valid_key(extended):
     url, routes = extended
-    revoked, secret = await create_key("red")
+    _, secret = await create_key("red")
     await revoke_key(secret)  # as when a key has leaked, and its ID is not at hand
     for key in (None, secret, "adv_wrong", "wrong"):
         async with Wire(url, key).http() as http:
