@@ -25,7 +25,12 @@ _ECHOED = ("ticker", "tickers", "name")
 _LIST_BREAK = re.compile(r"[,;]\s+(?:and |y )?| and | y |、")
 _NOT_A_NAME = re.compile(r"\b(?:i|spend|about|on|for|is|en|(?:a|per|each) (?:week|month|year))\b|\W")
 _MARK = "#"
-_TIMES_A_YEAR = {"per_week": 52, "per_month": 12, "per_year": 1}
+_TIMES_A_YEAR = {"per_week": 52, "per_fortnight": 26, "twice_a_month": 24, "per_month": 12, "per_year": 1}
+_LABEL = re.compile(
+    r" (?:weekly|monthly|yearly|annual)"
+    r"(?: (?:income|salary|pension|spending|rent|hoa|(?:debt|saving|expense|contribution|cost|payment)s?))+"
+    r"(?: is| are| of|:)? ?"
+)
 _Schema = Mapping[str, Any]
 
 
@@ -125,7 +130,13 @@ def _around(folded: str, figure: Figure, figures: list[Figure]) -> str:
     """The words between this figure's neighbours, with a mark in its place."""
     start = max((other.end for other in figures if other.end <= figure.start), default=0)
     end = min((other.start for other in figures if other.start >= figure.end), default=len(folded))
-    return folded[start : figure.start] + _MARK + folded[figure.end : end]
+    before, after = folded[start : figure.start], folded[figure.end : end]
+    # In "income 90000 monthly debts 400" the label is the next figure's, and in "400 monthly debts" the one before's.
+    if _LABEL.match(folded, figures[-1].end):
+        before = "" if start and _LABEL.fullmatch(before) else before
+    elif _LABEL.fullmatch(after):
+        after = ""
+    return before + _MARK + after
 
 
 def _named(context: str, fields: _Schema) -> Iterator[str]:

@@ -102,6 +102,26 @@ def test_an_escape_in_capitals_keeps_its_meaning_in_a_phrase(text, intent, expec
         ),
         ("optimize_tax_strategy", "How much tax will I pay on $120k?", {"annual_income": 120_000}),
         ("build_financial_profile", "I make 4,000 a month", {"annual_income": 48_000}),
+        ("build_financial_profile", "My monthly income is 4,000", {"annual_income": 48_000}),
+        ("build_financial_profile", "Each month I earn 4,000", {"annual_income": 48_000}),
+        ("build_financial_profile", "I earn 2,000 twice a month", {"annual_income": 48_000}),
+        ("build_financial_profile", "I earn 2,000 biweekly", {"annual_income": 52_000}),
+        ("build_financial_profile", "My annual expenses are 36,000", {"monthly_expenses": 3000}),
+        (
+            "build_financial_profile",
+            "income 90000 monthly savings 400",
+            {"annual_income": 90_000, "monthly_savings": 400},
+        ),
+        (
+            "build_financial_profile",
+            "4000 monthly income 400 monthly savings",
+            {"annual_income": 48_000, "monthly_savings": 400},
+        ),
+        (
+            "build_financial_profile",
+            "I save 400 monthly and earn 90000",
+            {"annual_income": 90_000, "monthly_savings": 400},
+        ),
     ],
 )
 def test_figures_are_read_in_the_arguments_own_period_and_currency(tool, text, expected):
