@@ -31,7 +31,7 @@ async def add_to_watchlist(tickers: list[str], profile: dict[str, str]) -> bool:
 async def remove_from_watchlist(tickers: list[str]) -> bool:
     """Returns whether all were on it."""
     removed, failed = await quotes.each(watchlist.remove, tickers)
-    for ticker in removed:
+    for ticker in removed.values():
         print(f"No longer watching {ticker}.")
     for error in failed.values():
         print_aside(str(error))

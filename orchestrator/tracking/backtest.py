@@ -1,6 +1,6 @@
 """The rating run at past dates, on only what was known at each, and scored on what followed."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 
@@ -17,6 +17,9 @@ from orchestrator.tracking.scorecard import scorecard
 
 USUAL_SPAN = 3 * YEAR
 """About as far back as Yahoo's statements reach."""
+MOST_NAMED = 5
+_Missing = defaultdict[str, list[str]]
+"""For each reason, the ticker of every call that it cost or weakened."""
 
 CAUTIONS = (
     "Survivorship bias: these companies were chosen today, so those that failed or were bought out are missing.",
@@ -42,7 +45,7 @@ async def backtest(
     on_done: Callable[[], object] = lambda: None,
 ) -> Answer:
     """Scores for each stock at each date that has a year of prices after it. Nothing is saved."""
-    missing: Counter[str] = Counter()
+    missing: _Missing = defaultdict(list)
 
     async def calls_on(ticker: str) -> list[Call]:
         try:
@@ -58,7 +61,7 @@ async def backtest(
         raise next(iter(failed.values()))
     scored = await score([call for calls in found.values() for call in calls], index)
     gaps = [f"{ticker} is left out. {error}" for ticker, error in failed.items()] + scored.gaps
-    gaps += [f"{reason} Times: {times}." for reason, times in sorted(missing.items(), key=lambda n: (-n[1], n[0]))]
+    gaps += [_gap(reason, missing[reason]) for reason in sorted(missing, key=lambda each: (-len(missing[each]), each))]
     if not scored.outcomes:
         raise BadInput(
             " ".join(["No date has both a rating and a year of prices after it. Try other dates.", *gaps[:2]])
@@ -69,18 +72,24 @@ async def backtest(
     return answer.model_copy(update={"notes": [*fictional, *answer.notes, *CAUTIONS], "gaps": gaps})
 
 
-async def _call(runtime: Runtime, ticker: str, day: date, profile: Profile, missing: Counter[str]) -> Call | None:
+def _gap(reason: str, tickers: list[str]) -> str:
+    names = sorted(set(tickers))
+    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+    return f"{', '.join(names[:MOST_NAMED])}{more}. {reason} Times: {len(tickers)}."
+
+
+async def _call(runtime: Runtime, ticker: str, day: date, profile: Profile, missing: _Missing) -> Call | None:
     try:
         report = await runtime.advise(Advise(ticker=ticker, profile=profile, as_of=day, save=False, narrate=False))
     except NoData:
         report = None
     if report is None or day - report.as_of > SLACK:
-        missing["No rating: the stock had no price then."] += 1
+        missing["No rating: the stock had no price then."].append(ticker)
         return None
     if report.lost_to_outage:
         raise AdvisorError(report.lost_to_outage)  # an outage must not pass for a company with no statements
     if report.rating is None:
-        missing[report.gaps[0]] += 1
+        missing[report.gaps[0]].append(ticker)
     elif outages := report.outages():
-        missing[f"Rated on part of the data. {outages[0]}"] += 1
+        missing[f"Rated on part of the data. {outages[0]}"].append(ticker)
     return Call.of(report)

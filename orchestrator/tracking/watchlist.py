@@ -110,11 +110,15 @@ async def add(runtime: Runtime, ticker: str, profile: Profile) -> Watched:
     return entry
 
 
-async def remove(ticker: str) -> None:
-    """Stop watching. Its reports stay."""
+async def remove(ticker: str) -> str:
+    """Stop watching, by ticker or by the name that the list shows. Returns the ticker. Its reports stay."""
+    typed, entries = normalize(ticker), await watched()
+    named = [entry.ticker for entry in entries if entry.name.casefold() == typed.casefold()]
+    symbol = named[0] if len(named) == 1 and all(entry.ticker != typed for entry in entries) else typed
     async with database.transaction() as connection:
-        if not (await connection.execute(delete(watchlist).where(_mine(normalize(ticker))))).rowcount:
-            raise NotFound(f"{ticker} is not on the watchlist. See what is with `advisor watch list`.")
+        if not (await connection.execute(delete(watchlist).where(_mine(symbol)))).rowcount:
+            raise NotFound(f"{ticker} is not on the watchlist. Give a ticker from `advisor watch list`.")
+    return symbol
 
 
 async def check(runtime: Runtime) -> Check:

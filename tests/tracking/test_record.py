@@ -40,6 +40,7 @@ async def test_a_backtest_names_its_limits_and_survives_a_bad_ticker(replay, run
     assert answer.facts["calls"].value == 4
     assert answer.facts["hold_all_return"].value == approx(sum(gain(s, *d) for s in ("MSFT", "JNJ") for d in spans) / 4)
     assert all(words in answer.text() for words in ("Survivorship", "small sample", "90 days", "ZZZZ is left out"))
+    assert any(gap.startswith("SPY. No rating") and gap.endswith("Times: 2.") for gap in answer.gaps)
     assert "no calls yet" in (await track_record()).text()
 
 

@@ -121,6 +121,11 @@ async def test_a_list_is_its_owners_alone(watching):
     assert await watchlist.watched() == []
 
 
+async def test_a_company_is_removed_by_its_name_too(watching):
+    assert await watchlist.remove("microsoft") == "WTCH"
+    assert await watchlist.watched() == []
+
+
 async def test_a_missing_exchange_rate_is_a_failure_and_not_a_lost_rating(market_of, runtime):
     market_of()
     await watchlist.add(runtime, "BP.L", NEUTRAL)
