@@ -117,6 +117,7 @@ class Runner:
         """Keep our tasks' leases, fail tasks whose process has died, and delete what is old. Runs until cancelled."""
         lease = self._settings.task_lease
         next_expiry = trusting_from = 0.0
+        suspects: set[tuple[str, str]] = set()
         async with asyncio.TaskGroup() as group:
             while True:
                 if time.monotonic() >= next_expiry:
@@ -126,8 +127,11 @@ class Runner:
                 try:
                     await self._beat()
                     if time.monotonic() >= trusting_from:
-                        for owner, task_id in await self._store.abandoned(timedelta(seconds=lease)):
+                        # A task that queued long for its first write is born silent, so each gets one more beat.
+                        silent = set(await self._store.abandoned(timedelta(seconds=lease)))
+                        for owner, task_id in (silent & suspects) - set(self._running.values()):
                             await self._fail(owner, task_id)
+                        suspects = silent
                 except Exception as error:
                     # While the database is away nobody can renew a lease, so silence means nothing for a while after.
                     trusting_from = time.monotonic() + lease

@@ -3,17 +3,17 @@
 import base64
 import zlib
 from collections.abc import AsyncIterator, Collection
-from contextlib import aclosing
+from contextlib import aclosing, asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from typing import cast
 
 from a2a.server.cluster import DatabaseTaskEventStream, StoredTask, TaskVersion, VersionedDatabaseTaskStore
 from a2a.server.context import ServerCallContext
 from a2a.server.models import TaskModel
-from a2a.server.tasks import DatabasePushNotificationConfigStore
+from a2a.server.tasks import DatabasePushNotificationConfigStore, DatabaseTaskStore
 from a2a.types import ListTasksRequest, Task, TaskArtifactUpdateEvent, TaskState, TaskStatusUpdateEvent
 from sqlalchemy import delete, or_, select, update
-from sqlalchemy.ext.asyncio import AsyncEngine
+from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, async_sessionmaker
 
 from advisor_core.owners import current_owner
 from advisor_core.serving.tables import push_configs, task_events, task_versions, tasks
@@ -36,6 +36,19 @@ def is_running(task: Task | TaskStatusUpdateEvent) -> bool:
     return task.status.state in RUNNING_STATES
 
 
+class _PromptSessions(async_sessionmaker[AsyncSession]):
+    """Sessions that commit without giving way to other tasks.
+
+    SQLAlchemy's sessions commit from a new task. SQLite's one write lock is then held for a whole turn of the event
+    loop, and a busy server keeps every other process waiting for seconds.
+    """
+
+    @asynccontextmanager
+    async def begin(self) -> AsyncIterator[AsyncSession]:  # type: ignore[override]
+        async with self() as session, session.begin():
+            yield session
+
+
 class TaskStore:
     """Reads and writes see only this agent's tasks for the current owner. Upkeep sees every owner's."""
 
@@ -51,6 +64,9 @@ class TaskStore:
         )
         self.events = DatabaseTaskEventStream(engine, create_table=False, poll_interval_s=POLL_SECONDS)
         self.push_configs = DatabasePushNotificationConfigStore(engine, create_table=False, owner_resolver=self._scope)
+        if engine.dialect.name == "sqlite":
+            for store in (cast(DatabaseTaskStore, self.tasks.as_task_store), self.push_configs):
+                store.async_session_maker = _PromptSessions(engine, expire_on_commit=False)
 
     def _scope(self, _: ServerCallContext) -> str:
         return f"{self.agent}/{current_owner()}"

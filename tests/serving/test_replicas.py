@@ -3,10 +3,14 @@
 import asyncio
 import json
 import signal
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 
 import httpx
 import pytest
+from a2a.server.cluster import TaskVersion
+from a2a.types import Task
 from sqlalchemy import func, select
 
 from advisor_core import database
@@ -81,6 +85,32 @@ async def test_a_heartbeat_keeps_a_long_task_from_being_taken_for_dead(gate):
 
         await eventually(is_alive)
         assert state(await Wire(url).call("GetTask", id=task["id"])) == "working"
+
+
+async def test_a_server_does_not_take_its_own_task_for_dead(gate, monkeypatch):
+    looks = []
+
+    async def all_seem_silent(store, _):
+        looks.append(store)
+        async with database.transaction() as connection:
+            return [("local", task_id) for task_id in await connection.scalars(select(tables.tasks.c.id))]
+
+    monkeypatch.setenv("ADVISOR_TASK_LEASE", "0.2")
+    async with serving_expert(PUPPET) as url:
+        task = await Wire(url).send(calls("wait", gate.arguments), returnImmediately=True)
+        monkeypatch.setattr(TaskStore, "abandoned", all_seem_silent)
+        await eventually(lambda: len(looks) > 3)
+        assert state(await Wire(url).call("GetTask", id=task["id"])) == "working"
+
+
+async def test_saving_a_task_never_gives_way_while_it_holds_sqlites_lock():
+    store = TaskStore(PUPPET.name, await database.engine())
+    saving = asyncio.create_task(store.save(Task(id="one", context_id="talk"), None, TaskVersion.MISSING))
+    with closing(sqlite3.connect(str(database.database_url().database), timeout=0)) as other:
+        while not saving.done():
+            other.executescript("BEGIN IMMEDIATE; ROLLBACK")  # raises if the lock is held
+            await asyncio.sleep(0)
+    assert await store.get("one") == await saving
 
 
 async def test_sigterm_lets_work_finish_and_takes_no_more(puppet_process, gate):
