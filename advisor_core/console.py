@@ -45,7 +45,8 @@ def run_command(command: Callable[[], object]) -> None:
     except BrokenPipeError:  # the reader, such as `head`, has all that it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.stderr.flush()
+        os._exit(130)  # the work has been unwound, and Python would wait for threads that wait for a slow source
     except AdvisorError as error:
         sys.exit(str(error))
     except Exception as error:
