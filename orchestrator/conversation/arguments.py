@@ -24,6 +24,8 @@ _ECHOED = ("ticker", "tickers", "name")
 """Text arguments that come back in an answer or an error, where a figure inside one would be seen."""
 _LIST_BREAK = re.compile(r"[,;]\s+(?:and |y )?| and | y |、")
 _NOT_A_NAME = re.compile(r"\b(?:i|spend|about|on|for|is|en|(?:a|per|each) (?:week|month|year))\b|\W")
+_EVERY_TWO_WEEKS = re.compile(r"\bevery (?:two|2) weeks\b")  # whose "two" is no argument
+_A_TIME = re.compile(r"(?:^|_)(?:age|years|months|expectancy)(?:_|$)")
 _MARK = "#"
 _TIMES_A_YEAR = {"per_week": 52, "per_fortnight": 26, "twice_a_month": 24, "per_month": 12, "per_year": 1}
 _LABEL = re.compile(
@@ -53,21 +55,23 @@ def read_arguments(text: str, schema: _Schema, lang: str) -> tuple[dict[str, Any
     """The arguments that a message gives, as `name=value` or in words, and whether it holds figures that fit none."""
     fields = schema.get("properties", {})
     given = {name: read_value(value, fields[name], lang) for name, value in _ASSIGNMENT.findall(text) if name in fields}
-    folded = plain(_ASSIGNMENT.sub("", text))
+    folded = _folded(_ASSIGNMENT.sub("", text))
     given = _options(folded, schema) | given
     folded = _MIX.sub("", patterns("intents")["numbered_name"].sub("", folded))
     figures = [figure for figure in find_figures(folded, lang) if not (figure.spelled and figure.kind == "plain")]
     unplaced = []
     for figure in figures:
         context = _around(folded, figure, figures)
-        name = next((n for n in _named(context, fields) if n not in given and _fits(figure, fields[n])), None)
-        if name:
+        free = (name for name in _named(context, fields) if name not in given)
+        if name := next((name for name in free if _fits(figure, name, fields[name], context)), None):
             given[name] = _number(figure, name, fields[name], context)
         else:
-            unplaced.append(figure)
+            unplaced.append((figure, context))
     lacking = [name for name in schema.get("required", ()) if name not in given]
-    if len(unplaced) == len(lacking) == 1 and _fits(unplaced[0], fields[lacking[0]]):
-        given[lacking[0]] = _number(unplaced.pop(), lacking[0], fields[lacking[0]])
+    if len(unplaced) == len(lacking) == 1:
+        [(figure, context)], [name] = unplaced, lacking
+        if _fits(figure, name, fields[name], context):
+            given[name], unplaced = _number(figure, name, fields[name], context), []
     currencies = {figure.currencies for figure in figures if figure.currencies}
     if "currency" in fields and len(currencies) == 1 and len(meant := currencies.pop()) == 1:  # "$" may be several
         given.setdefault("currency", min(meant))
@@ -79,18 +83,22 @@ def read_value(text: str, field: _Schema, lang: str, name: str = "") -> Any:
     if "enum" in field:
         return _option(plain(text), field)
     if field.get("type") in ("number", "integer"):
-        if len(figures := find_figures(plain(text), lang)) == 1:
-            is_a_rate = figures[0].kind == "percent" and not _is_fraction(field)
-            return None if is_a_rate else _number(figures[0], name, field, _around(plain(text), figures[0], figures))
+        if len(figures := find_figures(_folded(text), lang)) == 1:
+            context = _around(_folded(text), figures[0], figures)
+            return _number(figures[0], name, field, context) if _has_unit(figures[0], name, field, context) else None
         return 0 if says(text, "nothing") else None
     if field.get("type") == "object" and not text.startswith("{"):
-        return _amounts(plain(text), lang)
+        return _amounts(_folded(text), lang)
     try:
         return json.loads(text) if field.get("type") != "string" or text.startswith('"') else text.strip()
     except ValueError:
         if field.get("type") == "array":
             return re.split(r"[,\s]+", text.strip()) if field["items"].get("type") == "string" else None
         return text.strip()
+
+
+def _folded(text: str) -> str:
+    return _EVERY_TWO_WEEKS.sub("fortnightly", plain(text))
 
 
 def _amounts(folded: str, lang: str) -> dict[str, float] | None:
@@ -152,8 +160,15 @@ def _is_fraction(field: _Schema) -> bool:
     return "fraction" in field.get("description", "").lower()
 
 
-def _fits(figure: Figure, field: _Schema) -> bool:
-    if field.get("type") not in ("number", "integer") or (figure.kind == "percent" and not _is_fraction(field)):
+def _has_unit(figure: Figure, name: str, field: _Schema, context: str) -> bool:
+    """Whether the figure can be put in the argument's unit. Pay by the hour or the day cannot, without the hours."""
+    if figure.kind in DURATIONS:
+        return not name or bool(_A_TIME.search(name))
+    return _is_fraction(field) if figure.kind == "percent" else not says(context, "per_hour_or_day")
+
+
+def _fits(figure: Figure, name: str, field: _Schema, context: str) -> bool:
+    if field.get("type") not in ("number", "integer") or not _has_unit(figure, name, field, context):
         return False
     return bool(field.get("minimum", -math.inf) <= _number(figure, "", field) <= field.get("maximum", math.inf))
 

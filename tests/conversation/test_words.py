@@ -106,6 +106,7 @@ def test_an_escape_in_capitals_keeps_its_meaning_in_a_phrase(text, intent, expec
         ("build_financial_profile", "Each month I earn 4,000", {"annual_income": 48_000}),
         ("build_financial_profile", "I earn 2,000 twice a month", {"annual_income": 48_000}),
         ("build_financial_profile", "I earn 2,000 biweekly", {"annual_income": 52_000}),
+        ("plan_home_purchase", "I make 3000 every two weeks", {"annual_income": 78_000}),
         ("build_financial_profile", "My annual expenses are 36,000", {"monthly_expenses": 3000}),
         (
             "build_financial_profile",
@@ -129,9 +130,18 @@ def test_figures_are_read_in_the_arguments_own_period_and_currency(tool, text, e
 
 
 @pytest.mark.parametrize(
+    ("tool", "text"), [("optimize_tax_strategy", "I earn 25 an hour"), ("plan_home_purchase", "it took 3 weeks")]
+)
+def test_a_figure_that_has_no_arguments_unit_is_left_unplaced(tool, text):
+    assert read_arguments(text, TOOLS[tool].schema, "en") == ({}, True)
+
+
+@pytest.mark.parametrize(
     ("tool", "name", "text", "expected"),
     [
         ("plan_retirement", "annual_spending", "5k a month", 60_000),
+        ("optimize_tax_strategy", "annual_income", "3000 every 2 weeks", 78_000),
+        ("optimize_tax_strategy", "annual_income", "$25/hr", None),
         ("plan_retirement", "annual_spending", "50k", 50_000),
         ("plan_retirement", "monthly_contribution", "$300 per week", 1300),
         (
