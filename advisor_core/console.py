@@ -18,6 +18,8 @@ ALLOCATIONS_BETWEEN_COLLECTIONS = 25_000
 """At Python's own 700, a seventh of a command's time goes on searching freshly imported libraries for garbage."""
 SECONDS_BETWEEN_THREADS = 0.0005
 """The event loop gives way at each socket or database call. At Python's own 5 ms, threads that parse data starve it."""
+INTERRUPTED = 130
+"""The exit status after Ctrl-C. Typer exits with it too."""
 
 
 def run_command(command: Callable[[], object]) -> None:
@@ -44,9 +46,11 @@ def run_command(command: Callable[[], object]) -> None:
             sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has all that it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemExit) as stop:
+        if isinstance(stop, SystemExit) and stop.code != INTERRUPTED:
+            raise
         sys.stderr.flush()
-        os._exit(130)  # the work has been unwound, and Python would wait for threads that wait for a slow source
+        os._exit(INTERRUPTED)  # the work has been unwound, and Python would wait for threads that wait for a source
     except AdvisorError as error:
         sys.exit(str(error))
     except Exception as error:

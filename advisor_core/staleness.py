@@ -8,10 +8,10 @@ _watchers: ContextVar[tuple[list[str], ...]] = ContextVar("stale_data", default=
 
 
 @contextmanager
-def watch_staleness() -> Iterator[list[str]]:
-    """Collect a sentence about each expired reply that had to stand in."""
+def watch_staleness(alone: bool = False) -> Iterator[list[str]]:
+    """Collect a sentence about each expired reply that had to stand in. `alone` keeps them from outer watchers."""
     seen: list[str] = []
-    token = _watchers.set((*_watchers.get(), seen))
+    token = _watchers.set((seen,) if alone else (*_watchers.get(), seen))
     try:
         yield seen
     finally:

@@ -10,6 +10,7 @@ from advisor_core.market.feed import Frequency, StatementKind
 from advisor_core.market.market import Market, market_for
 from advisor_core.market.records import Listing
 from advisor_core.market.tickers import normalize
+from advisor_core.staleness import report_stale, watch_staleness
 from financial_analyst.books import Accounts, Books, Figure, add_yahoo
 from financial_analyst.reconcile import drop_other_share_class, reconcile
 from financial_analyst.sec import edgar
@@ -54,7 +55,8 @@ async def gather_accounts(ticker: str, as_of: date | None = None) -> Accounts:
     ticker = normalize(ticker)
     market, yahoo, sec = market_for(ticker), _Outages(), _Outages()
     # The filings take longest, so they are asked for before the listing says whether this is a company at all.
-    asking_sec = asyncio.create_task(_filings(ticker, market, sec))
+    with watch_staleness(alone=True) as stale_filings:  # which are no news if they go unused
+        asking_sec = asyncio.create_task(_filings(ticker, market, sec))
     try:
         listing = await _listing(ticker, market, yahoo, asking_sec)
         accounts = _identify(ticker, listing, as_of)
@@ -65,6 +67,8 @@ async def gather_accounts(ticker: str, as_of: date | None = None) -> Accounts:
         filings = await asking_sec
     finally:
         asking_sec.cancel()
+    for warning in stale_filings:
+        report_stale(warning)
     filed = await _filed_books(accounts, filings, market if listing else None, as_of) if filings else {}
     if yahoo.errors and not filed and not any(period.months == 12 for period in yahoo_books):
         raise yahoo.errors[0]

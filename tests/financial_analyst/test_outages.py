@@ -6,6 +6,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from advisor_core.errors import BadInput, RateLimited, SourceDown, UnknownTicker
+from advisor_core.staleness import report_stale
+from financial_analyst.sec import edgar
 from financial_analyst.skills import analyze, get_cash_flow
 from tests.financial_analyst.constructed import assert_recomputes
 
@@ -114,3 +116,12 @@ async def test_filings_are_fetched_once_for_many_callers(replay):
 async def test_the_sec_is_not_asked_about_other_markets(replay, symbol):
     assert "revenue" in (await analyze(symbol)).facts
     assert not replay.requests("company_tickers") + replay.requests("companyfacts")
+
+
+@pytest.mark.parametrize(("ticker", "uses_filings"), [("AAPL", True), ("SPY", False)])
+async def test_stale_filings_are_noted_only_where_they_are_used(ticker, uses_filings, monkeypatch):
+    async def stale(_):
+        report_stale("The filings are stale.")
+
+    monkeypatch.setattr(edgar, "filings_of", stale)
+    assert ("The filings are stale." in (await analyze(ticker)).notes) == uses_filings
