@@ -88,13 +88,8 @@ class YahooFeed:
 
     def info(self, symbol: str) -> Json:
         def read() -> Json:
-            ticker = self._ticker(symbol)
             try:
-                info = ticker.info
-            except Refused:
-                # The session refuses the last of its three requests. What came before is kept.
-                if not (info := ticker.info):
-                    raise
+                info = self._ticker(symbol).info
             except _NOTHING_THERE as error:  # taken for an empty reply, this would make every ticker unknown
                 raise ValueError from error
             return dict(info) if info.get("quoteType") not in (None, "NONE") else {}

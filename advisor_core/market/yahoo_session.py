@@ -44,7 +44,9 @@ class YahooSession(Session[Response]):
             # A mirror sets no Yahoo cookie, and yfinance would ask for one before every request, under a lock.
             return Response()
         if _UNUSED_RATIO in parts.query:
-            raise Refused(NoData("This ratio is not asked for."))
+            empty = Response()
+            empty.content = b'{"timeseries": {"result": []}}'
+            return empty
         if self.mirror:
             url = self.mirror + (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
         response = super().request(method, url, *args, **{**options, "timeout": _TIMEOUT_SECONDS})
