@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, MetaData, Table, inspect, make_url, text
@@ -42,7 +42,11 @@ class DatabaseDown(AdvisorError):
 
 def database_url() -> URL:
     """The address of the database, with an async driver."""
-    settings = Settings.current()
+    return _url_of(Settings.current())
+
+
+@lru_cache(maxsize=8)  # every transaction asks
+def _url_of(settings: Settings) -> URL:
     if not settings.database_url:
         return URL.create("sqlite+aiosqlite", database=str(settings.home / "advisor.db"))
     try:

@@ -61,6 +61,7 @@ def _number(value: float, money: bool, lang: str) -> str:
     return format_decimal(value, "#,##0.####" if abs(value) < 0.1 else "#,##0.##", locale=lang)
 
 
+@lru_cache(maxsize=4096)  # the same labels and sources come back in every report
 def as_text(untrusted: str) -> str:
     """Text on one line that Markdown and terminals show as it is written."""
     return _MARKUP.sub(lambda found: "\\" + found[0], " ".join(_UNPRINTABLE.sub("", untrusted).split()))

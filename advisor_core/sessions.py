@@ -15,7 +15,19 @@ from google.adk.events import Event
 from google.adk.sessions import BaseSessionService, Session, State
 from google.adk.sessions.base_session_service import GetSessionConfig, ListSessionsResponse
 from pydantic_core import to_json
-from sqlalchemy import Column, ColumnElement, Double, ForeignKeyConstraint, Table, Text, and_, delete, func, select
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Double,
+    ForeignKeyConstraint,
+    Table,
+    Text,
+    and_,
+    bindparam,
+    delete,
+    func,
+    select,
+)
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from advisor_core.database import metadata, transaction, upsert
@@ -51,6 +63,13 @@ states = Table("conversation_state", metadata, *key_columns("key"), Column("valu
 def rows_of(table: Table, app: str, owner: str, session_id: str) -> ColumnElement[bool]:
     """The condition for one session's rows."""
     return and_(table.c.app == app, table.c.owner == owner, table.c.session_id == session_id)
+
+
+_VISIBLE_STATE = select(states.c.key, states.c.value).where(
+    states.c.app == bindparam("app"),
+    (states.c.owner == bindparam("owner")) | (states.c.owner == SHARED),
+    (states.c.session_id == bindparam("session_id")) | (states.c.session_id == SHARED),
+)
 
 
 class _Writes:
@@ -102,16 +121,16 @@ class DatabaseSessions(BaseSessionService):
     ) -> Session | None:
         key = (app_name, user_id, session_id)
         config = config or GetSessionConfig()
-        newest = (
-            select(events.c.event)
-            .where(rows_of(events, *key), events.c.stored_at >= (config.after_timestamp or 0))
-            .order_by(events.c.stored_at.desc())
-            .limit(config.num_recent_events)
-        )
         async with transaction() as connection:
             updated = await connection.scalar(select(conversations.c.updated_at).where(rows_of(conversations, *key)))
             if updated is None:
                 return None
+            newest = (
+                select(events.c.event)
+                .where(rows_of(events, *key), events.c.stored_at >= (config.after_timestamp or 0))
+                .order_by(events.c.stored_at.desc())
+                .limit(config.num_recent_events)
+            )
             stored = (await connection.scalars(newest)).all()
             state = await _read_state(connection, *key)
         history = [Event.model_validate_json(event) for event in reversed(stored)]
@@ -206,6 +225,5 @@ async def _write_state(connection: AsyncConnection, session: Session, delta: Map
 
 
 async def _read_state(connection: AsyncConnection, app: str, owner: str, session_id: str) -> dict[str, Any]:
-    visible = (states.c.app == app, states.c.owner.in_((owner, SHARED)), states.c.session_id.in_((session_id, SHARED)))
-    rows = await connection.execute(select(states.c.key, states.c.value).where(*visible))
+    rows = await connection.execute(_VISIBLE_STATE, {"app": app, "owner": owner, "session_id": session_id})
     return {key: json.loads(value) for key, value in rows}

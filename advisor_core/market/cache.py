@@ -2,12 +2,14 @@
 
 import asyncio
 import json
+import math
 import threading
 import time
 import zlib
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -50,6 +52,18 @@ class _Entry:
 _memory: OrderedDict[tuple[Any, ...], _Entry] = OrderedDict()
 _memory_lock = threading.Lock()
 _flights: dict[tuple[Any, ...], "asyncio.Task[_Entry]"] = {}
+_expiries: ContextVar[list[float] | None] = ContextVar("expiries", default=None)
+
+
+@contextmanager
+def watch_expiries() -> Iterator[list[float]]:
+    """Collect when each reply that is read expires. One that failed or was stale has expired already."""
+    seen: list[float] = []
+    token = _expiries.set(seen)
+    try:
+        yield seen
+    finally:
+        _expiries.reset(token)
 
 
 async def cached(key: str, lifetime: timedelta, fetch: Fetch, parse: Callable[[Any], Any] = lambda raw: raw) -> Any:
@@ -59,8 +73,14 @@ async def cached(key: str, lifetime: timedelta, fetch: Fetch, parse: Callable[[A
     with _memory_lock:
         if entry := _memory.get(name):
             _memory.move_to_end(name)
+    expiries = [] if (watching := _expiries.get()) is None else watching
     if entry is None or entry.good_until <= time.time():
-        entry = await _once(name, lambda: _load(key, lifetime.total_seconds(), fetch, parse))
+        try:
+            entry = await _once(name, lambda: _load(key, lifetime.total_seconds(), fetch, parse))
+        except Exception:
+            expiries.append(-math.inf)
+            raise
+    expiries.append(-math.inf if entry.warning else entry.good_until)
     if entry.warning:
         report_stale(entry.warning)
     return entry.value
@@ -68,6 +88,7 @@ async def cached(key: str, lifetime: timedelta, fetch: Fetch, parse: Callable[[A
 
 async def _once(name: tuple[Any, ...], load: Callable[[], Awaitable[_Entry]]) -> _Entry:
     async def remember() -> _Entry:
+        _expiries.set(None)  # what a fetch itself reads is no part of any caller's work
         entry = await load()
         with _memory_lock:
             _memory[name] = entry

@@ -1,22 +1,20 @@
 """One agent's tasks, kept in a2a-sdk's database stores, where every replica finds them."""
 
-import base64
-import zlib
 from collections.abc import AsyncIterator, Collection
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing
 from datetime import UTC, datetime, timedelta
 from typing import cast
 
-from a2a.server.cluster import DatabaseTaskEventStream, StoredTask, TaskVersion, VersionedDatabaseTaskStore
+from a2a.server.cluster import DatabaseTaskEventStream, StoredTask, TaskVersion
 from a2a.server.context import ServerCallContext
-from a2a.server.models import TaskModel
-from a2a.server.tasks import DatabasePushNotificationConfigStore, DatabaseTaskStore
+from a2a.server.tasks import DatabasePushNotificationConfigStore
 from a2a.types import ListTasksRequest, Task, TaskArtifactUpdateEvent, TaskState, TaskStatusUpdateEvent
 from sqlalchemy import delete, or_, select, update
-from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, async_sessionmaker
+from sqlalchemy.ext.asyncio import AsyncEngine
 
 from advisor_core.owners import current_owner
 from advisor_core.serving.tables import push_configs, task_events, task_versions, tasks
+from advisor_core.serving.task_rows import TaskRows
 
 Event = Task | TaskStatusUpdateEvent | TaskArtifactUpdateEvent
 
@@ -36,37 +34,15 @@ def is_running(task: Task | TaskStatusUpdateEvent) -> bool:
     return task.status.state in RUNNING_STATES
 
 
-class _PromptSessions(async_sessionmaker[AsyncSession]):
-    """Sessions that commit without giving way to other tasks.
-
-    SQLAlchemy's sessions commit from a new task. SQLite's one write lock is then held for a whole turn of the event
-    loop, and a busy server keeps every other process waiting for seconds.
-    """
-
-    @asynccontextmanager
-    async def begin(self) -> AsyncIterator[AsyncSession]:  # type: ignore[override]
-        async with self() as session, session.begin():
-            yield session
-
-
 class TaskStore:
     """Reads and writes see only this agent's tasks for the current owner. Upkeep sees every owner's."""
 
     def __init__(self, agent: str, engine: AsyncEngine) -> None:
         self.agent = agent
         self._engine = engine
-        self.tasks = VersionedDatabaseTaskStore(
-            engine,
-            create_table=False,
-            owner_resolver=self._scope,
-            core_to_model_conversion=_to_row,
-            model_to_core_conversion=_from_row,
-        )
+        self.tasks = TaskRows(engine, self._scope)
         self.events = DatabaseTaskEventStream(engine, create_table=False, poll_interval_s=POLL_SECONDS)
         self.push_configs = DatabasePushNotificationConfigStore(engine, create_table=False, owner_resolver=self._scope)
-        if engine.dialect.name == "sqlite":
-            for store in (cast(DatabaseTaskStore, self.tasks.as_task_store), self.push_configs):
-                store.async_session_maker = _PromptSessions(engine, expire_on_commit=False)
 
     def _scope(self, _: ServerCallContext) -> str:
         return f"{self.agent}/{current_owner()}"
@@ -141,23 +117,3 @@ class TaskStore:
 
 def _now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
-
-
-def _to_row(task: Task, scope: str) -> TaskModel:
-    # The SDK's own conversion walks every fact in Python, which costs more than the skill that computed them.
-    # So the whole task is stored in protobuf's binary form, beside the few fields that queries need.
-    return TaskModel(
-        id=task.id,
-        context_id=task.context_id,
-        kind="task",
-        owner=scope,
-        last_updated=task.status.timestamp.ToDatetime(),
-        status={"state": TaskState.Name(task.status.state)},
-        task_metadata={"task": base64.b64encode(zlib.compress(task.SerializeToString(), 1)).decode()},
-        protocol_version="1.0+binary",
-    )
-
-
-def _from_row(row: TaskModel) -> Task:
-    packed = cast(dict[str, str], row.task_metadata)["task"]
-    return cast(Task, Task.FromString(zlib.decompress(base64.b64decode(packed))))

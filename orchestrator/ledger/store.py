@@ -48,7 +48,7 @@ async def load(connection: AsyncConnection, kind: Kind | None = None) -> list[St
     for row in await connection.execute(query.where(stored.c.id.in_(wanted)).order_by(stored.c.id)):
         account = Account(row.name, AccountType(row.type), row.currency)
         found[row.id] = Statement(account, Scope(row.scope), row.as_of, row.dated, row.identity, row.layout)
-    if not found:  # every report asks, and many users have imported nothing
+    if not found:
         return []
 
     async def rows_of(table: Table) -> AsyncIterator[tuple[Statement, Any]]:

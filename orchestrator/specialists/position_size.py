@@ -8,6 +8,7 @@ from advisor_core.answers import Answer
 from advisor_core.display import show
 from advisor_core.facts import Fact, FactSheet
 from advisor_core.units import FRACTION, MONTHS
+from orchestrator import ledger
 from orchestrator.planning.allocation import twins
 from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, FinancialProfile, RiskLevel
 from orchestrator.planning.positions import Portfolio
@@ -44,7 +45,8 @@ async def position_guidance(ticker: str, volatility: Fact | float | None, risk: 
         "position_limit", formula if sheet.value("position_volatility") else "position_cap", FRACTION, "Position limit"
     )
 
-    portfolio = await value_ledger(await profiles.base_currency())
+    # Every report asks, and many users have imported nothing.
+    portfolio = await value_ledger(await profiles.base_currency()) if await ledger.accounts() else Portfolio("USD")
     warnings = _against_holdings(sheet, ticker, portfolio)
     if finances := (await profiles.load()).finances:
         warnings += _against_finances(sheet, finances, portfolio)

@@ -13,6 +13,7 @@ from advisor_core.facts import FactSheet
 from advisor_core.market.lookup import find_ticker as ticker_named_in
 from advisor_core.market.lookup import resolve
 from advisor_core.market.market import market_for
+from advisor_core.market.reuse import reused
 from advisor_core.market.tickers import Ticker
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, exchange_unit
@@ -153,6 +154,10 @@ async def find_ticker(
 @skill(examples=["Analyze AAPL", "Give me the market data on Toyota"])
 async def analyze(ticker: Ticker, as_of: AsOf = None) -> MarketBrief:
     """The whole brief: price, returns, risk, multiples, peers, brokers' consensus, and a fund's costs and holdings."""
+    return await reused((__name__, ticker, as_of), lambda: _brief(ticker, as_of))
+
+
+async def _brief(ticker: str, as_of: date | None) -> MarketBrief:
     market = market_for(ticker)
     # Both are fetched at once. The history's own error is raised below, once the ticker is known to be right.
     listing, _ = await asyncio.gather(resolve(ticker), asyncio.gather(market.history(ticker), return_exceptions=True))

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from advisor_core.briefs.financials import Financials
+from advisor_core.market.reuse import reused
 from advisor_core.market.tickers import Ticker
 from advisor_core.skills import Expert, skill
 from financial_analyst.analysis import analyse
@@ -38,7 +39,11 @@ async def get_cash_flow(ticker: Ticker, period: Period = "annual", as_of: AsOf =
 async def analyze(ticker: Ticker, as_of: AsOf = None) -> Financials:
     """Growth, margins, free cash flow, returns on capital, debt and cover, by year and trailing, and the Piotroski,
     Altman and Beneish scores."""
-    return analyse(await gather_accounts(ticker, as_of))
+
+    async def work() -> Financials:
+        return analyse(await gather_accounts(ticker, as_of))
+
+    return await reused((__name__, ticker, as_of), work)
 
 
 ANALYST = Expert(

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from advisor_core.market import cache, pace
+from advisor_core.market import cache, pace, reuse
 from tests.market.constructed import constructed_server, yahoo  # noqa: F401
 
 
@@ -11,7 +11,8 @@ from tests.market.constructed import constructed_server, yahoo  # noqa: F401
 def later(monkeypatch):
     """Move the cache's clock on by a timedelta."""
     ahead = []
-    monkeypatch.setattr(cache, "time", SimpleNamespace(time=lambda: time.time() + sum(ahead)))
+    for module in (cache, reuse):
+        monkeypatch.setattr(module, "time", SimpleNamespace(time=lambda: time.time() + sum(ahead)))
     return lambda span: ahead.append(span.total_seconds())
 
 

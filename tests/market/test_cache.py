@@ -12,6 +12,7 @@ from advisor_core.errors import NoData, SourceDown
 from advisor_core.market import cache
 from advisor_core.market.cache import cached
 from advisor_core.market.market import Market
+from advisor_core.market.reuse import reused
 from advisor_core.skills import skill
 from advisor_core.staleness import watch_staleness
 from tests.support.recordings import replaying
@@ -129,6 +130,30 @@ async def test_stale_data_stands_in_and_says_how_old_it_is(yahoo, later, pauses)
         [warning] = warnings
         assert "Yahoo Finance is down" in warning
         assert "about 5 h ago" in warning
+
+
+async def test_work_is_reused_until_the_first_of_its_replies_expires(source, later):
+    async def work():
+        return [await cached("short", HOUR, source), await cached("long", 9 * HOUR, source)]
+
+    first = await reused("work", work)
+    assert await reused("work", work) is first
+    later(2 * HOUR)
+    assert (first, await reused("work", work)) == ([1, 2], [3, 2])
+
+
+@pytest.mark.parametrize("has_stale_reply", [True, False])
+async def test_work_that_met_an_outage_is_not_reused(source, later, has_stale_reply):
+    async def work():
+        reads = cached("sound", 9 * HOUR, source), cached("failing", HOUR, source)
+        return await asyncio.gather(*reads, return_exceptions=True)
+
+    await cached("sound", 9 * HOUR, source)
+    if has_stale_reply:
+        await cached("failing", HOUR, source)
+    later(2 * HOUR)
+    source.failure = SourceDown("Down.")
+    assert await reused("work", work) is not await reused("work", work)
 
 
 async def test_any_skill_says_once_that_it_used_stale_data(source, later):
