@@ -28,7 +28,8 @@ LEASE_SECONDS = 6.0
 POLL_SECONDS = 0.05
 RETRY_SECONDS = 30.0
 """While a stale reply stands in, the source is left alone for this long."""
-MEMORY_ENTRIES = 256
+MEMORY_ENTRIES = 128
+"""Enough for the seven reports or so that are being worked on. The rest are read from the database again."""
 
 market_cache = Table(
     "market_cache",
