@@ -26,7 +26,6 @@ from orchestrator.conversation.updates import Rated, Reported
 from orchestrator.language import tr
 from orchestrator.specialists.position_size import position_guidance
 from orchestrator.storage.reports import report_filename
-from orchestrator.storage.tables import ATTACHMENT
 from orchestrator.tracking.calls import details_of
 
 POINTS_SHOWN = 3
@@ -62,7 +61,7 @@ async def get_investment_advice(ticker: Ticker) -> Answer:
 
 async def save_advice_report(context: ToolContext, report: Report, markdown: str) -> int:
     """Put the report in `state["report"]`, and save it as the next version of the user's artifact, with its JSON."""
-    details = details_of(report) | {ATTACHMENT: report.model_dump_json()}
+    details = details_of(report)
     version = await context.save_artifact(report_filename(report.ticker), types.Part(text=markdown), details)
     context.state["report"] = markdown
     context.state[LAST_ADVICE] = {"ticker": report.ticker, "version": version}

@@ -13,7 +13,7 @@ from advisor_core.owners import current_owner
 from orchestrator.advice.profile import Profile
 from orchestrator.advice.rating import Rating
 from orchestrator.advice.report import Report, Target
-from orchestrator.storage.tables import artifacts
+from orchestrator.storage.tables import ATTACHMENT, artifacts
 
 
 class Call(BaseModel):
@@ -61,9 +61,13 @@ class Call(BaseModel):
 
 
 def details_of(report: Report) -> dict[str, object]:
-    """What is stored beside a saved report, to be listed without reading the report."""
+    """What is stored beside a report's Markdown: its JSON, and what is listed without reading that."""
     call = Call.of(report)
-    return {"rating": report.rating, "call": call and call.model_dump(mode="json")}
+    return {
+        "rating": report.rating,
+        "call": call and call.model_dump(mode="json"),
+        ATTACHMENT: report.model_dump_json(),
+    }
 
 
 async def stored_calls(ticker: str | None = None) -> list[Call]:

@@ -23,7 +23,6 @@ from orchestrator.runtime import Runtime
 from orchestrator.storage import APP_NAME
 from orchestrator.storage.artifacts import DatabaseArtifacts
 from orchestrator.storage.reports import report_filename
-from orchestrator.storage.tables import ATTACHMENT
 from orchestrator.tracking.calls import details_of
 from orchestrator.tracking.outcomes import YEAR, growth
 from orchestrator.tracking.tables import watchlist
@@ -145,7 +144,7 @@ async def _save(report: Report) -> None:
         user_id=current_owner(),
         filename=report_filename(report.ticker),
         artifact={"text": render(report)},
-        custom_metadata=details_of(report) | {ATTACHMENT: report.model_dump_json()},
+        custom_metadata=details_of(report),
     )
 
 

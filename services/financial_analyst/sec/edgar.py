@@ -6,7 +6,6 @@ import ssl
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
-from functools import cache
 from typing import Any, TypeVar, cast
 
 import httpx
@@ -16,6 +15,7 @@ from pydantic import Field, field_validator
 from advisor_core.errors import NoData, RateLimited, SourceDown
 from advisor_core.market.cache import cached
 from advisor_core.market.pace import wait_turn, with_backoff
+from advisor_core.public_web import certificates
 from advisor_core.settings import Environment, Settings
 from financial_analyst.sec.company_facts import reduce
 from financial_analyst.sec.filings import Filings
@@ -140,7 +140,7 @@ async def _recent_failure(settings: SecSettings, new_reason: str | None = None) 
 
 
 async def _get_in_time(url: str, settings: SecSettings) -> bytearray | None:
-    tls: ssl.SSLContext | bool = await asyncio.to_thread(_tls) if url.startswith("https") else False
+    tls: ssl.SSLContext | bool = await asyncio.to_thread(certificates) if url.startswith("https") else False
     try:
         async with httpx.AsyncClient(headers={"User-Agent": settings.user_agent}, timeout=None, verify=tls) as client:
             status, body = await asyncio.wait_for(with_backoff(lambda: _attempt(client, url)), settings.sec_timeout)
@@ -171,12 +171,6 @@ async def _attempt(client: httpx.AsyncClient, url: str) -> tuple[int, bytearray]
         if not reply.is_server_error:
             return reply.status_code, body
     raise SourceDown("SEC EDGAR is down or cannot be reached. Try again later.")
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    """Loading the certificates takes tens of milliseconds, so it is done once."""
-    return httpx.create_ssl_context()
 
 
 def _unreadable() -> SourceDown:
