@@ -58,7 +58,7 @@ def _name(found: Dimensions | None) -> str:
     return " ".join(name if power == 1 else f"{name}^{power:g}" for name, power in sorted(found or ())) or "no unit"
 
 
-@dataclass(slots=True)  # never changed, but a frozen one takes three times as long to make
+@dataclass(slots=True)  # never changed, but a frozen one is slower to make
 class Quantity:
     """A value with dimensions. A literal has `None`, and agrees with anything."""
 

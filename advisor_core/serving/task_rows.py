@@ -28,7 +28,7 @@ _CHANGE_VERSION = update(task_versions).where(
 class TaskRows(VersionedDatabaseTaskStore):
     """It writes the SDK's rows in the SDK's order, and leaves all reading to it.
 
-    The SDK's own `save` goes through the ORM, which takes three times as long and holds SQLite's one write lock
+    The SDK's own `save` goes through the ORM, which is slower and holds SQLite's one write lock
     meanwhile, even over a turn of the event loop. Three analysts then wait for each other in every report.
     """
 
