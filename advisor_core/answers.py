@@ -1,9 +1,12 @@
 """What every skill and tool returns: facts for programs, and the same as text for people and models."""
 
-from pydantic import BaseModel, Field
+from typing import Any
+
+from pydantic import BaseModel, Field, computed_field, model_validator
 
 from advisor_core.display import as_text, markdown_table, show
 from advisor_core.facts import Fact, label_of
+from advisor_core.messages import Cause, Caveat, Message, Wording, caveats_in, with_causes
 
 
 class Table(BaseModel):
@@ -22,8 +25,20 @@ class Answer(BaseModel):
     facts: dict[str, Fact] = {}
     details: dict[str, str] = Field({}, description="What is not a figure, such as a sector or a date, by its name.")
     tables: list[Table] = []
-    notes: list[str] = Field([], description="Findings, assumptions and cautions.")
-    gaps: list[str] = Field([], description="What is missing, and why.")
+    notes: list[Wording] = Field([], description="Findings, assumptions and cautions.")
+    gaps: list[Wording] = Field([], description="What is missing, and why.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_causes(cls, data: Any) -> Any:
+        return with_causes(data, "notes", "gaps")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def caveats(self) -> list[Caveat]:
+        """The cause of each gap, and of each note that has one."""
+        gaps = (gap if isinstance(gap, Message) else Message(gap, Cause.NOT_REPORTED) for gap in self.gaps)
+        return caveats_in([*self.notes, *gaps])
 
     def sections(self) -> list[str]:
         """Markdown for what a subclass adds."""

@@ -2,17 +2,30 @@
 
 from typing import ClassVar
 
+from advisor_core.messages import Cause, Message
+
 
 class AdvisorError(Exception):
     """Something could not be done. `code` names the kind on the wire."""
 
     code: ClassVar[str] = "failed"
+    cause: ClassVar[Cause] = Cause.SOURCE_DOWN
+    """Of the gap that it leaves in an answer that goes on without the failed part."""
+
+    def __init__(self, *args: object, source: str | None = None) -> None:
+        super().__init__(*args)
+        self.source = source
+
+    def as_gap(self, before: str = "", after: str = "") -> Message:
+        """The gap that this leaves, between sentences that say what it costs."""
+        return Message(f"{before} {self} {after}".strip(), self.cause, self.source)
 
 
 class BadInput(AdvisorError):
     """An argument, a file or a setting is wrong, and the caller can correct it."""
 
     code = "bad_input"
+    cause = Cause.NOT_REPORTED
 
 
 class UnknownTicker(BadInput):
@@ -25,12 +38,21 @@ class NotFound(AdvisorError):
     """Nothing of that name is stored for this owner."""
 
     code = "not_found"
+    cause = Cause.NOT_REPORTED
 
 
 class NoData(AdvisorError):
     """The security exists, but the source lacks what was asked for."""
 
     code = "no_data"
+    cause = Cause.NOT_REPORTED
+
+
+class SuspectData(NoData):
+    """The source's data contradicts itself, and has no clear repair."""
+
+    code = "suspect_data"
+    cause = Cause.SUSPECT
 
 
 class SourceDown(AdvisorError):
@@ -39,8 +61,14 @@ class SourceDown(AdvisorError):
     code = "source_down"
 
 
-class RateLimited(SourceDown):
-    """A data source asked us to slow down, and backing off did not help."""
+class Refused(SourceDown):
+    """A data source turned the request away."""
+
+    cause = Cause.REFUSED
+
+
+class RateLimited(Refused):
+    """A data source asked us to slow down."""
 
     code = "rate_limited"
 
@@ -52,7 +80,8 @@ class AnalystDown(AdvisorError):
 
 
 _BY_CODE = {
-    kind.code: kind for kind in (BadInput, UnknownTicker, NotFound, NoData, SourceDown, RateLimited, AnalystDown)
+    kind.code: kind
+    for kind in (BadInput, UnknownTicker, NotFound, NoData, SuspectData, SourceDown, RateLimited, AnalystDown)
 }
 
 

@@ -18,6 +18,7 @@ from sqlalchemy import Column, Double, LargeBinary, Table, Text, delete, select,
 
 from advisor_core import database
 from advisor_core.errors import SourceDown
+from advisor_core.messages import Cause, Message
 from advisor_core.settings import Settings
 from advisor_core.staleness import report_stale
 
@@ -133,10 +134,11 @@ def _parsed(reply: bytes, parse: Callable[[Any], Any]) -> Any:
         raise SourceDown("A data source sent a reply that could not be read. Try again later.") from error
 
 
-def _stale(error: SourceDown, fetched_at: float) -> str:
-    day, hours = datetime.fromtimestamp(fetched_at, UTC).date(), max(1, round((time.time() - fetched_at) / 3600))
+def _stale(error: SourceDown, fetched_at: float) -> Message:
+    since, hours = datetime.fromtimestamp(int(fetched_at), UTC), max(1, round((time.time() - fetched_at) / 3600))
     cause = str(error).partition(". ")[0].removesuffix(".")
-    return f"{cause}, so stale data stands in: it was fetched on {day}, about {hours} h ago."
+    text = f"{cause}, so stale data stands in: it was fetched on {since.date()}, about {hours} h ago."
+    return Message(text, Cause.STALE, error.source, since)
 
 
 async def _read(key: str) -> tuple[bytes | None, float]:

@@ -23,12 +23,15 @@ class Refused(BaseException):
 
 def source_down(cause: str) -> SourceDown:
     """The error for a Yahoo that fails."""
-    return SourceDown(f"Yahoo Finance is down or cannot be reached ({cause}). Check the network, or try again later.")
+    text = f"Yahoo Finance is down or cannot be reached ({cause}). Check the network, or try again later."
+    return SourceDown(text, source="Yahoo Finance")
 
 
 def rate_limited() -> RateLimited:
     """The error for a Yahoo that turns us away."""
-    return RateLimited("Yahoo Finance is rate-limiting requests (HTTP 429). Try again in a few minutes.")
+    return RateLimited(
+        "Yahoo Finance is rate-limiting requests (HTTP 429). Try again in a few minutes.", source="Yahoo Finance"
+    )
 
 
 class YahooSession(Session[Response]):

@@ -1,13 +1,18 @@
 """All that a report is computed from."""
 
 from datetime import date
+from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field, model_validator
 
 from advisor_core.answers import Answer
 from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.news import NewsBrief
+from advisor_core.messages import Cause, Caveat, Wording, caveats_in, with_causes
+
+NEWS_ANALYST, FINANCIAL_ANALYST = "News analyst", "Financial analyst"
+"""The `source` of the failure of a whole analyst."""
 
 
 class Briefs(BaseModel):
@@ -17,9 +22,32 @@ class Briefs(BaseModel):
     financials: Financials | None = None
     news: NewsBrief | None = None
     as_of: date | None = Field(None, description="The past date that was asked about.")
-    failures: list[str] = Field([], description="Why an analyst did not answer.")
+    failures: list[Wording] = Field([], description="Why an analyst did not answer.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_causes(cls, data: Any) -> Any:
+        return with_causes(data, "failures")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def caveats(self) -> list[Caveat]:
+        """The cause of each failure."""
+        return caveats_in(self.failures)
 
     @property
     def answers(self) -> list[Answer]:
         """Those that came."""
         return [answer for answer in (self.market, self.financials, self.news) if answer]
+
+    def outages(self) -> list[Caveat]:
+        """What a passing fault did to the inputs of the rating. The news is not among those."""
+        rated_on = (self.market, self.financials) if self.market.company.kind == "stock" else (self.market,)
+        failures = [each for each in self.caveats if each.source != NEWS_ANALYST and len(rated_on) > 1]
+        found = [*failures, *(caveat for answer in rated_on if answer for caveat in answer.caveats)]
+        return list(dict.fromkeys(caveat for caveat in found if caveat.cause.is_outage))
+
+    def cautions(self) -> list[Caveat]:
+        """All that was down, stale, old, suspect or repaired, the outages behind the rating first."""
+        found = [*self.outages(), *self.caveats, *(caveat for answer in self.answers for caveat in answer.caveats)]
+        return list(dict.fromkeys(caveat for caveat in found if caveat.cause is not Cause.NOT_REPORTED))

@@ -10,7 +10,8 @@ from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.news import NewsBrief
 from advisor_core.errors import AdvisorError, BadInput
 from advisor_core.market.tickers import is_symbol, normalize
-from orchestrator.advice.briefs import Briefs
+from advisor_core.messages import Message
+from orchestrator.advice.briefs import FINANCIAL_ANALYST, NEWS_ANALYST, Briefs
 from orchestrator.analysts.client import ask
 
 A = TypeVar("A", bound=Answer)
@@ -44,9 +45,12 @@ async def gather(ticker: str, as_of: date | None = None) -> Briefs:
             early.cancel()
             await asyncio.wait([early])
     financials, news = answers or await others(market.ticker or symbol)
-    failures = [
-        f"{missing} {answer}"
-        for missing, answer in (("No financial statements.", financials), ("No news.", news))
+    failures: list[str] = [
+        Message(f"{missing} {answer}", answer.cause, analyst)
+        for analyst, missing, answer in (
+            (FINANCIAL_ANALYST, "No financial statements.", financials),
+            (NEWS_ANALYST, "No news.", news),
+        )
         if isinstance(answer, AdvisorError)
     ]
     return Briefs(

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Mapping
 from datetime import date
 from typing import Any, Literal
@@ -12,6 +11,7 @@ from pydantic import BaseModel, Field
 from advisor_core.answers import Answer, Table
 from advisor_core.errors import BadInput
 from advisor_core.facts import Fact
+from advisor_core.messages import SEC, Cause, Caveat
 from advisor_core.models.usage import Usage
 from orchestrator.advice import explanation, signals
 from orchestrator.advice.assumptions import ADJUSTABLE
@@ -24,10 +24,6 @@ from orchestrator.advice.valuation.workings import CannotValue, Workings
 from orchestrator.language import translate
 
 _ANALYSTS = ("market", "financials", "news")
-_SOURCE_DOWN = re.compile(r"[Tt]ry again (?:later|in a few minutes)")
-"""How the error of a source that is down or rate-limited ends."""
-STALE = "stale data"
-"""In the note that says that an expired reply stood in for a source."""
 
 
 class Target(BaseModel):
@@ -61,6 +57,9 @@ class Report(BaseModel):
     strengths: list[str]
     risks: list[str]
     gaps: list[str]
+    cautions: list[Caveat] = Field(
+        [], description="What belongs beside the rating: sources that failed, and stale, old, suspect or repaired data."
+    )
     method_values: list[str] = Field([], description="The ids of each method's value per share, the main one first.")
     sensitivity: Table | None = Field(None, description="Its cells, and all its headings but the first, are fact ids.")
     position: Answer | None = Field(None, description="How much of it suits this user's portfolio.")
@@ -75,21 +74,19 @@ class Report(BaseModel):
         """The ids of the assumptions that `overrides` may set for this company."""
         return [fact_id for fact_id in ADJUSTABLE if fact_id in self.facts]
 
-    def outages(self, sec: bool = True) -> list[str]:
-        """The gaps, in English, that a passing fault left in the valuation's inputs. Asking again may close them.
-
-        The SEC only adds to Yahoo's statements, and some networks never reach it, so its faults can be left out.
-        """
-        market, financials = self.briefs.market, self.briefs.financials
-        if financials is None:
-            return self.briefs.failures[:1]
-        gaps = (*market.gaps, *financials.gaps) if market.company.kind == "stock" else ()
-        return [gap for gap in gaps if _SOURCE_DOWN.search(gap) and (sec or not gap.startswith("SEC"))]
+    @property
+    def outages(self) -> list[Caveat]:
+        """What a passing fault did to the inputs of the rating, in English. Asking again may do better."""
+        return self.briefs.outages()
 
     @property
-    def lost_to_outage(self) -> str | None:
-        """The passing fault that may be why there is no rating."""
-        return None if self.rating else next(iter(self.outages(sec=False)), None)
+    def lost_to_outage(self) -> Caveat | None:
+        """The passing fault that may be why a stock has no rating."""
+        if self.rating or self.briefs.market.company.kind != "stock":
+            return None
+        has_statements = "revenue" in self.facts  # the SEC only adds to Yahoo's, and some networks never reach it
+        lost = (each for each in self.outages if each.cause is not Cause.STALE)
+        return next((each for each in lost if not (has_statements and each.source == SEC)), None)
 
     def whole_briefs(self) -> Briefs:
         """The briefs with their facts, from which `build_report` works this report out again."""
@@ -132,6 +129,7 @@ def build_report(
         strengths=signals.strengths(sheet),
         risks=signals.risks(sheet),
         gaps=[translate(gap, lang) for gap in dict.fromkeys(gaps)],
+        cautions=[each.model_copy(update={"text": translate(each.text, lang)}) for each in briefs.cautions()],
         facts=sheet.facts,
         briefs=briefs.model_copy(update={name: a.model_copy(update={"facts": {}}) for name, a in answers.items()}),
         analyst_facts={name: list(answer.facts) for name, answer in answers.items()},

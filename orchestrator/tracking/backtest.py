@@ -87,9 +87,9 @@ async def _call(runtime: Runtime, ticker: str, day: date, profile: Profile, miss
         missing["No rating: the stock had no price then."].append(ticker)
         return None
     if report.lost_to_outage:
-        raise AdvisorError(report.lost_to_outage)  # an outage must not pass for a company with no statements
+        raise AdvisorError(report.lost_to_outage.text)  # an outage must not pass for a company with no statements
     if report.rating is None:
         missing[report.gaps[0]].append(ticker)
-    elif outages := report.outages():
-        missing[f"Rated on part of the data. {outages[0]}"].append(ticker)
+    elif outages := report.outages:
+        missing[f"Rated on part of the data. {outages[0].text}"].append(ticker)
     return Call.of(report)

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, delete, select
 
 from advisor_core import database
 from advisor_core.errors import AdvisorError, BadInput, NoData
+from advisor_core.messages import SEC
 from advisor_core.owners import current_owner
 from orchestrator.advice.documents.summary import cautions
 from orchestrator.advice.documents.writer import Writer
@@ -88,11 +89,11 @@ async def _advise(runtime: Runtime, request: Advise) -> Result:
         result.reason = f"Unexpected error ({cause}). Run it alone with ADVISOR_DEBUG=1, and report what it prints."
         return result
     result.ticker, result.call = report.ticker, Call.of(report)
-    result.retry = bool(report.outages(sec=False))
+    result.retry = any(outage.source != SEC for outage in report.outages)
     if result.call is None:
-        result.reason = report.lost_to_outage or report.gaps[0]
-    elif outages := report.outages():
-        result.reason = outages[0]
+        result.reason = report.lost_to_outage.text if report.lost_to_outage else report.gaps[0]
+    elif outages := report.outages:
+        result.reason = outages[0].text
     result.cautions = cautions(Writer(report))
     return result
 

@@ -12,11 +12,12 @@ from advisor_core.display import show
 from advisor_core.errors import AdvisorError, NotFound
 from advisor_core.facts import Fact
 from advisor_core.market.tickers import normalize
+from advisor_core.messages import SEC, Cause
 from advisor_core.owners import current_owner
 from orchestrator.advice.markdown import render
 from orchestrator.advice.profile import Profile
 from orchestrator.advice.rating import Rating
-from orchestrator.advice.report import STALE, Report
+from orchestrator.advice.report import Report
 from orchestrator.analysts import quotes
 from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
@@ -134,7 +135,7 @@ async def check(runtime: Runtime) -> Check:
 async def _report(runtime: Runtime, ticker: str, profile: Profile) -> Report:
     report = await runtime.advise(Advise(ticker=ticker, profile=profile, save=False, narrate=False))
     if report.lost_to_outage:
-        raise AdvisorError(report.lost_to_outage)  # an outage is not a lost rating
+        raise AdvisorError(report.lost_to_outage.text)  # an outage is not a lost rating
     return report
 
 
@@ -156,10 +157,10 @@ async def _check(runtime: Runtime, before: Watched) -> Check:
     def tell(kind: Kind, text: str) -> None:
         found.changes.append(Change(ticker=now.ticker, kind=kind, text=text))
 
-    if stale := next((note for note in report.briefs.market.notes if STALE in note), None):
+    if stale := next((each.text for each in report.outages if each.cause is Cause.STALE), None):
         found.failures.append(f"{now.ticker} was checked on old data. {stale}")  # or silence would pass for no change
     # Losing peers, forecasts or filings for an hour moves the value, and is no news about the company.
-    outages = report.outages(sec=before.filing is not None)
+    outages = [e.text for e in report.outages if e.cause is not Cause.STALE and (before.filing or e.source != SEC)]
     if outages and now.rating != before.rating:
         found.failures.append(f"{now.ticker} keeps its rating, which part of the data alone would move. {outages[0]}")
         now.rating = before.rating

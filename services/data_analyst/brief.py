@@ -82,7 +82,7 @@ async def _or_gap(gap: str, part: Awaitable[_Part]) -> _Part:
     except UnknownTicker:  # an index or a currency pair, not what the user typed
         return _Part(gaps=[gap])
     except AdvisorError as error:
-        return _Part(gaps=[f"{gap} {error}"])
+        return _Part(gaps=[error.as_gap(gap)])
 
 
 def _prices(market: Market, listing: Listing, history: History, as_of: date | None) -> _Part:

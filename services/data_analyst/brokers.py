@@ -39,7 +39,7 @@ async def get_broker_ratings(ticker: Ticker) -> Study:
     try:
         ratings = await market.ratings(listing.symbol)
     except SourceDown as error:
-        draft.gaps.append(f"No ratings by month, upgrades or downgrades. {error}")
+        draft.gaps.append(error.as_gap("No ratings by month, upgrades or downgrades."))
     else:
         _counts(draft, ratings.counts)
         _changes(draft, ratings.changes, listing)

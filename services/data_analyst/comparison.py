@@ -106,7 +106,7 @@ async def _in_currency(draft: Draft, security: _Security, currency: str) -> _Sec
     try:
         rates = await exchange.exchange_history(draft.market, history.currency, currency)
     except NoData as error:
-        draft.gaps.append(f"No returns for {security.symbol}. {error}")
+        draft.gaps.append(error.as_gap(f"No returns for {security.symbol}."))
         return None
     history = history.since(rates.dates[0]).until(rates.dates[-1] + _HOLIDAYS)
     daily = np.array([rates.closes[rates.index_on(day) or 0] for day in history.dates])

@@ -7,6 +7,7 @@ from advisor_core.errors import NoData
 from advisor_core.facts import FactSheet
 from advisor_core.market.history import History
 from advisor_core.market.market import Market
+from advisor_core.messages import Cause, Message
 from advisor_core.units import FRACTION, POINTS
 from data_analyst import measures
 
@@ -95,7 +96,8 @@ def age_notes(last: date, as_of: date | None) -> list[str]:
     """A warning when the last price is older than a holiday explains."""
     if (as_of or date.today()) - last <= OLD_PRICE:
         return []
-    return [f"The data is old: the latest price is from {last}. Check today's price before you act."]
+    text = f"The data is old: the latest price is from {last}. Check today's price before you act."
+    return [Message(text, Cause.OLD, since=last)]
 
 
 def month_end_positions(history: History, years: int) -> list[int]:

@@ -64,7 +64,7 @@ async def _record_live_rate(sheet: FactSheet, market: Market, symbol: str, day: 
     try:
         yields = await market.history_reaching(symbol, day)
     except SourceDown as error:
-        return [f"No current risk-free rate. {error}"]  # the table stands in, and the fact's source shows it
+        return [error.as_gap("No current risk-free rate.")]  # the table stands in, and the fact's source shows it
     if yields and (found := rate_on(yields, day)):
         origin = f"{market.source}: ten-year government yield"
         sheet.record("risk_free_rate", round(found[1] / 100, 8), FRACTION, found[0], origin, "Risk-free rate")

@@ -159,9 +159,9 @@ def _explain(accounts: Accounts, listing: Listing | None, yahoo: _Outages, sec: 
     """Say which source was down, what a past date leaves out, and what had to be assumed."""
     used_yahoo = any(not figure.url for figures in accounts.books.values() for figure in figures.values())
     if yahoo.errors:
-        accounts.gaps.append(f"{yahoo.errors[0]} Figures that only Yahoo Finance has may be missing.")
+        accounts.gaps.append(yahoo.errors[0].as_gap(after="Figures that only Yahoo Finance has may be missing."))
     if sec.errors:
-        accounts.gaps.append(f"{sec.errors[0]} The statements are not checked against the filings.")
+        accounts.gaps.append(sec.errors[0].as_gap(after="The statements are not checked against the filings."))
     if not accounts.books:
         when = f" that were public by {as_of}" if as_of else ""
         accounts.gaps.append(f"No financial statements{when} were found for {accounts.ticker}.")

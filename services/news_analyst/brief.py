@@ -99,7 +99,7 @@ async def _add_search(listing: Listing, found: _Gathered) -> None:
     try:
         results = await firecrawl.search(f"{listing.name} {listing.symbol}", "news", SEARCH_RESULTS, scrape=False)
     except (SourceDown, BadInput) as error:
-        found.gaps.append(f"Web search was left out. {error}")
+        found.gaps.append(error.as_gap("Web search was left out."))
         return
     found.sources.append("Firecrawl")
     found.items += [

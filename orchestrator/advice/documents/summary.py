@@ -2,7 +2,6 @@
 
 from advisor_core.display import as_text
 from orchestrator.advice.documents.writer import Writer
-from orchestrator.advice.report import STALE
 
 _ASSUMPTIONS = (
     "risk_free_rate",
@@ -35,15 +34,14 @@ _ASSUMPTIONS = (
 
 
 def cautions(write: Writer) -> list[str]:
-    """What a reader must know before any figure: fictional data, a past date, old data, changed assumptions."""
+    """What a reader must know before any figure: fictional data, a past date, faulty data, changed assumptions."""
     report = write.report
     said = [
         write.words("Demo: this company and all its figures are fictional.")
     ] * report.briefs.market.company.fictional
     if report.briefs.as_of:
         said.append(write.sentence("This report uses only what was known on {date}.", date=report.briefs.as_of))
-    notes = (note for answer in report.briefs.answers for note in answer.notes)
-    said += [write.words(note) for note in dict.fromkeys(notes) if STALE in note or "The data is old" in note]
+    said += [as_text(caution.text) for caution in report.cautions]
     if report.overrides:
         changed = ", ".join(f"{write.label(fact_id)} {write.figure(fact_id)}" for fact_id in report.overrides)
         said.append(write.sentence("You set these assumptions: {changed}.", changed=changed))

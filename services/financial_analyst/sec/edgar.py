@@ -10,13 +10,14 @@ from typing import Any, TypeVar, cast
 
 import httpx
 import msgspec
-from pydantic import Field, field_validator
 
 from advisor_core.errors import NoData, RateLimited, SourceDown
 from advisor_core.market.cache import cached
 from advisor_core.market.pace import wait_turn, with_backoff
+from advisor_core.market.sec_contact import SecSettings
+from advisor_core.messages import SEC
 from advisor_core.public_web import certificates
-from advisor_core.settings import Environment, Settings
+from advisor_core.settings import Settings
 from financial_analyst.sec.company_facts import reduce
 from financial_analyst.sec.filings import Filings
 
@@ -36,27 +37,6 @@ PAUSE = timedelta(minutes=2)
 
 # Yahoo gives other exchanges a suffix, and marks indices with ^ and currencies and futures with =.
 _US_SYMBOL = re.compile(r"[A-Z]{1,5}(-[A-Z]{1,2})?")
-
-
-class SecSettings(Environment):
-    """How the SEC is asked."""
-
-    sec_contact: str | None = Field(
-        None, description="Your name and e-mail address. The SEC asks for them, and may refuse requests without."
-    )
-    sec_timeout: float = Field(8, gt=0, description="Seconds to wait for the SEC before going on without filings.")
-
-    @field_validator("sec_contact")
-    @classmethod
-    def _fits_a_header(cls, contact: str | None) -> str | None:
-        if contact and not (contact.isascii() and contact.isprintable()):
-            raise ValueError("write it on one line, in plain ASCII")
-        return contact
-
-    @property
-    def user_agent(self) -> str:
-        """The product's name, and the contact if there is one."""
-        return f"{PRODUCT} {self.sec_contact or ''}".strip()
 
 
 class _Company(msgspec.Struct):
@@ -117,11 +97,12 @@ async def _get(host: str, path: str) -> bytearray | None:
     """A recent failure, in any process, is raised again at once."""
     settings = SecSettings.current()
     if reason := await _recent_failure(settings):
-        raise SourceDown(reason)
+        raise SourceDown(reason, source=SEC)
     try:
         return await _get_in_time((Settings.current().sec_url or host) + path, settings)
     except SourceDown as error:
         await _recent_failure(settings, str(error))
+        error.source = SEC
         raise
 
 
@@ -135,14 +116,16 @@ async def _recent_failure(settings: SecSettings, new_reason: str | None = None) 
 
     with suppress(NoData):
         # Kept by user agent, so that someone who sets a contact on being refused need not wait.
-        return cast(str, await cached(_key(f"failure {settings.user_agent}"), PAUSE, store))
+        return cast(str, await cached(_key(f"failure {settings.sec_contact}"), PAUSE, store))
     return None
 
 
 async def _get_in_time(url: str, settings: SecSettings) -> bytearray | None:
     tls: ssl.SSLContext | bool = await asyncio.to_thread(certificates) if url.startswith("https") else False
     try:
-        async with httpx.AsyncClient(headers={"User-Agent": settings.user_agent}, timeout=None, verify=tls) as client:
+        async with httpx.AsyncClient(
+            headers={"User-Agent": f"{PRODUCT} {settings.sec_contact or ''}".strip()}, timeout=None, verify=tls
+        ) as client:
             status, body = await asyncio.wait_for(with_backoff(lambda: _attempt(client, url)), settings.sec_timeout)
     except TimeoutError:
         raise SourceDown("SEC EDGAR did not answer in time. Try again later.") from None
