@@ -22,6 +22,8 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason=ABSENT)
 
 def recording(symbol):
     """What was recorded for a symbol, read with none of the product's code."""
+    if not MARKET.is_dir():
+        pytest.skip(ABSENT)
     return json.loads(gzip.decompress((MARKET / "yahoo" / f"{symbol}.json.gz").read_bytes()))
 
 
