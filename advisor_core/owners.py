@@ -6,6 +6,8 @@ from contextvars import ContextVar
 
 LOCAL_OWNER = "local"
 """The one user of a laptop, or of a server with no authentication."""
+ORCHESTRATOR = "service:orchestrator"
+"""The owner of what the orchestrator asks of an analyst. No team's name holds a colon."""
 
 _owner: ContextVar[str] = ContextVar("owner", default=LOCAL_OWNER)
 

@@ -2,18 +2,19 @@
 
 import hmac
 import math
-from contextlib import suppress
 from dataclasses import dataclass
-from ipaddress import ip_address
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from advisor_core.errors import BadInput, SourceDown
-from advisor_core.owners import LOCAL_OWNER, acting_as
+from advisor_core.loopback import is_loopback
+from advisor_core.owners import LOCAL_OWNER, ORCHESTRATOR, acting_as
 from advisor_core.serving import keys, rates
+from advisor_core.serving.addresses import MCP_PATH, RESOURCE_METADATA, address_of, is_our_name
 from advisor_core.serving.outages import DATABASE_FAULTS, OUTAGE
 from advisor_core.serving.refusals import Refusal
 from advisor_core.serving.settings import AccessSettings
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
     from advisor_core.serving.oidc import Issuer
 
 KEY_HEADER = "X-API-Key"
-ORCHESTRATOR = "service:orchestrator"
-"""The owner of what the orchestrator asks of an analyst. No team's name holds a colon."""
+PROBES = ("/health", "/ready")
+"""A load balancer asks these under any name, or none. They say only whether the server works."""
 
 
 @dataclass(frozen=True)
@@ -34,18 +35,13 @@ class Caller:
     per_minute: int = 0
 
 
-def is_loopback(host: str) -> bool:
-    """Whether only this machine can be meant by this name or address."""
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host.lower() == "localhost" or host.lower().endswith(".localhost")
-
-
 class Access:
     """One service's rules. `orchestrator_key` is a secret that it accepts besides those in the database."""
 
     def __init__(self, service: str, settings: AccessSettings, orchestrator_key: str | None = None) -> None:
         self.issuer = _issuer(settings)
+        self.guards_every_route = settings.auth == "auto"
+        """With `none`, the operator has said that programs may call by any name."""
         self._service = service
         self._settings = settings
         self._orchestrator_key = orchestrator_key
@@ -77,6 +73,20 @@ class Access:
                 "with `advisor keys create TEAM`, set ADVISOR_OIDC_ISSUER, or allow it with ADVISOR_AUTH=none."
             )
 
+    async def check_host(self, headers: Headers) -> None:
+        """Refuse a name that is not ours, unless credentials guard the server. Raises `Refusal`.
+
+        A site can point its own name at 127.0.0.1. Its page then counts as ours, and chooses most other headers.
+        """
+        if is_our_name(headers.get("Host", "")) or self._is_orchestrator(_secret_in(headers)):
+            return
+        try:
+            if await self.needs_credentials():
+                return
+        except DATABASE_FAULTS:
+            raise Refusal(503, str(OUTAGE), {"Retry-After": "1"}) from None
+        raise Refusal(403, "This server does not go by that name. Open it as localhost, or set ADVISOR_WEB_HOSTS.")
+
     async def admit(self, headers: Headers) -> str:
         """The owner behind a request, which is counted against its limit. Raises `Refusal`."""
         try:
@@ -90,13 +100,14 @@ class Access:
             raise Refusal(503, str(error if isinstance(error, SourceDown) else OUTAGE), {"Retry-After": "1"}) from None
         return caller.owner
 
+    def _is_orchestrator(self, secret: str) -> bool:
+        return bool(key := self._orchestrator_key) and hmac.compare_digest(secret.encode(), str(key).encode())
+
     async def _identify(self, headers: Headers) -> Caller:
-        scheme, _, token = headers.get("Authorization", "").partition(" ")
-        secret = (headers.get(KEY_HEADER) or (token if scheme.lower() == "bearer" else "")).strip()
-        if self._orchestrator_key and hmac.compare_digest(secret.encode(), self._orchestrator_key.encode()):
+        if self._is_orchestrator(secret := _secret_in(headers)):
             return Caller(ORCHESTRATOR)
         if not await self.needs_credentials():
-            _refuse_other_sites(headers, only_loopback=self._settings.auth != "none")
+            _refuse_other_sites(headers)
             return Caller(LOCAL_OWNER)
         if not secret:
             message = f"Send an API key in the {KEY_HEADER} header, or a bearer token."
@@ -118,15 +129,27 @@ class RequireAccess:
         self._access = access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if self._access.is_public(scope["method"], scope["path"]):
-            return await self._app(scope, receive, send)
+        headers = Headers(scope=scope)
         try:
-            owner = await self._access.admit(Headers(scope=scope))
+            if self._access.guards_every_route and scope["path"] not in PROBES:
+                await self._access.check_host(headers)
+            is_public = self._access.is_public(scope["method"], scope["path"])
+            owner = None if is_public else await self._access.admit(headers)
         except Refusal as refusal:
-            return await refusal.response()(scope, receive, send)
+            return await self._answer(refusal, scope)(scope, receive, send)
+        if owner is None:
+            return await self._app(scope, receive, send)
         scope["owner"] = owner
         with acting_as(owner):
             return await self._app(scope, receive, send)
+
+    def _answer(self, refusal: Refusal, scope: Scope) -> Response:
+        response = refusal.response()
+        if refusal.status == 401 and self._access.issuer and scope["path"] == MCP_PATH:
+            challenge = response.headers["WWW-Authenticate"]
+            metadata = f'resource_metadata="{address_of(HTTPConnection(scope))}{RESOURCE_METADATA}{MCP_PATH}"'
+            response.headers["WWW-Authenticate"] = f"{challenge}{',' if '=' in challenge else ''} {metadata}"
+        return response
 
 
 def _issuer(settings: AccessSettings) -> "Issuer | None":
@@ -139,14 +162,13 @@ def _issuer(settings: AccessSettings) -> "Issuer | None":
     return Issuer(settings.oidc_issuer, settings.oidc_audience, settings.oidc_team_claim)
 
 
-def _refuse_other_sites(headers: Headers, only_loopback: bool) -> None:
+def _secret_in(headers: Headers) -> str:
+    scheme, _, token = headers.get("Authorization", "").partition(" ")
+    return (headers.get(KEY_HEADER) or (token if scheme.lower() == "bearer" else "")).strip()
+
+
+def _refuse_other_sites(headers: Headers) -> None:
     """With no credentials to lack, any web page could reach this server through its visitor's browser."""
     host, origin = headers.get("X-Forwarded-Host") or headers.get("Host", ""), headers.get("Origin")
     if origin and origin.partition("://")[2].lower() != host.lower():
         raise Refusal(403, "A page from another site may not use this server.")
-    # A site can also point its own name at 127.0.0.1. Browsers always send Accept-Language, and programs do not.
-    if only_loopback and (origin or headers.get("Accept-Language", "*") != "*"):
-        with suppress(ValueError):
-            if is_loopback(urlsplit(f"//{headers.get('Host', '')}").hostname or ""):
-                return
-        raise Refusal(403, "Open this server as localhost, or create a key with `advisor keys create TEAM`.")

@@ -1,8 +1,10 @@
 """The agent card: what an agent can do, and how its reader can reach it."""
 
-import re
 from importlib.metadata import version
+from typing import Any
 
+from a2a.compat.v0_3.conversions import to_compat_agent_card
+from a2a.server.request_handlers.response_helpers import agent_card_to_dict
 from a2a.types import (
     AgentCapabilities,
     AgentCard,
@@ -13,23 +15,18 @@ from a2a.types import (
     OpenIdConnectSecurityScheme,
     SecurityScheme,
 )
+from google.protobuf.json_format import MessageToDict
 from starlette.requests import Request
 
-from advisor_core.serving import LOOPBACK
 from advisor_core.serving.access import KEY_HEADER, Access
+from advisor_core.serving.addresses import address_of
 from advisor_core.serving.agents import JSON, MARKDOWN, PLAIN_TEXT, Agent
-from advisor_core.serving.settings import ServerSettings
 
 DISTRIBUTION = "a2a-financial-advisor"
 SKILL_SCHEMAS = "urn:a2a-financial-advisor:skill-schemas:v1"
 """A2A has no field for a skill's schema, so they are the parameters of this optional extension."""
 VERSIONS = ("1.0", "0.3")
 BINDINGS = ("JSONRPC", "HTTP+JSON")
-ADDRESS_HEADERS = "Host, Forwarded, X-Forwarded-Host, X-Forwarded-Proto, X-Forwarded-Port, X-Forwarded-Prefix"
-
-_HOST = re.compile(r"(?P<name>[\w.-]+|\[[0-9a-fA-F:.]+\])(?::(?P<port>\d{1,5}))?", re.ASCII)
-_PREFIX = re.compile(r"(/[\w.~-]+)*", re.ASCII)
-_FORWARDED = re.compile(r'(\w+)="?([^";]*)')
 
 
 def describe(agent: Agent, url: str) -> AgentCard:
@@ -83,22 +80,13 @@ async def card_for(request: Request, description: AgentCard, access: Access) -> 
     return card
 
 
-def address_of(request: Request) -> str:
-    """The address at which this caller reached us. A caller who lies in these headers misleads only itself."""
-    if configured := ServerSettings.current().public_url:
-        return configured
+def as_document(card: AgentCard, release: str) -> dict[str, Any]:
+    """The card as this version of A2A defines it.
 
-    def first(header: str) -> str:
-        return request.headers.get(header, "").partition(",")[0].strip()
-
-    forwarded = {name.lower(): value for name, value in _FORWARDED.findall(first("Forwarded"))}
-    scheme = "https" if (forwarded.get("proto") or first("X-Forwarded-Proto")).lower() == "https" else "http"
-    own_host, own_port = request.scope["server"]
-    own = f"[{own_host}]:{own_port}" if ":" in own_host else f"{own_host}:{own_port}"
-    candidates = (forwarded.get("host", ""), first("X-Forwarded-Host"), first("Host"), own)
-    host = next(found for candidate in candidates if (found := _HOST.fullmatch(candidate)))
-    name = LOOPBACK if host["name"] in ("0.0.0.0", "[::]") else host["name"]
-    port = host["port"] or first("X-Forwarded-Port")
-    shown_port = f":{port}" if port.isdecimal() and port != {"http": "80", "https": "443"}[scheme] else ""
-    prefix = first("X-Forwarded-Prefix").rstrip("/")
-    return f"{scheme}://{name}{shown_port}{prefix if _PREFIX.fullmatch(prefix) else ''}"
+    Clients of 0.3 name no version, and nor do most of 1.0, at the same address. So those get the fields of both.
+    """
+    if release.startswith("1."):
+        return MessageToDict(card)
+    if release.startswith("0."):
+        return to_compat_agent_card(card).model_dump(mode="json", exclude_none=True)
+    return agent_card_to_dict(card)

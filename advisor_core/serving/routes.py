@@ -4,12 +4,11 @@ import hashlib
 import json
 from collections.abc import Awaitable, Callable
 
-from a2a.server.request_handlers.response_helpers import agent_card_to_dict, build_error_response
+from a2a.server.request_handlers.response_helpers import build_error_response
 from a2a.server.routes import create_jsonrpc_routes, create_rest_routes
 from a2a.utils.constants import A2A_JSON_MEDIA_TYPE, AGENT_CARD_WELL_KNOWN_PATH, VERSION_HEADER
 from a2a.utils.error_handlers import build_rest_error_payload
 from a2a.utils.errors import ContentTypeNotSupportedError
-from google.protobuf.json_format import MessageToDict
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sqlalchemy import select
 from starlette.datastructures import MutableHeaders
@@ -19,15 +18,17 @@ from starlette.routing import Route
 
 from advisor_core.database import transaction
 from advisor_core.serving.access import Access
+from advisor_core.serving.addresses import ADDRESS_HEADERS
 from advisor_core.serving.agents import JSON
-from advisor_core.serving.card import ADDRESS_HEADERS, card_for
+from advisor_core.serving.card import as_document, card_for
 from advisor_core.serving.handler import Handler
 from advisor_core.serving.outages import DATABASE_FAULTS, OUTAGE
 from advisor_core.serving.refusals import Refusal
 
 RPC_PATH = "/"
-CARD_PATHS = (AGENT_CARD_WELL_KNOWN_PATH, "/.well-known/agent.json")
-"""The second is where older clients look."""
+CARD_PATHS = {AGENT_CARD_WELL_KNOWN_PATH: "", "/.well-known/agent.json": "0.3"}
+"""Each with the version of a reader who names none. Only clients older than 1.0 look at the second."""
+METRICS_PATH = "/metrics"
 CARD_MAX_AGE = 300
 FIRST_EDITION_STATUSES = {"TASK_NOT_CANCELABLE": 409, "CONTENT_TYPE_NOT_SUPPORTED": 415}
 
@@ -91,9 +92,8 @@ def public_routes(handler: Handler, access: Access) -> list[Route]:
             fitted = await card_for(request, handler.agent_card, access)
         except DATABASE_FAULTS:
             return Refusal(503, str(OUTAGE)).response()
-        # The fields that 0.3 needs confuse some clients of 1.0, so those that say what they are get none.
-        is_current = request.headers.get(VERSION_HEADER, "").startswith("1.")
-        response = JSONResponse(MessageToDict(fitted) if is_current else agent_card_to_dict(fitted))
+        asked = request.headers.get(VERSION_HEADER) or request.query_params.get(VERSION_HEADER)
+        response = JSONResponse(as_document(fitted, asked or CARD_PATHS[request.scope["path"]]))
         tag = f'"{hashlib.sha256(response.body).hexdigest()[:32]}"'
         varies = f"{ADDRESS_HEADERS}, {VERSION_HEADER}"
         caching = {"ETag": tag, "Cache-Control": f"private, max-age={CARD_MAX_AGE}", "Vary": varies}
@@ -116,5 +116,5 @@ def public_routes(handler: Handler, access: Access) -> list[Route]:
     async def metrics(_: Request) -> Response:
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
-    endpoints = {**dict.fromkeys(CARD_PATHS, card), "/health": health, "/ready": ready, "/metrics": metrics}
+    endpoints = {**dict.fromkeys(CARD_PATHS, card), "/health": health, "/ready": ready, METRICS_PATH: metrics}
     return [Route(path, endpoint) for path, endpoint in endpoints.items()]

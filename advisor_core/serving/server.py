@@ -19,7 +19,7 @@ from advisor_core.serving.card import describe
 from advisor_core.serving.handler import Handler
 from advisor_core.serving.limits import LimitRequests
 from advisor_core.serving.push import Pusher
-from advisor_core.serving.routes import protocol_routes, public_routes
+from advisor_core.serving.routes import METRICS_PATH, protocol_routes, public_routes
 from advisor_core.serving.runner import Runner
 from advisor_core.serving.settings import ServerSettings
 from advisor_core.serving.store import TaskStore
@@ -88,7 +88,9 @@ async def serving(
 
 def _application(handler: Handler, access: Access) -> FastAPI:
     public = public_routes(handler, access)
-    access.make_public(*(route.path for route in public))
+    access.make_public(*(route.path for route in public if route.path != METRICS_PATH))
+    if ServerSettings.current().public_metrics:
+        access.make_public(METRICS_PATH)
     app = FastAPI(title=handler.agent_card.name, version=handler.agent_card.version, openapi_url=None)
     app.router.routes += [*protocol_routes(handler), *public]
     # The last to be added is the first to see a request.

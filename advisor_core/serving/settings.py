@@ -13,6 +13,12 @@ class ServerSettings(Environment):
     public_url: BaseUrl | None = Field(
         None, description="The address that this server's card gives. Unset, it is the one that the caller used."
     )
+    web_hosts: str = Field(
+        "",
+        description="Host names by which a server with no authentication may be reached, separated by commas. "
+        "Localhost, IP addresses, Compose's service names and the host of ADVISOR_PUBLIC_URL always may.",
+    )
+    public_metrics: bool = Field(True, description="Whether `/metrics` answers without credentials.")
     max_request_bytes: PositiveInt = Field(256 * 1024, description="The largest A2A or MCP request.")
     task_timeout: PositiveFloat = Field(300, description="Seconds after which a running task fails.")
     task_lease: PositiveFloat = Field(
@@ -21,6 +27,12 @@ class ServerSettings(Environment):
     task_retention_days: PositiveFloat = Field(7, description="Days for which a task is kept after its last change.")
     drain_seconds: PositiveInt = Field(25, description="How long running tasks get to finish after SIGTERM.")
     push_hosts: str = Field("", description="Private hosts that may receive push notifications, separated by commas.")
+    push_key: SecretStr | None = Field(
+        None,
+        min_length=16,
+        description="The secret that stored push credentials are encrypted with. Unset, it is the file `push.key` "
+        "in ADVISOR_HOME, or PostgreSQL's password.",
+    )
     log_level: Literal["debug", "info", "warning", "error"] | None = Field(
         None, description="What servers log. Unset, it is `info`, or `warning` at a terminal."
     )

@@ -1,19 +1,12 @@
 """What stands between a browser and the API: the content security policy, the checks on where a request comes from,
 and the cookie that carries a credential."""
 
-from contextlib import suppress
-from ipaddress import ip_address
-from urllib.parse import urlsplit
-
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from advisor_core.serving.access import Access, is_loopback
-from advisor_core.serving.outages import DATABASE_FAULTS, OUTAGE
+from advisor_core.serving.access import Access
 from advisor_core.serving.refusals import Refusal
-from advisor_core.serving.settings import ServerSettings
-from orchestrator.web.settings import WebSettings
 
 API = "/api"
 COOKIE = "advisor_session"
@@ -61,13 +54,7 @@ class GuardBrowsers:
             raise Refusal(400, "The address holds a control character. Remove it.")
         if _is_cross_site(headers):
             raise Refusal(403, "A page from another site may not use this server.")
-        try:
-            # A site can point its own name at this server. Where credentials are needed, that gains it nothing.
-            if _is_our_name(_host_name(headers.get("Host", ""))) or await self._access.needs_credentials():
-                return
-        except DATABASE_FAULTS:
-            raise Refusal(503, str(OUTAGE)) from None
-        raise Refusal(403, "This server does not go by that name. Open it as localhost, or set ADVISOR_WEB_HOSTS.")
+        await self._access.check_host(headers)  # even with ADVISOR_AUTH=none, since only browsers come here
 
 
 def _is_cross_site(headers: Headers) -> bool:
@@ -76,22 +63,6 @@ def _is_cross_site(headers: Headers) -> bool:
     # Browsers send that header only to HTTPS and to localhost.
     origin, host = headers.get("Origin"), headers.get("X-Forwarded-Host") or headers.get("Host", "")
     return origin is not None and origin.partition("://")[2].lower() != host.lower()
-
-
-def _host_name(authority: str) -> str:
-    try:
-        return urlsplit(f"//{authority.strip()}").hostname or ""
-    except ValueError:
-        return ""
-
-
-def _is_our_name(name: str) -> bool:
-    with suppress(ValueError):
-        ip_address(name)
-        return True  # only a name can be rebound
-    public = urlsplit(ServerSettings.current().public_url or "").hostname
-    allowed = {public, *map(_host_name, WebSettings.current().web_hosts.split(","))}
-    return bool(name) and (is_loopback(name) or name in allowed)
 
 
 def _use_cookie(scope: Scope) -> None:

@@ -32,7 +32,7 @@ def test_each_image_is_deployed_on_its_port_with_settings_that_exist(images, sta
         assert any(f"--file {image.path} --tag {flags['--image']} " in line for line in docker())
         assert flags["--port"] == image.command[-1]
         assert set(variables) <= known
-        assert variables["ADVISOR_AUTH"] == "required"
+        assert (variables["ADVISOR_AUTH"], variables["ADVISOR_PUBLIC_METRICS"]) == ("required", "false")
         assert int(variables["ADVISOR_DRAIN_SECONDS"]) + 2 * LAST_WORDS_SECONDS < SECONDS_UNTIL_SIGKILL
         if name == "orchestrator":
             for analyst in set(images) - {name}:

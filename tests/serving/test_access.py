@@ -5,6 +5,7 @@ import json
 from contextlib import asynccontextmanager
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
@@ -18,6 +19,7 @@ from advisor_core.serving.limits import nests_deeper
 from advisor_core.serving.settings import AccessSettings
 from orchestrator.cli.commands.keys import app as keys_command
 from tests.support.puppet import PUPPET
+from tests.support.recordings import ROOT
 from tests.support.servers import eventually, serving_expert
 from tests.support.wire import ROUTES, Refused, Wire, calls, says, state
 
@@ -173,13 +175,45 @@ async def test_an_open_server_refuses_to_face_a_network_unless_told_to():
 async def test_an_open_server_refuses_other_sites_pages(url):
     async with Wire(url).http() as http:
         for headers, status in [
-            ({"Origin": url, "Accept-Language": "en"}, 200),
-            ({"Host": "data-analyst:8001"}, 200),
+            ({"Origin": url}, 200),
             ({"Origin": "https://site.example"}, 403),
             ({"Origin": "null"}, 403),
-            ({"Host": "site.example", "Accept-Language": "en"}, 403),
         ]:
             assert (await http.get("/tasks", headers=headers)).status_code == status, headers
+
+
+async def test_an_open_server_answers_only_probes_under_a_strangers_name(extended):
+    url, routes = extended
+    async with Wire(url, headers={"Host": "site.example", "Accept-Language": "*"}).http() as http:
+        statuses = {(method, path): (await http.request(method, path)).status_code for method, path in routes}
+    assert {path for (_, path), status in statuses.items() if status != 403} == {"/health", "/ready"}
+
+
+async def test_an_open_server_goes_by_its_addresses_and_the_names_that_it_was_given(url, monkeypatch):
+    monkeypatch.setenv("ADVISOR_WEB_HOSTS", "desk.test, study.test:8000")
+    monkeypatch.setenv("ADVISOR_PUBLIC_URL", "https://advisor.test/data")
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"].keys() - {"postgres"}
+    ours = ["LocalHost:1", "a.localhost", "[::1]:8", "192.0.2.7", "study.test", "advisor.test", *services]
+    others = ["localhost.site.example", "data-analyst.site.example", "site.example@localhost", "desk", "[", ""]
+    async with Wire(url, headers={"X-Forwarded-Host": "localhost"}).http() as http:
+        statuses = [(await http.get("/tasks", headers={"Host": host})).status_code for host in ours + others]
+    assert statuses == [200] * len(ours) + [403] * len(others)
+
+
+@pytest.mark.parametrize("auth", ["auto", "none"])
+async def test_any_name_will_do_with_credentials_or_where_the_operator_wants_none(auth, monkeypatch):
+    monkeypatch.setenv("ADVISOR_AUTH", auth)
+    async with serving_expert(PUPPET) as url:
+        wire = Wire(url, await key_of("red"), headers={"Host": "site.example"})
+        assert (await wire.call("ListTasks"))["totalSize"] == 0
+
+
+async def test_private_metrics_need_a_key(monkeypatch):
+    monkeypatch.setenv("ADVISOR_PUBLIC_METRICS", "false")
+    async with serving_expert(PUPPET) as url:
+        for key, status in [(await key_of("red"), 200), (None, 401)]:
+            async with Wire(url, key).http() as http:
+                assert (await http.get("/metrics")).status_code == status
 
 
 async def test_large_and_deep_requests_are_refused(url):

@@ -1,8 +1,17 @@
 import pytest
+from a2a.compat.v0_3 import types as v0_3
+from a2a.types import AgentCard
+from google.protobuf.json_format import ParseDict
 
+from advisor_core.serving.keys import create_key
 from tests.support.wire import Wire
 
 CARD = "/.well-known/agent-card.json"
+
+
+@pytest.fixture(autouse=True)
+def _names(monkeypatch):
+    monkeypatch.setenv("ADVISOR_WEB_HOSTS", "a.example,inner,other")
 
 
 async def card_at(url, headers=None):
@@ -46,3 +55,16 @@ async def test_an_unchanged_card_is_not_sent_again(url):
         tag = (await http.get(CARD)).headers["ETag"]
         assert (await http.get(CARD, headers={"If-None-Match": tag})).status_code == 304
         assert (await http.get(CARD, headers={"If-None-Match": tag, "Host": "other"})).status_code == 200
+
+
+async def test_each_version_gets_its_own_card_and_a_reader_who_names_none_gets_both(url):
+    await create_key("red")
+    async with Wire(url, headers={"A2A-Version": ""}).http() as http:
+        paths = (f"{CARD}?A2A-Version=1.0", f"{CARD}?A2A-Version=0.3", "/.well-known/agent.json", CARD)
+        current, old, at_the_old_address, both = [(await http.get(path)).json() for path in paths]
+    ParseDict(current, AgentCard())  # which refuses a field that 1.0 does not define
+    assert old == at_the_old_address == await card_at(url, {"A2A-Version": "0.3"})
+    assert "supportedInterfaces" not in old
+    for card in map(v0_3.AgentCard.model_validate, (old, both)):
+        assert (card.url, card.security) == (url, [{"apiKey": []}])
+    assert both["supportedInterfaces"] == current["supportedInterfaces"]

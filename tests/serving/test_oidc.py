@@ -2,14 +2,19 @@
 
 import time
 
+import httpx2
 import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
+from mcp.client.auth.utils import extract_resource_metadata_from_www_auth
+from mcp.shared.auth import ProtectedResourceMetadata
 
 from advisor_core.errors import BadInput
 from advisor_core.serving import oidc
 from advisor_core.serving.access import Access
+from advisor_core.serving.analyst import as_agent
 from advisor_core.serving.keys import create_key
+from advisor_core.serving.mcp import mcp_route
 from advisor_core.serving.settings import AccessSettings
 from tests.support.puppet import PUPPET
 from tests.support.servers import serving_expert
@@ -95,3 +100,15 @@ async def test_an_issuer_that_is_down_is_not_called_a_wrong_token(provider):
 def test_an_issuer_needs_an_audience():
     with pytest.raises(BadInput, match="ADVISOR_OIDC_AUDIENCE"):
         Access("service", AccessSettings(oidc_issuer="https://issuer.example"))
+
+
+@pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer expired"}])
+async def test_a_refused_mcp_client_is_led_to_the_issuer(provider, headers):
+    extensions = [mcp_route(as_agent(PUPPET), read_only=True)]
+    async with serving_expert(PUPPET, extensions=extensions) as url, httpx2.AsyncClient(trust_env=False) as http:
+        address = extract_resource_metadata_from_www_auth(await http.post(f"{url}/mcp", headers=headers))
+        assert address == f"{url}/.well-known/oauth-protected-resource/mcp"
+        document = (await http.get(address)).json()
+        assert (await http.get(address.removesuffix("/mcp"))).json()["resource"] == url
+    ProtectedResourceMetadata.model_validate(document)
+    assert (document["resource"], document["authorization_servers"]) == (f"{url}/mcp", [provider.site.url])
