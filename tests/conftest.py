@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from advisor_core import database
 from tests.support.recordings import replaying
+from tests.support.standin.cast import cast
+from tests.support.standin.server import StandIn
 
 # A shell starts a background job with Ctrl-C ignored, and the programs that tests interrupt would inherit that.
 if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
@@ -46,6 +48,15 @@ async def home(tmp_path, monkeypatch):
     monkeypatch.setenv("ADVISOR_HOME", str(tmp_path / "home"))
     yield tmp_path / "home"
     await database.close()
+
+
+@pytest.fixture
+def standin(monkeypatch):
+    """Yahoo and the SEC over invented companies, for this test alone."""
+    with StandIn(cast()) as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
 
 
 @pytest.fixture(scope="session")
