@@ -82,7 +82,9 @@ class _Outcome:
                 self.data.append(data_part(update.answer))
             case Reported():
                 name = f"{update.report.ticker}_investment_advice.md"
-                self.reports.append(Artifact(name=name, parts=[data_part(update.report), text_part(update.markdown)]))
+                parts = [data_part(update.report), text_part(update.markdown)]
+                parts += [text_part(update.not_saved.text)] if update.not_saved else []  # MCP shows only this artifact
+                self.reports.append(Artifact(name=name, parts=parts))
             case Failed():
                 self.failures.append(update)
             case Question():

@@ -17,6 +17,7 @@ from advisor_core.errors import AdvisorError, BadInput
 from advisor_core.models.history import RECENT_EVENTS, message
 from advisor_core.models.provider import preload
 from advisor_core.models.turn import Turn, running
+from advisor_core.models.usage import Step
 from advisor_core.owners import current_owner
 from advisor_core.sessions import DatabaseSessions, OneOffSessions
 from orchestrator.advice.report import Report
@@ -61,15 +62,18 @@ class Runtime:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def run(self, request: Request, session_id: str | None = None) -> AsyncGenerator[Update]:
+    async def run(
+        self, request: Request, session_id: str | None = None, trace: list[Step] | None = None
+    ) -> AsyncGenerator[Update]:
         """Yield a turn's updates as they happen, ending with `Finished`.
 
         A session is created on first use. With none, the turn leaves no conversation behind, though its reports are
-        saved. To cancel the turn and its remote tasks, cancel the caller or close this generator.
+        saved. To cancel the turn and its remote tasks, cancel the caller or close this generator. Its steps are added
+        to `trace` as they begin, so a turn that never finishes leaves them too.
         """
         updates: asyncio.Queue[Update | None] = asyncio.Queue()
         turn = Turn(listener=updates.put_nowait, request=None if isinstance(request, Say) else request)
-        turn.asked_lang = request.lang
+        turn.asked_lang, turn.steps = request.lang, [] if trace is None else trace
         work = asyncio.create_task(self._work(turn, request, session_id))
         work.add_done_callback(lambda _: updates.put_nowait(None))
         try:

@@ -14,7 +14,9 @@ from pydantic_core import from_json, to_json
 
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, AnalystDown, BadInput
+from advisor_core.messages import Caveat
 from advisor_core.serving.settings import AccessSettings
+from orchestrator.analysts.caveats import cautions_of, note_caveats
 from orchestrator.analysts.connection import Connection
 from orchestrator.analysts.embedded import EmbeddedAnalyst
 from orchestrator.analysts.settings import ANALYSTS, AnalystSettings
@@ -41,6 +43,8 @@ class Call:
     context_id: str
     status: Literal["started", "done", "failed"]
     message: str = ""
+    caveats: tuple[Caveat, ...] = ()
+    """What was down, stale, old, suspect or repaired."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,7 @@ async def ask(analyst: str, skill: str, arguments: Mapping[str, Any], answer: ty
     """Run an analyst's skill. Raises the analyst's own `AdvisorError`, or `AnalystDown`."""
     talk = _conversation.get() or _Conversation()
     context_id = talk.context_id(analyst)
+    question, ticker = f"{analyst} {skill} {arguments}", arguments.get("ticker")
     talk.report(Call(analyst, skill, context_id, "started"))
     try:
         with _tracer.start_as_current_span(f"ask {analyst}", kind=trace.SpanKind.CLIENT):
@@ -115,9 +120,14 @@ async def ask(analyst: str, skill: str, arguments: Mapping[str, Any], answer: ty
             )
             result = parse_answer(analyst, data, answer)
     except AdvisorError as error:
-        talk.report(Call(analyst, skill, context_id, "failed", str(error)))
+        error.source = error.source or analyst.replace("_", " ").capitalize()
+        caveats = cautions_of(Answer(title=skill, gaps=[error.as_gap()]))
+        note_caveats(question, ticker, caveats)
+        talk.report(Call(analyst, skill, context_id, "failed", str(error), tuple(caveats)))
         raise
-    talk.report(Call(analyst, skill, context_id, "done"))
+    caveats = cautions_of(result)
+    note_caveats(question, result.ticker or ticker, caveats)
+    talk.report(Call(analyst, skill, context_id, "done", caveats=tuple(caveats)))
     return result
 
 

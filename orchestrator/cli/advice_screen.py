@@ -31,13 +31,16 @@ def requests_for(tickers: list[str], options: Mapping[str, Any]) -> list[Advise]
 
 
 def headline(report: Report) -> Text:
-    """The call on one line."""
-    line = Text(f"{report.ticker}: ")
+    """The call and the date of its price on one line, and under it whatever was wrong with the data."""
+    line, lang = Text(f"{report.ticker}: "), report.lang
+    price = f"{show(report.facts['price'], lang)} ({report.as_of})"
     if report.rating is None:
-        return line.append(translate("No rating", report.lang), "bold")
-    figures = {name: show(report.facts[name], report.lang) for name in ("price", "target_price")}
-    line.append(report.rating, f"bold {_COLOURS[report.rating]}")
-    return line.append(", " + tr("price {price}, 12-month target {target_price}", report.lang, **figures))
+        line.append(translate("No rating", lang), "bold").append(f", {translate('Price', lang).lower()} {price}")
+    else:
+        figures = {"price": price, "target_price": show(report.facts["target_price"], lang)}
+        line.append(report.rating, f"bold {_COLOURS[report.rating]}")
+        line.append(", " + tr("price {price}, 12-month target {target_price}", lang, **figures))
+    return Text("\n").join([line, *(Text(f"! {caution.text}", "yellow") for caution in report.cautions)])
 
 
 class Screen:
@@ -65,7 +68,8 @@ class Screen:
                 self.live.update(self._analysts())
             case Rated():
                 self.live.update(Spinner("dots", translate("Writing the report", self.lang)))
-                self.console.print(self._analysts(), headline(update.report), soft_wrap=False)
+                self.console.print(self._analysts(), soft_wrap=False)
+                self.console.print(headline(update.report))
             case Notice():
                 self.console.print(Text(update.text, "yellow"))
             case Reported():
@@ -80,7 +84,8 @@ class Screen:
         }
         for analyst, progress in sorted(self.analysts.items()):
             name = translate(analyst.replace("_", " ").capitalize(), self.lang)
-            grid.add_row(marks[progress.status], name, Text(translate(progress.status, self.lang), "dim"))
+            mark = marks.get(progress.status, Text("!", "yellow"))
+            grid.add_row(mark, name, Text(translate(progress.status, self.lang), "dim"))
         return grid
 
 
@@ -95,5 +100,8 @@ async def advise_on_one(request: Advise, as_json: bool) -> None:
         print_markdown(screen.reported.markdown)
         if screen.console.is_terminal:  # the call has scrolled out of sight
             screen.console.print("\n", headline(report), sep="")
+    if screen.reported and screen.reported.not_saved:
+        screen.console.print(Text(screen.reported.not_saved.text, "yellow"))
+        return
     saved = tr("Saved. Read it again with: advisor reports show {ticker}", request.lang, ticker=report.ticker)
     screen.console.print(Text(saved, "dim"))

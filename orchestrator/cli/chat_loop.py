@@ -17,7 +17,6 @@ from orchestrator.cli.terminal import print_aside, print_markdown
 from orchestrator.cli.transcripts import SHORT_ID, as_markdown, listing, trace_table
 from orchestrator.conversation.fixed_replies import HOW_TO_ADD_A_MODEL
 from orchestrator.conversation.requests import Request, RunTool, Say
-from orchestrator.conversation.updates import Finished
 from orchestrator.language import tr, translate
 from orchestrator.runtime import Runtime, new_session_id
 from orchestrator.storage.conversations import list_conversations, load_transcript
@@ -74,13 +73,11 @@ class _Chat:
         return RunTool(name=name, arguments=arguments, lang=self.lang)
 
     async def _turn(self, request: Request) -> None:
-        self.stored = True
+        self.stored, self.trace = True, []
         with showing(self.lang or "en") as show:
-            async with aclosing(self.runtime.run(request, self.session_id)) as updates:
+            async with aclosing(self.runtime.run(request, self.session_id, self.trace)) as updates:
                 async for update in updates:
                     show(update)
-                    if isinstance(update, Finished):
-                        self.trace = update.trace
 
 
 def converse(reference: str | None, lang: str | None) -> None:

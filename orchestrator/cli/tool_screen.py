@@ -13,6 +13,7 @@ from advisor_core.console import run_async
 from advisor_core.display import as_text, markdown_table
 from advisor_core.skills import AnySkill
 from orchestrator.analysts import client
+from orchestrator.analysts.caveats import with_caveats
 from orchestrator.cli.terminal import print_answer, print_json, print_markdown
 from orchestrator.specialists import SPECIALISTS
 
@@ -50,7 +51,7 @@ def run(name: str, arguments: dict[str, Any], text: bool) -> None:
 
     async def answer() -> Answer:
         try:
-            return await tool.run(arguments)
+            return await with_caveats(tool.run(arguments))
         finally:
             await client.close()
 

@@ -7,6 +7,7 @@ import typer
 from advisor_core.display import as_text, markdown_table, show
 from orchestrator.advice.profile import Profile
 from orchestrator.analysts import quotes
+from orchestrator.analysts.caveats import flag_of
 from orchestrator.cli.terminal import print_answer, print_aside, print_json, print_markdown, progress_bar
 from orchestrator.runtime import Runtime
 from orchestrator.tracking import watchlist
@@ -22,7 +23,10 @@ async def add_to_watchlist(tickers: list[str], profile: dict[str, str]) -> bool:
     async with Runtime() as runtime:
         added, failed = await quotes.each(lambda ticker: watchlist.add(runtime, ticker, investor), tickers)
     for entry in added.values():
-        print(f"Watching {entry.ticker}: {entry.rating or 'no rating'} at {show(entry.price)}.")
+        print(f"Watching {entry.ticker}: {entry.rating or 'no rating'} at {show(entry.price)} ({entry.price.as_of}).")
+        for said in (*entry.cautions, entry.not_saved):
+            if said:
+                print_aside(f"{entry.ticker}: {said.text}")
     for ticker, error in failed.items():
         print_aside(f"{ticker} was not added. {error}")
     return not failed
@@ -48,14 +52,20 @@ async def print_watchlist(as_json: bool) -> None:
     else:
         rows = [
             [
-                *map(as_text, (e.ticker, e.name, e.rating or "No rating", show(e.price), str(e.price.as_of))),
+                *map(as_text, (e.ticker, e.name, _rating(e), show(e.price), str(e.price.as_of))),
                 f"{show(e.range.low)} – {show(e.range.high)}" if e.range else "–",
                 f"{e.profile.goal}, {e.profile.risk}, {e.profile.horizon}",
             ]
             for e in entries
         ]
         columns = ["Ticker", "Name", "Rating", "Price", "As of", "80% range", "Goal, risk, horizon"]
-        print_markdown(markdown_table(columns, rows))
+        cautions = [f"> {as_text(f'{e.ticker}: {caution.text}')}" for e in entries for caution in e.cautions]
+        print_markdown("\n\n".join([markdown_table(columns, rows), *cautions]))
+
+
+def _rating(entry: watchlist.Watched) -> str:
+    flag = flag_of(entry.cautions)
+    return (entry.rating or "No rating") + (f" ({flag})" if flag else "")
 
 
 async def check_watchlist(as_json: bool) -> bool:

@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from google.adk.tools.tool_context import ToolContext
-from google.genai import types
-
 from advisor_core.answers import Answer
 from advisor_core.display import as_text, show
 from advisor_core.errors import AdvisorError
@@ -18,6 +15,7 @@ from orchestrator.advice.briefs import Briefs
 from orchestrator.advice.gather import gather
 from orchestrator.advice.markdown import render
 from orchestrator.advice.report import Report, build_report
+from orchestrator.analysts.caveats import with_caveats
 from orchestrator.conversation.lookups import keep_result
 from orchestrator.conversation.narrative import finding_of, narrate
 from orchestrator.conversation.profile import LAST_ADVICE, required_profile
@@ -25,8 +23,7 @@ from orchestrator.conversation.requests import Advise
 from orchestrator.conversation.updates import Rated, Reported
 from orchestrator.language import tr
 from orchestrator.specialists.position_size import position_guidance
-from orchestrator.storage.reports import report_filename
-from orchestrator.tracking.calls import details_of
+from orchestrator.tracking.saving import NotSaved, save_report
 
 POINTS_SHOWN = 3
 
@@ -43,6 +40,8 @@ async def get_investment_advice(ticker: Ticker) -> Answer:
     async with turn.speaking:
         turn.listener(Rated(report=report))
         turn.say(headline(report), restates="rated")
+        for caution in report.cautions:
+            turn.say(f"> {as_text(caution.text)}", restates="rated", gist="")
         if request.narrate and turn.uses_model and chosen_model():
             report.narrative = await narrate(report, turn)
         else:
@@ -50,37 +49,37 @@ async def get_investment_advice(ticker: Ticker) -> Answer:
         report.usage = turn.usage
         await _add_position(report)
         markdown = render(report)
-        version = await save_advice_report(context, report, markdown) if request.save else None
-        turn.listener(Reported(report=report, markdown=markdown, version=version))
-        _say_the_rest(report, version, turn)
+        saved = await save_report(context, report, markdown) if request.save else None
+        version, not_saved = (None, saved) if isinstance(saved, NotSaved) else (saved, None)
+        if request.save:
+            context.state["report"], context.state[LAST_ADVICE] = (
+                markdown,
+                {"ticker": report.ticker, "version": version},
+            )
+        reported = Reported(report=report, markdown=markdown, version=version, not_saved=not_saved)
+        turn.listener(reported)
+        _say_the_rest(reported, turn)
     _keep_results(briefs)
     finding = finding_of(report)
     learn(context, finding.answer, finding.rating)
     return Answer(title=f"Advice on {report.ticker}", ticker=report.ticker)
 
 
-async def save_advice_report(context: ToolContext, report: Report, markdown: str) -> int:
-    """Put the report in `state["report"]`, and save it as the next version of the user's artifact, with its JSON."""
-    details = details_of(report)
-    version = await context.save_artifact(report_filename(report.ticker), types.Part(text=markdown), details)
-    context.state["report"] = markdown
-    context.state[LAST_ADVICE] = {"ticker": report.ticker, "version": version}
-    return version
-
-
 def headline(report: Report) -> str:
-    """The rating and the target, on one line."""
-    line = f"**{as_text(report.name)} ({as_text(report.ticker)}): {tr(report.rating or 'No rating', report.lang)}**"
-    if not report.target_price:
-        return line
-    base, low, high = (show(report.facts[f"target_{name}"], report.lang) for name in ("price", "low", "high"))
-    return f"{line} · {tr('12-month target {base} ({low} to {high})', report.lang, base=base, low=low, high=high)}"
+    """The rating, the target and the price with its date, on one line."""
+    lang = report.lang
+    parts = [f"**{as_text(report.name)} ({as_text(report.ticker)}): {tr(report.rating or 'No rating', lang)}**"]
+    if report.target_price:
+        base, low, high = (show(report.facts[f"target_{name}"], lang) for name in ("price", "low", "high"))
+        parts.append(tr("12-month target {base} ({low} to {high})", lang, base=base, low=low, high=high))
+    return " · ".join([*parts, f"{tr('Price', lang)} {show(report.facts['price'], lang)} ({report.as_of})"])
 
 
 async def _add_position(report: Report) -> None:
     if report.rating and not report.briefs.as_of:
         with suppress(AdvisorError):  # the report stands without it
-            report.position = await position_guidance(report.ticker, report.facts["volatility"], report.profile.risk)
+            guidance = position_guidance(report.ticker, report.facts["volatility"], report.profile.risk)
+            report.position = await with_caveats(guidance)
 
 
 def _keep_results(briefs: Briefs) -> None:
@@ -88,13 +87,14 @@ def _keep_results(briefs: Briefs) -> None:
         keep_result(f"{analyst}_analyst", answer)
 
 
-def _say_the_rest(report: Report, version: int | None, turn: Turn) -> None:
-    lang = report.lang
+def _say_the_rest(reported: Reported, turn: Turn) -> None:
+    report, version, lang = reported.report, reported.version, reported.report.lang
+    said = {caution.text for caution in report.cautions}
     sections: dict[str, Sequence[str]] = {
         tr("Strengths", lang): report.strengths[:POINTS_SHOWN],
         tr("Risks", lang): report.risks[:POINTS_SHOWN],
         tr("Your portfolio", lang): [turn.translate(note) for note in report.position.notes] if report.position else [],
-        tr("What is missing", lang): report.gaps[:POINTS_SHOWN],
+        tr("What is missing", lang): [gap for gap in report.gaps if gap not in said][:POINTS_SHOWN],
     }
     for title, points in sections.items():
         if points:
@@ -103,4 +103,6 @@ def _say_the_rest(report: Report, version: int | None, turn: Turn) -> None:
     if version is not None:
         saved = 'The full report is saved as version {version}: ask to "show the report".'
         ending.insert(0, tr(saved, lang, version=version))
+    elif reported.not_saved:
+        ending.insert(0, reported.not_saved.text)
     turn.say(" ".join(ending), restates="reported", gist="")

@@ -9,12 +9,14 @@ from advisor_core.answers import Answer, Table
 from advisor_core.errors import BadInput
 from advisor_core.facts import Fact, label_of
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import Message, reworded
 from advisor_core.models.tools import learn, tool_context
 from advisor_core.models.turn import turn_of
 from advisor_core.skills import skill
 from orchestrator.advice.assumptions import ADJUSTABLE
 from orchestrator.advice.gather import gather
 from orchestrator.advice.report import Report, build_report
+from orchestrator.analysts.caveats import flag_of
 from orchestrator.conversation.narrative import finding_of
 from orchestrator.conversation.phrases import says
 from orchestrator.conversation.profile import LAST_ADVICE, required_profile
@@ -54,7 +56,7 @@ async def explain_rating(ticker: Ticker) -> Explanation:
         details={"Rating": report.rating or "No rating"},
         facts=facts,
         tables=[Table(title=f"As of {report.as_of}", columns=["Figure", "Value"], rows=rows)],
-        notes=asked or [*report.reasons, *report.triggers] or [report.narrative],
+        notes=[*_cautions(report), *(asked or [*report.reasons, *report.triggers] or [report.narrative])],
     )
 
 
@@ -71,7 +73,7 @@ async def what_if(
     title = tr("What if: {name} ({ticker})", turn.lang, name=after.name, ticker=after.ticker)
     columns = {tr("Before", turn.lang): before, tr("With your assumption", turn.lang): after}
     answer = _side_by_side(title, columns, (assumption, "price", "fair_value", "target_price", "expected_return"))
-    answer.notes = [*after.reasons[:2], "This is a trial. The saved report is unchanged."]
+    answer.notes = [*_cautions(after), *after.reasons[:2], "This is a trial. The saved report is unchanged."]
     return answer.model_copy(update={"ticker": after.ticker})
 
 
@@ -89,7 +91,7 @@ async def compare_stocks(tickers: Annotated[list[Ticker], Field(min_length=2, ma
             raise briefs
         reports.append(build_report(briefs, profile, lang=turn.lang))
     answer = _side_by_side(tr("Side by side", turn.lang), {report.ticker: report for report in reports}, _COMPARED)
-    answer.gaps = [f"{report.ticker}: {report.gaps[0]}" for report in reports if not report.rating and report.gaps]
+    answer.gaps = [_why_unrated(report) for report in reports if not report.rating and report.gaps]
     for finding in map(finding_of, reports):
         learn(context, finding.answer, finding.rating)
     return answer
@@ -99,16 +101,31 @@ async def _report_on(ticker: str) -> Report:
     """The report that this conversation has just given, so that its figures hold. Failing that, a fresh one."""
     context = tool_context()
     lang, last = turn_of(context).lang, context.state.get(LAST_ADVICE) or {}
-    if last.get("ticker") == ticker and (saved := await saved_report(context, ticker, last["version"])):
+    was_saved = last.get("ticker") == ticker and last["version"] is not None
+    if was_saved and (saved := await saved_report(context, ticker, last["version"])):
         return build_report(saved.whole_briefs(), saved.profile, saved.overrides, lang)
     profile = required_profile(context)
     return build_report(await gather(ticker), profile, lang=lang)
+
+
+def _cautions(report: Report) -> list[str]:
+    """A saved report asks no analyst, so nothing else would pass these on."""
+    return [Message.of(caution) for caution in report.briefs.cautions()]
+
+
+def _why_unrated(report: Report) -> str:
+    why = Message.of(report.lost_to_outage) if report.lost_to_outage else report.gaps[0]
+    return reworded(why, f"{report.ticker}: {why}")
 
 
 def _side_by_side(title: str, columns: dict[str, Report], fact_ids: tuple[str, ...]) -> Answer:
     reports = list(columns.values())
     facts: dict[str, Fact] = {}
     rows = [["Rating", *(report.rating or _NONE for report in reports)]]
+    if any(flags := [flag_of(report.cautions) for report in reports]):
+        rows.append(["Data", *(flag or _NONE for flag in flags)])
+    if len({report.as_of for report in reports}) > 1:
+        rows.append(["As of", *(str(report.as_of) for report in reports)])
     for fact_id in fact_ids:
         cells = {f"{fact_id}_{place}": report.facts.get(fact_id) for place, report in enumerate(reports, 1)}
         if known := {cell: fact for cell, fact in cells.items() if fact}:

@@ -21,8 +21,6 @@ OVERVIEW = (
     *("revenue", "revenue_growth", "operating_margin", "net_income", "free_cash_flow", "total_debt"),
 )
 """What to show when the question names no figure."""
-_ABOUT_AGE = re.compile(r"\b(old|stale|cached?|fictional)\b")
-"""A note that the data is old or made up qualifies every figure."""
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _ONE_PEER = re.compile(r"peer\d")
 
@@ -61,7 +59,7 @@ async def _analysis(analyst: str, ticker: str, kind: type[A]) -> A:
 
 
 def _on_topic(brief: Answer, topic: str) -> Answer:
-    """The part of a whole brief that was asked about."""
+    """The part of a whole brief that was asked about. The tool adds back what was stale or down."""
     question = topic or turn_of(tool_context()).question
     own = {fact_id: fact for fact_id, fact in brief.facts.items() if not _ONE_PEER.match(fact_id)}
     wanted = asked_about(question, own)
@@ -75,6 +73,6 @@ def _on_topic(brief: Answer, topic: str) -> Answer:
         ticker=brief.ticker,
         facts={fact_id: own[fact_id] for fact_id in wanted[:MOST_FACTS]},
         details={name: value for name, value in brief.details.items() if bears_on(question, name)},
-        notes=[note for note in brief.notes if bears_on(question, note) or _ABOUT_AGE.search(note)],
+        notes=[note for note in brief.notes if bears_on(question, note)],
         gaps=[gap for gap in brief.gaps if bears_on(question, gap)],
     )

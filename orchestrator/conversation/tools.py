@@ -12,6 +12,7 @@ from advisor_core.models.turn import turn_of
 from advisor_core.models.updates import Answered
 from advisor_core.owners import acting_as
 from advisor_core.skills import AnySkill
+from orchestrator.analysts.caveats import with_caveats
 from orchestrator.analysts.client import conversation
 from orchestrator.conversation.arguments import check_grounded, question_for
 from orchestrator.conversation.asking import Unanswered, ask_user
@@ -51,7 +52,7 @@ class AdvisorTool(SkillTool):
                 if name not in arguments:
                     raise Unanswered("", [question_for(self.skill, name, turn.lang)])
         with acting_as(context.user_id), conversation(context.state, ProgressWatch(turn)):
-            answer = await self.skill.run(arguments)
+            answer = await with_caveats(self.skill.run(arguments))
         context.state[LAST_CALL] = {"name": self.name, "arguments": arguments}
         if answer.ticker:
             context.state[SUBJECT] = answer.ticker

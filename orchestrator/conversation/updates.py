@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 from advisor_core.models.updates import Answered, Failed, Notice, Sentence
 from advisor_core.models.usage import Step, Usage
 from orchestrator.advice.report import Report
+from orchestrator.analysts.caveats import Flag
+from orchestrator.tracking.saving import NotSaved
 
 __all__ = [
     "Answered",
@@ -22,13 +24,16 @@ __all__ = [
     "Update",
 ]
 
+Status = Literal["working", "done", "failed", Flag]
+"""An analyst that answered on faulty data has the word for that in place of `done`."""
+
 
 class Progress(BaseModel):
     """What an analyst is doing."""
 
     kind: Literal["progress"] = "progress"
     analyst: str
-    status: Literal["working", "done", "failed"]
+    status: Status
     message: str = ""
 
     def text(self) -> str:
@@ -50,6 +55,7 @@ class Reported(BaseModel):
     report: Report
     markdown: str
     version: int | None = Field(description="Null when it was not saved.")
+    not_saved: NotSaved | None = Field(None, description="Set when an outage is the reason for that.")
 
 
 class Choice(BaseModel):

@@ -5,14 +5,16 @@ from typing import Annotated, Any
 
 from google.adk.workflow import START, FunctionNode, JoinNode, Workflow
 from google.genai import types
-from pydantic import SerializeAsAny
+from pydantic import SerializeAsAny, computed_field
 
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput, NotFound
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import Caveat
 from advisor_core.models.tools import learn, tool_context
 from advisor_core.models.turn import SHOWN, turn_of
 from advisor_core.skills import AnySkill, skill
+from orchestrator.analysts.caveats import cautions_of, with_caveats
 from orchestrator.conversation.tools import keep_profile
 from orchestrator.language import tr
 from orchestrator.planning.household import RiskLevel
@@ -36,6 +38,12 @@ class Dossier(Answer):
 
     parts: list[SerializeAsAny[Answer]] = []
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def caveats(self) -> list[Caveat]:
+        """The cause of each gap, and whatever was wrong with the data of a part."""
+        return list(dict.fromkeys([*super().caveats, *(each for part in self.parts for each in cautions_of(part))]))
+
     def sections(self) -> list[str]:
         return [part.text() for part in self.parts]
 
@@ -52,7 +60,7 @@ class _Run:
         """Run a tool. If it fails, the rest go on."""
         with turn_of(self.context).step("tool", tool.name) as step:
             try:
-                self.parts[tool.name] = answer = await tool.run(arguments)
+                self.parts[tool.name] = answer = await with_caveats(tool.run(arguments))
             except AdvisorError as error:
                 self.errors[tool.name], step.reply = error, str(error)
             else:
@@ -66,7 +74,8 @@ class _Run:
         parts = [self.parts[name] for name in order if name in self.parts]
         for part in parts:
             learn(self.context, part)
-        return Dossier(title=title, ticker=ticker, parts=parts, gaps=sorted(map(str, self.errors.values())))
+        gaps: list[str] = sorted({error.as_gap() for error in self.errors.values()})
+        return Dossier(title=title, ticker=ticker, parts=parts, gaps=gaps)
 
 
 def _node(step: Callable[[], Awaitable[None]]) -> FunctionNode:

@@ -131,7 +131,7 @@ class Notebook:
             self.web_summaries.append(summary)
         except AdvisorError as error:
             self.pages[query] = []
-            self.search_failures.append(str(error))
+            self.search_failures.append(error.as_gap())
 
     def _calculate(self, formula: str, name: str) -> Calculation:
         typed = [figure for text in self.turn.user_texts for figure in find_figures(plain(text), self.turn.lang)]

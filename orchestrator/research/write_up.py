@@ -10,6 +10,7 @@ from advisor_core.briefs.news import QUOTED, NewsBrief, Story, WebPage
 from advisor_core.display import as_text, link, show
 from advisor_core.facts import Fact, label_of
 from advisor_core.formulas import inputs_of
+from advisor_core.messages import reworded
 from advisor_core.models.digest import MAX_QUOTED_CHARACTERS, fact_lines
 from advisor_core.models.turn import Finding
 from orchestrator.language import tr, translate
@@ -163,12 +164,14 @@ def _cautions(notebook: Notebook) -> list[str]:
     for ticker in notebook.tickers:
         for note in (note for answer in notebook.about(ticker) for note in answer.notes):
             about[note][ticker] = None
-    return [f"{', '.join(tickers)}: {translate(note, notebook.turn.lang)}" for note, tickers in about.items()]
+    lang = notebook.turn.lang
+    return [reworded(note, f"{', '.join(tickers)}: {translate(note, lang)}") for note, tickers in about.items()]
 
 
 def _gaps(notebook: Notebook) -> list[str]:
     lang = notebook.turn.lang
-    gaps = sorted(f"{ticker}: {translate(str(error), lang)}" for (ticker, _), error in notebook.failures.items())
+    failures = ((ticker, error.as_gap()) for (ticker, _), error in notebook.failures.items())
+    gaps = sorted(reworded(gap, f"{ticker}: {translate(gap, lang)}") for ticker, gap in failures)
     for name in notebook.plan.topics:
         unranked = notebook.ranking(name).unranked
         if unranked and (len(notebook.tickers) > 1 or not _table(notebook, name)):

@@ -6,8 +6,10 @@ from datetime import date, timedelta
 
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput, NoData
+from advisor_core.messages import Message, reworded
 from orchestrator.advice.profile import Profile
 from orchestrator.analysts import quotes
+from orchestrator.analysts.caveats import with_caveats
 from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
 from orchestrator.tracking.calls import Call
@@ -45,6 +47,18 @@ async def backtest(
     on_done: Callable[[], object] = lambda: None,
 ) -> Answer:
     """Scores for each stock at each date that has a year of prices after it. Nothing is saved."""
+    return await with_caveats(_backtest(runtime, tickers, profile, span, every, index, on_done))
+
+
+async def _backtest(
+    runtime: Runtime,
+    tickers: Sequence[str],
+    profile: Profile,
+    span: tuple[date | None, date | None],
+    every: int,
+    index: str | None,
+    on_done: Callable[[], object],
+) -> Answer:
     missing: _Missing = defaultdict(list)
 
     async def calls_on(ticker: str) -> list[Call]:
@@ -60,7 +74,7 @@ async def backtest(
     if not found:
         raise next(iter(failed.values()))
     scored = await score([call for calls in found.values() for call in calls], index)
-    gaps = [f"{ticker} is left out. {error}" for ticker, error in failed.items()] + scored.gaps
+    gaps = [*(error.as_gap(f"{ticker} is left out.") for ticker, error in failed.items()), *scored.gaps]
     gaps += [_gap(reason, missing[reason]) for reason in sorted(missing, key=lambda each: (-len(missing[each]), each))]
     if not scored.outcomes:
         raise BadInput(
@@ -75,7 +89,7 @@ async def backtest(
 def _gap(reason: str, tickers: list[str]) -> str:
     names = sorted(set(tickers))
     more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
-    return f"{', '.join(names[:MOST_NAMED])}{more}. {reason} Times: {len(tickers)}."
+    return reworded(reason, f"{', '.join(names[:MOST_NAMED])}{more}. {reason} Times: {len(tickers)}.")
 
 
 async def _call(runtime: Runtime, ticker: str, day: date, profile: Profile, missing: _Missing) -> Call | None:
@@ -91,5 +105,5 @@ async def _call(runtime: Runtime, ticker: str, day: date, profile: Profile, miss
     if report.rating is None:
         missing[report.gaps[0]].append(ticker)
     elif outages := report.outages:
-        missing[f"Rated on part of the data. {outages[0].text}"].append(ticker)
+        missing[reworded(Message.of(outages[0]), f"Rated on part of the data. {outages[0].text}")].append(ticker)
     return Call.of(report)

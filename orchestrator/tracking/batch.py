@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import time
+import zlib
 from collections.abc import Callable, Sequence
 
 from pydantic import BaseModel, Field
@@ -12,12 +13,15 @@ from advisor_core import database
 from advisor_core.errors import AdvisorError, BadInput, NoData
 from advisor_core.messages import SEC
 from advisor_core.owners import current_owner
-from orchestrator.advice.documents.summary import cautions
+from orchestrator.advice.documents.summary import warnings
 from orchestrator.advice.documents.writer import Writer
+from orchestrator.analysts.caveats import Flag, flag_of
 from orchestrator.conversation.requests import Advise
 from orchestrator.conversation.updates import Notice, Reported, Update
 from orchestrator.runtime import Runtime
+from orchestrator.storage.reports import load_json
 from orchestrator.tracking.calls import Call
+from orchestrator.tracking.saving import NotSaved
 from orchestrator.tracking.tables import batch_progress
 
 RESUMABLE_SECONDS = 12 * 3600
@@ -26,11 +30,14 @@ _ORDER = ("BUY", "HOLD", "SELL")
 
 
 class Result(BaseModel):
-    """How one ticker went. It holds no report, so that a long run stays small in memory."""
+    """How one ticker went. It holds no saved report, so that a long run stays small in memory."""
 
     ticker: str
     version: int | None = Field(None, description="Of the saved report. Null where there is none.")
+    not_saved: NotSaved | None = None
+    packed: bytes = Field(b"", description="The JSON of a report that was not saved, compressed.")
     call: Call | None = None
+    flag: Flag | None = None
     reason: str = Field("", description="Why there is no report, no rating, or only part of the data.")
     retry: bool = Field(False, description="A source or an analyst failed, so another try may do better.")
     resumed: bool = False
@@ -38,10 +45,19 @@ class Result(BaseModel):
     cautions: list[str] = Field([], description="What heads the report: fictional or old data, a past date and so on.")
 
     @property
+    def has_report(self) -> bool:
+        """Whether there is one to show, saved or not."""
+        return self.version is not None or self.not_saved is not None
+
+    async def document(self) -> str:
+        """The report's JSON."""
+        return zlib.decompress(self.packed).decode() if self.not_saved else await load_json(self.ticker, self.version)
+
+    @property
     def rank(self) -> tuple[int, float, str]:
         """By rating, then by how far the expected return exceeds the required. The unrated and the failed come last."""
         if self.call is None:
-            return len(_ORDER) + (self.version is None), 0, self.ticker
+            return len(_ORDER) + (not self.has_report), 0, self.ticker
         return _ORDER.index(self.call.rating), self.call.required_return - self.call.expected_return, self.ticker
 
 
@@ -75,7 +91,7 @@ async def _advise(runtime: Runtime, request: Advise) -> Result:
 
     def listen(update: Update) -> None:
         if isinstance(update, Reported):
-            result.version = update.version
+            result.version, result.not_saved = update.version, update.not_saved
         elif isinstance(update, Notice):
             result.notices.append(update.text)
 
@@ -89,12 +105,14 @@ async def _advise(runtime: Runtime, request: Advise) -> Result:
         result.reason = f"Unexpected error ({cause}). Run it alone with ADVISOR_DEBUG=1, and report what it prints."
         return result
     result.ticker, result.call = report.ticker, Call.of(report)
-    result.retry = any(outage.source != SEC for outage in report.outages)
+    result.retry = bool(result.not_saved) or any(outage.source != SEC for outage in report.outages)
+    if result.not_saved:
+        result.packed = zlib.compress(report.model_dump_json().encode())
     if result.call is None:
         result.reason = report.lost_to_outage.text if report.lost_to_outage else report.gaps[0]
     elif outages := report.outages:
         result.reason = outages[0].text
-    result.cautions = cautions(Writer(report))
+    result.cautions, result.flag = warnings(Writer(report)), flag_of(report.cautions)
     return result
 
 

@@ -34,6 +34,7 @@ class Call(BaseModel):
     backdated: bool = Field(description="Asked for afterwards, with --as-of.")
     adjusted: bool = Field(description="The user changed an assumption, so it is not our call.")
     fictional: bool
+    on_outage: bool = Field(False, description="A source was down, so it is not the call that all the data gives.")
 
     @classmethod
     def of(cls, report: Report) -> Self | None:
@@ -57,6 +58,7 @@ class Call(BaseModel):
             backdated=report.briefs.as_of is not None,
             adjusted=bool(report.overrides),
             fictional=report.briefs.market.company.fictional,
+            on_outage=bool(report.outages),
         )
 
 
@@ -71,13 +73,18 @@ def details_of(report: Report) -> dict[str, object]:
 
 
 async def stored_calls(ticker: str | None = None) -> list[Call]:
-    """Our calls for the current owner, oldest first. Asking again on the same day's price is the same call."""
+    """Our calls for the current owner, oldest first.
+
+    Asking again on the same day's price is the same call. The first stands, unless it was made on an outage.
+    """
     calls: dict[tuple[str, date, Profile], Call] = {}
     query = select(artifacts.c.details).where(artifacts.c.owner == current_owner()).order_by(artifacts.c.saved_at)
     async with database.transaction() as connection:
         saved = (await connection.scalars(query)).all()
     for details in saved:
         if (stored := json.loads(details).get("call")) and not (call := Call.model_validate(stored)).adjusted:
-            calls.setdefault((call.ticker, call.day, call.profile), call)
+            key = (call.ticker, call.day, call.profile)
+            if key not in calls or calls[key].on_outage:
+                calls[key] = call
     wanted = [call for call in calls.values() if ticker is None or call.ticker == normalize(ticker)]
     return sorted(wanted, key=lambda call: (call.day, call.ticker))

@@ -9,6 +9,7 @@ from advisor_core.errors import AdvisorError, BadInput, NoData
 from advisor_core.facts import FactSheet
 from advisor_core.units import COUNT, FRACTION
 from orchestrator.analysts import quotes
+from orchestrator.analysts.caveats import with_caveats
 from orchestrator.tracking.calls import Call, stored_calls
 from orchestrator.tracking.outcomes import YEAR, Outcome, outcome_of, usual_return
 from orchestrator.tracking.scorecard import scorecard
@@ -38,7 +39,7 @@ async def score(calls: Sequence[Call], index: str | None = None) -> Scored:
         return scored
     market = await quotes.history(scored.index)
     converted, missing = await quotes.each(lambda c: quotes.history_in(scored.index, c), (c.currency for c in due))
-    scored.gaps += [f"No index return in {currency}. {error}" for currency, error in missing.items()]
+    scored.gaps += [error.as_gap(f"No index return in {currency}.") for currency, error in missing.items()]
     stocks, failed = await quotes.each(quotes.history, (call.ticker for call in due))
     scored.gaps += [_unscored(ticker, error) for ticker, error in failed.items()]
     for call in due:
@@ -56,12 +57,17 @@ async def score(calls: Sequence[Call], index: str | None = None) -> Scored:
 def _unscored(ticker: str, error: AdvisorError) -> str:
     if isinstance(error, BadInput | NoData):
         return f"{ticker} no longer has prices, so its calls are left out. Leaving out the delisted flatters a record."
-    return f"The calls on {ticker} are left out. {error}"
+    return error.as_gap(f"The calls on {ticker} are left out.")
 
 
 async def track_record(ticker: str | None = None, index: str | None = None) -> Answer:
     """The current owner's stored calls, scored. The demo's count only while there are no real ones."""
-    calls = await stored_calls(ticker)
+    return await with_caveats(_record(ticker, index))
+
+
+async def _record(ticker: str | None, index: str | None) -> Answer:
+    stored = await stored_calls(ticker)
+    calls = [call for call in stored if not call.on_outage]
     scored = await score([call for call in calls if not call.fictional] or calls, index)
     if scored.outcomes:
         answer = scorecard("Track record", scored.outcomes, scored.index)
@@ -71,6 +77,9 @@ async def track_record(ticker: str | None = None, index: str | None = None) -> A
         answer = Answer(title="Track record", notes=[waiting if calls else f"{empty} Each rating is one."])
     sheet = FactSheet(answer.facts)
     sheet.record("open_calls", len(scored.open), COUNT, date.today(), "Your saved reports", "Calls not yet matured")
+    if left_out := len(stored) - len(calls):
+        label = "Calls left out, because a source was down when they were made"
+        sheet.record("calls_on_an_outage", left_out, COUNT, date.today(), "Your saved reports", label)
     if any(outcome.call.backdated for outcome in scored.outcomes):
         answer.notes.append("Some calls were asked for afterwards, as of a past date. They are marked backdated.")
     if calls and all(call.fictional for call in calls):

@@ -12,7 +12,7 @@ from advisor_core.display import show
 from advisor_core.errors import AdvisorError, NotFound
 from advisor_core.facts import Fact
 from advisor_core.market.tickers import normalize
-from advisor_core.messages import SEC, Cause
+from advisor_core.messages import SEC, Cause, Caveat
 from advisor_core.owners import current_owner
 from orchestrator.advice.markdown import render
 from orchestrator.advice.profile import Profile
@@ -21,11 +21,8 @@ from orchestrator.advice.report import Report
 from orchestrator.analysts import quotes
 from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
-from orchestrator.storage import APP_NAME
-from orchestrator.storage.artifacts import DatabaseArtifacts
-from orchestrator.storage.reports import report_filename
-from orchestrator.tracking.calls import details_of
 from orchestrator.tracking.outcomes import YEAR, growth
+from orchestrator.tracking.saving import NotSaved, OwnArtifacts, save_report
 from orchestrator.tracking.tables import watchlist
 
 Side = Literal["below", "inside", "above"]
@@ -52,6 +49,8 @@ class Watched(BaseModel):
     side: Side = "inside"
     filing: Filing | None
     statements_to: date | None
+    cautions: list[Caveat] = Field([], description="What was wrong with the data of the last check.")
+    lacked: list[str] = Field([], description="The sources that were down when the rating was last confirmed.")
 
     @classmethod
     def of(cls, report: Report) -> Self:
@@ -69,7 +68,15 @@ class Watched(BaseModel):
             else None,
             filing=financials.latest_filing if financials else None,
             statements_to=max(revenues, default=None),
+            cautions=report.cautions,
+            lacked=sorted({outage.source or "" for outage in report.outages}),
         )
+
+
+class Added(Watched):
+    """A security that has just been put on the list."""
+
+    not_saved: NotSaved | None
 
 
 class Change(BaseModel):
@@ -98,16 +105,15 @@ async def watched() -> list[Watched]:
         return [Watched.model_validate_json(entry) for entry in await connection.scalars(query)]
 
 
-async def add(runtime: Runtime, ticker: str, profile: Profile) -> Watched:
-    """Start watching from today's report, which is saved."""
+async def add(runtime: Runtime, ticker: str, profile: Profile) -> Added:
+    """Start watching from today's report, which is saved unless an outage has made it worse than the newest."""
     report = await _report(runtime, ticker, profile)
-    await _save(report)
-    entry = Watched.of(report)
+    saved, entry = await _save(report), Watched.of(report)
     stored = {"entry": entry.model_dump_json()}
     async with database.transaction() as connection:
         insert = database.upsert(connection, watchlist).values(owner=current_owner(), ticker=entry.ticker, **stored)
         await connection.execute(insert.on_conflict_do_update(index_elements=["owner", "ticker"], set_=stored))
-    return entry
+    return Added(**dict(entry), not_saved=saved if isinstance(saved, NotSaved) else None)
 
 
 async def remove(ticker: str) -> str:
@@ -139,20 +145,15 @@ async def _report(runtime: Runtime, ticker: str, profile: Profile) -> Report:
     return report
 
 
-async def _save(report: Report) -> None:
-    await DatabaseArtifacts().save_artifact(
-        app_name=APP_NAME,
-        user_id=current_owner(),
-        filename=report_filename(report.ticker),
-        artifact={"text": render(report)},
-        custom_metadata=details_of(report),
-    )
+async def _save(report: Report) -> int | NotSaved:
+    return await save_report(OwnArtifacts(), report, render(report))
 
 
 async def _check(runtime: Runtime, before: Watched) -> Check:
     report = await _report(runtime, before.ticker, before.profile)
     now, found = Watched.of(report), Check()
     side = await _side(now.ticker, before.range, now.price) if before.range else "inside"
+    came_back = set(before.lacked) - set(now.lacked)
 
     def tell(kind: Kind, text: str) -> None:
         found.changes.append(Change(ticker=now.ticker, kind=kind, text=text))
@@ -160,25 +161,35 @@ async def _check(runtime: Runtime, before: Watched) -> Check:
     if stale := next((each.text for each in report.outages if each.cause is Cause.STALE), None):
         found.failures.append(f"{now.ticker} was checked on old data. {stale}")  # or silence would pass for no change
     # Losing peers, forecasts or filings for an hour moves the value, and is no news about the company.
-    outages = [e.text for e in report.outages if e.cause is not Cause.STALE and (before.filing or e.source != SEC)]
-    if outages and now.rating != before.rating:
-        found.failures.append(f"{now.ticker} keeps its rating, which part of the data alone would move. {outages[0]}")
-        now.rating = before.rating
+    outages = [each.text for each in report.outages if before.filing or each.source != SEC]
+    if now.rating != before.rating and (outages or isinstance(await _save(report), NotSaved)):
+        why = outages[0] if outages else report.outages[0].text
+        found.failures.append(f"{now.ticker} keeps its rating, which part of the data alone would move. {why}")
+        now.rating, outages = before.rating, [why]
     if now.rating != before.rating:
-        await _save(report)
-        moved = f"from {before.rating or 'none'} to {now.rating or 'none'}"
-        tell("rating", f"The rating moved {moved}, at {show(now.price)}.")
-    if news := _new_statements(before, now):
+        tell("rating", _moved(before, now, bool(came_back)))
+    if (news := _new_statements(before, now)) and not came_back:  # what a source brings back is not new
         tell("filing", news)
     if before.range and side not in ("inside", before.side):
         low, high, day = show(before.range.low), show(before.range.high), before.range.price.as_of
         tell("price", f"The price, {show(now.price)}, is {side} the range of {low} to {high} set on {day}.")
-    current = before.range and now.price.as_of - before.range.price.as_of <= YEAR
+    current = before.range and now.price.as_of - before.range.price.as_of <= YEAR and not came_back
     if now.rating == before.rating and (current or outages):
         now.range, now.side = before.range, side
+    if outages:
+        now.lacked = before.lacked
     async with database.transaction() as connection:
         await connection.execute(update(watchlist).where(_mine(before.ticker)).values(entry=now.model_dump_json()))
     return found
+
+
+def _moved(before: Watched, now: Watched, was_on_an_outage: bool) -> str:
+    old, new, price = before.rating or "none", now.rating or "none", show(now.price)
+    if was_on_an_outage:
+        said = f"The rating is {new}, at {price}. It was {old} while a source was down."
+    else:
+        said = f"The rating moved from {old} to {new}, at {price}."
+    return " ".join([said, *(each.text for each in now.cautions if each.cause is not Cause.OLD)])
 
 
 def _new_statements(before: Watched, now: Watched) -> str | None:

@@ -11,6 +11,7 @@ from advisor_core.display import show
 from advisor_core.facts import Fact
 from orchestrator.advice.assumptions import ADJUSTABLE
 from orchestrator.advice.report import Report
+from orchestrator.analysts.caveats import Flag, flag_of
 from orchestrator.conversation.workflows import Dossier
 from orchestrator.specialists.worksheet import Plan
 from orchestrator.web import prose
@@ -60,6 +61,7 @@ class ReportView(BaseModel):
     report: Report
     version: int = Field(description="The saved version that it is, or was recomputed from.")
     shown: dict[str, str] = Field(description="Each fact with its unit, by id.")
+    flag: Flag | None = Field(description="The gravest of the report's cautions, in a word.")
     narrative: list[Element | str]
     assumptions: list[Assumption]
     position: AnswerView | None = Field(description="How much of it to hold.")
@@ -71,6 +73,7 @@ class ReportView(BaseModel):
             report=report,
             version=version,
             shown=_shown(report.facts, report.lang),
+            flag=flag_of(report.cautions),
             narrative=prose.parse(report.narrative),
             assumptions=[Assumption(id=name, **ADJUSTABLE[name]._asdict()) for name in report.adjustable],
             position=AnswerView.of(report.position) if report.position else None,

@@ -74,7 +74,7 @@ async def test_an_sec_that_was_never_reached_does_not_hold_up_a_rating(watching,
 def test_from_cron_the_command_prints_nothing_until_something_changes_or_fails(market_of, home):
     market_of(stock())
     added = advisor("watch", "add", "NOPE", "WTCH", *PROFILE)
-    assert (added.returncode, added.stdout) == (1, "Watching WTCH: BUY at 401.72 USD.\n")
+    assert (added.returncode, added.stdout) == (1, "Watching WTCH: BUY at 401.72 USD (2026-02-26).\n")
     quiet = advisor("watch")
     assert (quiet.returncode, quiet.stdout, quiet.stderr) == (0, "", "")
     source = market_of(stock(move=1.25))

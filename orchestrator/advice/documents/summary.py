@@ -2,6 +2,7 @@
 
 from advisor_core.display import as_text
 from orchestrator.advice.documents.writer import Writer
+from orchestrator.analysts.caveats import flag_of
 
 _ASSUMPTIONS = (
     "risk_free_rate",
@@ -34,6 +35,11 @@ _ASSUMPTIONS = (
 
 
 def cautions(write: Writer) -> list[str]:
+    """The warnings, each as a quotation."""
+    return [f"> {warning}" for warning in warnings(write)]
+
+
+def warnings(write: Writer) -> list[str]:
     """What a reader must know before any figure: fictional data, a past date, faulty data, changed assumptions."""
     report = write.report
     said = [
@@ -45,12 +51,14 @@ def cautions(write: Writer) -> list[str]:
     if report.overrides:
         changed = ", ".join(f"{write.label(fact_id)} {write.figure(fact_id)}" for fact_id in report.overrides)
         said.append(write.sentence("You set these assumptions: {changed}.", changed=changed))
-    return [f"> {sentence}" for sentence in said]
+    return said
 
 
 def _call(write: Writer) -> str:
     report = write.report
     rows = [[write.words("Rating"), f"**{write.words(report.rating or 'No rating')}**"]]
+    if flag := flag_of(report.cautions):
+        rows.append([write.words("Data"), f"**{write.words(flag)}**"])
     rows.append([write.label("price"), f"{write.figure('price')} ({report.as_of})"])
     if report.rating and report.confidence:
         rows += [

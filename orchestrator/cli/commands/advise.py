@@ -57,8 +57,11 @@ def advise(
     options["profile"] = flags.profile_from(goal, risk, horizon, assume=demo)
 
     from orchestrator.cli.advice_screen import advise_on_one, requests_for
+    from orchestrator.cli.contact_prompt import ask_for_contact_once
 
     requests = requests_for(wanted, options)
+    if not as_json:  # a program is reading, and may be running in somebody's terminal
+        ask_for_contact_once(wanted)
     if len(requests) == 1 and not file:
         run_async(advise_on_one(requests[0], as_json))
         return

@@ -27,5 +27,7 @@ def chat(
         raise typer.BadParameter(f"choose one of {', '.join(LANGUAGES)}.", param_hint="--lang")
     use_demo(demo)
     from orchestrator.cli.chat_loop import converse
+    from orchestrator.cli.contact_prompt import ask_for_contact_once
 
+    ask_for_contact_once()
     converse(resume, lang)

@@ -71,7 +71,8 @@ async def look_up(sheet: Worksheet, shelf: Mapping[Role, tuple[str, ...]], roles
     if failures and not funds:
         raise failures[0]
     if missing := [ticker for ticker in listed if ticker not in found]:
-        sheet.gaps.append(f"No data for {', '.join(missing)}. {failures[0] if failures else ''}".strip())
+        gap = f"No data for {', '.join(missing)}."
+        sheet.gaps.append(failures[0].as_gap(gap) if failures else gap)
     if costless := [str(fund.brief.ticker) for fund in funds if fund.value("expense_ratio") is None]:
         sheet.gaps.append(f"No expense ratio for {', '.join(costless)}. See the fund's own papers.")
     sheet.notes += [note for fund in funds for note in fund.brief.notes]

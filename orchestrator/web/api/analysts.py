@@ -1,4 +1,4 @@
-"""The analysts: their cards and health, and the two questions that the page puts to one directly."""
+"""The analysts and their sources: how each stands, and the two questions that the page puts to an analyst directly."""
 
 import asyncio
 import time
@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from advisor_core.briefs.market import Matches, PriceHistory
 from advisor_core.errors import AdvisorError, UnknownTicker
 from advisor_core.market.records import Match
+from advisor_core.market.source_state import SourceState, states
 from advisor_core.market.tickers import Ticker
 from orchestrator.analysts import client
 from orchestrator.analysts.settings import AnalystSettings
@@ -47,6 +48,12 @@ class Analyst(BaseModel):
 async def list_analysts() -> list[Analyst]:
     """Each analyst's card and health, asked for now."""
     return await asyncio.gather(*map(_inspect, client.ANALYSTS))
+
+
+@router.get("/sources")
+async def list_sources() -> list[SourceState]:
+    """Each data source, as the last request of any analyst on this database found it. None is asked now."""
+    return await states()
 
 
 @router.get("/securities")

@@ -6,6 +6,7 @@ from pydantic import Field
 from advisor_core.display import show
 from advisor_core.errors import BadInput
 from advisor_core.market.tickers import Ticker
+from orchestrator.analysts.caveats import Flag, flag_of
 from orchestrator.tracking import record, watchlist
 from orchestrator.tracking.watchlist import Check, Watched
 from orchestrator.web.api.context import Server
@@ -19,12 +20,14 @@ class WatchedView(Watched):
     """A watched security, ready to draw."""
 
     shown: dict[str, str] = Field(description="`price`, and the range's `low` and `high`, with their unit.")
+    flag: Flag | None = Field(description="The gravest of the cautions, in a word.")
 
 
 @router.get("/watchlist")
 async def list_watched() -> list[WatchedView]:
     """Each security as the last check saw it."""
-    return [WatchedView(**dict(entry), shown=_shown(entry)) for entry in await watchlist.watched()]
+    entries = await watchlist.watched()
+    return [WatchedView(**dict(entry), shown=_shown(entry), flag=flag_of(entry.cautions)) for entry in entries]
 
 
 @router.post("/watchlist/check")

@@ -6,12 +6,15 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, computed_field
 
 from advisor_core.display import show
-from advisor_core.models.usage import Step, Usage
+from advisor_core.messages import Caveat
+from advisor_core.models.usage import Step, Usage, usage_of
 from orchestrator.advice.rating import Rating
 from orchestrator.advice.report import Report
+from orchestrator.analysts.caveats import Flag, flag_of
 from orchestrator.conversation import updates
 from orchestrator.conversation.toolbox import TOOLS
 from orchestrator.conversation.updates import Failed, Notice, Progress, Question, Update
+from orchestrator.tracking.saving import NotSaved
 from orchestrator.web import prose
 from orchestrator.web.views import AnswerView
 
@@ -41,17 +44,22 @@ class ReportCard(BaseModel):
     rating: Rating | None
     confidence: str | None
     partial: bool = Field(description="Whether an analyst did not answer.")
+    cautions: list[Caveat] = []
+    flag: Flag | None = Field(None, description="The gravest of the cautions, in a word.")
     shown: dict[str, str] = Field(description="The price, the value and the target with their units, by fact id.")
     version: int | None = Field(description="Null until the report has been saved.")
+    not_saved: NotSaved | None = None
 
     @classmethod
-    def of(cls, report: Report, version: int | None) -> Self:
+    def of(cls, report: Report, version: int | None, not_saved: NotSaved | None = None) -> Self:
         """A report's card."""
         return cls(
-            **report.model_dump(include={"ticker", "name", "as_of", "rating", "confidence"}),
+            **report.model_dump(include={"ticker", "name", "as_of", "rating", "confidence", "cautions"}),
             partial=bool(report.briefs.failures),
+            flag=flag_of(report.cautions),
             shown={name: show(report.facts[name], report.lang) for name in CARD_FACTS if name in report.facts},
             version=version,
+            not_saved=not_saved,
         )
 
 
@@ -90,17 +98,15 @@ class TurnView(BaseModel):
             case updates.Rated():
                 self.blocks.append(ReportCard.of(update.report, None))
             case updates.Reported():
-                self._settle(ReportCard.of(update.report, update.version))
+                self._settle(ReportCard.of(update.report, update.version, update.not_saved))
             case updates.Answered() if update.tool not in TOOLS or TOOLS[update.tool].shown:
                 self.blocks.append(ToolResult(view=AnswerView.of(update.answer)))
-            case updates.Finished():
-                self.usage, self.trace = update.usage, update.trace
             case Question() | Notice() | Failed():
                 self.blocks.append(update)
 
     def end(self, state: State) -> None:
         """Mark it as over."""
-        self.state, self.ended_at = state, datetime.now(UTC)
+        self.state, self.ended_at, self.usage = state, datetime.now(UTC), usage_of(self.trace)
 
     def _say(self, sentence: updates.Sentence) -> None:
         if sentence.restates:  # the update that it puts into words has a block of its own

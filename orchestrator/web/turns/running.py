@@ -93,8 +93,9 @@ class Turns:
 
     async def _answer(self, live: _Live, request: Request) -> None:
         seconds = ServerSettings.current().task_timeout
+        run = self._runtime.run(request, live.turn.conversation, live.turn.trace)
         try:
-            async with asyncio.timeout(seconds), aclosing(self._runtime.run(request, live.turn.conversation)) as run:
+            async with asyncio.timeout(seconds), aclosing(run):
                 async for update in run:
                     live.turn.apply(update)
                     live.announce()

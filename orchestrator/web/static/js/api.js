@@ -47,6 +47,10 @@ export const api = {
   setProfile: (profile) => send("PUT", path`profile`, profile),
   /** @type {() => Promise<Api["Household"]>} */
   household: () => send("GET", path`household`),
+  /** @type {() => Promise<Api["SecContact"]>} */
+  secContact: () => send("GET", path`sec-contact`),
+  /** @type {(contact: string) => Promise<Api["SecContact"]>} */
+  setSecContact: (contact) => send("PUT", path`sec-contact`, { contact }),
 
   /** @type {() => Promise<Api["Conversation"][]>} */
   conversations: () => send("GET", path`conversations`),
@@ -99,6 +103,8 @@ export const api = {
 
   /** @type {() => Promise<Api["Analyst"][]>} */
   analysts: () => send("GET", path`analysts`),
+  /** @type {() => Promise<Api["SourceState"][]>} */
+  sources: () => send("GET", path`sources`),
   /** @type {(query: string) => Promise<Api["Match"][]>} */
   search: (query) => send("GET", path`securities?query=${query}`),
   /** @type {(ticker: string) => Promise<Api["PriceHistory"]>} */

@@ -6,6 +6,7 @@ import { day } from "../format.js";
 import { go, to } from "../routing.js";
 import { icon } from "../ui/icons.js";
 import { confirmed } from "../ui/layout.js";
+import { contactPrompt } from "../ui/sec-contact.js";
 import { action, failure, slot } from "../ui/states.js";
 import { turnView } from "../ui/turn.js";
 
@@ -68,7 +69,7 @@ export async function askPage({ parts, session, signal }) {
     }
   }
 
-  fill(thread, conversation ? title : welcome(session, say));
+  fill(thread, conversation ? title : welcome(session, say, await contactPrompt()));
   earlier.forEach(show);
   void listAgain();
   const past = h(
@@ -106,8 +107,8 @@ function keepingInView(element, change) {
   if (wasAtEnd && element.getBoundingClientRect().top > 0) element.scrollIntoView();
 }
 
-/** @param {Api["Session"]} session @param {(text: string) => unknown} say */
-function welcome(session, say) {
+/** @param {Api["Session"]} session @param {(text: string) => unknown} say @param {Child} prompt */
+function welcome(session, say, prompt) {
   const starters = STARTERS.map(([topic, real, fictional]) => {
     const question = session.demo ? fictional : real;
     return h(
@@ -131,6 +132,7 @@ function welcome(session, say) {
     h("div", "starters", starters),
     !session.model &&
       h("p", "fine", "No language model is set, so keep questions plain. Search and ", tools, " reach everything."),
+    prompt,
   );
 }
 

@@ -4,8 +4,9 @@ import { ApiError, api } from "../api.js";
 import { h } from "../dom.js";
 import { day, words } from "../format.js";
 import { to } from "../routing.js";
+import { cautionsOf, flaggedRating } from "../ui/cautions.js";
 import { Figures } from "../ui/figures.js";
-import { card, heading, ratingBadge, table } from "../ui/layout.js";
+import { card, heading, table } from "../ui/layout.js";
 import { callout } from "../ui/states.js";
 
 const GROUPS = {
@@ -45,7 +46,7 @@ export async function comparePage({ parts }) {
   const columns = () => ["", ...reports.map(({ ticker }) => h("a", { href: to("report", ticker) }, ticker))];
   const calls = [
     ["Name", ...reports.map((report) => report.name)],
-    ["Rating", ...reports.map((report) => ratingBadge(report.rating))],
+    ["Rating", ...views.map(({ report, flag }) => flaggedRating(report.rating, flag))],
     ["Confidence", ...reports.map((report) => words(report.confidence ?? "–"))],
     ["As of", ...reports.map((report) => day(report.as_of))],
   ];
@@ -67,6 +68,7 @@ export async function comparePage({ parts }) {
     heading("Side by side", "The newest report on each. Click a figure to see where it comes from."),
     profiles.size > 1 &&
       callout("warn", "These were rated for different investor profiles. Update them to compare the ratings."),
+    reports.map((report) => cautionsOf(report.cautions, report.ticker)),
     groups,
   ];
 }

@@ -1,20 +1,25 @@
-// Under the hood: each analyst's card and health, and what a turn spent its time and tokens on.
+// Under the hood: each analyst's card and health, each source's state, and what a turn spent its time and tokens on.
 
 import { api } from "../api.js";
 import { button, fill, h } from "../dom.js";
-import { counted, duration, words } from "../format.js";
+import { counted, duration, moment, plainly, words } from "../format.js";
 import { to } from "../routing.js";
 import { labelled, select } from "../ui/fields.js";
 import { bullets, card, fold, heading, pairs, table } from "../ui/layout.js";
-import { empty, loading, slot } from "../ui/states.js";
+import { callout, empty, loading, slot } from "../ui/states.js";
 import { secondsOf } from "../ui/turn.js";
 
 const KINDS = { model: "Model", rewrite: "Rewrite", tool: "Tool", a2a: "A2A", check: "Figure check" };
+const LONGEST_REPLY = 240; // characters: room for an error's cause
 
 /** The address is hood[/CONVERSATION/TURN]. @param {Visit} visit */
 export function hoodPage({ parts: [conversation, turn], session }) {
-  const analysts = slot();
-  const check = () => analysts.show(api.analysts, (all) => h("div", "shelf", all.map(analystCard)));
+  const [analysts, sources] = [slot(), slot()];
+  const check = () =>
+    Promise.all([
+      analysts.show(api.analysts, (all) => h("div", "shelf", all.map(analystCard))),
+      sources.show(api.sources, (all) => h("div", "grid", all.map(sourceCard))),
+    ]);
   void check();
   const model = session.model ? `The language model is ${session.model}.` : "No language model is set.";
   const description = h("a", { class: "button", href: "api/openapi.json" }, "OpenAPI description");
@@ -24,7 +29,7 @@ export function hoodPage({ parts: [conversation, turn], session }) {
   );
   return [
     heading("Under the hood", `Three analysts, reached over A2A. ${model}`, button("Check again", check), description),
-    conversation ? [trace, analysts.element] : [analysts.element, trace],
+    conversation ? [trace, analysts.element, sources.element] : [analysts.element, sources.element, trace],
   ];
 }
 
@@ -51,6 +56,24 @@ function analystCard({ name, embedded, seconds, card: own, problem }) {
       ),
       fold("Agent card", h("pre", {}, JSON.stringify(own, null, 1))),
     ],
+  );
+}
+
+/** As the last request found it: none is made for this page. @param {Api["SourceState"]} source */
+function sourceCard({ name, cause, reason, answered_at, failed_at, paused_until }) {
+  const [tone, state] = cause
+    ? ["bad", cause === "refused" ? "Refusing" : "Down"]
+    : answered_at
+      ? ["good", "Answering"]
+      : ["", "Not asked yet"];
+  const times = { "Last answered": answered_at, "Last failed": failed_at, "Left alone until": paused_until };
+  return h(
+    "section",
+    "card stack",
+    h("div", "row spread", h("h2", {}, name), h("span", `badge ${tone}`, state)),
+    reason && h("p", "muted", plainly(reason)),
+    pairs(Object.entries(times).flatMap(([label, at]) => (at ? [[label, moment(at)]] : []))) ||
+      h("p", "muted", "No analyst that shares this server's database has asked it."),
   );
 }
 
@@ -85,6 +108,7 @@ function traceOf(turn) {
     (spent.input_tokens + spent.output_tokens).toLocaleString("en");
   const rows = trace.map((step) => [
     [step.name, h("span", "fine block", [KINDS[step.kind], step.request.slice(0, 80)].filter(Boolean).join(" · "))],
+    step.reply.slice(0, LONGEST_REPLY) || "–",
     h("span", "span", h("i", { class: step.kind, "--from": step.started / whole, "--part": step.seconds / whole })),
     duration(step.seconds),
     step.input_tokens > 0 ? tokens(step) : "–",
@@ -92,6 +116,7 @@ function traceOf(turn) {
   ]);
   const calls = usage.model_calls + usage.check_retries;
   return [
+    turn.blocks.map((block) => block.kind === "failed" && callout("bad", plainly(block.message))),
     pairs(
       [
         ["Time", duration(whole)],
@@ -101,6 +126,6 @@ function traceOf(turn) {
       ],
       "tiles",
     ),
-    table("Steps", ["Step", "When", "Time", "Tokens", "Cost"], rows, (column) => column > 1),
+    table("Steps", ["Step", "Reply", "When", "Time", "Tokens", "Cost"], rows, (column) => column > 2),
   ];
 }

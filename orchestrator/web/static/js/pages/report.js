@@ -11,7 +11,7 @@ import { go, to } from "../routing.js";
 import { answerView } from "../ui/answer.js";
 import { labelled, select } from "../ui/fields.js";
 import { Figures } from "../ui/figures.js";
-import { bullets, heading } from "../ui/layout.js";
+import { heading } from "../ui/layout.js";
 import { begin } from "../ui/search.js";
 import { action, callout, empty } from "../ui/states.js";
 
@@ -71,8 +71,7 @@ export async function reportPage({ parts: [ticker = "", version, since] }) {
       button("Print or PDF", () => print()),
     ),
     trouble,
-    report.briefs.failures.length > 0 &&
-      callout("warn", h("strong", {}, "This report is partial"), bullets(report.briefs.failures)),
+    report.briefs.failures.length > 0 && callout("warn", "An analyst did not answer, so this report is partial."),
     top,
     price.element,
     report.rating && h("div", "grid valuation", methods, assumptionsCard(saved, draw), table),

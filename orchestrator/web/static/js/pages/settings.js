@@ -5,6 +5,7 @@ import { button, fill, h } from "../dom.js";
 import { words } from "../format.js";
 import { chosenTheme, useTheme } from "../theme.js";
 import { card, choices, heading } from "../ui/layout.js";
+import { contactSettings } from "../ui/sec-contact.js";
 import { action, slot } from "../ui/states.js";
 
 /** @type {[keyof Api["Profile"], string, string[]][]} */
@@ -51,6 +52,7 @@ export async function settingsPage({ session }) {
       questions,
       saving.element,
     ),
+    contactSettings(),
     card("Appearance", choices("Theme", named(["system", "light", "dark"]), chosenTheme(), useTheme, "chips")),
     session.shared &&
       card(

@@ -5,7 +5,8 @@ import { button, fill, h } from "../dom.js";
 import { day } from "../format.js";
 import { to } from "../routing.js";
 import { answerView } from "../ui/answer.js";
-import { bullets, heading, ratingBadge, table, tabs } from "../ui/layout.js";
+import { cautionsOf, flaggedRating } from "../ui/cautions.js";
+import { bullets, heading, table, tabs } from "../ui/layout.js";
 import { action, callout, empty, loading, slot } from "../ui/states.js";
 
 /** @param {Visit} visit */
@@ -58,11 +59,8 @@ function watching(profile) {
         ),
       );
       const columns = ["Security", "Rating", "Price", "Against its 12-month range", h("span", "unseen", "Remove")];
-      return h(
-        "div",
-        "card watched",
-        table("Watchlist", columns, rows, (column) => column === 2 || column === 4),
-      );
+      const listed = table("Watchlist", columns, rows, (column) => column === 2 || column === 4);
+      return [h("div", "card watched", listed), entries.map((entry) => cautionsOf(entry.cautions, entry.ticker))];
     });
   }
 
@@ -74,14 +72,14 @@ function watching(profile) {
 }
 
 /** @param {Api["WatchedView"]} entry @param {(event: Event) => unknown} remove */
-function row({ ticker, name, rating, price, range, side, shown }, remove) {
+function row({ ticker, name, rating, flag, price, range, side, shown }, remove) {
   const within = range && (price.value - range.low.value) / (range.high.value - range.low.value);
   const at = side === "inside" ? Math.min(Math.max(within ?? 0, 0), 1) : Number(side === "above");
   const ends = h("span", "row spread tight fine", h("span", {}, shown.low), h("span", {}, shown.high));
   const outside = side !== "inside" && h("span", "badge warn", `Price is ${side} it`);
   return [
     h("a", { class: "security", href: to("report", ticker) }, h("b", {}, ticker), " ", h("span", "fine", name)),
-    ratingBadge(rating),
+    flaggedRating(rating, flag),
     [shown.price, h("span", "fine block", day(price.as_of))],
     range ? h("div", "range", h("span", "track", h("b", { "--part": at })), ends, outside) : "–",
     button(["Remove", h("span", "unseen", ` ${ticker}`)], remove, "small quiet"),

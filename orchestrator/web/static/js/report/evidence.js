@@ -3,6 +3,7 @@
 import { fill, h, outsideLink } from "../dom.js";
 import { day } from "../format.js";
 import { gapsOf } from "../ui/answer.js";
+import { cautionsOf, faultsAmong } from "../ui/cautions.js";
 import { AMBER, BLUE, GREEN, chart, line } from "../ui/chart.js";
 import { Figures } from "../ui/figures.js";
 import { bullets, card, fold, table } from "../ui/layout.js";
@@ -24,17 +25,20 @@ const KEY_FIGURES = [
 /** @param {Api["ReportView"]} view */
 export function evidence({ report, shown, position }) {
   const figures = new Figures(report.facts, shown);
-  const { news, failures } = report.briefs;
+  const { news } = report.briefs;
   const quiet = news
     ? "There is no recent news of this company."
     : "The news analyst did not answer, so there is no news here.";
+  const doubts =
+    position &&
+    cautionsOf(faultsAmong(position.answer.caveats).filter(({ text }) => position.answer.gaps.includes(text)));
   const advice = position?.answer.notes.map((note) => new Figures(position.answer.facts, position.shown).inText(note));
   return [
     business(report, figures),
     KEY_FIGURES.some((id) => figures.has(id)) && card("Key figures", figures.list(KEY_FIGURES)),
-    !!advice?.length && card("How much to hold", bullets(advice)),
+    !!advice?.length && card("How much to hold", doubts, bullets(advice)),
     card("News", news?.stories?.length ? storyList(news.stories) : h("p", "muted", quiet)),
-    gapsOf(report.gaps.filter((gap) => !failures.includes(gap))),
+    gapsOf(report.gaps.filter((gap) => !report.cautions.some(({ text }) => text === gap))),
     everyFact(figures),
   ];
 }

@@ -1,14 +1,15 @@
 // The parts of a report that follow from its assumptions.
 
 import { h } from "../dom.js";
-import { words } from "../format.js";
+import { day, words } from "../format.js";
 import { factTable } from "../ui/answer.js";
+import { cautionsOf, flagBadge } from "../ui/cautions.js";
 import { bars } from "../ui/chart.js";
 import { bullets, card, pairs } from "../ui/layout.js";
 import { prose } from "../ui/prose.js";
 
 /** @param {Api["ReportView"]} view @param {Figures} figures @param {boolean} isWhatIf */
-export function verdict({ report, narrative }, figures, isWhatIf) {
+export function verdict({ report, flag, narrative }, figures, isWhatIf) {
   const { rating, confidence, profile } = report;
   const own = isWhatIf || Object.keys(report.overrides).length > 0;
   const call = h(
@@ -16,8 +17,10 @@ export function verdict({ report, narrative }, figures, isWhatIf) {
     "call",
     h("h2", "eyebrow", "Rating"),
     h("p", `word ${rating?.toLowerCase() ?? "unrated"}`, rating ?? "None"),
+    flagBadge(flag),
     confidence && h("p", {}, `${words(confidence)} confidence`),
     h("p", "fine", `${words(profile.goal)} goal, ${profile.risk} risk, ${profile.horizon} horizon`),
+    h("p", "fine", `Price of ${day(report.as_of)}`),
     own && h("span", "badge warn", "Your assumptions"),
   );
   const labels = {
@@ -35,7 +38,7 @@ export function verdict({ report, narrative }, figures, isWhatIf) {
     "section",
     "card verdict",
     call,
-    h("div", { class: "stack", lang: report.lang }, prose(narrative, figures), tiles),
+    h("div", { class: "stack", lang: report.lang }, cautionsOf(report.cautions), prose(narrative, figures), tiles),
   );
 }
 

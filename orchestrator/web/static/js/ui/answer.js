@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { plainly } from "../format.js";
+import { cautionsOf, faultsAmong } from "./cautions.js";
 import { bars } from "./chart.js";
 import { Figures } from "./figures.js";
 import { headlineOf, toneOf } from "./headlines.js";
@@ -30,6 +31,8 @@ export function answerView({ answer, shown, listed, parts, more }) {
     answer
   );
   const { Verdict: verdict, ...details } = answer.details;
+  const faults = faultsAmong(answer.caveats);
+  const untold = (/** @type {string[]} */ all) => all.filter((text) => !faults.some((fault) => fault.text === text));
   const tiles = headlineOf(figures, listed);
   const others = listed.filter((id) => !tiles.includes(id));
   const few = others.length > FEW ? [] : others.map((id) => [figures.label(id), figures.figure(id)]);
@@ -40,9 +43,10 @@ export function answerView({ answer, shown, listed, parts, more }) {
     "section",
     "card stack",
     h("div", "row spread", h("h2", {}, answer.title), verdict && h("span", `badge ${toneOf(verdict)}`, verdict)),
+    cautionsOf(faults),
     figures.list(tiles, "tiles"),
     seriesOf(answer, figures),
-    bullets(answer.notes.map((note) => figures.inText(plainly(note)))),
+    bullets(untold(answer.notes).map((note) => figures.inText(plainly(note)))),
     particulars.length > 0 && h("ul", "particulars", particulars),
     prose(more) || (stories.length > 0 && storyList(stories)),
   );
@@ -51,7 +55,7 @@ export function answerView({ answer, shown, listed, parts, more }) {
     "div",
     "stack answer",
     summary,
-    gapsOf(answer.gaps),
+    gapsOf(untold(answer.gaps)),
     tables.length > 0 && h("div", "grid", tables),
     others.length > FEW && card("More figures", figures.list(others)),
     assumptions.length > 0 && fold("What this assumes", figures.list(assumptions)),

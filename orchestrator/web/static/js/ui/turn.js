@@ -1,11 +1,12 @@
 // One turn of a conversation, which is brought up to date as the answer streams in.
 
 import { fill, h } from "../dom.js";
-import { counted, duration, plainly, words } from "../format.js";
+import { counted, day, duration, plainly, words } from "../format.js";
 import { to } from "../routing.js";
 import { answerView } from "./answer.js";
+import { cautionsOf, flaggedRating } from "./cautions.js";
 import { icon } from "./icons.js";
-import { choices, pairs, ratingBadge } from "./layout.js";
+import { choices, pairs } from "./layout.js";
 import { prose } from "./prose.js";
 import { callout } from "./states.js";
 
@@ -47,7 +48,15 @@ function analystsAtWork({ progress, state }) {
   const chips = Object.values(progress).map(({ analyst, status }) => {
     const now = status === "working" && state !== "running" ? "stopped" : status;
     const sign = now === "working" ? h("i", "spinner") : icon(now === "done" ? "done" : "warning");
-    return h("li", now, sign, words(analyst), h("span", now === "failed" ? "" : "unseen", ` ${now}`));
+    const kind = ["working", "stopped", "done", "failed"].includes(now) ? now : "flawed";
+    const said = kind === "flawed" ? `(${now} data)` : now;
+    return h(
+      "li",
+      kind,
+      sign,
+      words(analyst),
+      h("span", ["failed", "flawed"].includes(kind) ? "" : "unseen", ` ${said}`),
+    );
   });
   return chips.length > 0 && h("ul", { class: "progress", "aria-label": "Analysts" }, chips);
 }
@@ -69,21 +78,26 @@ function blockView(block) {
 }
 
 /** @param {Api["ReportCard"]} report */
-function reportCard({ ticker, name, rating, confidence, partial, shown, version }) {
+function reportCard({ ticker, name, as_of, rating, confidence, partial, cautions, flag, shown, version, not_saved }) {
   const labels = { price: "Price", fair_value: "Fair value", target_price: "12-month target" };
   const tiles = Object.entries(labels).filter(([id]) => id in shown);
   const open =
     version !== null && h("a", { class: "button primary", href: to("report", ticker, version) }, "Open the report");
+  const kept =
+    not_saved?.kept != null &&
+    h("a", { class: "button", href: to("report", ticker, not_saved.kept) }, `Open version ${not_saved.kept}`);
+  const about = h("p", "eyebrow", `${ticker} · price of ${day(as_of)}`);
   return h(
     "section",
     "card stack",
-    h("div", "row spread", h("div", {}, h("p", "eyebrow", ticker), h("h2", "display", name)), ratingBadge(rating)),
+    h("div", "row spread", h("div", {}, about, h("h2", "display", name)), flaggedRating(rating, flag)),
+    cautionsOf(cautions) || (partial && callout("warn", "An analyst did not answer, so this report is partial.")),
     pairs(
       tiles.map(([id, label]) => [label, shown[id]]),
       "tiles small",
     ),
-    partial && callout("warn", "An analyst did not answer, so this report is partial."),
-    h("div", "row spread", open, confidence && h("span", "fine", `${words(confidence)} confidence`)),
+    not_saved && h("p", {}, not_saved.text),
+    h("div", "row spread", open, kept, confidence && h("span", "fine", `${words(confidence)} confidence`)),
   );
 }
 
@@ -109,9 +123,9 @@ function questionnaire(questions, say) {
 /** @param {Api["TurnView"]} turn */
 function endOf(turn) {
   if (turn.state === "running") return h("p", { class: "thinking", role: "status" }, h("i", "spinner"), "Working…");
-  if (turn.state !== "finished") return callout(turn.state === "stopped" ? "info" : "warn", ENDINGS[turn.state]);
-  if (turn.trace.length === 0 || turn.blocks.some((block) => block.kind === "question")) return undefined;
-  const trace = h("a", { href: to("hood", turn.conversation, turn.id) }, "Trace");
+  const trace = turn.trace.length > 0 && h("a", { href: to("hood", turn.conversation, turn.id) }, "Trace");
+  if (turn.state !== "finished") return callout(turn.state === "stopped" ? "info" : "warn", ENDINGS[turn.state], trace);
+  if (!trace || turn.blocks.some((block) => block.kind === "question")) return undefined;
   return h("p", "fine", `${duration(secondsOf(turn))} · ${counted(turn.usage.model_calls, "model call")} · `, trace);
 }
 
