@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from advisor_core import database
-from tests.support.recordings import replaying
+from tests.support.recordings import ABSENT, SHARED, replaying
 from tests.support.standin.cast import cast
 from tests.support.standin.server import StandIn
 
@@ -16,6 +16,30 @@ if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+# `make test` leaves out tests with these marks. A test gets one from its path, or from a fixture that it uses.
+MARKS = {
+    "recordings": ("replay_server", "constructed_server", "market_of"),
+    "browser": ("open_tab",),
+    "cluster": ("postgres", "ledger_postgres", "postgresql", "serving/test_cluster.py", "deploy/", "interop/"),
+    "fuzzing": ("web/test_api.py::test_schemathesis",),
+    "packaging": ("packaging/test_install.py",),
+    "real_model": ("real_model/",),
+}
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
+def pytest_collection_modifyitems(items):
+    for item in items:
+        parameters = getattr(item, "callspec", None) and item.callspec.params
+        # A fixture with a parameter for each database asks for PostgreSQL only once it runs.
+        uses = {*item.fixturenames, *(value for value in (parameters or {}).values() if str(value) == "postgresql")}
+        path = item.nodeid.removeprefix("tests/")
+        for mark, signs in MARKS.items():
+            if any(path.startswith(sign) if "/" in sign else sign in uses for sign in signs):
+                item.add_marker(mark)
+        if item.get_closest_marker("recordings") and not SHARED.is_dir():
+            item.add_marker(pytest.mark.skip(ABSENT))
 
 
 @pytest.fixture(scope="session")

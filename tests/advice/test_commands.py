@@ -45,9 +45,9 @@ def test_an_unknown_ticker_gets_one_line_with_suggestions_and_no_report(replay):
 
 
 @pytest.mark.parametrize(("status", "named"), [(429, "rate-limiting"), (503, "is down")])
-def test_a_failing_source_is_named_and_is_never_an_unknown_ticker(replay, status, named):
-    replay.fail(status)
-    done = advisor("advise", "AAPL", *PROFILE)
+def test_a_failing_source_is_named_and_is_never_an_unknown_ticker(standin, status, named):
+    standin.fail(status)
+    done = advisor("advise", "TOLV", *PROFILE)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
     assert named in done.stderr
 

@@ -122,7 +122,7 @@ async def test_a_budget_with_no_income_has_no_savings_rate():
     assert "without an income" in answer.gaps[0]
 
 
-async def test_other_currencies_are_converted_or_named_as_left_out(replay, analysts):  # noqa: F811
+async def test_other_currencies_are_converted_or_named_as_left_out(standin, analysts):  # noqa: F811
     await put(
         [
             "Date,Description,Amount,Currency",

@@ -1,1 +1,1 @@
-from tests.market.constructed import constructed_server, yahoo  # noqa: F401
+from tests.market.constructed import constructed_server, invented, yahoo  # noqa: F401

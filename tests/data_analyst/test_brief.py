@@ -33,22 +33,22 @@ async def test_returns_and_the_range_count_back_from_the_last_price(yahoo):
     assert values(brief, "return_1y", "high_52w") == pytest.approx(expected, abs=1e-5)
 
 
-async def test_a_part_that_is_down_is_a_gap_and_the_rest_stands(yahoo):
-    yahoo.fail(500, match="screener")
-    brief = await run("analyze", ticker="AAPL")
-    assert values(brief, "price") == (272.95,)
+async def test_a_part_that_is_down_is_a_gap_and_the_rest_stands(invented):
+    invented.fail(500, match="screener")
+    brief = await run("analyze", ticker="TOLV")
+    assert values(brief, "price") == (80,)
     assert "No peers. Yahoo Finance is down" in said(brief)
 
 
-async def test_the_table_stands_in_for_a_yield_that_is_down_and_a_gap_says_so(yahoo):
-    yahoo.fail(500, match="TNX")
-    brief = await run("analyze", ticker="AAPL")
+async def test_the_table_stands_in_for_a_yield_that_is_down_and_a_gap_says_so(invented):
+    invented.fail(500, match="TNX")
+    brief = await run("analyze", ticker="TOLV")
     assert "Yahoo Finance" not in brief.facts["risk_free_rate"].source
     assert "No current risk-free rate. Yahoo Finance is down" in said(brief)
 
 
-@pytest.mark.parametrize("symbol", ["AAPL", "BP.L", "7203.T", "QQQ"])
-async def test_nothing_in_a_past_brief_is_from_after_its_date(yahoo, symbol):
+@pytest.mark.parametrize("symbol", ["VELM", "ORRN.L", "SUMK", "WIDE"])
+async def test_nothing_in_a_past_brief_is_from_after_its_date(standin, symbol):
     brief = await run("analyze", ticker=symbol, as_of="2024-03-02")
     assert max(fact.as_of for fact in brief.facts.values()) == max(brief.month_ends.dates) == date(2024, 3, 1)
     assert not {"market_cap", "pe_ratio", "consensus_target", "peer_pe", "expense_ratio"} & brief.facts.keys()
@@ -77,12 +77,12 @@ async def test_a_days_change_is_measured_from_the_close_before(yahoo):
     assert values(answer, "period_change") == pytest.approx((closes.iloc[-1] / closes.iloc[-2] - 1,))
 
 
-async def test_a_treasury_yield_is_not_money(yahoo):
+async def test_a_treasury_yield_is_not_money(standin):
     answer = await run("get_stock_price", ticker="^TNX")
-    assert (answer.facts["price"].unit, *values(answer, "treasury_yield")) == ("points", pytest.approx(0.0402))
+    assert (answer.facts["price"].unit, *values(answer, "treasury_yield")) == ("points", pytest.approx(0.04))
 
 
-async def test_exchange_rates_are_dated_and_a_missing_one_is_named(yahoo):
+async def test_exchange_rates_are_dated_and_a_missing_one_is_named(invented):
     answer = await run("get_exchange_rate", from_currency="eur", to_currency="usd", as_of="2024-03-02")
     assert (answer.facts["exchange_rate"].unit, answer.facts["exchange_rate"].as_of) == ("USD/EUR", date(2024, 3, 1))
     with pytest.raises(NoData, match="no exchange rate from XYZ to USD"):
@@ -112,12 +112,12 @@ async def test_the_small_skills_answer_and_refuse(yahoo):
         ("ODD", "sector", ["OFF7", "OFF6", "OFF5", "OFF4", "RET4", "OFF3", "RET3", "OFF2"]),
     ],
 )
-async def test_the_search_for_peers_widens_until_there_are_three(yahoo, symbol, basis, peers):
+async def test_the_search_for_peers_widens_until_there_are_three(invented, symbol, basis, peers):
     found = await find_peers(Market(), await Market().listing(symbol))
     assert (found.basis, [peer.symbol for peer in found.listings]) == (basis, peers)
 
 
-async def test_the_peers_multiple_is_their_median_and_no_peers_is_a_gap(yahoo):
+async def test_the_peers_multiple_is_their_median_and_no_peers_is_a_gap(invented):
     brief = await run("analyze", ticker="RET1")
     assert (*values(brief, "peer_pe"), brief.peer_basis) == (30, "industry")
     assert "No peers" in said(await run("analyze", ticker="UNRATED"))
@@ -148,11 +148,11 @@ async def test_a_premium_that_stands_in_says_so():
     assert "standing in" not in (await rates_on("GBP", "2025-08-01"))[0]["equity_premium"].source
 
 
-async def test_the_dollar_rate_is_live_and_falls_back_on_the_table(yahoo, monkeypatch, dead_url):
+async def test_the_dollar_rate_is_live_and_falls_back_on_the_table(standin, monkeypatch, dead_url):
     live, _ = await rates_on("USD", "2026-02-26")
     monkeypatch.setenv("ADVISOR_YAHOO_URL", dead_url)
     tabled, _ = await rates_on("USD", "2026-02-26")
-    assert (live.value("risk_free_rate"), tabled.value("risk_free_rate")) == (0.0402, 0.0418)
+    assert (live.value("risk_free_rate"), tabled.value("risk_free_rate")) == (0.04, 0.0418)
     assert "Damodaran" in tabled["risk_free_rate"].source
 
 

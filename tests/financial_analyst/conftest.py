@@ -1,21 +1,16 @@
+import itertools
+
 import pytest
-
-from tests.financial_analyst.constructed import Companies
-from tests.support.recordings import replaying
-
-
-@pytest.fixture(scope="session")
-def _companies(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("companies")
-    companies = Companies(folder)
-    with replaying("--also", folder) as companies.replay:
-        yield companies
 
 
 @pytest.fixture
-def companies(_companies, monkeypatch):
-    """The recordings, and a way to add constructed companies to them."""
-    _companies.replay.reset()
-    for name, value in _companies.replay.environment.items():
-        monkeypatch.setenv(name, value)
-    return _companies
+def serve(standin):
+    """Serves a filer with these statements at Yahoo and these company facts at the SEC, and returns its ticker."""
+    numbers = itertools.count()
+
+    def add(statements=None, sec=None, like=None):
+        number, record = next(numbers), like or standin.record("PLNO")
+        record = record | {"symbol": f"MADE{chr(ord('A') + number)}", "cik": 8_000_000 + number, "sec": sec}
+        return standin.add(record if statements is None else record | {"statements": statements})
+
+    return add

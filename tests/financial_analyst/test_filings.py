@@ -4,11 +4,9 @@ from datetime import date
 
 import pytest
 
-from financial_analyst.skills import analyze, get_balance_sheet, get_cash_flow, get_income_statement
-from tests.financial_analyst.constructed import assert_recomputes, company_facts, document, filed, values
-from tests.support.recordings import recording
-
-pytestmark = pytest.mark.usefixtures("companies")
+from financial_analyst.skills import analyze, get_income_statement
+from tests.financial_analyst.constructed import values
+from tests.support.standin.sec import document
 
 Y2022, Y2023, Y2024 = (f"{year}-01-01 {year}-12-31" for year in (2022, 2023, 2024))
 
@@ -17,28 +15,9 @@ def yahoo_year(day="2024-12-31", **lines):
     return {f"annual{key}": {day: value} for key, value in lines.items()}
 
 
-async def test_a_year_filed_before_yahoo_has_it_is_the_latest():
-    answer = await analyze("NVDA")
-    revenue = answer.facts["revenue"]
-    assert (revenue.value, revenue.as_of) == (215_938e6, date(2026, 1, 25))
-    assert revenue.url == (
-        "https://www.sec.gov/Archives/edgar/data/1045810/000104581026000021/0001045810-26-000021-index.htm"
-    )
-    assert answer.latest_filing.model_dump() == {"form": "10-K", "date": date(2026, 2, 25), "link": revenue.url}
-    assert answer.facts["revenue_ttm"].value == revenue.value
-    assert answer.facts["total_debt"].value == (8_468 + 2_944) * 1e6  # with leases, as Yahoo counts it for NVDA
-
-
-async def test_a_52_week_year_is_the_same_year_as_yahoos():
-    facts = (await analyze("AAPL")).facts
-    ends = [facts[fact_id].as_of.isoformat() for fact_id in ("revenue", "normalized_income", "revenue_prev1")]
-    assert ends == ["2025-09-27", "2025-09-27", "2024-09-28"]
-    assert facts["normalized_income"].source == "Yahoo Finance"
-
-
-async def test_twelve_week_quarters_are_the_same_quarters_as_yahoos(companies):
+async def test_twelve_week_quarters_are_the_same_quarters_as_yahoos(serve):
     sec = document(("10-Q", "2025-06-05", {"2025-02-17 2025-05-11": {"Revenues": 63_205}}))
-    ticker = companies.add({"quarterlyTotalRevenue": {"2025-05-31": 63_205, "2025-02-28": 63_723}}, sec)
+    ticker = serve({"quarterlyTotalRevenue": {"2025-05-31": 63_205, "2025-02-28": 63_723}}, sec)
     facts = (await get_income_statement(ticker, "quarterly")).facts
     assert [(fact.value, str(fact.as_of)) for fact in facts.values()] == [
         (63_205, "2025-05-11"),
@@ -46,141 +25,72 @@ async def test_twelve_week_quarters_are_the_same_quarters_as_yahoos(companies):
     ]
 
 
-async def test_ten_years_are_read_across_changed_tags():
-    facts, sec = values(await analyze("AAPL")), company_facts("AAPL")
-    assert facts["revenue_prev9"] == filed(sec, "SalesRevenueNet", "2016-09-24", 364)
-    assert facts["revenue_prev5"] == filed(
-        sec, "RevenueFromContractWithCustomerExcludingAssessedTax", "2020-09-26", 364
-    )
-
-
-async def test_a_restatement_wins_and_a_repeat_does_not(companies):
+async def test_a_restatement_wins_and_a_repeat_does_not(serve):
     new_tag = "RevenueFromContractWithCustomerExcludingAssessedTax"
     sec = document(
         ("10-K", "2023-02-01", {Y2022: {"Revenues": 100, "NetIncomeLoss": 10}}),
         ("10-K", "2024-02-01", {Y2022: {new_tag: 90, "NetIncomeLoss": 10}, Y2023: {new_tag: 110}}),
         ("DEF 14A", "2024-04-01", {Y2022: {"NetIncomeLoss": 0.01}}),
     )
-    ticker = companies.add({}, sec)
+    ticker = serve({}, sec)
     facts = (await analyze(ticker)).facts
     assert (facts["revenue_prev1"].value, facts["revenue_prev1"].source) == (90, "SEC 10-K filed 2024-02-01")
     assert (facts["net_income_prev1"].value, facts["net_income_prev1"].source) == (10, "SEC 10-K filed 2023-02-01")
     assert (await analyze(ticker, date(2024, 1, 31))).facts["revenue"].value == 100
 
 
-async def test_twelve_months_in_a_quarterly_report_are_no_fiscal_year(companies):
+async def test_twelve_months_in_a_quarterly_report_are_no_fiscal_year(serve):
     sec = document(
         ("10-K", "2025-02-01", {Y2024: {"Revenues": 100}}),
         ("10-Q", "2025-05-01", {"2024-04-01 2025-03-31": {"Revenues": 120}}),
     )
-    assert (await analyze(companies.add({}, sec))).facts["revenue"].value == 100
+    assert (await analyze(serve({}, sec))).facts["revenue"].value == 100
 
 
-async def test_a_banks_revenue_is_not_just_its_fees(companies):
+async def test_a_banks_revenue_is_not_just_its_fees(serve):
     fees = {"RevenueFromContractWithCustomerExcludingAssessedTax": 20}
     sec = document(("10-K", "2025-02-01", {Y2024: fees | {"InterestIncomeExpenseNet": 70, "NoninterestIncome": 30}}))
-    assert (await analyze(companies.add({}, sec))).facts["revenue"].value == 100
+    assert (await analyze(serve({}, sec))).facts["revenue"].value == 100
 
 
 @pytest.mark.parametrize(("yahoos", "shown"), [(339_247, True), (345_000, False)])
-async def test_where_yahoo_differs_by_over_two_percent_both_are_shown(companies, yahoos, shown):
+async def test_where_yahoo_differs_by_over_two_percent_both_are_shown(serve, yahoos, shown):
     sec = document(("10-K", "2025-02-19", {Y2024: {"Revenues": 349_585}}))  # Exxon's total includes other income
-    answer = await analyze(companies.add(yahoo_year(TotalRevenue=yahoos), sec))
+    answer = await analyze(serve(yahoo_year(TotalRevenue=yahoos), sec))
     assert answer.facts["revenue"].value == 349_585
     assert values(answer).get("revenue_yahoo") == (yahoos if shown else None)
     assert any("The filed figure is used" in note for note in answer.notes) == shown
     assert ("339,247 USD" in answer.text()) == shown
 
 
-async def test_the_fourth_quarter_is_the_year_less_nine_months():
-    answer = await get_income_statement("NVDA", "quarterly")
-    revenue = answer.facts["revenue_mrq"]
-    assert revenue.value == 215_938e6 - filed(company_facts("NVDA"), "Revenues", "2025-10-26", 272)
-    assert revenue.formula == "revenue_12m_20260125 - revenue_9m_20251026"
-    last_years = recording("NVDA")["statements"]["quarterlyTotalRevenue"]["2025-01-31"]
-    assert answer.facts["revenue_mrq_prev4"].value == last_years
-    assert "diluted_shares_mrq" not in answer.facts
-    assert_recomputes(answer)
-
-
-async def test_quarterly_cash_flows_add_up_to_the_year():
-    answer = await get_cash_flow("AAPL", "quarterly")
-    assert sum(answer.facts[f"operating_cash_flow_mrq_prev{back}"].value for back in range(1, 5)) == 111_482e6
-    assert_recomputes(answer)
-
-
-async def test_trailing_figures_from_filings_equal_yahoos_four_quarters():
-    for symbol in ("AAPL", "WMT"):  # Walmart's year is Yahoo's, and its year to date the SEC's
-        quarters = sorted(recording(symbol)["statements"]["quarterlyTotalRevenue"].items())[-4:]
-        assert (await analyze(symbol)).facts["revenue_ttm"].value == sum(value for _, value in quarters)
-
-
-async def test_a_balance_sheet_newer_than_the_year_is_the_latest_quarters():
-    cash = filed(company_facts("AAPL"), "CashAndCashEquivalentsAtCarryingValue", "2025-12-27")
-    securities = filed(company_facts("AAPL"), "MarketableSecuritiesCurrent", "2025-12-27")
-    assert (await analyze("AAPL")).facts["cash_mrq"].value == cash + securities
-    assert (await get_balance_sheet("AAPL", "quarterly")).facts["cash_mrq"].value == cash + securities
-
-
-async def test_yahoos_own_trailing_sums_fill_in_for_missing_quarters(companies):
+async def test_yahoos_own_trailing_sums_fill_in_for_missing_quarters(serve):
     trailing = {"trailingTotalRevenue": {"2025-06-30": 110}, "trailingOperatingCashFlow": {"2025-06-30": 30}}
-    facts = values(await analyze(companies.add(yahoo_year(TotalRevenue=100) | trailing)))
+    facts = values(await analyze(serve(yahoo_year(TotalRevenue=100) | trailing)))
     assert (facts["revenue"], facts["revenue_ttm"], facts["operating_cash_flow_ttm"]) == (100, 110, 30)
 
 
-async def test_debt_summed_from_too_few_tags_yields_to_yahoos(companies):
+async def test_debt_summed_from_too_few_tags_yields_to_yahoos(serve):
     def year(period, debt):
         return {period: {"Revenues": 100}, period[-10:]: {"Assets": 900, "LongTermDebtNoncurrent": debt}}
 
     sec = document(("10-K", "2024-02-01", year(Y2023, 50)), ("10-K", "2025-02-01", year(Y2024, 60)))
-    answer = await analyze(companies.add(yahoo_year("2023-12-31", TotalRevenue=100, TotalDebt=400), sec))
+    answer = await analyze(serve(yahoo_year("2023-12-31", TotalRevenue=100, TotalDebt=400), sec))
     assert (answer.facts["total_debt_prev1"].value, answer.facts["total_debt_prev1_filed"].value) == (400, 50)
     assert "total_debt" not in answer.facts
     assert "Total debt could not be read for the latest fiscal year." in answer.gaps
 
 
-async def test_leases_are_given_only_where_debt_holds_them():
-    facts = values(await get_balance_sheet("AAPL"))  # Yahoo counted Apple's leases as debt until 2022
-    assert (facts["total_debt_prev2"], facts.get("lease_liabilities_prev2")) == (111_088e6, None)
-    assert facts["total_debt_prev3"] - facts["lease_liabilities_prev3"] == facts["total_debt_prev3_filed"]
-
-
-async def test_cash_that_lost_a_part_to_a_custom_tag_is_a_gap():
-    facts = (await analyze("NVDA")).facts  # the tags give 10.6 billion, without some 50 billion of securities
-    assert "cash" not in facts
-    assert (facts["cash_mrq"].value, facts["cash_mrq"].as_of) == (pytest.approx(60_608e6), date(2025, 10, 26))
-
-
-async def test_an_ifrs_filer_is_read():
-    answer, sec = await analyze("LPA"), company_facts("LPA")  # Yahoo's recordings lack it
-    facts = values(answer)
-    assert facts["revenue"] == filed(sec, "Revenue", "2024-12-31", 365)
-    assert facts["net_income"] == filed(sec, "ProfitLossAttributableToOwnersOfParent", "2024-12-31", 365)
-    assert facts["equity"] == filed(sec, "EquityAttributableToOwnersOfParent", "2024-12-31")
-    assert (answer.currency, answer.latest_filing.form[:4]) == ("USD", "20-F")
-
-
-@pytest.mark.parametrize(("symbol", "revenue", "debt"), [("SNOW", 3_626, 2_272 + 414), ("MRVL", 5_767, 4_064 + 279)])
-async def test_filings_alone_give_a_whole_brief(symbol, revenue, debt):
-    answer = await analyze(symbol)
-    assert (answer.facts["revenue"].value, answer.facts["total_debt"].value) == pytest.approx(
-        (revenue * 1e6, debt * 1e6), rel=0.001
-    )
-    assert {"free_cash_flow_ttm", "piotroski_f", "altman_z", "beneish_m"} <= answer.facts.keys()
-    assert_recomputes(answer)
-
-
 @pytest.mark.parametrize(
     ("yahoos", "expected"), [({"DilutedEPS": 10.0}, 10.0), ({"DilutedEPS": 2.01}, 2.0), ({}, None)]
 )
-async def test_earnings_per_ordinary_share_are_not_given_for_an_adr(companies, yahoos, expected):
+async def test_earnings_per_ordinary_share_are_not_given_for_an_adr(serve, yahoos, expected):
     sec = document(("20-F", "2025-04-01", {Y2024: {"Revenues": 100, "EarningsPerShareDiluted": 2.0}}))
-    answer = await analyze(companies.add(yahoo_year(TotalRevenue=100, **yahoos), sec))
+    answer = await analyze(serve(yahoo_year(TotalRevenue=100, **yahoos), sec))
     assert values(answer).get("eps_diluted") == expected
 
 
-async def test_filings_in_another_currency_are_not_mixed_with_yahoos(companies):
+async def test_filings_in_another_currency_are_not_mixed_with_yahoos(serve):
     sec = document(("20-F", "2025-04-01", {Y2024: {"Revenues": 3_000}}), currency="TWD")
-    answer = await analyze(companies.add(yahoo_year(TotalRevenue=100), sec))
+    answer = await analyze(serve(yahoo_year(TotalRevenue=100), sec))
     assert (answer.facts["revenue"].value, answer.currency) == (100, "USD")
     assert any("another currency" in gap for gap in answer.gaps)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from financial_analyst.sec.splits import PerShare, all_splits, find_splits, growth_since
 from financial_analyst.skills import analyze, get_income_statement
 from tests.financial_analyst.constructed import assert_recomputes, company_facts
-from tests.support.recordings import recording
+from tests.support.recordings import needs_shared, recording
 
 
 async def test_nvidias_pe_is_on_one_share_basis(replay):
@@ -36,33 +36,44 @@ async def test_a_year_counts_from_the_day_that_it_was_filed(replay, day, year_en
     assert f"after {day}, and today's market value, are left out" in " ".join(answer.gaps)
 
 
-@pytest.mark.parametrize(("day", "year_end"), [("2024-09-27", "2023-06-30"), ("2024-09-28", "2024-06-30")])
-async def test_yahoos_statements_count_as_known_after_ninety_days(replay, day, year_end):
-    answer = await get_income_statement.run({"ticker": "MSFT", "as_of": day})
+@pytest.mark.parametrize(("day", "year_end"), [("2025-03-30", "2023-12-31"), ("2025-03-31", "2024-12-31")])
+async def test_yahoos_statements_count_as_known_after_ninety_days(standin, day, year_end):
+    answer = await get_income_statement.run({"ticker": "PLNO", "as_of": day})
     assert str(answer.facts["revenue"].as_of) == year_end
     assert "ninety days" in " ".join(answer.notes)
 
 
-async def test_a_date_before_any_statement_is_a_gap(replay):
-    answer = await analyze("AAPL", date(2001, 1, 1))
+async def test_a_date_before_any_statement_is_a_gap(standin):
+    answer = await analyze("TOLV", date(2001, 1, 1))
     assert (answer.facts, answer.latest_filing) == ({}, None)
-    assert "No financial statements that were public by 2001-01-01 were found for AAPL." in answer.gaps
+    assert "No financial statements that were public by 2001-01-01 were found for TOLV." in answer.gaps
 
 
-@pytest.mark.parametrize(("symbol", "day"), [("NVDA", "2024-03-01"), ("AAPL", "2025-06-15"), ("GOOGL", "2023-08-01")])
-async def test_changing_data_after_the_date_changes_nothing(companies, symbol, day):
-    record, sec = recording(symbol), company_facts(symbol)
-    original = companies.add(like=record, sec=sec)
+RECORDED = [("NVDA", "2024-03-01"), ("AAPL", "2025-06-15"), ("GOOGL", "2023-08-01")]
 
+
+@pytest.mark.parametrize(
+    ("symbol", "day"),
+    [("VELM", "2024-03-01"), ("TOLV", "2025-06-15"), *(pytest.param(*case, marks=needs_shared) for case in RECORDED)],
+)
+async def test_changing_data_after_the_date_changes_nothing(standin, serve, symbol, day):
+    def sources():
+        record = standin.record(symbol) if symbol in standin.records else recording(symbol)
+        return record, record.get("sec") or company_facts(symbol)
+
+    record, sec = sources()
+    original = serve(like=record, sec=sec)
+
+    record, sec = sources()
     unknown_from = str(date.fromisoformat(day) - timedelta(days=90))
     for column in record["statements"].values():
         column.update({end: value * 3 for end, value in column.items() if end > unknown_from})
-    record["quote"]["marketCap"] *= 3
     record["modules"]["summaryDetail"]["marketCap"] *= 3
+    record["quote"]["marketCap"] = record["modules"]["summaryDetail"]["marketCap"]
     for concept in sec["facts"]["us-gaap"].values():
         for row in (row for rows in concept["units"].values() for row in rows if row["filed"] > day):
             row["val"] *= 3  # later filings restate the years before the date, too
-    changed = companies.add(like=record, sec=sec)
+    changed = serve(like=record, sec=sec)
 
     async def brief(ticker, as_of):
         answer = await analyze(ticker, as_of)

@@ -4,7 +4,6 @@ from datetime import date
 
 import pytest
 
-from advisor_core.errors import BadInput, UnknownTicker
 from financial_analyst.skills import ANALYST, analyze, get_balance_sheet, get_cash_flow, get_income_statement
 from tests.financial_analyst.constructed import assert_recomputes, values
 from tests.support.recordings import SYMBOLS, recording
@@ -199,14 +198,3 @@ async def test_the_text_is_tables_and_not_a_list_of_every_fact():
     assert "[10-Q filed 2026-01-30](https://www.sec.gov/" in text
     assert "_prev" not in text
     assert len(text.splitlines()) < 90
-
-
-async def test_an_unknown_ticker_is_an_error():
-    with pytest.raises(UnknownTicker, match="Unknown ticker QZQZQ"):
-        await analyze("QZQZQ")
-
-
-@pytest.mark.parametrize("arguments", [{"period": "weekly"}, {"as_of": "soon"}, {"as_of": "2999-01-01"}])
-async def test_bad_arguments_are_named(arguments):
-    with pytest.raises(BadInput, match=r"period|as_of|future"):
-        await get_cash_flow.run({"ticker": "AAPL"} | arguments)

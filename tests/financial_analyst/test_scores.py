@@ -12,6 +12,7 @@ import pytest
 from advisor_core.facts import FactSheet
 from financial_analyst import scores
 from financial_analyst.skills import analyze
+from tests.support.standin.companies import company
 
 
 def sheet_of(**lines):
@@ -120,16 +121,16 @@ def test_piotroski_on_aurotek(roa, cash_return, leverage, liquidity, margin, tur
 @pytest.mark.parametrize(
     ("symbol", "as_of", "model"),
     [
-        ("AAPL", None, scores.ALTMAN_Z),
-        ("AAPL", date(2024, 1, 2), scores.ALTMAN_Z_BOOK),
-        ("MSFT", None, scores.ALTMAN_Z_SERVICES),
+        ("VELM", None, scores.ALTMAN_Z),
+        ("VELM", date(2024, 1, 2), scores.ALTMAN_Z_BOOK),
+        ("TOLV", None, scores.ALTMAN_Z_SERVICES),
     ],
 )
-async def test_the_altman_model_fits_the_company(replay, symbol, as_of, model):
+async def test_the_altman_model_fits_the_company(standin, symbol, as_of, model):
     assert model.name in (await analyze(symbol, as_of)).text()
 
 
-async def test_a_utility_has_no_altman_score(replay):
-    answer = await analyze("NG.L")
+async def test_a_utility_has_no_altman_score(standin):
+    answer = await analyze(standin.add(company("GRID", sector="Utilities", industry="Utilities - Regulated Electric")))
     assert (answer.altman_zone, "altman_z" in answer.facts) == (None, False)
     assert any("does not fit utilities" in gap for gap in answer.gaps)

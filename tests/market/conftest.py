@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from advisor_core.market import cache, pace, reuse
-from tests.market.constructed import constructed_server, yahoo  # noqa: F401
+from tests.market.constructed import constructed_server, invented, yahoo  # noqa: F401
 
 
 @pytest.fixture

@@ -1,17 +1,11 @@
-"""Invented securities for the cases that the recordings lack, served beside them."""
+"""Securities made for one case each. `invented` serves them with the stand-in's cast, `yahoo` with the recordings."""
 
-from datetime import date, timedelta
+from datetime import date
 
 import pytest
 
 from tests.support.recordings import replaying, write_recording
-
-LAST_DAY = date(2026, 2, 26)
-
-
-def weekdays(count):
-    days = (LAST_DAY - timedelta(back) for back in range(2 * count + 7))
-    return [day for day in days if day.weekday() < 5][:count][::-1]
+from tests.support.standin.companies import LAST_DAY, weekdays
 
 
 def quarterly(first_year, amounts):
@@ -43,7 +37,7 @@ def security(symbol, name, closes=(100,) * 70, *, kind="EQUITY", currency="USD",
 
 
 def landlord(symbol, industry, region, cap, pe, currency="USD", name=None, closes=(100,) * 70, info=None, **more):
-    """The recordings have no real estate, so these never join a recorded company's peers."""
+    """No other company is in real estate, so these join nobody else's peers."""
     about = {"sector": "Real Estate", "industry": industry, "marketCap": cap, "trailingPE": pe}
     about |= {"financialCurrency": currency} | (info or {})
     return security(symbol, name or f"{symbol} Estates", closes, currency=currency, info=about, region=region, **more)
@@ -120,6 +114,12 @@ SECURITIES = [
     fund("VGSH", 0.0003, 1e10),
     fund("SCHO", 0.0003, 2e10),
 ]
+
+
+@pytest.fixture
+def invented(standin):
+    standin.add(*SECURITIES)
+    return standin
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,6 @@ from advisor_core.market.market import Market
 from advisor_core.market.reuse import reused
 from advisor_core.skills import skill
 from advisor_core.staleness import watch_staleness
-from tests.support.recordings import replaying
 
 HOUR = timedelta(hours=1)
 
@@ -50,39 +49,39 @@ def by_route(server):
 
 async def everything(market):
     calls = (market.listing, market.history, market.headlines, market.estimates, market.search)
-    return await asyncio.gather(*(call("MSFT") for call in calls), market.statement("MSFT", "income", "annual"))
+    return await asyncio.gather(*(call("TOLV") for call in calls), market.statement("TOLV", "income", "annual"))
 
 
 @pytest.mark.parametrize(
     ("read", "lifetime"),
     [
-        (lambda market: market.listing("MSFT"), timedelta(minutes=15)),
-        (lambda market: market.history("MSFT"), timedelta(minutes=15)),
-        (lambda market: market.headlines("MSFT"), timedelta(minutes=30)),
-        (lambda market: market.statement("MSFT", "income", "annual"), timedelta(hours=12)),
-        (lambda market: market.ratings("BABA"), timedelta(hours=12)),
-        (lambda market: market.search("micro"), timedelta(days=7)),
+        (lambda market: market.listing("TOLV"), timedelta(minutes=15)),
+        (lambda market: market.history("TOLV"), timedelta(minutes=15)),
+        (lambda market: market.headlines("TOLV"), timedelta(minutes=30)),
+        (lambda market: market.statement("TOLV", "income", "annual"), timedelta(hours=12)),
+        (lambda market: market.ratings("TOLV"), timedelta(hours=12)),
+        (lambda market: market.search("tolv"), timedelta(days=7)),
     ],
     ids=["listing", "history", "headlines", "statement", "ratings", "search"],
 )
-async def test_each_kind_is_fetched_again_only_after_its_lifetime(yahoo, later, read, lifetime):
+async def test_each_kind_is_fetched_again_only_after_its_lifetime(standin, later, read, lifetime):
     await read(Market())
-    yahoo.reset()
+    standin.reset()
     later(lifetime * 0.8)
     await read(Market())
-    assert yahoo.requests() == []
+    assert standin.requests() == []
     later(lifetime * 0.21)
     await read(Market())
-    assert yahoo.requests()
+    assert standin.requests()
 
 
-async def test_a_hundred_callers_cost_what_one_does(yahoo, monkeypatch, tmp_path):
+async def test_a_hundred_callers_cost_what_one_does(standin, monkeypatch, tmp_path):
     await everything(Market())
-    alone = by_route(yahoo)
-    yahoo.reset()
+    alone = by_route(standin)
+    standin.reset()
     monkeypatch.setenv("ADVISOR_HOME", str(tmp_path / "crowd"))
     await asyncio.gather(*(everything(Market()) for _ in range(100)))
-    assert by_route(yahoo) == alone
+    assert by_route(standin) == alone
     assert alone["GET /v7/finance/quote"] == 1
 
 
@@ -96,7 +95,7 @@ async def main():
     print("ready", flush=True)
     sys.stdin.readline()
     market = Market()
-    listing, history = await asyncio.gather(market.listing("AAPL"), market.history("AAPL"))
+    listing, history = await asyncio.gather(market.listing("TOLV"), market.history("TOLV"))
     print(listing.price, history.closes[-1])
     await database.close()
 
@@ -104,29 +103,28 @@ asyncio.run(main())
 """
 
 
-async def test_two_processes_share_one_fetch_and_a_third_finds_it_on_disk(monkeypatch):
+async def test_two_processes_share_one_fetch_and_a_third_finds_it_on_disk(standin):
     pipes = {"stdin": asyncio.subprocess.PIPE, "stdout": asyncio.subprocess.PIPE}
-    with replaying("--delay", 0.3) as slow:
-        monkeypatch.setenv("ADVISOR_YAHOO_URL", slow.url)
-        both = [await asyncio.create_subprocess_exec(sys.executable, "-c", FETCHER, **pipes) for _ in range(2)]
-        for process in both:
-            await process.stdout.readline()
-        said = await asyncio.gather(*(process.communicate(b"\n") for process in both))
-        assert [out.split() for out, _ in said] == [[b"272.95", b"272.95"]] * 2
-        assert len(slow.requests("quoteSummary/AAPL")) == len(slow.requests("chart/AAPL?period1")) == 1
+    standin.delay = 0.3
+    both = [await asyncio.create_subprocess_exec(sys.executable, "-c", FETCHER, **pipes) for _ in range(2)]
+    for process in both:
+        await process.stdout.readline()
+    said = await asyncio.gather(*(process.communicate(b"\n") for process in both))
+    assert [out.split() for out, _ in said] == [[b"80.0", b"80.0"]] * 2
+    assert len(standin.requests("quoteSummary/TOLV")) == len(standin.requests("chart/TOLV?period1")) == 1
 
-        slow.reset()
-        assert (await Market().history("AAPL")).closes[-1] == 272.95
-        assert slow.requests() == []
+    standin.reset()
+    assert (await Market().history("TOLV")).closes[-1] == 80
+    assert standin.requests() == []
 
 
-async def test_stale_data_stands_in_and_says_how_old_it_is(yahoo, later, pauses):
-    await Market().listing("AAPL")
+async def test_stale_data_stands_in_and_says_how_old_it_is(standin, later, pauses):
+    await Market().listing("TOLV")
     later(5 * HOUR)
-    yahoo.fail(503)
+    standin.fail(503)
     for _ in range(2):  # the second caller is served from memory, and must be told too
         with watch_staleness() as warnings:
-            assert (await Market().listing("AAPL")).price == 272.95
+            assert (await Market().listing("TOLV")).price == 80
         [warning] = warnings
         assert "Yahoo Finance is down" in warning
         assert "about 5 h ago" in warning
@@ -249,8 +247,8 @@ async def test_what_memory_drops_is_still_on_disk(source, monkeypatch):
     assert [await cached(key, HOUR, source) for key in "abcd"] == first
 
 
-async def test_one_address_never_answers_for_another(yahoo, dead_url, monkeypatch, pauses):
-    await Market().listing("AAPL")
+async def test_one_address_never_answers_for_another(standin, dead_url, monkeypatch, pauses):
+    await Market().listing("TOLV")
     monkeypatch.setenv("ADVISOR_YAHOO_URL", dead_url)
     with pytest.raises(SourceDown):
-        await Market().listing("AAPL")
+        await Market().listing("TOLV")

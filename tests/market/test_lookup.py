@@ -4,8 +4,6 @@ from advisor_core.errors import SourceDown, UnknownTicker
 from advisor_core.market.lookup import find_ticker, find_tickers, resolve
 from advisor_core.market.yahoo import YahooFeed
 
-pytestmark = pytest.mark.usefixtures("yahoo")
-
 
 @pytest.mark.parametrize(
     ("text", "symbols"),
@@ -31,42 +29,42 @@ pytestmark = pytest.mark.usefixtures("yahoo")
         ("", []),
     ],
 )
-async def test_a_sentence_names_its_securities_and_no_others(text, symbols):
+async def test_a_sentence_names_its_securities_and_no_others(yahoo, text, symbols):
     assert await find_tickers(text) == symbols
 
 
 @pytest.mark.parametrize(
     ("typed", "symbol"), [("apple", "AAPL"), ("google", "GOOGL"), ("Ford Motor", "F"), ("nimb.demo", "NIMB.DEMO")]
 )
-async def test_a_whole_name_stands_for_its_ticker(typed, symbol):
+async def test_a_whole_name_stands_for_its_ticker(yahoo, typed, symbol):
     assert (await resolve(typed)).symbol == symbol
 
 
-async def test_a_near_miss_is_suggested_and_never_chosen():
+async def test_a_near_miss_is_suggested_and_never_chosen(yahoo):
     with pytest.raises(UnknownTicker, match=r"Unknown ticker AAPLL\. Did you mean AAPL \(Apple\)"):
         await resolve("AAPLL")
 
 
-async def test_the_closest_suggestion_comes_first():
+async def test_the_closest_suggestion_comes_first(yahoo):
     with pytest.raises(UnknownTicker, match=r"Did you mean MSFT \(Microsoft\)"):
         await resolve("Microsfot")
 
 
-async def test_a_name_that_only_holds_the_letters_is_not_suggested():
+async def test_a_name_that_only_holds_the_letters_is_not_suggested(yahoo):
     with pytest.raises(UnknownTicker) as refusal:
         await resolve("KO")  # not recorded, and the search finds Deutsche Telekom
     assert "Telekom" not in str(refusal.value)
 
 
-async def test_a_source_that_is_down_does_not_mean_that_no_company_was_named(yahoo):
-    yahoo.fail(503)
+async def test_a_source_that_is_down_does_not_mean_that_no_company_was_named(standin):
+    standin.fail(503)
     with pytest.raises(SourceDown):
         await find_ticker("Tell me about Microsoft")
 
 
-async def test_a_pasted_page_costs_only_a_few_searches(yahoo):
+async def test_a_pasted_page_costs_only_a_few_searches(standin):
     await find_tickers(", ".join(f"Qx{a}{b}" for a in "abcdefghij" for b in "abcdefghij"))
-    assert len(yahoo.requests("search")) == 8
+    assert len(standin.requests("search")) == 8
 
 
 def quote(symbol, name, kind="EQUITY", exchange="NMS"):
@@ -96,7 +94,7 @@ LIVE = {
 
 
 @pytest.fixture
-def _live_search(monkeypatch):
+def _live_search(standin, monkeypatch):
     monkeypatch.setattr(YahooFeed, "search", lambda _, text: LIVE.get(text, []))
 
 
@@ -123,7 +121,7 @@ async def test_the_company_is_picked_out_of_a_live_search(text, symbol):
 
 @pytest.mark.usefixtures("_live_search")
 @pytest.mark.parametrize(("name", "symbol"), [("Apple", "AAPL"), ("Amazon", "AMZN"), ("ExxonMobil", "XOM")])
-async def test_a_name_resolves_to_the_main_listing_of_a_live_search(name, symbol):
+async def test_a_name_resolves_to_the_main_listing_of_a_live_search(yahoo, name, symbol):
     assert (await resolve(name)).symbol == symbol
 
 

@@ -14,20 +14,20 @@ MINOR_UNITS = pytest.mark.parametrize(
 
 
 @MINOR_UNITS
-async def test_a_quote_in_minor_units_is_given_in_major_ones(yahoo, symbol, currency):
+async def test_a_quote_in_minor_units_is_given_in_major_ones(invented, symbol, currency):
     listing = await Market().listing(symbol)  # quoted at 1250, with a target of 1500 and a book value of 5
     assert (listing.currency, listing.price, listing.consensus.mean) == (currency, 12.5, 15)
     assert (listing.market_cap, listing.price_to_book) == (5e9, 2.5)
 
 
 @MINOR_UNITS
-async def test_a_history_in_minor_units_counts_its_dividends_in_full(yahoo, symbol, currency):
+async def test_a_history_in_minor_units_counts_its_dividends_in_full(invented, symbol, currency):
     history = await Market().history(symbol)
     assert (history.currency, history.closes[-1], history.dividends) == (currency, 12.5, {date(2026, 1, 15): 0.25})
     assert (history.adjusted[0], history.adjusted[-1]) == approx((12.25, 12.5))
 
 
-async def test_days_quoted_in_pounds_among_pence_are_put_right(yahoo):
+async def test_days_quoted_in_pounds_among_pence_are_put_right(invented):
     history = await Market().history("SLIP.L")
     assert history.closes[[0, 60, 61, 62, -1]] == approx([6, 6.1, 6.2, 6.3, 6.4])
     assert history.adjusted == approx(history.closes)
@@ -57,10 +57,10 @@ async def test_a_history_cut_at_a_weekend_ends_on_the_friday(yahoo):
     assert (cut.dates[-1], max(cut.dividends)) == (date(2024, 3, 1), date(2024, 2, 2))
 
 
-async def test_what_a_security_does_not_have_is_empty(yahoo):
+async def test_what_a_security_does_not_have_is_empty(invented):
     market = Market()
     assert await market.statement("SPY", "income", "annual") == {}
-    assert (await market.fund("AAPL")).holdings == []
+    assert (await market.fund("TOLV")).holdings == []
     assert (await market.ratings("UNRATED")).changes == []
     assert await market.history_if_any("ZZZZQ") is None
 

@@ -1,4 +1,4 @@
-"""The skills, through real yfinance against the recordings."""
+"""The skills, through real yfinance against the recordings and the stand-in."""
 
 from datetime import date
 
@@ -79,22 +79,22 @@ async def test_a_past_date_sees_only_what_was_published_by_then(replay):
     assert "2024-03-01" in long_ago.gaps[0]
 
 
-async def test_no_news_is_an_answer_with_a_gap(replay):
-    brief = await analyze("SAN.PA")
-    assert (brief.stories, brief.facts, brief.gaps) == ([], {}, ["Yahoo Finance has no news about SAN.PA."])
+async def test_no_news_is_an_answer_with_a_gap(standin):
+    brief = await analyze("PLNO")
+    assert (brief.stories, brief.facts, brief.gaps) == ([], {}, ["Yahoo Finance has no news about PLNO."])
 
 
-async def test_an_unknown_ticker_is_refused(replay):
+async def test_an_unknown_ticker_is_refused(standin):
     with pytest.raises(UnknownTicker):
         await analyze("NOSUCH")
 
 
 @pytest.mark.parametrize(("status", "error"), [(503, SourceDown), (429, RateLimited)])
-async def test_a_source_that_is_down_is_not_taken_for_no_news(replay, status, error):
-    await market_for().listing("AAPL")  # so that only the news list fails
-    replay.fail(status)
+async def test_a_source_that_is_down_is_not_taken_for_no_news(standin, status, error):
+    await market_for().listing("VELM")  # so that only the news list fails
+    standin.fail(status)
     with pytest.raises(error, match="Yahoo Finance"):
-        await analyze("AAPL")
+        await analyze("VELM")
 
 
 async def test_the_demo_is_labelled_and_stays_off_the_web(firecrawl_site, lookups, monkeypatch):

@@ -83,37 +83,37 @@ async def test_each_fault_is_named(firecrawl_site, reply, error, cause):
         await web_search("chips")
 
 
-async def test_analyze_adds_recent_dated_results_about_the_company(replay, firecrawl_site):
+async def test_analyze_adds_recent_dated_results_about_the_company(standin, firecrawl_site):
     results = [
-        news("Sanofi wins approval for a vaccine", "2 days ago"),
-        news("Sanofi buys a biotech", "2 years ago"),
-        news("Sanofi: about us", ""),
+        news("Plinno Tools wins approval for a vaccine", "2 days ago"),
+        news("Plinno Tools buys a biotech", "2 years ago"),
+        news("Plinno Tools: about us", ""),
         news("Pfizer cuts jobs in Kent", "1 day ago"),
     ]
     firecrawl_site.pages[SEARCH] = found(news=results)
-    brief = await analyze("SAN.PA")
-    assert [story.title for story in brief.stories] == ["Sanofi wins approval for a vaccine"]
+    brief = await analyze("PLNO")
+    assert [story.title for story in brief.stories] == ["Plinno Tools wins approval for a vaccine"]
     assert brief.facts["news_stories"].source == "Yahoo Finance and Firecrawl"
 
 
-async def test_analyze_goes_on_without_firecrawl_and_says_so(replay, firecrawl_site):
+async def test_analyze_goes_on_without_firecrawl_and_says_so(standin, firecrawl_site):
     firecrawl_site.pages[SEARCH] = Reply(status=401)
-    brief = await analyze("AAPL")
+    brief = await analyze("VELM")
     assert brief.stories
     assert brief.gaps == ["Web search was left out. Firecrawl refused the key. Check FIRECRAWL_API_KEY."]
 
 
-async def test_search_stands_in_when_yahoos_news_is_down(replay, firecrawl_site):
-    firecrawl_site.pages[SEARCH] = found(news=[news("Apple profit jumps", "1 hour ago")])
-    await market_for().listing("AAPL")  # so that only the news list fails
-    replay.fail(503)
-    brief = await analyze("AAPL")
-    assert [story.title for story in brief.stories] == ["Apple profit jumps"]
+async def test_search_stands_in_when_yahoos_news_is_down(standin, firecrawl_site):
+    firecrawl_site.pages[SEARCH] = found(news=[news("Velmora Circuits profit jumps", "1 hour ago")])
+    await market_for().listing("VELM")  # so that only the news list fails
+    standin.fail(503)
+    brief = await analyze("VELM")
+    assert [story.title for story in brief.stories] == ["Velmora Circuits profit jumps"]
     assert "Yahoo Finance" in brief.gaps[0]
 
 
-async def test_todays_search_never_enters_a_past_date(replay, firecrawl_site):
-    assert (await analyze("AAPL", date(2026, 2, 26))).stories
+async def test_todays_search_never_enters_a_past_date(standin, firecrawl_site):
+    assert (await analyze("VELM", date(2026, 2, 26))).stories
     assert firecrawl_site.visits == []
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from orchestrator.analysts import client
 from orchestrator.specialists import research, stocks
-from tests.market.constructed import constructed_server, yahoo  # noqa: F401
+from tests.market.constructed import constructed_server, invented, yahoo  # noqa: F401
 
 TOOLS = {tool.name: tool for module in (research, stocks) for tool in module.SPECIALIST.skills}
 

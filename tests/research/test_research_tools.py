@@ -28,7 +28,7 @@ async def test_details_work_for_every_kind_and_never_guess_a_fee(yahoo, tool):
     assert "No expense ratio" in said(answer)
 
 
-async def test_a_screen_lists_each_company_that_passes_once(yahoo, tool):
+async def test_a_screen_lists_each_company_that_passes_once(invented, tool):
     answer = await tool("screen_investments", industry="reit retail", max_pe=100, min_market_cap=2e9)
     assert first_column(answer, "Stocks") == ["RET4", "RET3", "RET2"]
 
@@ -41,7 +41,7 @@ async def test_a_screen_by_yield_takes_a_fraction_and_sorts_by_it(yahoo, tool):
     assert min(yields) >= 4
 
 
-async def test_an_empty_screen_says_so(yahoo, tool):
+async def test_an_empty_screen_says_so(invented, tool):
     assert "No stock meets" in said(await tool("screen_investments", sector="tech", max_pe=0.5))
 
 
@@ -60,17 +60,17 @@ async def test_a_fund_whose_cost_is_unknown_does_not_pass_as_cheap(yahoo, tool):
         ("screen_investments", {"sector": "Enrgy"}, "Try Energy"),
         ("screen_investments", {"kind": "fund", "max_pe": 10}, "cannot be screened by max_pe"),
         ("screen_investments", {"kind": "fund", "country": "jp"}, "no list of funds for JP"),
-        ("compare_investments", {"tickers": ["AAPL", "Apple"]}, "two different securities"),
-        ("compare_investments", {"tickers": ["AAPL", "ZZZZQ"]}, "Unknown ticker ZZZZQ"),
-        ("compare_investments", {"tickers": ["AAPL", "^TNX"]}, "is a rate"),
-        ("compare_investments", {"tickers": ["AAPL", "NIMB.DEMO"]}, "cannot be compared with real ones"),
+        ("compare_investments", {"tickers": ["TOLV", "Tolvane Software"]}, "two different securities"),
+        ("compare_investments", {"tickers": ["TOLV", "ZZZZQ"]}, "Unknown ticker ZZZZQ"),
+        ("compare_investments", {"tickers": ["TOLV", "^TNX"]}, "is a rate"),
+        ("compare_investments", {"tickers": ["TOLV", "NIMB.DEMO"]}, "cannot be compared with real ones"),
         ("compare_investments", {"tickers": list("ABCDEFGHI")}, "at most 8"),
-        ("get_investment_details", {"ticker": "QQQ", "amount": -1}, "cannot be negative"),
+        ("get_investment_details", {"ticker": "WIDE", "amount": -1}, "cannot be negative"),
         ("get_index_fund_recommendations", {"roles": ["home_stocks"]}, "no funds for home_stocks"),
         ("get_index_fund_recommendations", {"expected_return": 7}, "write 0.07 for 7%"),
     ],
 )
-async def test_impossible_input_is_explained(yahoo, tool, name, arguments, message):
+async def test_impossible_input_is_explained(invented, tool, name, arguments, message):
     with pytest.raises(BadInput, match=message):
         await tool(name, **arguments)
 
@@ -104,7 +104,7 @@ async def test_a_young_security_shortens_the_period_for_all(yahoo, tool):
     assert "No returns for BABA" in said(answer)
 
 
-async def test_months_are_not_scaled_up_to_a_year_and_shared_holdings_are_counted(yahoo, tool):
+async def test_months_are_not_scaled_up_to_a_year_and_shared_holdings_are_counted(invented, tool):
     answer = await tool("compare_investments", tickers=["VB", "IJR"])
     assert "security1_yearly_return" not in answer.facts
     assert values(answer, "security1_security2_overlap") == (0.03,)
@@ -127,8 +127,8 @@ async def test_the_overview_follows_from_the_closes_and_names_what_is_missing(ya
     assert_traceable(answer)
 
 
-async def test_the_overview_survives_one_failure_and_names_a_total_one(yahoo, tool, dead_url, monkeypatch):
-    yahoo.fail(500, match="GSPC")
+async def test_the_overview_survives_one_failure_and_names_a_total_one(invented, tool, dead_url, monkeypatch):
+    invented.fail(500, match="GSPC")
     assert "Yahoo Finance is down" in said(await tool("get_market_overview"))
     monkeypatch.setenv("ADVISOR_YAHOO_URL", dead_url)
     for name in ("get_market_overview", "get_index_fund_recommendations"):
@@ -136,7 +136,7 @@ async def test_the_overview_survives_one_failure_and_names_a_total_one(yahoo, to
             await tool(name)
 
 
-async def test_the_cheapest_fund_is_picked_and_size_breaks_a_tie(yahoo, tool):
+async def test_the_cheapest_fund_is_picked_and_size_breaks_a_tie(invented, tool):
     answer = await tool("get_index_fund_recommendations", roles=["small_companies", "short_bonds"])
     assert [row[1:] for row in rows(answer, "Picks")] == [
         ["VB Fund (VB)", "The lowest cost"],

@@ -17,7 +17,7 @@ MARKET = SHARED / "market"
 SYMBOLS = sorted(path.name.removesuffix(".json.gz") for path in MARKET.glob("yahoo/[!_]*.gz"))
 ABSENT = "the recorded data in ../shared is absent"
 
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason=ABSENT)
+needs_shared = pytest.mark.recordings
 
 
 def recording(symbol):

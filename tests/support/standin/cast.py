@@ -39,9 +39,9 @@ def _companies():
         cik=9000001,
         yahoo_until=date(2025, 9, 30),
         news=[
-            "Velmora beats earnings estimates and raises its outlook",
+            "Velmora Circuits beats earnings estimates and raises its outlook",
             "Velmora Circuits wins a record order for its new chip",
-            "Regulators open a probe into Velmora's exports",
+            "Regulators open a probe into Velmora Circuits",
             "Five kitchen gadgets that are worth the money",
         ],
     )
@@ -56,7 +56,7 @@ def _companies():
         shares=5e8,
         year_ends_in=6,
         cik=9000002,
-        news=["Tolvane raises its dividend as profit grows", "Tolvane Software names a new finance chief"],
+        news=["Tolvane Software raises its dividend as profit grows", "Tolvane Software names a new finance chief"],
     )
     yield company(
         "KESB",

@@ -46,7 +46,7 @@ class StandIn:
     """Serves these securities from a thread, for the length of a `with` block.
 
     A fault takes the next `times` requests whose route holds `match` and whose query string holds `query`. Where
-    several fit, the one set first wins.
+    several fit, the one set last wins.
     """
 
     def __init__(self, records=()):
@@ -149,7 +149,7 @@ class StandIn:
 
     def _fault_for(self, request):
         with self._lock:
-            for fault in self._faults:
+            for fault in reversed(self._faults):
                 if fault.times > 0 and fault.match in request.route and fault.query in request.query:
                     fault.times -= 1
                     return fault

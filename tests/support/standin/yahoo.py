@@ -223,7 +223,7 @@ def _screen(listed, body):
         if record["type"] == body["quoteType"]
         and _holds(body["query"], _fields(record) | quote(record) | {"region": record.get("region")})
     ]
-    passing.sort(key=lambda quoted: -(quoted.get("marketCap") or 0))
+    passing.sort(key=lambda quoted: (-(quoted.get("marketCap") or 0), quoted["symbol"]))
     page = passing[body.get("offset") or 0 :][: body.get("size") or 25]
     return _results("finance", [{"total": len(passing), "count": len(page), "quotes": page}])
 
