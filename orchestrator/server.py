@@ -11,6 +11,7 @@ from advisor_core.serving.process import serve_until_stopped
 from advisor_core.serving.settings import AccessSettings
 from orchestrator.analysts.settings import AnalystSettings
 from orchestrator.endpoint import NAME, as_agent
+from orchestrator.heavy import in_workers
 from orchestrator.runtime import Runtime
 from orchestrator.web.app import web_app
 
@@ -27,6 +28,7 @@ async def serve_orchestrator(host: str, port: int) -> None:
             yield
 
         agent = as_agent(runtime)
-        await serve_until_stopped(
-            agent, access, host, port, [mcp_route(agent, read_only=False), share_runtime, web_app]
-        )
+        with in_workers("orchestrator.specialists", "orchestrator.imports"):
+            await serve_until_stopped(
+                agent, access, host, port, [mcp_route(agent, read_only=False), share_runtime, web_app]
+            )

@@ -11,13 +11,18 @@ from advisor_core.serving.refusals import Refusal
 
 MAX_DEPTH = 32
 """A real request nests about ten deep. Protobuf gives up on data that nests much deeper than this."""
-UPLOADS = "/api/"
+UPLOADS = "/api/ledger/"
 MAX_UPLOAD_BYTES = 32 * 1024 * 1024
 """Under `UPLOADS`, where the web app takes broker and bank files."""
+MAX_UPLOAD_VALUES = 10_000
+"""An upload is one long text and a few options. Millions of short values would take seconds to parse."""
+MAX_UPLOAD_ESCAPES = 600_000
+"""Enough for an encoder that escapes each slash of the largest file."""
 BODY_SECONDS = 60
 """A caller that sends its body more slowly is only holding a connection."""
 
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_NOT_MARKS = bytes(set(range(256)) - set(b'[]{},"\\'))
 _ESCAPES = re.compile(rb"\\.", re.DOTALL)
 
 
@@ -58,13 +63,18 @@ class LimitRequests:
         too_large = Refusal(413, f"The request is larger than {limit} bytes.")
         if int(headers.get("Content-Length", 0)) > limit:
             raise too_large
-        body = bytearray()
+        body, marks, escapes = bytearray(), 0, 0
         try:
             async with asyncio.timeout(BODY_SECONDS):
                 async for chunk in Request(scope, receive).stream():
                     body += chunk
                     if len(body) > limit:
                         raise too_large
+                    if limit > self._max_bytes:
+                        found = chunk.translate(None, _NOT_MARKS)
+                        marks, escapes = marks + len(found), escapes + found.count(b"\\")
+                        if marks - escapes > MAX_UPLOAD_VALUES or escapes > MAX_UPLOAD_ESCAPES:
+                            raise Refusal(413, "The request holds too many values. Send the file as base64 text.")
         except TimeoutError:
             raise Refusal(408, f"The request did not arrive within {BODY_SECONDS} seconds.") from None
         if "json" in headers.get("Content-Type", "json").lower() and nests_deeper(bytes(body), MAX_DEPTH):

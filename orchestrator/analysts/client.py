@@ -20,6 +20,7 @@ from orchestrator.analysts.caveats import cautions_of, note_caveats
 from orchestrator.analysts.connection import Connection
 from orchestrator.analysts.embedded import EmbeddedAnalyst
 from orchestrator.analysts.settings import ANALYSTS, AnalystSettings
+from orchestrator.heavy import in_server
 
 __all__ = ["ANALYSTS", "Call", "address", "as_json", "ask", "card", "close", "conversation", "parse_answer"]
 
@@ -106,6 +107,7 @@ def conversation(state: State, on_progress: Callable[[Call], object] | None = No
         _conversation.reset(token)
 
 
+@in_server
 async def ask(analyst: str, skill: str, arguments: Mapping[str, Any], answer: type[A]) -> A:
     """Run an analyst's skill. Raises the analyst's own `AdvisorError`, or `AnalystDown`."""
     talk = _conversation.get() or _Conversation()

@@ -5,6 +5,7 @@ from orchestrator.imports.grid import MAX_BYTES, check_size
 from orchestrator.imports.importing import budget_state, commit, portfolio_state, preview
 from orchestrator.imports.options import Options, Refused, Role
 from orchestrator.imports.results import BudgetState, Imported, PortfolioState, Preview
+from orchestrator.imports.uploads import import_upload
 
 __all__ = [
     "MAX_BYTES",
@@ -19,6 +20,7 @@ __all__ = [
     "budget_state",
     "check_size",
     "commit",
+    "import_upload",
     "portfolio_state",
     "preview",
 ]

@@ -87,8 +87,9 @@ def _choose(reading: Reading, kind: Kind, found: list[Table]) -> None:
         reading.tables = sections.select(reading, found)
         return
     above: list[Row] = []
+    chosen = set(map(id, usable))
     for table in found:
-        is_read = any(table is chosen for chosen in usable)
+        is_read = id(table) in chosen
         unread = table.lead + ([] if is_read else table.rows)
         for row in unread:
             if tables.has_figures(row):

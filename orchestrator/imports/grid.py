@@ -19,12 +19,20 @@ from orchestrator.imports.options import Refused
 MAX_BYTES = 100 * 1000 * 1000
 MAX_UNPACKED_BYTES = 3 * MAX_BYTES
 """A workbook is compressed, and XML is wordier than CSV."""
+MAX_PACKING = 100
+"""Real sheets shrink 10 to 30 times. A small workbook is let off, since it is soon read however it was packed."""
+SMALL_UNPACKED_BYTES = 10 * 1000 * 1000
+LAST_ROW = 1_048_576
+"""Of a sheet in Excel."""
 MAX_COLUMNS = 256
+LONGEST_CELL = 1000
+"""Characters that are read of a cell. Less than this is ever kept, and searching a long one takes quadratic time."""
 SEPARATORS = (",", ";", "\t", "|")
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp932", "gb18030", "cp949")
 """What banks export. Offered every code page, the detector mistakes a short Western file for a rarer one."""
 
 _SNIFFED_ROWS = 200
+_BYTES_A_CELL = 5  # what a cell or a row counts for beside its text, since an empty one takes time too
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _OTHER_FORMATS = {b"%PDF": "a PDF", b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook"}
 
@@ -99,7 +107,7 @@ def from_text(text: str) -> Sheet:
     text = text.removeprefix("\ufeff")
     start = text[: _SNIFFED_ROWS * 1000]
     separator = max(SEPARATORS, key=lambda candidate: _sense(start, candidate))
-    return _unpacked(Sheet(list(_rows(text, separator)), separator=separator))
+    return _shortened(_unpacked(Sheet(list(_rows(text, separator)), separator=separator)))
 
 
 def from_workbook(data: bytes) -> list[Sheet]:
@@ -108,28 +116,54 @@ def from_workbook(data: bytes) -> list[Sheet]:
 
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise Refused("the workbook unpacks to more than can be read safely. Export a shorter period.")
+            unpacked = sum(entry.file_size for entry in archive.infolist())
+        if unpacked > min(max(MAX_PACKING * len(data), SMALL_UNPACKED_BYTES), MAX_UNPACKED_BYTES):
+            raise _too_much()
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        sheets = []
+        sheets, size = [], 0
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
             sheet.reset_dimensions()  # some banks' files declare the wrong size
-            rows = enumerate(sheet.iter_rows(values_only=True), 1)
-            found = (Row(line, [_cell(value) for value in values[:MAX_COLUMNS]]) for line, values in rows)
-            sheets.append(Sheet([row for row in found if any(row.cells)], clean(sheet.title)))
+            sheets.append(found := Sheet([], clean(sheet.title)))
+            # A few bytes can stand for a great deal: openpyxl fills in skipped rows and cells, and repeats shared text.
+            for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+                if line > LAST_ROW:
+                    raise Refused(
+                        f"sheet {found.name} goes past row {LAST_ROW:,}, a spreadsheet's last. Save it as CSV."
+                    )
+                size += _BYTES_A_CELL
+                if values:
+                    cells = list(map(_cell, values[:MAX_COLUMNS]))
+                    size += _BYTES_A_CELL * len(values) + sum(map(len, cells))
+                    if any(cells):
+                        found.rows.append(Row(line, cells))
+                if size > MAX_BYTES:
+                    raise _too_much()
     except Refused:
         raise
     except Exception as error:  # a damaged file fails in zipfile, in the XML parser or anywhere in openpyxl
         raise Refused("this is not an xlsx workbook that can be opened. Save it again as xlsx or CSV.") from error
-    return [_unpacked(sheet) for sheet in sheets]
+    return [_shortened(_unpacked(sheet)) for sheet in sheets]
+
+
+def _too_much() -> Refused:
+    return Refused("the workbook unpacks to more than can be read safely. Export a shorter period.")
+
+
+def _shortened(sheet: Sheet) -> Sheet:
+    for _, cells in sheet.rows:
+        if max(map(len, cells)) > LONGEST_CELL:
+            cells[:] = [cell[:LONGEST_CELL] if len(cell) > LONGEST_CELL else cell for cell in cells]
+    return sheet
 
 
 def _cell(value: object) -> str:
+    if value is None:
+        return ""
     if isinstance(value, date):
         return (value.date() if isinstance(value, datetime) else value).isoformat()
     if isinstance(value, int | float) and not isinstance(value, bool):
         return numbers.Native(f"{value:.15g}")  # the digits that a spreadsheet keeps; the rest is binary noise
-    return "" if value is None else clean(str(value))
+    return clean(str(value))
 
 
 def _unpacked(sheet: Sheet) -> Sheet:

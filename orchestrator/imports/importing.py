@@ -1,7 +1,7 @@
 """Previewing a file, and committing it to the ledger: all of it, or nothing."""
 
-import asyncio
 from collections import Counter
+from copy import copy
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import PureWindowsPath
@@ -11,6 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from advisor_core import database
 from advisor_core.errors import BadInput
 from orchestrator import ledger
+from orchestrator.heavy import heavy
 from orchestrator.imports import columns, files, grid
 from orchestrator.imports.options import Options, Refused, Role
 from orchestrator.imports.reading import Reading
@@ -31,6 +32,8 @@ from orchestrator.ledger.records import ZERO, Account, Position, Trade, Transact
 from orchestrator.ledger.statements import Scope, Statement, by_account, newest
 from orchestrator.ledger.store import Kind
 
+MOST_ACCOUNTS = 200
+"""In one file. Each is compared with all the others, and no household has so many."""
 _REMEMBERED = {"columns", "dates", "decimal", "spending"}
 
 
@@ -44,6 +47,7 @@ class _Change:
     alters: bool = False
 
 
+@heavy
 async def preview(kind: Kind, data: bytes, file_name: str, options: Options | None = None) -> Preview:
     """What importing a file would do. Nothing is saved, and a refusal is returned beside what was understood."""
     reading = _begin(file_name, options)
@@ -56,15 +60,22 @@ async def preview(kind: Kind, data: bytes, file_name: str, options: Options | No
         return _describe(reading, _Change()).model_copy(update=refusal)
 
 
+@heavy
 async def commit(kind: Kind, data: bytes, file_name: str, options: Options | None = None) -> Imported:
     """Import a file, or raise `Refused` and change nothing."""
     reading, number = _begin(file_name, options), None
     try:
         statements = await _read(reading, kind, data)
-        async with store.changing() as connection:
+        notes = reading.notes
+
+        async def plan(connection: AsyncConnection) -> tuple[_Change, list[store.Prepared]]:
+            reading.notes = list(notes)  # those of a plan that was overtaken no longer hold
             change = await _file(connection, reading, kind, statements)
+            return change, [store.prepare(connection, filed) for filed in change.statements if change.alters]
+
+        async with store.changing_after(plan) as (connection, (change, prepared)):
             if change.alters:
-                number = await store.save(connection, kind, reading.file_name, change.added, change.statements)
+                number = await store.save(connection, kind, reading.file_name, change.added, prepared)
             if options and options.columns:
                 await _remember(connection, reading, kind)
     except BadInput as error:
@@ -116,7 +127,7 @@ async def _read(reading: Reading, kind: Kind, data: bytes) -> list[Statement]:
         for key, value in saved.items()
         if key.startswith(f"{kind}:")
     }
-    return await asyncio.to_thread(files.read, reading, kind, data, remembered)
+    return files.read(reading, kind, data, remembered)
 
 
 async def _remember(connection: AsyncConnection, reading: Reading, kind: Kind) -> None:
@@ -136,9 +147,16 @@ async def _remember(connection: AsyncConnection, reading: Reading, kind: Kind) -
 async def _file(connection: AsyncConnection, reading: Reading, kind: Kind, statements: list[Statement]) -> _Change:
     """Put each statement under its account, and work out what is new."""
     known, accounts = await store.load(connection, kind), await store.accounts(connection)
+    statements = list(map(copy, statements))  # they may be filed again
     store.rename(statements, await store.preferences(connection, "ticker"))
     if reading.options.account and len(statements) > 1:
         raise Refused(f"the file has {len(statements)} accounts, so --account cannot name it. Leave that out.")
+    if len(statements) > MOST_ACCOUNTS:
+        raise Refused(
+            f"the file has {len(statements)} accounts, and the limit is {MOST_ACCOUNTS}. If a column was mistaken "
+            "for the account, leave it out with --column ignore=NAME.",
+            "columns",
+        )
     change = _Change()
     for statement in statements:
         # Accounts that one file tells apart stay apart.
@@ -149,7 +167,7 @@ async def _file(connection: AsyncConnection, reading: Reading, kind: Kind, state
         if reading.options.as_of and filed.scope is Scope.POSITIONS:
             filed.as_of, filed.dated = reading.options.as_of, True
         earlier = [other for other in known if other.account.name == account.name]
-        await asyncio.to_thread(_weigh, reading, change, filed, earlier)
+        _weigh(reading, change, filed, earlier)
         change.statements.append(filed)
     return change
 

@@ -18,7 +18,11 @@ from orchestrator.ledger.statements import Scope, Statement
 _CURRENCY_OF_LANGUAGE = {"de": "EUR", "fr": "EUR", "es": "EUR", "nl": "EUR", "it": "EUR", "ja": "JPY"}
 
 _MASKED = re.compile(r"(?:[Xx*#•]{2,}|\.{3}|ending in |(?<=[A-Za-z] )-)(\d{3,})(?![\d.,/-]\d)")
-_NUMBER = re.compile(r"(?<![\w.,/-])[A-Z\dx*#•]{2,}(?:[ -]?[A-Z\dx*#•]*[\dXx*][A-Z\d]*)+(?![\w.,/]\w)")
+# Each repeat starts with a separator. Were that optional, a run of digits could be divided in exponentially many ways.
+_NUMBER = re.compile(
+    r"(?<![\w.,/-])[A-Z\dx*#•]{2,}(?:[ -][A-Z\dx*#•]*)?[\dXx*][A-Z\d]*"
+    r"(?:[ -][A-Z\dx*#•]*[\dXx*][A-Z\d]*)*(?![\w.,/]\w)"
+)
 _ABOUT_ACCOUNT = re.compile(r"account|acct|iban|konto|depot|compte|cuenta|rekening|口座", re.IGNORECASE)
 _FILLER = re.compile(r"(?i).*\baccount\(?s?\)?(?: name| number| activity for)?\b:?|\b(?:iban|positions|for)\b")
 _SNAPSHOT_DAY = re.compile(r"as of|as at|download|generated|export|period|date|stand|stichtag|erstellt", re.IGNORECASE)

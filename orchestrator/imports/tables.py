@@ -84,7 +84,8 @@ def by_headers(sheet: Sheet) -> list[Table]:
             continue
         lead: list[Row] = []
         while current.rows and not has_figures(current.rows[-1]):
-            lead.insert(0, current.rows.pop())
+            lead.append(current.rows.pop())
+        lead.reverse()
         if row.cells != current.header or any(map(str.isdigit, "".join(above.text for above in lead))):
             tables.append(Table(sheet, row.cells, [], lead))
         else:

@@ -1,8 +1,11 @@
 """Changes by hand. An edit is stored as an import of its own, so it can be undone like one."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from functools import partial
+from typing import TypeVar
 
 from babel.numbers import is_currency
 from sqlalchemy import update
@@ -11,11 +14,14 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from advisor_core.errors import BadInput, NotFound
 from advisor_core.market.tickers import is_symbol, normalize
 from advisor_core.owners import current_owner
+from orchestrator.heavy import heavy_unless
 from orchestrator.ledger import filing, reading, standing, store, tables
 from orchestrator.ledger.records import Account, AccountType, Import, Position
 from orchestrator.ledger.statements import Scope, Statement, by_account
 from orchestrator.planning.budget.categories import Category
 from orchestrator.planning.budget.phrases import fold
+
+T = TypeVar("T")
 
 DEFAULT_ACCOUNT = "Brokerage"
 DEFAULT_CURRENCY = "USD"
@@ -30,6 +36,7 @@ def checked_currency(code: str) -> str:
     return code.strip().upper()
 
 
+@heavy_unless(store.is_small)
 async def set_holding(
     ticker: str,
     quantity: Decimal,
@@ -51,9 +58,8 @@ async def set_holding(
             raise BadInput(f"The {name} must be zero or a positive number, not {value}.")
     if acquired and acquired > date.today():
         raise BadInput(f"{acquired} is in the future. Give the day that the shares were bought.")
-    async with store.changing() as connection:
-        known = by_account(await store.load(connection, "portfolio"))
-        held = {a: h for a, earlier in known.items() for h in standing.holdings_of(earlier) if h.ticker == ticker}
+    async with store.changing_after(_each_account(standing.holdings_of)) as (connection, known):
+        held = {a: h for a, holdings in known.items() for h in holdings if h.ticker == ticker}
         target = await _account(connection, account, list(held or known), account_type, currency)
         old = held.get(target)
         if not quantity and (add or not old):
@@ -69,22 +75,22 @@ async def set_holding(
             days = {lot.acquired for lot in old.lots}
             day = acquired or (days.pop() if len(days) == 1 else None)
             rows = [replace(rows[0], cost=kept if cost is None else cost, acquired=day)]
-        edit = Statement(target, Scope.EDIT, date.today(), positions=rows)
+        edit = store.prepare(connection, Statement(target, Scope.EDIT, date.today(), positions=rows))
         return await store.save(connection, "portfolio", f"{'Added' if add else 'Set'} {ticker}", 1, [edit])
 
 
+@heavy_unless(store.is_small)
 async def set_cash(
     amount: Decimal, *, account: str | None = None, account_type: AccountType | None = None, currency: str | None = None
 ) -> int:
     """Set an investment account's cash as of today. Returns the number that undoes it."""
     if not amount.is_finite() or abs(amount) >= LARGEST:
         raise BadInput(f"{amount} is not an amount of cash. Give a number.")
-    async with store.changing() as connection:
-        known = by_account(await store.load(connection, "portfolio"))
+    async with store.changing_after(_each_account(standing.cash_of)) as (connection, known):
         target = await _account(connection, account, list(known), account_type, currency)
-        balances = {cash.currency: cash.amount for cash in standing.cash_of(known[target])} if target in known else {}
+        balances = {cash.currency: cash.amount for cash in known.get(target, ())}
         balances[checked_currency(currency) if currency else target.currency] = amount
-        edit = Statement(target, Scope.EDIT, date.today(), dated=False, balances=balances)
+        edit = store.prepare(connection, Statement(target, Scope.EDIT, date.today(), dated=False, balances=balances))
         return await store.save(connection, "portfolio", "Set cash", 1, [edit])
 
 
@@ -105,11 +111,11 @@ async def edit_account(name: str, *, new_name: str | None = None, account_type: 
     return new
 
 
+@heavy_unless(store.is_small)
 async def rename_security(old: str, new: str) -> str:
     """Know a security by another ticker, in what is stored and in later imports. Returns it in Yahoo's spelling."""
     old, new = old.strip().upper(), _symbol(new)
-    async with store.changing() as connection:
-        statements = await store.load(connection, "portfolio")
+    async with store.changing_after(partial(store.load, kind="portfolio")) as (connection, statements):
         if not any(row.ticker == old for s in statements for rows in (s.positions, s.trades) for row in rows):
             raise NotFound(f"No holding or trade has the ticker {old}. See them with `advisor portfolio show`.")
         earlier = [written for written, name in (await store.preferences(connection, "ticker")).items() if name == old]
@@ -118,6 +124,7 @@ async def rename_security(old: str, new: str) -> str:
     return new
 
 
+@heavy_unless(store.is_small)
 async def set_category(phrase: str, category: Category) -> int:
     """Put the transactions whose description holds `phrase` in a category. Returns how many there are so far."""
     if not (words := fold(phrase)):
@@ -127,6 +134,7 @@ async def set_category(phrase: str, category: Category) -> int:
     return sum(words in fold(row.description) for row in await reading.transactions())
 
 
+@heavy_unless(store.is_small)
 async def undo(number: int | None = None, kind: store.Kind | None = None) -> Import:
     """Take back an import or an edit: by default, the last."""
     made = await reading.imports(kind)
@@ -144,6 +152,13 @@ def check_type(account: Account, wanted: AccountType) -> None:
     if account.type.invests != wanted.invests:
         kinds = " or ".join(kind for kind in AccountType if kind.invests == account.type.invests)
         raise BadInput(f"{account.name} is a {kinds} account, and its type cannot be {wanted}.")
+
+
+def _each_account(read: Callable[[list[Statement]], T]) -> Callable[[AsyncConnection], Awaitable[dict[Account, T]]]:
+    async def plan(connection: AsyncConnection) -> dict[Account, T]:
+        return {account: read(its) for account, its in by_account(await store.load(connection, "portfolio")).items()}
+
+    return plan
 
 
 def _symbol(text: str) -> str:

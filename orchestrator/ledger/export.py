@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 
-from orchestrator.ledger import reading
+from orchestrator.heavy import heavy_unless
+from orchestrator.ledger import reading, store
 
 Cell = str | Decimal | date | None
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
+@heavy_unless(store.is_small)
 async def holdings_csv() -> str:
     """One row for each tax lot, and one for each account's cash."""
     rows: list[list[Cell]] = [
@@ -25,6 +27,7 @@ async def holdings_csv() -> str:
     return _csv(["Account", "Account type", "Ticker", "Quantity", "Total cost", "Value", "Currency", "Acquired"], rows)
 
 
+@heavy_unless(store.is_small)
 async def trades_csv() -> str:
     """One row for each trade, dividend, fee and deposit."""
     return _csv(
@@ -36,6 +39,7 @@ async def trades_csv() -> str:
     )
 
 
+@heavy_unless(store.is_small)
 async def transactions_csv() -> str:
     """One row for each bank and card transaction. Spending is negative."""
     return _csv(

@@ -4,6 +4,7 @@ from sqlalchemy import select
 
 from advisor_core import database
 from advisor_core.owners import current_owner
+from orchestrator.heavy import heavy_unless
 from orchestrator.ledger import repeats, standing, store, tables
 from orchestrator.ledger.records import Account, Cash, Holding, Import, Trade, Transaction
 from orchestrator.ledger.statements import Statement, by_account
@@ -20,22 +21,26 @@ async def accounts() -> list[Account]:
         return await store.accounts(connection)
 
 
+@heavy_unless(store.is_small)
 async def holdings() -> list[Holding]:
     """Each security in each account. Cash and sweep funds are in `cash`."""
     return [holding for account in await _each_account("portfolio") for holding in standing.holdings_of(account)]
 
 
+@heavy_unless(store.is_small)
 async def cash(kind: store.Kind | None = None) -> list[Cash]:
     """The balances that are known: of investment accounts (`portfolio`), bank and card accounts (`budget`), or all."""
     return [balance for account in await _each_account(kind) for balance in standing.cash_of(account)]
 
 
+@heavy_unless(store.is_small)
 async def trades() -> list[Trade]:
     """All activity in investment accounts, oldest first."""
     found = [trade for account in await _each_account("portfolio") for trade in repeats.distinct_trades(account)]
     return sorted(found, key=lambda trade: trade.date)
 
 
+@heavy_unless(store.is_small)
 async def transactions() -> list[Transaction]:
     """All bank and card transactions, oldest first."""
     found = [row for account in await _each_account("budget") for row in repeats.distinct_transactions(account)]

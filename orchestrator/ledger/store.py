@@ -1,12 +1,13 @@
 """Statements in and out of the database, for the current owner."""
 
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import fields, replace
+from dataclasses import replace
 from datetime import date
-from typing import Any, Literal
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple, TypeVar
 
-from sqlalchemy import Table, delete, insert, select, update
+from sqlalchemy import Dialect, Table, bindparam, delete, func, insert, select, union_all, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from advisor_core import database
@@ -18,7 +19,32 @@ from orchestrator.ledger.statements import Scope, Statement
 Kind = Literal["portfolio", "budget"]
 Topic = Literal["layout", "ticker", "category"]
 
-_BATCH = 5000  # rows an insert, which keeps a large file's parameters out of memory
+T = TypeVar("T")
+
+SMALL_ROWS = 1000
+"""Reading this many takes less time than starting a worker."""
+_BATCH = 5000  # rows an insert, which keeps a second copy of a large file's out of memory
+_OWNED = select(tables.statements.c.id).join(tables.imports).where(tables.imports.c.owner == bindparam("owner"))
+_ROWS = union_all(
+    *(
+        select(t.c.id).where(t.c.statement_id.in_(_OWNED))
+        for t in (tables.positions, tables.trades, tables.transactions)
+    )
+)
+_FEW_ROWS = select(func.count() <= SMALL_ROWS).select_from(_ROWS.limit(SMALL_ROWS + 1).subquery())
+
+
+class Prepared(NamedTuple):
+    """A statement, with its records as the database's driver takes them, by table."""
+
+    statement: Statement
+    rows: dict[Table, list[tuple[Any, ...]]]
+
+
+async def is_small() -> bool:
+    """Whether the owner has stored so little that reading it is no heavy work."""
+    async with database.transaction() as connection:
+        return bool(await connection.scalar(_FEW_ROWS, {"owner": current_owner()}))
 
 
 @asynccontextmanager
@@ -28,6 +54,24 @@ async def changing() -> AsyncIterator[AsyncConnection]:
         row = database.upsert(connection, tables.owners).values(owner=current_owner(), last_import=0)
         await connection.execute(row.on_conflict_do_update(index_elements=["owner"], set_={"owner": current_owner()}))
         yield connection
+
+
+@asynccontextmanager
+async def changing_after(plan: Callable[[AsyncConnection], Awaitable[T]]) -> AsyncIterator[tuple[AsyncConnection, T]]:
+    """`changing`, with what `plan` makes of the ledger as it then is.
+
+    A change holds up all of SQLite's writers, so the plan is made first, and again only if the ledger has moved since.
+    """
+    async with database.transaction() as connection:
+        seen, planned = await _state(connection), await plan(connection)
+    async with changing() as connection:
+        yield connection, planned if await _state(connection) == seen else await plan(connection)
+
+
+async def _state(connection: AsyncConnection) -> object:
+    """Differs after any change to what `load` returns: rows are never overwritten, nor an import's number reused."""
+    numbers = await connection.scalars(select(tables.imports.c.number).where(tables.imports.c.owner == current_owner()))
+    return set(numbers), await accounts(connection), await preferences(connection, "ticker")
 
 
 async def accounts(connection: AsyncConnection) -> list[Account]:
@@ -76,7 +120,17 @@ def rename(statements: Iterable[Statement], names: Mapping[str, str]) -> None:
         statement.trades = [replace(row, ticker=names.get(row.ticker or "", row.ticker)) for row in statement.trades]
 
 
-async def save(connection: AsyncConnection, kind: Kind, source: str, added: int, statements: list[Statement]) -> int:
+def prepare(connection: AsyncConnection, statement: Statement) -> Prepared:
+    """Do the slow part of saving, which needs no lock."""
+    records: dict[Table, Sequence[object]] = {
+        tables.positions: statement.positions,
+        tables.trades: statement.trades,
+        tables.transactions: statement.transactions,
+    }
+    return Prepared(statement, {t: _as_rows(connection.dialect, t, its) for t, its in records.items() if its})
+
+
+async def save(connection: AsyncConnection, kind: Kind, source: str, added: int, statements: list[Prepared]) -> int:
     """Store statements as one import, inside `changing`, and return its number."""
     owner, count = current_owner(), tables.owners.c.last_import
     counted = update(tables.owners).where(tables.owners.c.owner == owner).values(last_import=count + 1)
@@ -84,7 +138,7 @@ async def save(connection: AsyncConnection, kind: Kind, source: str, added: int,
     import_id = await _insert(
         connection, tables.imports, owner=owner, number=number, kind=kind, source=source, made=date.today(), added=added
     )
-    for statement in statements:
+    for statement, records in statements:
         statement_id = await _insert(
             connection,
             tables.statements,
@@ -98,9 +152,8 @@ async def save(connection: AsyncConnection, kind: Kind, source: str, added: int,
         )
         for currency, amount in statement.balances.items():
             await _insert(connection, tables.balances, statement_id=statement_id, currency=currency, amount=amount)
-        await _insert_records(connection, tables.positions, statement_id, statement.positions)
-        await _insert_records(connection, tables.trades, statement_id, statement.trades)
-        await _insert_records(connection, tables.transactions, statement_id, statement.transactions)
+        for table, rows in records.items():
+            await _insert_rows(connection, table, statement_id, rows)
     return number
 
 
@@ -139,13 +192,18 @@ async def _account_id(connection: AsyncConnection, account: Account) -> int:
     return int((await connection.execute(stored.returning(tables.accounts.c.id))).scalar_one())
 
 
-async def _insert_records(
-    connection: AsyncConnection, table: Table, statement_id: int, records: Sequence[Position | Trade | Transaction]
+def _as_rows(dialect: Dialect, table: Table, records: Sequence[object]) -> list[tuple[Any, ...]]:
+    columns = []
+    for column in list(table.c)[2:]:  # after its own id and its statement's
+        values = map(attrgetter(column.name), records)
+        convert = column.type.dialect_impl(dialect).bind_processor(dialect)
+        columns.append(map(convert, values) if convert else values)
+    return list(zip(*columns, strict=True))
+
+
+async def _insert_rows(
+    connection: AsyncConnection, table: Table, statement_id: int, rows: list[tuple[Any, ...]]
 ) -> None:
-    for start in range(0, len(records), _BATCH):
-        names = [field.name for field in fields(records[0]) if field.name != "account"]
-        batch = [
-            {"statement_id": statement_id} | {name: getattr(record, name) for name in names}
-            for record in records[start : start + _BATCH]
-        ]
-        await connection.execute(insert(table), batch)
+    query = insert(table).inline().compile(dialect=connection.dialect, column_keys=table.c.keys()[1:])
+    for start in range(0, len(rows), _BATCH):
+        await connection.exec_driver_sql(str(query), [(statement_id, *row) for row in rows[start : start + _BATCH]])

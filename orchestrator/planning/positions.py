@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 TaxTreatment = Literal["taxable", "ira", "roth"]
@@ -57,13 +58,14 @@ class Position:
     account: str
     treatment: TaxTreatment
     security: Security
-    lots: tuple[Lot, ...]
+    lots: tuple[Lot, ...] = field(hash=False)
+    """Not hashed, since a position is looked up once for each of its lots."""
 
     @property
     def ticker(self) -> str:
         return self.security.ticker
 
-    @property
+    @cached_property
     def quantity(self) -> float:
         return sum(lot.quantity for lot in self.lots)
 

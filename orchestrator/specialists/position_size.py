@@ -9,6 +9,8 @@ from advisor_core.display import show
 from advisor_core.facts import Fact, FactSheet
 from advisor_core.units import FRACTION, MONTHS
 from orchestrator import ledger
+from orchestrator.heavy import heavy_unless
+from orchestrator.ledger import store
 from orchestrator.planning.allocation import twins
 from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, FinancialProfile, RiskLevel
 from orchestrator.planning.positions import Portfolio
@@ -30,6 +32,7 @@ class PositionGuidance(Answer):
     warnings: list[str] = Field([], description="Reasons in the investor's own finances to hold back.")
 
 
+@heavy_unless(store.is_small)
 async def position_guidance(ticker: str, volatility: Fact | float | None, risk: RiskLevel) -> PositionGuidance:
     """The largest sensible position, and warnings of concentration, costly debt or no emergency fund."""
     sheet, today = FactSheet(), date.today()

@@ -1,9 +1,10 @@
 """Whether each transaction is income, spending, or money moved between one's own accounts."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from orchestrator.ledger.records import Transaction
@@ -80,21 +81,23 @@ def _received(row: Transaction, on_card: bool, paid: Collection[str]) -> Flow:
 
 def _paired(transactions: Sequence[Transaction], cards: Collection[str]) -> set[int]:
     """The places of transactions that leave one account and reach another, where either is worded as a transfer."""
-    arrivals: dict[tuple[str, Decimal, int], list[int]] = defaultdict(list)
+    # Arrivals that `_is_move` cannot tell apart share a queue, so only the first of each is tried.
+    arrivals: dict[tuple[str, Decimal, int], dict[tuple[str, frozenset[str]], deque[int]]] = defaultdict(dict)
     for index, row in enumerate(transactions):
-        if row.amount > 0 and not _signals(row.description, row.category) & {"income", "refund"}:
-            arrivals[row.currency, row.amount, row.date.toordinal()].append(index)
+        if row.amount > 0 and not (signals := _signals(row.description, row.category)) & {"income", "refund"}:
+            queues = arrivals[row.currency, row.amount, row.date.toordinal()]
+            queues.setdefault((row.account, signals), deque()).append(index)
     amounts = {key[:2] for key in arrivals}
     paired: set[int] = set()
     for index, row in enumerate(transactions):
         if (row.currency, -row.amount) not in amounts or keywords("merchants").first(row.description):
             continue
         for days in sorted(range(-TRANSFER_DAYS, TRANSFER_DAYS + 1), key=abs):
-            waiting = arrivals.get((row.currency, -row.amount, row.date.toordinal() + days), [])
-            match = next((other for other in waiting if _is_move(row, transactions[other], cards)), None)
-            if match is not None:
-                waiting.remove(match)
-                paired |= {index, match}
+            queues = arrivals.get((row.currency, -row.amount, row.date.toordinal() + days), {})
+            if fitting := [
+                queue for queue in queues.values() if queue and _is_move(row, transactions[queue[0]], cards)
+            ]:
+                paired |= {index, min(fitting, key=itemgetter(0)).popleft()}
                 break
     return paired
 

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from heapq import heappop, heappush
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from orchestrator.planning.budget.categories import Category, merchant_of
@@ -27,6 +29,7 @@ RHYTHMS = (
     Rhythm("quarterly", 4, range(84, 99)),
     Rhythm("yearly", 1, range(355, 376)),
 )
+_RHYTHM_OF_GAP = {gap: rhythm for rhythm in RHYTHMS for gap in rhythm.gaps}
 LEAST_CHARGES = 3
 """Two like charges may be chance, unless the merchant is known to sell subscriptions."""
 STEADY = 0.75
@@ -64,11 +67,9 @@ def find_recurring(flows: Sequence[Flow]) -> list[Recurring]:
     for charges in merchants.values():
         # A merchant may bill several plans, or sell other things beside one.
         candidates = [whole] if (whole := _series(charges)) else [_series(plan) for plan in _plans(charges)]
+        accounts = {flow.transaction.date: flow.transaction.account for flow in charges}
         for series in filter(None, candidates):
-            account = next(
-                f.transaction.account for f in reversed(charges) if f.transaction.date == series.last_charged
-            )
-            if (ends[account] - series.last_charged).days < series.rhythm.gaps.stop:
+            if (ends[accounts[series.last_charged]] - series.last_charged).days < series.rhythm.gaps.stop:
                 found.append(series)
     return sorted(found, key=lambda series: (-series.price * series.rhythm.a_year, series.merchant))
 
@@ -79,19 +80,18 @@ def _plans(charges: list[Flow]) -> list[list[Flow]]:
     for flow in charges:
         prices[flow.transaction.amount].append(flow)
     plans: list[list[Flow]] = []
+    ending: dict[tuple[Rhythm, int], list[int]] = defaultdict(list)  # heaps of the plans' places, by their last day
     for same in (same for same in prices.values() if len(same) > 1):
-        before = next((plan for plan in plans if _continues(plan, same)), None)
-        if before:
-            before += same
+        first, before_last, last = (same[at].transaction.date.toordinal() for at in (0, -2, -1))
+        if fitting := [heap for gap, rhythm in _RHYTHM_OF_GAP.items() if (heap := ending.get((rhythm, first - gap)))]:
+            place = heappop(min(fitting, key=itemgetter(0)))
+            plans[place] += same
         else:
+            place = len(plans)
             plans.append(same)
+        if beat := _RHYTHM_OF_GAP.get(last - before_last):
+            heappush(ending[beat, last], place)
     return [plan for plan in plans if len(plan) >= LEAST_CHARGES]
-
-
-def _continues(plan: list[Flow], later: list[Flow]) -> bool:
-    beat = (plan[-1].transaction.date - plan[-2].transaction.date).days
-    gap = (later[0].transaction.date - plan[-1].transaction.date).days
-    return any(beat in rhythm.gaps and gap in rhythm.gaps for rhythm in RHYTHMS)
 
 
 def _series(charges: list[Flow]) -> Recurring | None:

@@ -3,7 +3,6 @@
 Only totals become facts, notes or gaps, since those go to models.
 """
 
-import asyncio
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
@@ -64,7 +63,7 @@ async def load_history(currency: str, months: int) -> History | None:
     rates, failed = await quotes.exchange_rates((row.currency for row in rows), currency)
     if not rates:
         raise next(iter(failed.values()))
-    flows = await asyncio.to_thread(classify, rows, cards, await ledger.category_rules())
+    flows = classify(rows, cards, await ledger.category_rules())
     flows = [flow for flow in flows if flow.transaction.currency in rates]
     return History(flows, recent_period(flows, months), rates, failed)
 

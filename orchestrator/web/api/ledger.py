@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Response
-from pydantic import Base64Bytes, BaseModel, Field
+from pydantic import BaseModel, Field
 
 from advisor_core.market.tickers import Ticker
 from advisor_core.serving.limits import MAX_UPLOAD_BYTES
@@ -14,13 +14,14 @@ from orchestrator.imports import Imported, Options, Preview, Role
 from orchestrator.ledger import export
 from orchestrator.ledger.store import Kind
 from orchestrator.planning.budget.categories import Category
+from orchestrator.web.api.abandoning import StopsWithCaller
 from orchestrator.web.api.downloads import DOWNLOAD, download
 
 LARGEST_FILE = MAX_UPLOAD_BYTES * 5 // 8
 """Base64 makes a file a third larger, and the request must still be within the server's limit."""
 _EXPORTS = {"holdings": export.holdings_csv, "trades": export.trades_csv, "transactions": export.transactions_csv}
 
-router = APIRouter(tags=["ledger"])
+router = APIRouter(tags=["ledger"], route_class=StopsWithCaller)
 
 
 class Ledger(BaseModel):
@@ -37,7 +38,7 @@ class Upload(BaseModel):
     """A file, and what the user has said about it."""
 
     name: str = Field(min_length=1, max_length=255)
-    content: Base64Bytes
+    content: str = Field(json_schema_extra={"format": "base64"})
     options: Options = Options()
 
 
@@ -81,16 +82,21 @@ async def get_ledger(kind: Kind) -> Ledger:
     return Ledger(accounts=accounts, imports=made, roles=list(imports.ROLES[kind]), max_bytes=LARGEST_FILE)
 
 
-@router.post("/ledger/{kind}/preview")
-async def preview_file(kind: Kind, upload: Upload) -> Preview:
+@router.post("/ledger/{kind}/preview", response_model=Preview)
+async def preview_file(kind: Kind, upload: Upload) -> Response:
     """What a file is understood to hold, or why it would be refused. Nothing is saved."""
-    return await imports.preview(kind, upload.content, upload.name, upload.options)
+    return await _read(kind, upload, save=False)
 
 
-@router.post("/ledger/{kind}/imports")
-async def import_file(kind: Kind, upload: Upload) -> Imported:
+@router.post("/ledger/{kind}/imports", response_model=Imported)
+async def import_file(kind: Kind, upload: Upload) -> Response:
     """Save what the preview showed."""
-    return await imports.commit(kind, upload.content, upload.name, upload.options)
+    return await _read(kind, upload, save=True)
+
+
+async def _read(kind: Kind, upload: Upload, save: bool) -> Response:
+    result = await imports.import_upload(kind, upload.content, upload.name, upload.options, save=save)
+    return Response(result, media_type="application/json")
 
 
 @router.delete("/ledger/{kind}/imports/{number}", status_code=204)

@@ -10,6 +10,7 @@ from advisor_core.errors import NotFound
 from orchestrator.agent import root_agent
 from orchestrator.conversation.toolbox import ADVISOR_TOOLS, tools_of
 from orchestrator.specialists import SPECIALISTS
+from orchestrator.web.api.abandoning import StopsWithCaller
 from orchestrator.web.api.context import Server
 from orchestrator.web.views import AnswerView
 
@@ -22,7 +23,7 @@ TOOLS = {
 }
 """Each tool whose answer stands alone, with its agent's name."""
 
-router = APIRouter(prefix="/tools", tags=["tools"])
+router = APIRouter(prefix="/tools", tags=["tools"], route_class=StopsWithCaller)
 
 
 class Tool(BaseModel):
