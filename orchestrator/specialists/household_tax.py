@@ -5,21 +5,38 @@ from typing import Annotated
 from pydantic import Field
 
 from advisor_core.errors import NoData
+from advisor_core.messages import Cause, Message
 from orchestrator.planning.household import FilingStatus
 from orchestrator.planning.tax.federal import TaxReturn
-from orchestrator.planning.tax.law import TaxLaw, tax_law
+from orchestrator.planning.tax.indexing import tax_law
+from orchestrator.planning.tax.law import TaxLaw, is_united_states
 from orchestrator.specialists.worksheet import Worksheet
+
+MOST_YEARS_AHEAD = 10
+"""Congress has rewritten the rates more often than this."""
 
 Status = Annotated[
     FilingStatus | None, Field(description="US filing status. Left out, it is the saved one, or else single.")
 ]
 
 
+def pays_us_tax(sheet: Worksheet) -> bool:
+    """Whether the saved country and the currency are the US's, as they are until others are given."""
+    return is_united_states(sheet.saved("country") or "US") and sheet.currency == "USD"
+
+
 def law_for(sheet: Worksheet, year: int, country: str | None = None) -> TaxLaw:
-    """Raises `NoData` for a year, country or currency whose tax we do not know."""
-    law = tax_law(year, country or sheet.saved("country") or "US")
+    """The law to use. The answer then says if it is an estimate. Raises `NoData` where we do not know the tax."""
+    if not is_united_states(country := country or sheet.saved("country") or "US"):
+        raise NoData(f"Only US federal tax is known, so tax for {country} is not worked out.")
     if sheet.currency != "USD":
         raise NoData(f"Only US federal tax is known, on amounts in USD, and these amounts are in {sheet.currency}.")
+    if year > (last := sheet.today.year + MOST_YEARS_AHEAD):
+        raise NoData(f"US federal tax is estimated up to {last}, but not for {year}.")
+    law = tax_law(year)
+    if law.indexed_from:
+        said = f"The tax and limits for {year} are an estimate, from those of {law.indexed_from} and inflation."
+        sheet.notes.append(Message(said, Cause.OLD, "IRS", law.income.as_of))
     return law
 
 

@@ -1,4 +1,5 @@
 import math
+from datetime import date
 
 import numpy_financial as npf
 import pytest
@@ -115,6 +116,11 @@ async def test_months_to_a_down_payment(arguments, months):
 async def test_a_home_bought_for_cash_has_no_loan():
     found = await figures("plan_home_purchase", home_price=300_000, down_payment=300_000)
     assert found["mortgage_payment"] == found["total_interest"] == 0
+
+
+async def test_the_default_cost_of_college_keeps_up_with_the_years():
+    years = (date.today() - date(2025, 11, 6)).days // 365
+    assert (await figures("plan_education_fund", child_age=8))["annual_cost"] == approx(25_850 * 1.04**years, abs=1)
 
 
 async def test_college_saving_agrees_with_numpy_financial():

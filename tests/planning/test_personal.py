@@ -1,7 +1,6 @@
 import asyncio
 import math
 from contextlib import ExitStack
-from datetime import date
 
 import numpy_financial as npf
 import pytest
@@ -156,10 +155,7 @@ async def test_saving_for_a_wedding_and_the_marriage_bonus():
     wedding = {"event": "marriage", "one_time_cost": 20_000, "months_until": 18, "savings_return": 0.04}
     answer = await run("plan_life_event", **wedding, partner_income=96_000)
     assert values(answer)["required_monthly_saving"] == approx(-npf.pmt(1.04 ** (1 / 12) - 1, 18, -8000, 44_000))
-    if date.today().year in (2025, 2026):
-        assert values(answer)["tax_saving"] == approx(0)  # joint brackets are exactly double
-    else:
-        assert says(answer, "federal tax is known for")
+    assert values(answer)["tax_saving"] == approx(0)  # joint brackets are exactly double
 
 
 async def test_an_event_with_no_amounts_guesses_none():

@@ -89,9 +89,29 @@ async def test_rebalancing_taxes_only_the_taxable_account():
     flat = await figures("rebalance_portfolio", holdings=holdings("taxable"), long_term_tax_rate=0.3, **plan)
     roth = await figures("rebalance_portfolio", holdings=holdings("roth"), annual_income=100_000, **plan)
     assert [found["estimated_tax"] for found in (low, flat, roth)] == approx([0, 3000, 0], abs=0.05)
-    unknown = await run("rebalance_portfolio", holdings=holdings("taxable"), **plan | {"trade_date": "2031-01-02"})
-    assert "estimated_tax" not in unknown.facts
-    assert says(unknown, "not for 2031")
+
+
+GAINFUL = {
+    "holdings": [{"ticker": "VTI", "value": 80_000, "cost": 40_000, "acquired": "2020-01-02"}],
+    "target_allocation": {"VTI": 0.75, "BND": 0.25},
+    "annual_income": 100_000,
+}
+
+
+@pytest.mark.parametrize("day", [None, "2024-06-03", "2027-01-04", "2031-01-02", "2099-01-02"])
+async def test_gains_are_taxed_in_any_year(day):
+    answer = await run("rebalance_portfolio", **GAINFUL, trade_date=day)
+    assert values(answer)["estimated_tax"] == approx(0.15 * 10_000, abs=0.05)
+    if day == "2031-01-02":
+        assert says(answer, "for 2031 are an estimate")
+
+
+async def test_gains_abroad_wait_for_the_rate_that_is_paid_there():
+    await run("build_financial_profile", age=40, country="Germany")
+    with pytest.raises(BadInput, match="needs long_term_tax_rate"):
+        await run("rebalance_portfolio", **GAINFUL)
+    found = await figures("rebalance_portfolio", **GAINFUL, long_term_tax_rate=0.25)
+    assert found["estimated_tax"] == approx(2500, abs=0.05)
 
 
 async def test_a_recent_purchase_in_an_ira_washes_a_loss():
@@ -105,7 +125,6 @@ async def test_a_recent_purchase_in_an_ira_washes_a_loss():
     assert values(answer)["long_term_gain"] == 0
 
 
-@pytest.mark.skipif(date.today().year != 2026, reason="losses are harvested only in a year whose law is known")
 async def test_harvesting_saves_tax_on_at_most_3000_of_income():
     await hold("AAPL", 100, cost=40_000, acquired=date(2024, 1, 2))
     await hold("MSFT", 10, cost=90_000, account="Roth", account_type=ledger.AccountType.ROTH)

@@ -1,4 +1,5 @@
 import random
+from datetime import date
 
 import pandas as pd
 import pytest
@@ -8,8 +9,9 @@ from pytest import approx
 
 from advisor_core.errors import BadInput, NoData
 from orchestrator.planning.tax import accounts
-from orchestrator.planning.tax.federal import TaxReturn, income_tax, payroll_tax
-from orchestrator.planning.tax.law import tax_law
+from orchestrator.planning.tax.federal import ORDINARY_RATES, TaxReturn, bracket_tax, income_tax, payroll_tax
+from orchestrator.planning.tax.indexing import tax_law
+from orchestrator.planning.tax.law import published_years
 from tests.planning.support import figures, run, says, values
 
 STATUSES = ["single", "married_joint", "married_separate", "head_of_household"]
@@ -121,6 +123,9 @@ def test_more_pay_never_lowers_tax_or_what_is_left(status, wages, gains, more):
         (2026, 50, (32_500, 8_600, 4_400)),
         (2026, 60, (35_750, 8_600, 5_400)),
         (2026, 64, (32_500, 8_600, 5_400)),
+        (2027, 49, (25_500, 7_500, 4_500)),  # Notice 2026-66 and Rev. Proc. 2026-24
+        (2027, 50, (34_000, 8_600, 4_500)),
+        (2027, 60, (37_250, 8_600, 5_500)),
     ],
 )
 async def test_account_limits_are_the_published_ones(year, age, limits):
@@ -154,7 +159,9 @@ async def test_a_high_earner_is_told_of_the_roth_limit():
 @pytest.mark.parametrize(
     ("arguments", "error", "message"),
     [
-        ({"tax_year": 2024}, NoData, "2025 and 2026, but not for 2024"),
+        ({"tax_year": 2024}, NoData, "from 2025 on, but not for 2024"),
+        ({"tax_year": 9999}, NoData, "not for 9999"),
+        ({"tax_year": 2028, "contribution_401k": 30_000}, BadInput, r"estimated 2028 limit of \$26,000"),
         ({"country": "Germany"}, NoData, "Only US federal tax"),
         ({"currency": "EUR"}, NoData, "in EUR"),
         ({"contribution_401k": 30_000}, BadInput, r"limit of \$24,500"),
@@ -164,3 +171,68 @@ async def test_a_high_earner_is_told_of_the_roth_limit():
 async def test_what_is_unknown_or_not_allowed_is_said(arguments, error, message):
     with pytest.raises(error, match=message):
         await run("optimize_tax_strategy", **{"annual_income": 90_000, "tax_year": 2026} | arguments)
+
+
+@pytest.mark.parametrize(
+    ("status", "printed"),
+    [  # the tax at the top of each bracket, as Tables 1 to 4 of Rev. Proc. 2026-35 print it
+        ("married_joint", [2560, 11_974, 37_098, 84_714, 120_698, 213_290.5]),
+        ("head_of_household", [1825, 7993, 16_672, 40_480, 58_480, 197_360]),
+        ("single", [1280, 5987, 18_549, 42_357, 60_349, 199_237.75]),
+        ("married_separate", [1280, 5987, 18_549, 42_357, 60_349, 106_645.25]),
+    ],
+)
+def test_the_brackets_of_2027_give_the_tax_that_the_irs_prints(status, printed):
+    tops = tax_law(2027).income.bracket_tops[status]
+    assert [bracket_tax(top, tops, ORDINARY_RATES) for top in tops] == approx(printed)
+
+
+def test_the_minimum_tax_exemption_of_2027_runs_out_where_the_irs_says():
+    law = tax_law(2027).income
+    ends = [law.minimum_tax_exemption_falls_from[s] + 2 * law.minimum_tax_exemption[s] for s in STATUSES]
+    assert ends == [701_950, 1_321_300, 660_650, 701_950]  # Rev. Proc. 2026-35, section 3.11
+
+
+def test_a_later_year_is_indexed_by_the_statutes_steps():
+    law = tax_law(2029)  # two years of 2.5% are 5.0625%
+    assert law.income.bracket_tops["single"][:2] == (12_800 + 625, 52_025 + 2625)
+    assert law.income.bracket_tops["married_joint"][0] == 25_600 + 1250
+    assert list(law.income.standard_deduction.values()) == [17_400, 34_800, 17_400, 24_925 + 1250]
+    assert list(law.income.minimum_tax_exemption.values()) == [97_700, 152_000, 76_000, 97_700]
+    assert (law.income.child_credit, law.income.social_security_wage_base) == (2400, 192_300 + 32 * 300)
+    assert (law.accounts.workplace, law.accounts.ira, law.accounts.hsa_self) == (26_500, 7500, 4750)
+    assert law.accounts.roth_phase_out["single"] == (166_000, 181_000)
+    assert law.accounts.roth_phase_out["married_separate"] == (0, 10_000)
+    assert law.income.charity_without_itemizing["single"] == 1000
+
+
+@pytest.mark.parametrize(
+    ("year", "senior", "cap"), [(2027, 6000, 40_804), (2028, 6000, 41_212), (2029, 0, 41_624), (2030, 0, 10_000)]
+)
+def test_provisions_end_when_the_statute_ends_them(year, senior, cap):  # as Tax-Calculator's parameters have them
+    law = tax_law(year).income
+    itemizer = TaxReturn(wages=200_000, state_and_local_taxes=60_000, mortgage_interest=30_000)
+    assert income_tax(itemizer, law).deduction == 30_000 + cap
+    young, old = (income_tax(TaxReturn(wages=60_000, age=age), law).deduction for age in (64, 65))
+    assert old - young == law.aged_deduction["single"] + senior
+
+
+async def test_a_year_with_no_table_is_called_an_estimate_wherever_it_shows():
+    newest = max(published_years())
+    known, later = [await run("optimize_tax_strategy", annual_income=90_000, tax_year=newest + n) for n in (0, 1)]
+    assert "estimate" not in known.text().lower()
+    assert later.title.startswith("Estimated")
+    assert says(later, "are an estimate")
+    assert not any("IRS" in (fact.source or "") for fact in later.facts.values())
+    assert all("An estimate" in later.facts[name].source for name in ("federal_tax", "limit_401k", "limit_roth"))
+
+
+async def test_a_contribution_a_step_above_an_estimated_limit_may_be_lawful_and_is_taken():
+    found = await figures("optimize_tax_strategy", annual_income=90_000, tax_year=2028, contribution_401k=26_500)
+    assert (found["adjusted_gross_income"], found["add_401k"]) == (90_000 - 26_500, 0)
+
+
+async def test_with_no_year_given_it_is_this_years_tax():
+    answer = await run("optimize_tax_strategy", annual_income=90_000)
+    assert answer.details["Tax year"] == str(date.today().year)
+    assert says(answer, "are an estimate") == (date.today().year not in published_years())

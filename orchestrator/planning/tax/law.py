@@ -69,6 +69,8 @@ class TaxLaw(BaseModel):
     year: int
     income: IncomeLaw
     accounts: AccountLaw
+    indexed_from: int | None = None
+    """In an estimate, the year of the table that it was made from."""
 
 
 @cache
@@ -83,11 +85,13 @@ def is_united_states(country: str) -> bool:
     return "".join(filter(str.isalpha, country.lower())) in _UNITED_STATES
 
 
-def tax_law(year: int, country: str = "US") -> TaxLaw:
-    """That year's law. Another year or country is refused, never guessed."""
-    if not is_united_states(country):
-        raise NoData(f"Only US federal tax is known, so tax for {country} is not worked out.")
+def published_years() -> list[int]:
+    """The years that have a table."""
+    return list(_laws())
+
+
+def published_law(year: int) -> TaxLaw:
+    """That year's table. Raises `NoData`."""
     if year not in _laws():
-        known = " and ".join(map(str, _laws()))
-        raise NoData(f"US federal tax is known for {known}, but not for {year}. Give one of those as tax_year.")
+        raise NoData(f"US federal tax is known from {min(_laws())} on, but not for {year}.")
     return _laws()[year]

@@ -41,7 +41,10 @@ async def plan_education_fund(
             f"Give {child_age} for both, and the years that are left as years_in_college."
         )
     if sheet.currency == "USD":
-        sheet.assume("annual_cost", PUBLIC_COLLEGE_COST, PUBLIC_COLLEGE_SOURCE, PUBLIC_COLLEGE_AS_OF)
+        passed = max((sheet.today - PUBLIC_COLLEGE_AS_OF).days // 365, 0)
+        source = f"{PUBLIC_COLLEGE_SOURCE}, raised for each year since" if passed else PUBLIC_COLLEGE_SOURCE
+        cost = round(PUBLIC_COLLEGE_COST * (1 + COST_INFLATION) ** passed)
+        sheet.assume("annual_cost", cost, source, PUBLIC_COLLEGE_AS_OF)
     sheet.require("annual_cost", "What does a year of college cost today?")
     sheet.work("years_to_college", "college_start_age - child_age", YEARS, "Years until college")
 

@@ -11,6 +11,7 @@ from advisor_core.units import COUNT, FRACTION
 from orchestrator.planning.inputs import MONEY, MOST_MONEY, Currency, Figure, money, years
 from orchestrator.planning.tax import accounts, federal
 from orchestrator.planning.tax.federal import TaxReturn, income_tax
+from orchestrator.planning.tax.indexing import FASTEST_RISE, tax_law
 from orchestrator.planning.tax.law import TaxLaw
 from orchestrator.specialists.household_tax import Status, filing_status_of, law_for
 from orchestrator.specialists.personal.tax_on_holdings import review_holdings
@@ -54,26 +55,25 @@ async def optimize_tax_strategy(
     country: Annotated[str | None, Field(max_length=60, description="Where you pay tax. Only the US is known.")] = None,
     currency: Currency = None,
 ) -> Plan:
-    """Your US federal tax and brackets for 2025 or 2026, and what accounts and tax-loss harvesting would save."""
+    """Your US federal tax and brackets for 2025 or later, and what accounts and tax-loss harvesting would save."""
     sheet = await Worksheet.open(optimize_tax_strategy, locals())
     law = law_for(sheet, sheet.today.year if tax_year is None else tax_year, country)
     sheet.require("annual_income", "What is your yearly household income before tax?")
     sheet.details["Tax year"] = str(law.year)
     filed = _filled_in(sheet, filing_status)
     sheet.details["Workplace plan"] = "Yes" if has_workplace_plan else "No"
-    limits = {
-        "hsa": accounts.hsa_limit(filed.age, hsa_coverage, law.accounts),
-        "401k": accounts.workplace_limit(filed.age, law.accounts) * has_workplace_plan,
-        "ira": accounts.ira_limit(filed.age, law.accounts),
-    }
-    _check_contributions(sheet, limits, law)
+    limits = _limits(filed.age, hsa_coverage, has_workplace_plan, law)
+    # An estimated limit may be below the real one, up to which the user is free to pay in.
+    highest = _limits(filed.age, hsa_coverage, has_workplace_plan, tax_law(law.year, FASTEST_RISE))
+    _check_contributions(sheet, limits, highest, law)
     coverage = (has_workplace_plan, spouse_has_workplace_plan)
     filed = replace(filed, pretax_contributions=contribution_401k + contribution_hsa)
     _report(sheet, _with_ira(filed, contribution_ira, coverage, law), law)
     _use_accounts(sheet, filed, limits, coverage, law)
     await review_holdings(sheet, _with_ira(filed, contribution_ira, coverage, law), law)
     sheet.note("This is federal tax only. It leaves out state tax, refundable credits and self-employment income.")
-    return sheet.answer(Plan, f"US federal tax for {law.year}")
+    title = f"Estimated US federal tax for {law.year}" if law.indexed_from else f"US federal tax for {law.year}"
+    return sheet.answer(Plan, title)
 
 
 def _filled_in(sheet: Worksheet, status: Status) -> TaxReturn:
@@ -97,11 +97,20 @@ def _own_wages(sheet: Worksheet) -> float:
     return sheet.number("annual_income") - (sheet.value("spouse_wages") or 0)
 
 
-def _check_contributions(sheet: Worksheet, limits: dict[str, float], law: TaxLaw) -> None:
+def _limits(age: int, hsa_coverage: accounts.HsaCoverage, has_workplace_plan: bool, law: TaxLaw) -> dict[str, float]:
+    return {
+        "hsa": accounts.hsa_limit(age, hsa_coverage, law.accounts),
+        "401k": accounts.workplace_limit(age, law.accounts) * has_workplace_plan,
+        "ira": accounts.ira_limit(age, law.accounts),
+    }
+
+
+def _check_contributions(sheet: Worksheet, limits: dict[str, float], highest: dict[str, float], law: TaxLaw) -> None:
     needs = {"hsa": "hsa_coverage", "401k": "has_workplace_plan"}
+    which = f"estimated {law.year}" if law.indexed_from else law.year
     for key, limit in limits.items():
-        if sheet.number(f"contribution_{key}") > limit:
-            cause = f"is above the {law.year} limit of ${limit:,.0f} at your age" if limit else f"needs {needs[key]}"
+        if sheet.number(f"contribution_{key}") > highest[key]:
+            cause = f"is above the {which} limit of ${limit:,.0f} at your age" if limit else f"needs {needs[key]}"
             raise BadInput(f"contribution_{key} {cause}.")
     if sheet.number("contribution_401k") > _own_wages(sheet):
         raise BadInput("contribution_401k is more than your wages.")

@@ -1,5 +1,6 @@
 """The tax on a list of sales, and the wash sales among them. Only taxable accounts owe any."""
 
+from contextlib import suppress
 from datetime import date
 
 from advisor_core.errors import NoData
@@ -10,7 +11,7 @@ from orchestrator.planning.positions import Portfolio
 from orchestrator.planning.rebalancing import Orders, Rules, Sale
 from orchestrator.planning.tax.federal import tax_on_gains
 from orchestrator.planning.wash_sales import Bought
-from orchestrator.specialists.household_tax import Status, law_for, wage_earner
+from orchestrator.specialists.household_tax import Status, law_for, pays_us_tax, wage_earner
 from orchestrator.specialists.worksheet import Worksheet
 
 _LOTS = "The lots sold, less any wash sale"
@@ -63,17 +64,18 @@ def estimate(sheet: Worksheet, sales: list[Sale], washed: list[float], day: date
     short, long = (sum(gain for sale, gain in known if sale.lot.is_long_term(day) == term) for term in (False, True))
     sheet.put("short_term_gain", short, MONEY, "Short-term gain", _LOTS)
     sheet.put("long_term_gain", long, MONEY, "Long-term gain", _LOTS)
-    if "short_term_tax_rate" not in sheet and "long_term_tax_rate" not in sheet:
-        try:
+    if "annual_income" in sheet and "short_term_tax_rate" not in sheet and "long_term_tax_rate" not in sheet:
+        with suppress(NoData):
             law = law_for(sheet, day.year).income
-        except NoData as lacking:
-            sheet.gaps.append(f"{lacking} For an estimate, give short_term_tax_rate and long_term_tax_rate.")
-            return
-        if "annual_income" in sheet:
             tax = tax_on_gains(wage_earner(sheet, status), law, short, long)
             sheet.put("estimated_tax", tax, MONEY, "Estimated tax", law.source, law.as_of)
             sheet.note("The estimated tax of {estimated_tax} is federal only, and assumes no other gains this year.")
             return
+    if short + long > 0 and not pays_us_tax(sheet):
+        # The default rates are the US's, and gains are never proposed without their tax.
+        for name, gain in (("short_term_tax_rate", short), ("long_term_tax_rate", long)):
+            if gain > 0:
+                sheet.require(name)
     sheet.assume("short_term_tax_rate", Rules.short_term_rate)
     sheet.assume("long_term_tax_rate", Rules.long_term_rate)
     net = "short_term_gain + long_term_gain"
