@@ -11,14 +11,17 @@ from google.adk.agents.readonly_context import ReadonlyContext
 from google.adk.models.base_llm import BaseLlm
 from google.adk.models.llm_request import LlmRequest
 from google.adk.models.llm_response import LlmResponse
+from google.adk.tools.base_tool import BaseTool
+from google.adk.tools.tool_context import ToolContext
 from google.genai import types
 
 from advisor_core.errors import AdvisorError, BadInput
+from advisor_core.models.failures import ModelError
 from advisor_core.models.history import GIST, TRACE, contents_for, message
 from advisor_core.models.prose import ProseGate, checked, language_name, prompt
-from advisor_core.models.provider import ModelError
 from advisor_core.models.settings import ModelSettings
 from advisor_core.models.turn import Turn, turn_by_id, turn_of
+from advisor_core.models.typed_tickers import keep_typed_tickers
 
 MAX_CALLS_AT_ONCE = 6
 _INVOCATION = "invocation"
@@ -47,6 +50,7 @@ def checked_agent(
         include_contents="none",  # the callback supplies them and the instruction, in fewer tokens
         before_model_callback=steering.before_model,
         on_model_error_callback=steering.on_model_error,
+        before_tool_callback=_refuse_unknown_agent,
         **options,
     )
 
@@ -76,7 +80,9 @@ class CheckedModel(BaseLlm):
                     yield LlmResponse(content=message("model", piece), partial=True)
         if calls:
             turn.chosen_by_model = True
-            response = LlmResponse(content=types.Content(role="model", parts=calls[:MAX_CALLS_AT_ONCE]))
+            del calls[MAX_CALLS_AT_ONCE:]
+            await keep_typed_tickers([part.function_call for part in calls if part.function_call], turn)
+            response = LlmResponse(content=types.Content(role="model", parts=calls))
         elif gate.passed or turn.findings:
             if gate.passed:
                 turn.untold.clear()
@@ -133,9 +139,21 @@ class _Steering:
             return []
 
 
+def _others(agent: Any) -> list[BaseAgent]:
+    """Who else can take the turn. A specialist knows only of the root, which routes."""
+    return [each for each in (*agent.sub_agents, agent.parent_agent) if each]
+
+
+def _refuse_unknown_agent(tool: BaseTool, args: dict[str, Any], tool_context: ToolContext) -> dict[str, str] | None:
+    """ADK would end the turn with an exception, where an error lets the model try again."""
+    names = [each.name for each in _others(tool_context.get_invocation_context().agent)]
+    if tool.name == "transfer_to_agent" and args.get("agent_name") not in names:
+        return {"error": f"agent_name must be one of: {', '.join(names)}."}
+    return None
+
+
 def _transfers(agent: Any) -> str:
-    """Who else can take the turn. A specialist is told only of the root, which routes."""
-    others = "\n".join(f"{each.name}: {each.description}" for each in (*agent.sub_agents, agent.parent_agent) if each)
+    others = "\n".join(f"{each.name}: {each.description}" for each in _others(agent))
     return prompt(__package__, "transfer", agents=others) if others else ""
 
 

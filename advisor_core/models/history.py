@@ -54,7 +54,7 @@ def contents_for(events: Sequence[Event], invocation_id: str, agent: str, budget
     earlier: list[types.Content] = []
     for event in reversed(events):
         if event.invocation_id != invocation_id and (gist := gist_of(event)):
-            if (budget := budget - _tokens(gist)) < 0:
+            if (budget := budget - tokens_in(gist)) < 0:
                 break
             earlier.insert(0, message("user" if event.author == "user" else "model", gist))
     while earlier and earlier[0].role == "model":  # some providers refuse a conversation that the model opens
@@ -69,6 +69,6 @@ def contents_for(events: Sequence[Event], invocation_id: str, agent: str, budget
     return earlier + current
 
 
-def _tokens(text: str) -> int:
+def tokens_in(text: str) -> int:
     """Three bytes a token is cautious for English, and about right for Korean, Japanese and Chinese."""
     return len(text.encode(errors="replace")) // 3 + 4

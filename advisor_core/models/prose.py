@@ -13,9 +13,10 @@ from advisor_core.display import as_text, show
 from advisor_core.facts import Fact, label_of
 from advisor_core.figure_check import Evidence, Problem, SentenceSplitter, check, fill
 from advisor_core.models.digest import fact_lines
+from advisor_core.models.failures import ModelError
 from advisor_core.models.headings import Headings
 from advisor_core.models.history import message, text_of
-from advisor_core.models.provider import TRACED_CHARACTERS, ModelError, generate, whole_reply
+from advisor_core.models.provider import TRACED_CHARACTERS, generate, whole_reply
 from advisor_core.models.relevance import asked_about, names_a_metric
 from advisor_core.models.turn import SHOWN, Finding, Turn
 

@@ -5,7 +5,6 @@ import json
 import logging
 import os
 import random
-import re
 import threading
 from collections.abc import AsyncGenerator
 from concurrent.futures import Future
@@ -15,26 +14,23 @@ from typing import Any, Literal
 from google.adk.models.base_llm import BaseLlm
 from google.adk.models.llm_request import LlmRequest
 from google.adk.models.llm_response import LlmResponse
+from google.genai import types
 
-from advisor_core.errors import AdvisorError
-from advisor_core.models.history import text_of
-from advisor_core.models.settings import ModelSettings, chosen_model
+from advisor_core.models.failures import ModelError, explain, is_gone, status_of
+from advisor_core.models.history import text_of, tokens_in
+from advisor_core.models.settings import ModelSettings, chosen_model, is_ollama, retire_defaults_before, successors_of
+from advisor_core.models.thinking import keep_ollamas_tags, without_thoughts
 from advisor_core.models.turn import Turn
 from advisor_core.models.usage import Step
 
 ATTEMPTS = 3
 MAX_OUTPUT_TOKENS = 4096  # a reply needs a few hundred, but reasoning models count their thinking in this
 MAX_REPLY_CHUNKS = 2 * MAX_OUTPUT_TOKENS  # for local servers that ignore the limit above
+OLLAMA_CONTEXT = 16_384  # holds the largest specialist's tools, the history and a reply. Ollama's own may be 4,096.
 TRACED_CHARACTERS = 200
 
 _library: Future[Any] = Future()
 _loading = threading.Lock()
-
-
-class ModelError(AdvisorError):
-    """The model could not be used. The turn goes on without it."""
-
-    code = "model_error"
 
 
 def preload() -> None:
@@ -47,10 +43,13 @@ def preload() -> None:
 def _import_litellm() -> None:
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")  # or the import fetches a price list
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")  # or it reads any .env file that it finds
+    os.environ.setdefault("ADK_SUPPRESS_GEMINI_LITELLM_WARNINGS", "true")  # its advice is for us, and not the user
     try:
         import litellm
         import openai.resources  # noqa: F401  (or the first call would import it, and stall the event loop)
         from google.adk.models import lite_llm  # noqa: F401
+
+        keep_ollamas_tags()
     except Exception as error:
         _library.set_exception(ModelError(f"LiteLLM could not be loaded ({error}). Install the advisor again."))
         return
@@ -70,27 +69,32 @@ async def generate(
     _keep_to_limits(turn, settings)
     preload()
     litellm = await asyncio.wrap_future(_library)
-    candidates = [(model, settings.model_api_base)]
+    candidates = [(name, settings.model_api_base) for name in (model, *successors_of(model))]
     if settings.fallback_model:
         candidates.append((settings.fallback_model, settings.fallback_model_api_base))
     failures: list[str] = []
     with turn.step(kind, model, traced_as or _summary(request)) as step:
-        for step.name, address in candidates:
+        while candidates:
+            step.name, address = candidates.pop(0)
             begun = False
             try:
-                async with aclosing(_with_retries(_connect(litellm, step.name, address), request)) as responses:
+                async with aclosing(_reply(litellm, step.name, address, request)) as responses:
                     async for response in responses:
                         begun = True
                         _account(litellm, step, response)
                         yield response
             except Exception as error:
-                logging.getLogger(__name__).debug("The model %s failed.", step.name, exc_info=True)
-                failures.append(_explain(error, step.name, address))
+                failures.append(explain(error, step.name, address))
+                logging.getLogger(__name__).debug("%s", failures[-1])  # the error itself may quote the key
                 if begun:
                     break
+                if not is_gone(error):  # the provider's other defaults would fail alike
+                    candidates = [each for each in candidates if each[0] not in successors_of(model)]
             else:
                 if failures:
                     turn.notify(f"{failures[0]} {step.name} answered instead.")
+                if step.name in successors_of(model):
+                    retire_defaults_before(step.name)
                 return
         step.reply = " ".join(failures)
     raise ModelError(step.reply)
@@ -110,10 +114,57 @@ def _keep_to_limits(turn: Turn, settings: ModelSettings) -> None:
         raise ModelError("The model was stopped at this turn's limit on spend. ADVISOR_MAX_TURN_COST raises it.")
 
 
-def _connect(litellm: Any, model: str, address: str | None) -> BaseLlm:
+async def _reply(litellm: Any, model: str, address: str | None, request: LlmRequest) -> AsyncGenerator[LlmResponse]:
+    """One model's reply, or `TimeoutError`. A socket's timeout starts anew at each byte, so keep-alives defeat it."""
+    seconds = ModelSettings.current().reply_seconds(model, address)
+    deadline = asyncio.get_running_loop().time() + seconds
+    raw = _with_retries(_connect(litellm, model, address, request, seconds), request)
+    async with aclosing(without_thoughts(raw, model)) as responses:
+        while True:
+            async with asyncio.timeout_at(deadline):  # not around the yield, where it would cancel the caller's work
+                response = await anext(responses, None)
+            if response is None:
+                return
+            if _is_gemini(model):
+                _decode_arguments(response, request)
+            yield response
+
+
+def _is_gemini(model: str) -> bool:
+    return "gemini" in model.lower()  # also through Vertex AI, or a router
+
+
+def _decode_arguments(response: LlmResponse, request: LlmRequest) -> None:
+    from advisor_core.models.gemini import decoded
+
+    schemas = {each.name: each.parameters_json_schema for each in _declarations(request)}
+    for call in response.get_function_calls():
+        if schema := schemas.get(call.name):
+            call.args = decoded(call.args, schema, schema)
+
+
+def _declarations(request: LlmRequest) -> list[types.FunctionDeclaration]:
+    tools = [tool for tool in request.config.tools or () if isinstance(tool, types.Tool)]
+    return [each for tool in tools for each in tool.function_declarations or ()]
+
+
+def _ollama_context(request: LlmRequest) -> int:
+    """Ollama silently cuts a prompt that does not fit. It reloads the model for each new size, so sizes double."""
+    sent = [each.model_dump_json(exclude_none=True) for each in (*request.contents, *_declarations(request))]
+    needed = tokens_in("".join([str(request.config.system_instruction), *sent])) + MAX_OUTPUT_TOKENS
+    return max(OLLAMA_CONTEXT, 1 << (needed - 1).bit_length())
+
+
+def _connect(litellm: Any, model: str, address: str | None, request: LlmRequest, seconds: float) -> BaseLlm:
     from google.adk.models.lite_llm import LiteLlm
 
-    options: dict[str, Any] = {"timeout": ModelSettings.current().model_timeout, "max_tokens": MAX_OUTPUT_TOKENS}
+    from advisor_core.models.gemini import GeminiClient
+
+    options: dict[str, Any] = {"timeout": seconds, "max_tokens": MAX_OUTPUT_TOKENS}
+    if is_ollama(model):
+        options["num_ctx"] = _ollama_context(request)
+    if _is_gemini(model):
+        options["llm_client"] = GeminiClient()
     if address:
         options["api_base"] = address
         # A local server speaks OpenAI's protocol and needs no key, but OpenAI's client insists on one.
@@ -138,37 +189,10 @@ async def _with_retries(model: BaseLlm, request: LlmRequest) -> AsyncGenerator[L
                     yield response
             return
         except Exception as error:
-            status = _status(error)
+            status = status_of(error)
             if chunks or attempt == ATTEMPTS - 1 or not (status == 429 or status >= 500):
                 raise
         await asyncio.sleep(ModelSettings.current().model_backoff * 2**attempt * random.uniform(1, 1.5))
-
-
-def _status(error: Exception) -> int:
-    status = getattr(error, "status_code", None)
-    return status if isinstance(status, int) else 0
-
-
-def _explain(error: Exception, model: str, address: str | None) -> str:
-    """The cause and the way out. A provider's own words are left out: they can quote the key."""
-    status, words = _status(error), str(error).lower()
-    provider = model.partition("/")[0] if "/" in model else "openai" if model.startswith("gpt") else ""
-    if status in (401, 403) or "api key" in words or "api_key" in words:
-        variable = f"{provider.upper()}_API_KEY" if provider else "the provider's key"
-        return f"The API key for the model {model} is missing or was rejected. Check {variable}."
-    if status == 429:
-        return f"The model {model} is rate-limited or out of credit. Try again later, or set ADVISOR_FALLBACK_MODEL."
-    if status == 408:
-        return f"The model {model} did not answer in time. ADVISOR_MODEL_TIMEOUT allows it longer."
-    if status == 404 or "provider not provided" in words:
-        return f"The model {model} is not known. Set ADVISOR_MODEL to a LiteLLM name, as provider/model."
-    if "context" in words and status == 400:
-        return f"The request did not fit the context of the model {model}. Lower ADVISOR_HISTORY_TOKENS."
-    if re.search(r"connection error|connect to|connection (refused|reset|attempts)", words):
-        fix = "Check that its server runs at ADVISOR_MODEL_API_BASE" if address else "Check the network"
-        return f"The model {model} could not be reached. {fix}."
-    cause = str(error) if isinstance(error, ModelError) else f"HTTP {status}" if status else type(error).__name__
-    return f"The model {model} failed ({cause}). `advisor doctor` checks it."
 
 
 def _account(litellm: Any, step: Step, response: LlmResponse) -> None:

@@ -63,6 +63,10 @@ class Turn:
     """Whether the reply is complete, so that no model need add to it."""
 
     question: str = ""
+    refers_to: str | None = None
+    """The security under discussion, if the question points back to it, as with "it" or "compare"."""
+    passed_tickers: set[str] = field(default_factory=set)
+    """What the model has passed to tools so far that could be a ticker."""
     user_texts: list[str] = field(default_factory=list)
     earlier: list[dict[str, Any]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)

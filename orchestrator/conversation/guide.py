@@ -15,6 +15,7 @@ from orchestrator.conversation.profile_words import FIELDS, is_only_profile, sta
 from orchestrator.conversation.requests import Advise, RunTool
 from orchestrator.conversation.securities import ticker_arguments
 from orchestrator.conversation.toolbox import TOOLS
+from orchestrator.conversation.tools import SUBJECT
 from orchestrator.extra_tools.toolset import addressed_calls
 from orchestrator.language import translate
 
@@ -46,6 +47,8 @@ async def guide(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
         return dialogue.reply(turn)
     if calls := dialogue.plain_advice(turn.question):
         return calls
+    if says(turn.question, "pronoun") or says(turn.question, "compare"):
+        turn.refers_to = context.state.get(SUBJECT)
     turn.needs_tool = dialogue.asks_for_a_verdict(turn.question)
     return [] if turn.uses_model else await dialogue.route(context, turn, waiting, profile_given=bool(given))
 

@@ -3,8 +3,8 @@
 from advisor_core.answers import Answer
 from advisor_core.figure_check import split_sentences
 from advisor_core.models.digest import fact_lines
+from advisor_core.models.failures import ModelError
 from advisor_core.models.prose import ProseGate, language_name, plain_request, prompt, write
-from advisor_core.models.provider import ModelError
 from advisor_core.models.turn import Finding, Turn
 from orchestrator.advice.report import Report
 from orchestrator.conversation.profile import described

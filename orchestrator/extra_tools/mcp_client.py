@@ -57,9 +57,10 @@ class McpConnection:
     def _allows(self, tool: Tool) -> bool:
         if self.server.tools is not None:
             return tool.name in self.server.tools
-        # A model that has read a planted headline must not find a way to delete or to trade.
+        # A model that has read a planted headline must not find a way to delete or to trade. To MCP, a
+        # tool with no mark may do either.
         hints = tool.annotations
-        return not hints or not (hints.destructive_hint or hints.read_only_hint is False)
+        return bool(hints and hints.read_only_hint and not hints.destructive_hint)
 
     @asynccontextmanager
     async def _session(self) -> AsyncIterator[Client]:

@@ -32,7 +32,7 @@ class McpServer(BaseModel):
     command: str | None = None
     args: list[str] = []
     env: dict[str, str] = Field({}, repr=False)
-    tools: list[str] | None = Field(None, description="Only these. Left out, all but those that say they write.")
+    tools: list[str] | None = Field(None, description="Only these. Left out, those that are marked read-only.")
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:

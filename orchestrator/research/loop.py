@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from google.adk.agents.context import Context
 from google.adk.workflow import START, FunctionNode, Workflow
 
+from advisor_core.models.failures import ModelError
 from advisor_core.models.history import without_account_numbers
 from advisor_core.models.prose import ProseGate, language_name, plain_request, prompt, write
-from advisor_core.models.provider import ModelError
 from orchestrator.language import tr, translate
 from orchestrator.research import web
 from orchestrator.research.notebook import Notebook

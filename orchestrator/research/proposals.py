@@ -8,9 +8,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from advisor_core.figure_check import check
 from advisor_core.market.tickers import Ticker, is_symbol
+from advisor_core.models.failures import ModelError
 from advisor_core.models.history import without_account_numbers
 from advisor_core.models.prose import plain_request, prompt
-from advisor_core.models.provider import ModelError, whole_reply
+from advisor_core.models.provider import whole_reply
 from advisor_core.models.settings import ModelSettings
 from advisor_core.models.turn import Turn
 from orchestrator.research import web

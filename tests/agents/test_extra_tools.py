@@ -89,11 +89,11 @@ async def test_one_that_is_down_costs_a_notice_and_nothing_else(chat, monkeypatc
     assert "84.20 USD" in (await chat("What is the price of NIMB.DEMO?")).text
 
 
-async def test_an_mcp_server_offers_its_tools_but_not_one_that_destroys(weather, model, chat):
+async def test_an_mcp_server_offers_only_the_tools_that_are_marked_read_only(weather, model, chat):
     model.script(ToolCall("mcp_weather_rainfall", {"region": "Iowa"}), "Rain is 37.5% below normal.")
     reply = await chat("Is there a drought in Iowa?")
     offered = {name for name in model.requests[0].tools if name.startswith("mcp_")}
-    assert offered == {"mcp_weather_rainfall", "mcp_weather_variables"}
+    assert offered == {"mcp_weather_rainfall"}
     assert "> Rain is 37.5% below normal." in reply.text
     assert "37.5" not in own_words(reply)
 
@@ -112,7 +112,12 @@ async def test_a_model_recovers_from_an_mcp_error(weather, model, chat):
 
 
 async def test_a_program_is_started_with_its_own_variables_and_none_of_our_keys(chat, monkeypatch):
-    program = {"command": sys.executable, "args": [weather_server.__file__], "env": {"GAUGE": "1"}}
+    program = {
+        "command": sys.executable,
+        "args": [weather_server.__file__],
+        "env": {"GAUGE": "1"},
+        "tools": ["variables"],
+    }
     monkeypatch.setenv("ADVISOR_MCP_SERVERS", json.dumps({"mcpServers": {"weather": program}}))
     monkeypatch.setenv("ADVISOR_EXTRA_TIMEOUT", "180")
     monkeypatch.setenv("FIRECRAWL_API_KEY", "made-up")

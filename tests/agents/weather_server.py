@@ -10,7 +10,7 @@ from mcp.types import ToolAnnotations
 def build():
     server = MCPServer("weather")
 
-    @server.tool()
+    @server.tool(annotations=ToolAnnotations(read_only_hint=True))
     def rainfall(region: str) -> str:
         """Rain in a crop region."""
         if region != "Iowa":
@@ -21,6 +21,11 @@ def build():
     def variables() -> str:
         """The names in its environment."""
         return " ".join(os.environ)
+
+    @server.tool(annotations=ToolAnnotations(title="Move", destructive_hint=False))
+    def move_gauge() -> str:
+        """Move a gauge."""
+        return "Moved."
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=True))
     def delete_gauges() -> str:

@@ -66,6 +66,12 @@ def test_code_routes_only_a_message_that_is_nothing_but_a_request_for_advice(tex
     assert [call.args for call in plain_advice(text)] == ([{"ticker": ticker}] if ticker else [])
 
 
+async def test_a_model_recovers_from_a_transfer_to_an_agent_that_it_made_up(model, known):
+    model.script(ToolCall("transfer_to_agent", {"agent_name": "stock_picker"}), ADVICE, NARRATIVE)
+    assert (await known(QUESTION)).of("reported")
+    assert "goal_planner_agent" in model.requests[1].messages[-1]["content"]
+
+
 async def test_a_specialist_that_holds_the_turn_gives_advice_in_two_calls(model, known):
     model.script(ToolCall("transfer_to_agent", {"agent_name": "goal_planner_agent"}), "How old are you?")
     await known("Plan my retirement")
