@@ -94,4 +94,4 @@ def keep_ollamas_tags() -> None:
             parsed.choices[0].delta.reasoning_content = chunk["message"].get("thinking")
         return parsed
 
-    Reader.chunk_parser = parse_with_tags  # type: ignore[method-assign, assignment]
+    Reader.chunk_parser = parse_with_tags
