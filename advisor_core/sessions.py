@@ -27,10 +27,12 @@ from sqlalchemy import (
     delete,
     func,
     select,
+    update,
 )
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from advisor_core.database import metadata, transaction, upsert
+from advisor_core.errors import NotFound
 from advisor_core.models.history import gist_of
 
 SHARED = ""
@@ -78,12 +80,10 @@ class _Writes:
     def __init__(self, connection: AsyncConnection) -> None:
         conversation, state = upsert(connection, conversations), upsert(connection, states)
         self.create = conversation.on_conflict_do_nothing()
-        self.touch = conversation.on_conflict_do_update(
-            index_elements=_KEY,
-            set_={
-                "title": func.coalesce(conversations.c.title, conversation.excluded.title),
-                "updated_at": conversation.excluded.updated_at,
-            },
+        self.touch = (
+            update(conversations)
+            .where(*(conversations.c[name] == bindparam(f"its_{name}") for name in _KEY))
+            .values(title=func.coalesce(conversations.c.title, bindparam("said")), updated_at=bindparam("at"))
         )
         self.add_event = upsert(connection, events).on_conflict_do_nothing()
         self.set_state = state.on_conflict_do_update(
@@ -109,8 +109,7 @@ class DatabaseSessions(BaseSessionService):
         session = Session(id=session_id or uuid.uuid4().hex, app_name=app_name, user_id=user_id)
         session.last_update_time = time.time()
         async with transaction() as connection:
-            row = _key_of(session) | {"updated_at": session.last_update_time}
-            if not (await connection.execute(_writes(connection).create, row)).rowcount:
+            if not await write_session(connection, session):
                 raise AlreadyExistsError(f"Session {session.id} already exists.")
             await _write_state(connection, session, state or {})
             session.state = await _read_state(connection, app_name, user_id, session.id)
@@ -193,11 +192,19 @@ class OneOffSessions(DatabaseSessions):
                 await _write_state(connection, session, lasting)
 
 
+async def write_session(connection: AsyncConnection, session: Session) -> bool:
+    """Store a session with no events. False if it is stored already."""
+    row = _key_of(session) | {"updated_at": session.last_update_time}
+    return bool((await connection.execute(_writes(connection).create, row)).rowcount)
+
+
 async def write_event(connection: AsyncConnection, session: Session, event: Event, at: float) -> None:
     """Store an event, unless it is stored already. Its changes to the state are kept as state, and not again here."""
     gist = gist_of(event).replace("\0", "") or None
     title = " ".join(gist.split())[:TITLE_LENGTH] if gist and event.author == "user" else None
-    await connection.execute(_writes(connection).touch, _key_of(session) | {"title": title, "updated_at": at})
+    key = {f"its_{name}": value for name, value in _key_of(session).items()}
+    if not (await connection.execute(_writes(connection).touch, key | {"said": title, "at": at})).rowcount:
+        raise NotFound("The conversation was deleted while it was being answered.")
     body = event.model_dump_json(exclude_none=True, exclude={"actions": {"state_delta"}})
     row = {"event_id": event.id, "stored_at": at, "author": event.author, "gist": gist, "event": body}
     await connection.execute(_writes(connection).add_event, _key_of(session) | row)

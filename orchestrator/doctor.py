@@ -10,16 +10,17 @@ from typing import Literal
 import httpx
 from google.genai import types
 from pydantic import BaseModel
-from sqlalchemy import select
 
 from advisor_core import database
 from advisor_core.answers import Answer
-from advisor_core.errors import AdvisorError, SourceDown
+from advisor_core.errors import AdvisorError, BadInput, SourceDown
+from advisor_core.market.sec_contact import contact
 from advisor_core.models.prose import plain_request
 from advisor_core.models.provider import generate
 from advisor_core.models.settings import DEFAULT_MODELS, chosen_model
 from advisor_core.models.turn import Turn
 from advisor_core.models.updates import Notice
+from advisor_core.serving.push_secrets import shared_secret
 from advisor_core.settings import Settings
 from orchestrator.analysts import client
 from orchestrator.analysts.settings import ANALYSTS, AnalystSettings
@@ -28,6 +29,7 @@ from orchestrator.extra_tools.toolset import agent_tools, mcp_tools
 
 SEC_SECONDS = 10
 REAL_TICKER = "AAPL"
+REAL_FILINGS = "/submissions/CIK0000320193.json"
 DEMO_TICKER = "NIMB.DEMO"
 """An analyst knows it without any source, so a source that is down is not blamed on the analyst."""
 
@@ -86,14 +88,14 @@ async def _check(name: str, probe: Callable[[], Awaitable[_Result]], needed: boo
 
 
 async def _database() -> _Result:
-    async with database.transaction() as connection:
-        await connection.execute(select(1))
+    await database.check_writable()
     url = database.database_url()
-    if url.get_backend_name() != "sqlite":
-        return "ok", f"PostgreSQL at {url.host or 'localhost'}/{url.database}."
-    if not os.access(str(url.database), os.W_OK):
-        return "broken", f"{url.database} is read-only. Make it writable, or set ADVISOR_HOME to another folder."
-    return "ok", f"SQLite at {url.database}."
+    if url.get_backend_name() == "sqlite":
+        return "ok", f"SQLite at {url.database}."
+    where = f"PostgreSQL at {url.host or 'localhost'}/{url.database}."
+    if not shared_secret():
+        return "warning", f"{where} It has no password to encrypt push credentials with. Set ADVISOR_PUSH_KEY."
+    return "ok", where
 
 
 async def _model() -> _Result:
@@ -137,22 +139,32 @@ async def _sec() -> _Result:
         return _OFFLINE
     if AnalystSettings.current().financial_analyst_url:
         return "off", "The financial analyst runs elsewhere, and asks it from there. Run this command there too."
-    contact = os.environ.get("ADVISOR_SEC_CONTACT", "")
-    who = "Set ADVISOR_SEC_CONTACT to your name and e-mail address, in plain ASCII."
-    if not (contact.isascii() and contact.isprintable()):
-        return "broken", f"The contact cannot be sent. {who}"
-    address = f"{settings.sec_url or 'https://www.sec.gov'}/files/company_tickers.json"
-    without = "Statements will come from Yahoo alone."
+    who = "Give your name and e-mail address when the advisor asks, or set ADVISOR_SEC_CONTACT to them."
     try:
-        async with httpx.AsyncClient(headers={"User-Agent": f"a2a-financial-advisor {contact}".strip()}) as http:
-            reply = await http.get(address, timeout=SEC_SECONDS)
-        if reply.status_code == 403:
-            return "warning", f"It refused the request. {without} {who}"
-        reply.raise_for_status().json()
-    except (httpx.HTTPError, ValueError):
-        where = "ADVISOR_SEC_URL" if settings.sec_url else "the network"
-        return "warning", f"It did not give its list of companies. {without} Check {where}."
-    return "ok", "It answers." if contact else f"It answers, but may refuse a caller with no name. {who}"
+        given = await contact()
+    except database.DatabaseDown:  # which has a check of its own
+        given = None
+    except BadInput as error:
+        return "broken", str(error)
+    where = f"Check {'ADVISOR_SEC_URL' if settings.sec_url else 'the network'}."
+    async with httpx.AsyncClient(headers={"User-Agent": f"a2a-financial-advisor {given or ''}".strip()}) as http:
+
+        async def fault(host: str, path: str, cost: str) -> str | None:
+            try:
+                reply = await http.get(f"{settings.sec_url or f'https://{host}'}{path}", timeout=SEC_SECONDS)
+                if reply.status_code == 403:
+                    return f"{host} refused the request. {cost} {who}"
+                reply.raise_for_status().json()
+            except (httpx.HTTPError, ValueError):
+                return f"{host} did not answer. {cost} {where}"
+            return None
+
+        if found := await fault("data.sec.gov", REAL_FILINGS, "Statements will come from Yahoo alone."):
+            return "warning", found
+        if not given:  # www.sec.gov would refuse
+            return "ok", f"It answers. Its list of companies is only for callers who say who they are. {who}"
+        found = await fault("www.sec.gov", "/files/company_tickers.json", "Some companies' filings will not be found.")
+    return ("warning", found) if found else ("ok", "It answers.")
 
 
 async def _web_search() -> _Result:

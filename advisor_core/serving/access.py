@@ -15,7 +15,7 @@ from advisor_core.loopback import is_loopback
 from advisor_core.owners import LOCAL_OWNER, ORCHESTRATOR, acting_as
 from advisor_core.serving import keys, rates
 from advisor_core.serving.addresses import MCP_PATH, RESOURCE_METADATA, address_of, is_our_name
-from advisor_core.serving.outages import DATABASE_FAULTS, OUTAGE
+from advisor_core.serving.outages import DATABASE_FAULTS, OUTAGE, outage_of
 from advisor_core.serving.refusals import Refusal
 from advisor_core.serving.settings import AccessSettings
 
@@ -97,7 +97,9 @@ class Access:
                 message = f"Your team may make {caller.per_minute} requests a minute. Try again in {wait} s."
                 raise Refusal(429, message, {"Retry-After": str(wait)})
         except (SourceDown, *DATABASE_FAULTS) as error:
-            raise Refusal(503, str(error if isinstance(error, SourceDown) else OUTAGE), {"Retry-After": "1"}) from None
+            raise Refusal(
+                503, str(error if isinstance(error, SourceDown) else outage_of(error)), {"Retry-After": "1"}
+            ) from None
         return caller.owner
 
     def _is_orchestrator(self, secret: str) -> bool:

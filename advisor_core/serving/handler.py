@@ -45,7 +45,7 @@ from google.protobuf.json_format import MessageToDict, SerializeToJsonError
 
 from advisor_core.serving.card import VERSIONS
 from advisor_core.serving.deadlines import TIMEOUT_HEADER
-from advisor_core.serving.outages import DATABASE_FAULTS, OUTAGE
+from advisor_core.serving.outages import DATABASE_FAULTS, outage_of
 from advisor_core.serving.push import Pusher
 from advisor_core.serving.runner import Runner
 from advisor_core.serving.runs import Run, changed
@@ -180,7 +180,7 @@ def _guarded(operation: Callable[..., Any]) -> Callable[..., Any]:
             raise
         except Exception as error:
             log.exception("A request failed.")
-            raise InternalError(str(OUTAGE) if isinstance(error, DATABASE_FAULTS) else None) from None
+            raise InternalError(str(outage_of(error)) if isinstance(error, DATABASE_FAULTS) else None) from None
 
     async def call(params: Any, context: ServerCallContext) -> Any:
         with guard(params, context):

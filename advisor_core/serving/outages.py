@@ -8,7 +8,7 @@ from asyncpg import InterfaceError, PostgresError
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from advisor_core.database import DatabaseDown
+from advisor_core.database import CannotWrite, DatabaseDown
 
 T = TypeVar("T")
 
@@ -17,6 +17,11 @@ DATABASE_FAULTS = (DBAPIError, PoolTimeout, PostgresError, InterfaceError, OSErr
 OUTAGE = DatabaseDown("The server cannot reach its database. Try again shortly.")
 PAUSES = (0.1, 0.2, 0.5, 1, *[2] * 29)
 """About a minute in all: long enough for PostgreSQL to recover from a crash, or to fail over."""
+
+
+def outage_of(fault: BaseException) -> DatabaseDown:
+    """What a caller may be told of a fault, whose own words could name a host or a path."""
+    return fault if isinstance(fault, CannotWrite) else OUTAGE
 
 
 async def outlasting_restart(attempt: Callable[[], Awaitable[T]]) -> T:

@@ -15,11 +15,12 @@ def main(port: int) -> None:
     with closing(HTTPConnection(LOOPBACK, port, timeout=PATIENCE_SECONDS)) as connection:
         try:
             connection.request("GET", "/ready")
-            status = connection.getresponse().status
+            reply = connection.getresponse()
+            status, cause = reply.status, reply.read().decode(errors="replace")
         except (OSError, HTTPException) as error:
             sys.exit(f"Nothing answers on port {port} ({error}).")
     if status != 200:
-        sys.exit(f"The server is not ready (status {status}). Check its database.")
+        sys.exit(f"The server is not ready (status {status}): {cause}")
 
 
 if __name__ == "__main__":

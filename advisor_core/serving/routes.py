@@ -10,19 +10,18 @@ from a2a.utils.constants import A2A_JSON_MEDIA_TYPE, AGENT_CARD_WELL_KNOWN_PATH,
 from a2a.utils.error_handlers import build_rest_error_payload
 from a2a.utils.errors import ContentTypeNotSupportedError
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from sqlalchemy import select
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from advisor_core.database import transaction
+from advisor_core.database import check_writable
 from advisor_core.serving.access import Access
 from advisor_core.serving.addresses import ADDRESS_HEADERS
 from advisor_core.serving.agents import JSON
 from advisor_core.serving.card import as_document, card_for
 from advisor_core.serving.handler import Handler
-from advisor_core.serving.outages import DATABASE_FAULTS, OUTAGE
+from advisor_core.serving.outages import DATABASE_FAULTS, OUTAGE, outage_of
 from advisor_core.serving.refusals import Refusal
 
 RPC_PATH = "/"
@@ -107,10 +106,9 @@ def public_routes(handler: Handler, access: Access) -> list[Route]:
 
     async def ready(request: Request) -> Response:
         try:
-            async with transaction() as connection:
-                await connection.execute(select(1))
-        except DATABASE_FAULTS:
-            return Refusal(503, str(OUTAGE)).response()
+            await check_writable()
+        except DATABASE_FAULTS as fault:
+            return Refusal(503, str(outage_of(fault))).response()
         return await health(request)
 
     async def metrics(_: Request) -> Response:

@@ -18,6 +18,7 @@ from advisor_core.market import cache
 from advisor_core.owners import acting_as, current_owner
 from advisor_core.serving.agents import JSON, Agent
 from advisor_core.serving.push import Pusher
+from advisor_core.serving.push_secrets import encrypt_plain_rows
 from advisor_core.serving.runs import Run, changed, status_change
 from advisor_core.serving.settings import ServerSettings
 from advisor_core.serving.store import CALL, TaskStore, is_running
@@ -152,8 +153,9 @@ class Runner:
         try:
             await self._store.expire(timedelta(days=self._settings.task_retention_days))
             await cache.expire()
+            await encrypt_plain_rows()
         except Exception as error:
-            log.warning("Old tasks could not be deleted (%s).", type(error).__name__)
+            log.warning("The upkeep of stored tasks failed (%s).", type(error).__name__)
 
     async def _fail(self, owner: str, task_id: str) -> None:
         with acting_as(owner), suppress(TaskNotFoundError):

@@ -1,21 +1,25 @@
 """One agent's tasks, kept in a2a-sdk's database stores, where every replica finds them."""
 
-from collections.abc import AsyncIterator, Collection
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Collection
 from contextlib import aclosing
 from datetime import UTC, datetime, timedelta
-from typing import cast
+from typing import TypeVar, cast
 
 from a2a.server.cluster import DatabaseTaskEventStream, StoredTask, TaskVersion
 from a2a.server.context import ServerCallContext
 from a2a.server.tasks import DatabasePushNotificationConfigStore
 from a2a.types import ListTasksRequest, Task, TaskArtifactUpdateEvent, TaskState, TaskStatusUpdateEvent
-from sqlalchemy import delete, or_, select, update
+from a2a.utils.errors import TaskNotFoundError
+from sqlalchemy import or_, select, update
 from sqlalchemy.ext.asyncio import AsyncEngine
 
 from advisor_core.owners import current_owner
-from advisor_core.serving.tables import push_configs, task_events, task_versions, tasks
+from advisor_core.serving import push_secrets
+from advisor_core.serving.tables import delete_tasks, tasks
 from advisor_core.serving.task_rows import TaskRows
 
+T = TypeVar("T")
 Event = Task | TaskStatusUpdateEvent | TaskArtifactUpdateEvent
 
 RUNNING_STATES = (TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING)
@@ -23,6 +27,8 @@ CALL = ServerCallContext()
 """The SDK's stores ask for a call context. Ours learn the owner from `current_owner` instead."""
 POLL_SECONDS = 0.2
 """How often a subscription looks for what another replica wrote."""
+GONE_SECONDS = 1
+"""How often a silent subscription checks that its task still exists."""
 EXPIRY_BATCH = 500
 """Few enough that deleting them does not keep other writers waiting."""
 
@@ -42,7 +48,13 @@ class TaskStore:
         self._engine = engine
         self.tasks = TaskRows(engine, self._scope)
         self.events = DatabaseTaskEventStream(engine, create_table=False, poll_interval_s=POLL_SECONDS)
-        self.push_configs = DatabasePushNotificationConfigStore(engine, create_table=False, owner_resolver=self._scope)
+        self.push_configs = DatabasePushNotificationConfigStore(
+            engine,
+            create_table=False,
+            owner_resolver=self._scope,
+            core_to_model_conversion=push_secrets.to_row,
+            model_to_core_conversion=push_secrets.from_row,
+        )
 
     def _scope(self, _: ServerCallContext) -> str:
         return f"{self.agent}/{current_owner()}"
@@ -64,8 +76,8 @@ class TaskStore:
         """What happens to a task after this version, on whichever replica, until it ends or asks for input."""
         seen = {artifact.artifact_id for artifact in stored.task.artifacts}
         async with aclosing(self.events.subscribe(stored.task.id, after=stored.version)) as changes:
-            async for change in changes:
-                event = cast(Event, change.event)
+            while True:
+                event = cast(Event, (await self._unless_deleted(stored.task.id, anext(changes))).event)
                 if isinstance(event, TaskArtifactUpdateEvent):
                     seen.add(event.artifact.artifact_id)
                 elif not is_running(event):
@@ -82,6 +94,19 @@ class TaskStore:
                     yield event
                     return
                 yield event
+
+    async def _unless_deleted(self, task_id: str, change: Awaitable[T]) -> T:
+        """A task that is deleted with its conversation has no last event, and the SDK would wait for ever."""
+        waiting = asyncio.ensure_future(change)
+        try:
+            while not (await asyncio.wait([waiting], timeout=GONE_SECONDS))[0]:
+                async with self._engine.connect() as connection:
+                    if not await connection.scalar(select(tasks.c.id).where(tasks.c.id == task_id)):
+                        raise TaskNotFoundError("The task was deleted.")
+            return waiting.result()
+        finally:
+            waiting.cancel()
+            await asyncio.wait([waiting])
 
     async def keep_alive(self, task_ids: Collection[str]) -> set[str]:
         """Mark these tasks as being worked on. Returns those that are still wanted."""
@@ -111,8 +136,7 @@ class TaskStore:
             if not task_ids:
                 return
             async with self._engine.begin() as connection:
-                for column in (push_configs.c.task_id, task_events.c.task_id, task_versions.c.task_id, tasks.c.id):
-                    await connection.execute(delete(column.table).where(column.in_(task_ids)))
+                await delete_tasks(connection, tasks.c.id.in_(task_ids))
 
 
 def _now() -> datetime:

@@ -1,6 +1,21 @@
 """The tables behind a2a-sdk's stores. They are declared here so that our migrations version them."""
 
-from sqlalchemy import JSON, BigInteger, Column, DateTime, FetchedValue, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    ColumnElement,
+    DateTime,
+    FetchedValue,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    delete,
+    select,
+)
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from advisor_core.database import metadata
 
@@ -48,3 +63,10 @@ push_configs = Table(
     Column("owner", Text),
     Column("protocol_version", Text),
 )
+
+
+async def delete_tasks(connection: AsyncConnection, which: ColumnElement[bool]) -> None:
+    """Delete these tasks, and what the SDK keeps beside them with no foreign key."""
+    for table in (push_configs, task_events, task_versions):
+        await connection.execute(delete(table).where(table.c.task_id.in_(select(tasks.c.id).where(which))))
+    await connection.execute(delete(tasks).where(which))

@@ -15,6 +15,7 @@ from pydantic_core import from_json, to_json
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, AnalystDown, BadInput
 from advisor_core.messages import Caveat
+from advisor_core.owners import context_mark
 from advisor_core.serving.settings import AccessSettings
 from orchestrator.analysts.caveats import cautions_of, note_caveats
 from orchestrator.analysts.connection import Connection
@@ -52,11 +53,12 @@ class Call:
 class _Conversation:
     state: State = field(default_factory=dict[str, Any])
     on_progress: Callable[[Call], object] | None = None
+    session_id: str | None = None
 
     def context_id(self, analyst: str) -> str:
         key = f"{analyst}_context_id"
         if not self.state.get(key):
-            self.state[key] = str(uuid4())
+            self.state[key] = context_mark(self.session_id) + uuid4().hex[:16]
         return str(self.state.get(key))
 
     def report(self, call: Call) -> None:
@@ -98,9 +100,11 @@ _tracer = trace.get_tracer("advisor")
 
 
 @contextmanager
-def conversation(state: State, on_progress: Callable[[Call], object] | None = None) -> Iterator[None]:
+def conversation(
+    state: State, on_progress: Callable[[Call], object] | None = None, session_id: str | None = None
+) -> Iterator[None]:
     """Make the enclosed questions keep one context with each analyst, in `state`, and report their progress."""
-    token = _conversation.set(_Conversation(state, on_progress))
+    token = _conversation.set(_Conversation(state, on_progress, session_id))
     try:
         yield
     finally:

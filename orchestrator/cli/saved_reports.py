@@ -74,9 +74,11 @@ async def print_diff(ticker: str | None, old: int | None, new: int | None, as_js
     """The changes between two versions."""
     newest = (await _saved(ticker))[0]
     ticker, new = newest.ticker, newest.version if new is None else new
-    if old is None and new == 0:
+    if old is None:
+        old = max((saved.version for saved in await list_reports(ticker) if saved.version < new), default=None)
+    if old is None:
         raise NotFound(f"The report on {ticker} has no earlier version. Run `advisor advise {ticker}` again first.")
-    answer = compare(await _load(ticker, new - 1 if old is None else old), await _load(ticker, new))
+    answer = compare(await _load(ticker, old), await _load(ticker, new))
     print_answer(answer, as_json)
 
 

@@ -81,8 +81,9 @@ async def load_artifacts(
 async def _version_by(context: ToolContext, ticker: str, day: date | None) -> ArtifactVersion:
     """The newest version saved by that day, or else the oldest there is."""
     found = await context.get_artifact_version(report_filename(ticker))
-    while found and day and _day(found) > day and found.version > 0:
-        found = await context.get_artifact_version(report_filename(ticker), found.version - 1)
+    for earlier in reversed(range(found.version if found else 0)):  # some may have been deleted
+        if found and day and _day(found) > day:
+            found = await context.get_artifact_version(report_filename(ticker), earlier) or found
     if found is None:
         raise NotFound(f"The report on {ticker} has just been deleted.")
     return found

@@ -51,7 +51,7 @@ class AdvisorTool(SkillTool):
             for name in self.schema.get("required", ()):
                 if name not in arguments:
                     raise Unanswered("", [question_for(self.skill, name, turn.lang)])
-        with acting_as(context.user_id), conversation(context.state, ProgressWatch(turn)):
+        with acting_as(context.user_id), conversation(context.state, ProgressWatch(turn), context.session.id):
             answer = await with_caveats(self.skill.run(arguments))
         context.state[LAST_CALL] = {"name": self.name, "arguments": arguments}
         if answer.ticker:

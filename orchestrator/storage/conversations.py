@@ -5,16 +5,16 @@ from typing import Any, Literal
 
 from google.adk.sessions import Session
 from pydantic import BaseModel, Field
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from advisor_core.database import transaction
 from advisor_core.errors import BadInput, NotFound
 from advisor_core.models.history import TRACE, text_of
 from advisor_core.models.usage import Step
 from advisor_core.owners import current_owner
-from advisor_core.sessions import DatabaseSessions, conversations, rows_of
+from advisor_core.sessions import DatabaseSessions, conversations
 from orchestrator.storage import APP_NAME
-from orchestrator.storage.tables import artifacts
+from orchestrator.storage.erasure import erase_conversation
 
 
 class Conversation(BaseModel):
@@ -74,9 +74,7 @@ async def load_transcript(reference: str) -> Transcript:
 async def delete_conversation(reference: str) -> Conversation:
     """Delete a conversation, and so its place in memory. The profile and the reports are the user's, and stay."""
     found = await find_conversation(reference)
-    await DatabaseSessions().delete_session(app_name=APP_NAME, user_id=current_owner(), session_id=found.id)
-    async with transaction() as connection:
-        await connection.execute(delete(artifacts).where(rows_of(artifacts, APP_NAME, current_owner(), found.id)))
+    await erase_conversation(found.id)
     return found
 
 

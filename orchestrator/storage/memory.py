@@ -13,7 +13,7 @@ from sqlalchemy import case, literal, select
 
 from advisor_core.database import transaction
 from advisor_core.models.relevance import keywords
-from advisor_core.sessions import events, write_event
+from advisor_core.sessions import events, write_event, write_session
 
 MAX_MEMORIES = 20
 MAX_KEYWORDS = 12
@@ -25,6 +25,7 @@ class DatabaseMemory(BaseMemoryService):
     async def add_session_to_memory(self, session: Session) -> None:
         """Store a session that another service kept. Ours are in memory already."""
         async with transaction() as connection:
+            await write_session(connection, session)
             for event in session.events:
                 await write_event(connection, session, event, event.timestamp)
 

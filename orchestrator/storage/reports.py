@@ -4,14 +4,15 @@ import json
 from datetime import UTC, datetime
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Column, ColumnElement, and_, select
+from sqlalchemy import Column, ColumnElement, and_, delete, select
 
-from advisor_core.database import transaction
+from advisor_core.database import erasing, transaction
 from advisor_core.errors import NotFound
 from advisor_core.market.tickers import normalize
 from advisor_core.owners import current_owner
 from orchestrator.storage import APP_NAME
 from orchestrator.storage.tables import artifacts
+from orchestrator.tracking.tables import batch_progress
 
 _PREFIX, _SUFFIX = "user:", "_investment_advice.md"
 
@@ -62,19 +63,36 @@ async def load_json(ticker: str, version: int | None = None) -> str:
     return await _load(artifacts.c.attachment, ticker, version)
 
 
+async def delete_report(ticker: str, version: int | None = None) -> int:
+    """Delete one version, or with none every version, and return how many went."""
+    versions = await _versions(ticker := normalize(ticker), version)
+    going = versions if version is None else [version]
+    async with erasing() as connection:
+        await connection.execute(delete(artifacts).where(_reports(ticker), artifacts.c.version.in_(going)))
+        # An unfinished batch would otherwise take the report for made.
+        mine = batch_progress.c.owner == current_owner()
+        await connection.execute(delete(batch_progress).where(mine, batch_progress.c.ticker == ticker))
+    return len(going)
+
+
 def _reports(ticker: str | None) -> ColumnElement[bool]:
     name = artifacts.c.filename
     named = name == report_filename(normalize(ticker)) if ticker else name.endswith(_SUFFIX, autoescape=True)
     return and_(artifacts.c.app == APP_NAME, artifacts.c.owner == current_owner(), artifacts.c.session_id == "", named)
 
 
-async def _load(column: Column[str], ticker: str, version: int | None) -> str:
+async def _versions(ticker: str, needed: int | None) -> list[int]:
     versions = [saved.version for saved in await list_reports(ticker)]
     ticker = normalize(ticker)
     if not versions:
         raise NotFound(f"There is no saved report on {ticker}. Make one with `advisor advise {ticker}`.")
-    if version is not None and version not in versions:
-        raise NotFound(f"The report on {ticker} has no version {version}. Its newest is {max(versions)}.")
+    if needed is not None and needed not in versions:
+        raise NotFound(f"The report on {ticker} has no version {needed}. Its newest is {max(versions)}.")
+    return versions
+
+
+async def _load(column: Column[str], ticker: str, version: int | None) -> str:
+    versions = await _versions(ticker, version)
     wanted = artifacts.c.version == (max(versions) if version is None else version)
     async with transaction() as connection:
         return str(await connection.scalar(select(column).where(_reports(ticker), wanted)))

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from advisor_core.errors import AdvisorError, AnalystDown, BadInput, NoData, NotFound, SourceDown
-from advisor_core.serving.outages import DATABASE_FAULTS, OUTAGE
+from advisor_core.serving.outages import DATABASE_FAULTS, outage_of
 from advisor_core.serving.refusals import Refusal
 
 
@@ -63,7 +63,7 @@ def _explain(_: Request, error: Exception) -> JSONResponse:
 
 def _cause(error: Exception) -> Cause:
     if isinstance(error, DATABASE_FAULTS):
-        return Cause(code=503, status="UNAVAILABLE", message=str(OUTAGE))
+        return Cause(code=503, status="UNAVAILABLE", message=str(outage_of(error)))
     if isinstance(error, RequestValidationError):
         error = BadInput(" ".join(map(_mistake, error.errors()[:3])))
     if isinstance(error, AdvisorError):

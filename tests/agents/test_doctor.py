@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from advisor_core.market.sec_contact import keep_contact
 from orchestrator.doctor import check_model, examine
 from tests.support.model_server import ToolCall
 from tests.support.servers import BIN
@@ -31,8 +32,11 @@ async def test_an_outage_is_not_hidden_by_the_cache_or_blamed_on_the_analysts(re
     assert "ADVISOR_YAHOO_URL" in checks["Yahoo Finance"].message
 
 
-async def test_the_secs_refusal_is_explained(replay):
+async def test_the_sec_needs_no_contact_and_a_refusal_of_one_that_was_kept_is_explained(replay):
     replay.fail(403, "company_tickers")
+    check = (await results())["SEC EDGAR"]
+    assert (check.status, "ADVISOR_SEC_CONTACT" in check.message) == ("ok", True)
+    await keep_contact("user@example.com")
     check = (await results())["SEC EDGAR"]
     assert check.status == "warning"
     assert "ADVISOR_SEC_CONTACT" in check.message

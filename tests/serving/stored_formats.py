@@ -23,13 +23,22 @@ from tests.support.servers import serving_expert
 from tests.support.wire import Wire, calls
 
 STORED = Path(__file__).with_name("stored")
-NEWEST = max(path.name[:4] for path in (database.MIGRATIONS / "versions").glob("[0-9]*.py"))
+NEWEST = database.formats()[-1]
 TEAM = "red"
 
 
-def read_stored(path):
-    """The SQL, and what a client was told when it was written."""
-    return json.loads(gzip.decompress(path.read_bytes()))
+def load_stored(path, request):
+    """Make a stored database the test's own. Returns what a client was told when it was written."""
+    stored = json.loads(gzip.decompress(path.read_bytes()))
+    if "sqlite" in path.name:
+        (home := request.getfixturevalue("home")).mkdir()
+        with closing(sqlite3.connect(home / "advisor.db")) as connection:
+            connection.executescript(f"PRAGMA journal_mode=WAL; {stored['sql']}")
+    else:
+        request.getfixturevalue("on_postgres")
+        options = ("-v", "ON_ERROR_STOP=1", database.database_url().database)
+        request.getfixturevalue("postgres").client("psql", *options, script=stored["sql"]).check_returncode()
+    return stored
 
 
 async def use_everything():

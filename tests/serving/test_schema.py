@@ -2,8 +2,6 @@
 
 import importlib
 import json
-import sqlite3
-from contextlib import closing
 from decimal import Decimal
 
 import pytest
@@ -16,7 +14,7 @@ from advisor_core.serving.analyst import installed_analyst
 from orchestrator import ledger
 from orchestrator.storage.conversations import load_transcript
 from orchestrator.storage.reports import load_json
-from tests.serving.stored_formats import NEWEST, STORED, TEAM, read_stored
+from tests.serving.stored_formats import NEWEST, STORED, TEAM, load_stored
 from tests.support.recordings import ROOT
 from tests.support.servers import serving_expert
 from tests.support.wire import Wire
@@ -45,17 +43,8 @@ def test_the_newest_format_is_stored():
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*.gz")), ids=lambda path: path.name)
-async def test_a_stored_database_opens_with_all_that_it_held(path, home, request, monkeypatch):
-    stored = read_stored(path)
-    if "sqlite" in path.name:
-        home.mkdir()
-        with closing(sqlite3.connect(home / "advisor.db")) as connection:
-            connection.executescript(stored["sql"])
-    else:
-        request.getfixturevalue("on_postgres")
-        options = ("-v", "ON_ERROR_STOP=1", database.database_url().database)
-        request.getfixturevalue("postgres").client("psql", *options, script=stored["sql"]).check_returncode()
-
+async def test_a_stored_database_opens_with_all_that_it_held(path, request, monkeypatch):
+    stored = load_stored(path, request)
     assert await differences() == []
     monkeypatch.setenv("ADVISOR_TASK_RETENTION_DAYS", "36500")
     async with serving_expert(installed_analyst("data_analyst")) as url:

@@ -36,6 +36,7 @@ async def test_schemathesis_finds_no_server_error(site, tmp_path):
     fuzzer = await asyncio.create_subprocess_exec(
         *(BIN / "schemathesis", "run", f"{site.url}/api/openapi.json", "--no-color", "--seed=1", "--max-examples=12"),
         *("--phases=fuzzing", "--suppress-health-check=all", "--request-timeout=120", "--generation-database=none"),
+        "--exclude-operation-id-regex=erase_data|delete_report",  # or nothing would stay stored
         "--checks=not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance",
         cwd=tmp_path,
         stdout=asyncio.subprocess.PIPE,

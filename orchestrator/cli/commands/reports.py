@@ -10,7 +10,7 @@ from advisor_core.console import run_async
 from orchestrator.cli.common_flags import Json
 
 app = typer.Typer()
-group = typer.Typer(help="List, read, compare and verify saved reports.", no_args_is_help=True)
+group = typer.Typer(help="List, read, compare, verify and delete saved reports.", no_args_is_help=True)
 app.add_typer(group, name="reports")
 
 Ticker = Annotated[str | None, typer.Argument(metavar="[TICKER]", help="Left out, that of the newest report.")]
@@ -76,3 +76,16 @@ def verify(
 
     if not (saved_reports.verify_file(file) if file else run_async(saved_reports.verify(ticker, version))):
         raise typer.Exit(1)
+
+
+@group.command()
+def delete(
+    ticker: Annotated[str, typer.Argument(metavar="TICKER")],
+    version: Annotated[int | None, typer.Option(help="Left out, every version.")] = None,
+) -> None:
+    """Delete a saved report. A conversation that showed it keeps its copy."""
+    from orchestrator.storage.reports import delete_report
+
+    count = run_async(delete_report(ticker, version))
+    which = f"version {version}" if version is not None else f"all {count} versions" if count > 1 else "the one version"
+    print(f"Deleted {which} of the report on {ticker.upper()}.")

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Response
+from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from advisor_core.errors import NotFound
@@ -52,6 +52,12 @@ async def list_covered() -> list[Covered]:
 async def list_versions(ticker: Ticker) -> list[SavedReport]:
     """The saved versions of one security's report, newest first."""
     return await reports.list_reports(ticker)
+
+
+@router.delete("/{ticker}", status_code=204)
+async def delete_report(ticker: Ticker, version: Annotated[int | None, Query(ge=0)] = None) -> None:
+    """Delete one version, or with none every version. A conversation that showed it keeps its copy."""
+    await reports.delete_report(ticker, version)
 
 
 @router.get("/{ticker}/{version}")

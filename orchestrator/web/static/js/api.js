@@ -51,6 +51,8 @@ export const api = {
   secContact: () => send("GET", path`sec-contact`),
   /** @type {(contact: string) => Promise<Api["SecContact"]>} */
   setSecContact: (contact) => send("PUT", path`sec-contact`, { contact }),
+  /** @type {() => Promise<void>} */
+  eraseData: () => send("DELETE", path`data`),
 
   /** @type {() => Promise<Api["Conversation"][]>} */
   conversations: () => send("GET", path`conversations`),
@@ -67,6 +69,8 @@ export const api = {
   covered: () => send("GET", path`reports`),
   /** @type {(ticker: string) => Promise<Api["SavedReport"][]>} */
   versions: (ticker) => send("GET", path`reports/${ticker}`),
+  /** @type {(ticker: string) => Promise<void>} */
+  deleteReport: (ticker) => send("DELETE", path`reports/${ticker}`),
   /** @type {(ticker: string, version: number) => Promise<Api["ReportView"]>} */
   report: (ticker, version) => send("GET", path`reports/${ticker}/${version}`),
   /** @type {(ticker: string, version: number, overrides: Record<string, number>) => Promise<Api["ReportView"]>} */

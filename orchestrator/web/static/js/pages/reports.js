@@ -4,8 +4,8 @@ import { api } from "../api.js";
 import { button, h } from "../dom.js";
 import { counted, day } from "../format.js";
 import { go, to } from "../routing.js";
-import { heading, ratingBadge, table } from "../ui/layout.js";
-import { empty } from "../ui/states.js";
+import { confirmed, heading, ratingBadge, table } from "../ui/layout.js";
+import { action, empty } from "../ui/states.js";
 
 export async function reportsPage() {
   const covered = await api.covered();
@@ -21,6 +21,7 @@ export async function reportsPage() {
   const picked = new Set();
   const compare = button("Compare side by side", () => go(to("compare", ...picked)));
   compare.disabled = true;
+  const trouble = h("div");
 
   const rows = covered.map(({ newest: { ticker, name, rating, shown, as_of }, versions }) => {
     const onchange = () => {
@@ -37,9 +38,16 @@ export async function reportsPage() {
     );
     const figures = ["price", "fair_value", "target_price"].map((id) => shown[id] ?? "–");
     const when = [day(as_of), h("span", "fine block", counted(versions.length, "version"))];
-    return [h("div", "row tight", box, link), ratingBadge(rating), ...figures, when];
+    const remove = action(trouble, async () => {
+      if (!(await confirmed(`Delete every version of the report on ${ticker}?`, "Delete"))) return;
+      await api.deleteReport(ticker);
+      go();
+    });
+    const deleting = button(["Delete", h("span", "unseen", ` the report on ${ticker}`)], remove, "small");
+    return [h("div", "row tight", box, link), ratingBadge(rating), ...figures, when, deleting];
   });
-  const columns = ["Security", "Rating", "Price", "Fair value", "12-month target", "As of"];
+  const named = ["Security", "Rating", "Price", "Fair value", "12-month target", "As of"];
+  const columns = [...named, h("span", "unseen", "Delete")];
   return [
     covered.length > 1
       ? heading("Reports", `${about} Tick two or more to compare them.`, compare)
@@ -48,6 +56,7 @@ export async function reportsPage() {
       "div",
       "card",
       table("Reports", columns, rows, (column) => column > 1),
+      trouble,
     ),
   ];
 }

@@ -1,10 +1,10 @@
-// Settings: the investor's profile, the theme, and signing out.
+// Settings: the investor's profile, the theme, deleting everything, and signing out.
 
 import { api } from "../api.js";
 import { button, fill, h } from "../dom.js";
 import { words } from "../format.js";
 import { chosenTheme, useTheme } from "../theme.js";
-import { card, choices, heading } from "../ui/layout.js";
+import { card, choices, confirmed, heading } from "../ui/layout.js";
 import { contactSettings } from "../ui/sec-contact.js";
 import { action, slot } from "../ui/states.js";
 
@@ -40,6 +40,12 @@ export async function settingsPage({ session }) {
     await api.signOut();
     location.replace(location.pathname);
   });
+  const erasing = h("div");
+  const erase = action(erasing, async () => {
+    if (!(await confirmed("Delete all your data? It cannot be undone.", "Delete everything"))) return;
+    await api.eraseData();
+    location.replace(location.pathname);
+  });
   return [
     heading("Settings"),
     card(
@@ -54,6 +60,13 @@ export async function settingsPage({ session }) {
     ),
     contactSettings(),
     card("Appearance", choices("Theme", named(["system", "light", "dark"]), chosenTheme(), useTheme, "chips")),
+    card(
+      "Your data",
+      h("p", "muted", "Deleting removes every conversation, report, profile, account and watched security."),
+      session.shared && h("p", "muted", `They go for everybody who signs in as ${session.owner}.`),
+      erasing,
+      h("div", "row", button("Delete all my data", erase, "danger")),
+    ),
     session.shared &&
       card(
         "Account",
