@@ -86,7 +86,7 @@ def as_document(card: AgentCard, release: str) -> dict[str, Any]:
     Clients of 0.3 name no version, and nor do most of 1.0, at the same address. So those get the fields of both.
     """
     if release.startswith("1."):
-        return MessageToDict(card)
+        return dict(MessageToDict(card))
     if release.startswith("0."):
         return to_compat_agent_card(card).model_dump(mode="json", exclude_none=True)
     return agent_card_to_dict(card)

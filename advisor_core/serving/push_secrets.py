@@ -47,7 +47,8 @@ def from_row(row: PushNotificationConfigModel) -> TaskPushNotificationConfig:
     except InvalidToken:
         log.warning("A push receiver was stored under another key. Give every replica the same ADVISOR_PUSH_KEY.")
         raise ValueError from None
-    return Parse(document, TaskPushNotificationConfig())
+    Parse(document, config := TaskPushNotificationConfig())
+    return config
 
 
 async def encrypt_plain_rows() -> None:
