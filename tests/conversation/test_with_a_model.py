@@ -99,7 +99,7 @@ async def test_a_wrong_key_is_named_and_the_template_is_used(model, known):
 
 
 async def test_a_notice_shows_its_command_as_code(model, chat):
-    model.script(400)
+    model.script(500, 500, 500)
     assert "`advisor doctor` checks it." in (await chat("How is NIMB.DEMO doing?")).text
 
 
