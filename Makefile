@@ -1,7 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --dist loadfile
 
-.PHONY: demo test lint install test-compose pins
+# Without bytecode, every process that a test starts would compile our source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-all snapshots lint install test-compose pins
 
 # The commands land in .venv/bin. `demo` installs only what users need, and `test` adds the development tools.
 install: .venv/installed
@@ -10,7 +14,15 @@ demo: .venv/installed
 	$(BIN)/advisor advise --demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist loadfile --ignore tests/real_model
+	$(PYTEST) -m 'not extended'
+
+# With ONLY=extended, just what `make test` leaves out. The real model runs alone, since it needs the cores.
+test-all: .venv/installed-dev
+	$(PYTEST) -m '$(ONLY)' --ignore tests/real_model
+	$(BIN)/pytest tests/real_model
+
+snapshots: .venv/installed-dev
+	$(BIN)/pytest tests/snapshots --renew-snapshots
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

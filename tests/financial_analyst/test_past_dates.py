@@ -1,5 +1,6 @@
 """A past date sees only what was public by then, on today's share basis."""
 
+from copy import deepcopy
 from datetime import date, timedelta
 from itertools import pairwise
 
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from financial_analyst.sec.splits import PerShare, all_splits, find_splits, growth_since
 from financial_analyst.skills import analyze, get_income_statement
 from tests.financial_analyst.constructed import assert_recomputes, company_facts
-from tests.support.recordings import needs_shared, recording
+from tests.support.recordings import recording
 
 
 async def test_nvidias_pe_is_on_one_share_basis(replay):
@@ -49,22 +50,19 @@ async def test_a_date_before_any_statement_is_a_gap(standin):
     assert "No financial statements that were public by 2001-01-01 were found for TOLV." in answer.gaps
 
 
-RECORDED = [("NVDA", "2024-03-01"), ("AAPL", "2025-06-15"), ("GOOGL", "2023-08-01")]
-
-
-@pytest.mark.parametrize(
-    ("symbol", "day"),
-    [("VELM", "2024-03-01"), ("TOLV", "2025-06-15"), *(pytest.param(*case, marks=needs_shared) for case in RECORDED)],
-)
+@pytest.mark.parametrize(("symbol", "day"), [("VELM", "2024-03-01"), ("TOLV", "2025-06-15")])
 async def test_changing_data_after_the_date_changes_nothing(standin, serve, symbol, day):
-    def sources():
-        record = standin.record(symbol) if symbol in standin.records else recording(symbol)
-        return record, record.get("sec") or company_facts(symbol)
+    await assert_blind_after(day, serve, standin.record(symbol), standin.record(symbol)["sec"])
 
-    record, sec = sources()
-    original = serve(like=record, sec=sec)
 
-    record, sec = sources()
+@pytest.mark.parametrize(("symbol", "day"), [("NVDA", "2024-03-01"), ("AAPL", "2025-06-15"), ("GOOGL", "2023-08-01")])
+async def test_changing_recorded_data_after_the_date_changes_nothing(serve, symbol, day):
+    await assert_blind_after(day, serve, recording(symbol), company_facts(symbol))
+
+
+async def assert_blind_after(day, serve, record, sec):
+    original = serve(like=deepcopy(record), sec=deepcopy(sec))
+
     unknown_from = str(date.fromisoformat(day) - timedelta(days=90))
     for column in record["statements"].values():
         column.update({end: value * 3 for end, value in column.items() if end > unknown_from})

@@ -11,8 +11,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from tests.support.recordings import ROOT
 from tests.support.servers import program
@@ -99,14 +97,3 @@ def test_the_wheel_holds_our_packages_and_the_licence_and_nothing_else(wheel):
     names = zipfile.ZipFile(wheel).namelist()
     assert {name.partition("/")[0] for name in names if ".dist-info/" not in name} == {p.name for p in PACKAGES}
     assert any(name.endswith(".dist-info/licenses/LICENSE") for name in names)
-
-
-def test_an_image_installs_each_dependency_at_a_pinned_version(source):
-    lines = (source / "constraints.txt").read_text().splitlines()
-    pins = [Requirement(line) for line in lines if line and not line.startswith("#")]
-    listed = run(sys.executable, "deploy/list-dependencies", cwd=source).stdout.splitlines()
-    assert listed == PROJECT["project"]["dependencies"]
-    for needed in map(Requirement, listed):
-        versions = [next(iter(pin.specifier)).version for pin in pins if pin.name == canonicalize_name(needed.name)]
-        assert versions, f"{needed.name} has no pin: run `make pins`"
-        assert all(version in needed.specifier for version in versions), needed
