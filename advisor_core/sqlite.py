@@ -12,6 +12,8 @@ import aiosqlite
 
 BUSY_SECONDS = 30
 """How long a statement waits for another connection's lock."""
+TURN_SECONDS = 0.02
+"""How long a task that makes one query after another may keep the event loop."""
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.001, 0.02
 _LOCKED = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_BUSY_RECOVERY)
 
@@ -44,7 +46,7 @@ async def connect(path: Path) -> aiosqlite.Connection:
 
 
 class _InlineConnection(aiosqlite.Connection):
-    """Runs statements on the event loop, and yields to other tasks only to wait for a lock.
+    """Runs statements on the event loop, and yields to other tasks only to wait for a lock or when its turn is up.
 
     aiosqlite hands each of a statement's five steps to a thread. That costs several times what the statement does,
     far more while other threads compute, and a writer keeps every other process waiting all the while.
@@ -53,8 +55,14 @@ class _InlineConnection(aiosqlite.Connection):
     def __init__(self, path: Path) -> None:
         super().__init__(lambda: sqlite3.connect(path, timeout=0, check_same_thread=False), iter_chunk_size=64)
         self._thread.daemon = True  # it still opens and closes the file, and must not keep the process alive
+        self._turn_ends: float | None = None
 
     async def _execute(self, fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        if self._turn_ends is None:
+            self._turn_ends = time.monotonic() + TURN_SECONDS
+            asyncio.get_running_loop().call_soon(setattr, self, "_turn_ends", None)  # runs once others have a turn
+        elif time.monotonic() > self._turn_ends and self._connection and not self.in_transaction:
+            await asyncio.sleep(0)
         pauses = _pauses()
         while True:
             try:

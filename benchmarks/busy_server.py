@@ -54,10 +54,11 @@ def requests(size):
     yield "preview: every row set aside", "ledger/budget/preview", upload(pending), {200}
     yield "a cell at row 2,000,000,000", "ledger/budget/imports", upload(far), {400}
     yield "rows that reach the last column", "ledger/budget/imports", upload(wide), {400}
+    yield "import of 1,950 lots", "ledger/portfolio/imports", upload(b"\n".join(trades.split(b"\n")[:1951])), {200}
+    yield "the largest answer", "tools/rebalance_portfolio", sell_all, {200}
     yield "import of trades", "ledger/portfolio/imports", upload(trades), {200}
     yield "performance of them", "tools/analyze_portfolio_performance", "{}", {200}
     yield "sale of every lot", "tools/rebalance_portfolio", sell_all, {200, 400}
-    yield "the longest message", "turns", json.dumps({"request": {"kind": "say", "text": "a" * size}}), {413}
     yield "an upload of empty lists", "ledger/budget/preview", '{"a":[' + "[]," * (size // 3) + "1]}", {413}
 
 
@@ -72,8 +73,9 @@ def measure(size=LARGEST_FILE):
         http.post("/api/tools/get_technical_signals", json={"ticker": "NIMB.DEMO"}).raise_for_status()
         for name, path, body, statuses in list(requests(size)):
             method = "POST" if body else "DELETE" if 204 in statuses else "GET"
+            content = body and body.encode()
             began, waits = time.perf_counter(), []
-            reply = caller.submit(http.request, method, f"/api/{path}", content=body and body.encode())
+            reply = caller.submit(http.request, method, f"/api/{path}", content=content)
             while not (waits and reply.done()):
                 asked = time.perf_counter()
                 http.get("/health").raise_for_status()

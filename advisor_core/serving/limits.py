@@ -63,12 +63,12 @@ class LimitRequests:
         too_large = Refusal(413, f"The request is larger than {limit} bytes.")
         if int(headers.get("Content-Length", 0)) > limit:
             raise too_large
-        body, marks, escapes = bytearray(), 0, 0
+        chunks, size, marks, escapes = [], 0, 0, 0
         try:
             async with asyncio.timeout(BODY_SECONDS):
                 async for chunk in Request(scope, receive).stream():
-                    body += chunk
-                    if len(body) > limit:
+                    chunks.append(chunk)
+                    if (size := size + len(chunk)) > limit:
                         raise too_large
                     if limit > self._max_bytes:
                         found = chunk.translate(None, _NOT_MARKS)
@@ -77,6 +77,7 @@ class LimitRequests:
                             raise Refusal(413, "The request holds too many values. Send the file as base64 text.")
         except TimeoutError:
             raise Refusal(408, f"The request did not arrive within {BODY_SECONDS} seconds.") from None
-        if "json" in headers.get("Content-Type", "json").lower() and nests_deeper(bytes(body), MAX_DEPTH):
+        body = b"".join(chunks)
+        if "json" in headers.get("Content-Type", "json").lower() and nests_deeper(body, MAX_DEPTH):
             raise Refusal(400, f"The request nests more than {MAX_DEPTH} levels deep.")
-        return bytes(body)
+        return body

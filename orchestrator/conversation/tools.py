@@ -1,5 +1,6 @@
 """What all of the orchestrator's tools share: the way to the analysts, questions to the user, and grounding."""
 
+from itertools import islice
 from typing import Any
 
 from google.adk.tools.tool_context import ToolContext
@@ -26,6 +27,8 @@ SUBJECT = "ticker"
 LAST_CALL = "last_call"
 """In session state: the last tool that answered, and its arguments, for "and AMD?" or "what if I retire at 60?"."""
 MOST_STOCKS = 5
+MOST_EVIDENCE = 1000
+"""Facts of an answer's tables that are weighed for a model. Weighing thousands of tax lots would stall a server."""
 
 
 def keep_profile(context: ToolContext, answer: Answer) -> None:
@@ -82,4 +85,7 @@ class AdvisorTool(SkillTool):
         if self.concludes:
             turn.concluded = True
             return {"shown_to_user": answer.title}
+        if len(answer.facts) > MOST_EVIDENCE:
+            kept = [*islice(answer.facts, MOST_EVIDENCE), *answer.listed_facts()]
+            answer = answer.model_copy(update={"facts": {name: answer.facts[name] for name in kept}})
         return self.inform(answer, context)

@@ -60,7 +60,7 @@ class Channel:
     def send(self, packed: bytes) -> None:
         """Queue what `pack` made."""
         self._writer.write(len(packed).to_bytes(_LENGTH_BYTES))
-        self._writer.write(packed)
+        self._writer.write(memoryview(packed))  # or what the socket cannot take yet is copied twice
 
     async def receive(self) -> Call | Outcome | None:
         """The next message, or `None` if the other side has gone."""

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from benchmarks import against_baseline, many_tickers, overhead, scripted_advisor, start_up
+from benchmarks import against_baseline, busy_server, many_tickers, overhead, scripted_advisor, start_up
 from benchmarks.measuring import Figure, conclude, run
 from tests.support.model_server import count_tokens
 
@@ -29,6 +29,10 @@ def test_the_scripted_advice_is_words_and_not_padding():
 )
 def test_a_benchmark_gives_its_figures(measure):
     assert min(figure.value for figure in measure()) > 0
+
+
+def test_each_heavy_request_gets_the_reply_that_it_should():
+    assert min(figure.value for figure in busy_server.measure(400_000)) > 0
 
 
 def test_a_missed_target_is_printed_and_fails_the_run(capsys):

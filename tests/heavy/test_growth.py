@@ -1,11 +1,13 @@
 """Work grows in step with its input, and a small file cannot stand for a huge one."""
 
+import asyncio
 import sys
 from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
 
+from advisor_core import database, sqlite
 from orchestrator import imports, ledger
 from orchestrator.imports import margins
 from orchestrator.ledger import store
@@ -95,6 +97,16 @@ async def test_a_plan_that_another_change_overtakes_is_made_again():
 
     async with store.changing_after(plan) as (_, planned):
         assert (seen, planned) == ([0, 1], 1)
+
+
+async def test_a_long_run_of_queries_lets_other_tasks_in(monkeypatch):
+    await ledger.accounts()
+    monkeypatch.setattr(sqlite, "TURN_SECONDS", -1)
+    other = asyncio.create_task(asyncio.sleep(0))
+    async with database.transaction() as connection:
+        for _ in range(5):
+            await connection.exec_driver_sql("SELECT 1")
+        assert other.done()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Broker and bank files, and the ledger that they go into."""
 
+import asyncio
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal
@@ -19,6 +20,8 @@ from orchestrator.web.api.downloads import DOWNLOAD, download
 
 LARGEST_FILE = MAX_UPLOAD_BYTES * 5 // 8
 """Base64 makes a file a third larger, and the request must still be within the server's limit."""
+_BREATH_SECONDS = 0.005
+"""Other requests are answered between parsing an upload and copying it to a worker, which each take a while."""
 _EXPORTS = {"holdings": export.holdings_csv, "trades": export.trades_csv, "transactions": export.transactions_csv}
 
 router = APIRouter(tags=["ledger"], route_class=StopsWithCaller)
@@ -95,6 +98,7 @@ async def import_file(kind: Kind, upload: Upload) -> Response:
 
 
 async def _read(kind: Kind, upload: Upload, save: bool) -> Response:
+    await asyncio.sleep(_BREATH_SECONDS)
     result = await imports.import_upload(kind, upload.content, upload.name, upload.options, save=save)
     return Response(result, media_type="application/json")
 
