@@ -1,6 +1,8 @@
 """PostgreSQL's address, as hosted services print it, in the terms of our driver."""
 
+import os
 import ssl
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, make_url
@@ -20,6 +22,7 @@ _TUNING_OF_OTHER_CLIENTS = {
     *("connection_limit", "pool_timeout", "socket_timeout", "statement_cache_size"),  # Prisma
     *("supa", "workaround", "uselibpqcompat"),  # Supabase, Vercel and node-postgres
 }
+_USUAL_AUTHORITY = Path("~/.postgresql/root.crt")
 _SSL_MODES = {"true": "require", "1": "require", "no-verify": "require", "false": "disable", "0": "disable"}
 """As JDBC and node-postgres write them."""
 
@@ -58,9 +61,10 @@ def _settle_tls(query: dict[str, str], host: str) -> None:
     # Channel binding shows that nobody sits between us and the server. asyncpg cannot do it, and checking the
     # server's certificate shows the same.
     crosses_a_network = host and not host.startswith("/") and not is_loopback(host)
-    if query.pop("channel_binding", "") == "require" and crosses_a_network:
-        if query.get("sslmode") != "verify-ca":
-            query["sslmode"] = "verify-full"
+    if query.pop("channel_binding", "") == "require" and crosses_a_network and query.get("sslmode") != "verify-ca":
+        query["sslmode"] = "verify-full"
+    has_own_authority = os.environ.get("PGSSLROOTCERT") or _USUAL_AUTHORITY.expanduser().exists()
+    if query.get("sslmode") == "verify-full" and not has_own_authority:
         query.setdefault("sslrootcert", "system")
     if query.get("sslrootcert") == "system":
         import certifi

@@ -139,7 +139,7 @@ async def _sec() -> _Result:
         return _OFFLINE
     if AnalystSettings.current().financial_analyst_url:
         return "off", "The financial analyst runs elsewhere, and asks it from there. Run this command there too."
-    who = "Give your name and e-mail address when the advisor asks, or set ADVISOR_SEC_CONTACT to them."
+    who = "Give your name and e-mail address in the web app's Settings, or in ADVISOR_SEC_CONTACT."
     try:
         given = await contact()
     except database.DatabaseDown:  # which has a check of its own

@@ -35,6 +35,7 @@ async def test_libpqs_and_other_clients_parameters_connect(query, settings, monk
     [
         ("sslmode=require", "rejected SSL"),
         ("ssl=true", "rejected SSL"),
+        ("sslmode=verify-full", "rejected SSL"),
         ("sslrootcert=system", "rejected SSL"),
         ("sslmode=sometimes", "sslmode"),
         ("connect_timeout=soon", "connect_timeout"),
@@ -52,7 +53,8 @@ def sent_for(address):
     return make_url(postgres.connect_arguments(postgres.parse(address))["dsn"]).query
 
 
-def test_over_a_network_the_servers_certificate_stands_in_for_channel_binding():
+def test_over_a_network_the_servers_certificate_stands_in_for_channel_binding(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
     sent = sent_for("postgresql://u:p@db.example/name?sslmode=require&channel_binding=require")
     assert (sent["sslmode"], "BEGIN CERTIFICATE" in Path(sent["sslrootcert"]).read_text()) == ("verify-full", True)
     own = "sslmode=verify-ca&sslrootcert=ca.pem"
