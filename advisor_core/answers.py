@@ -1,12 +1,15 @@
 """What every skill and tool returns: facts for programs, and the same as text for people and models."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Self
 
 from pydantic import BaseModel, Field, computed_field, model_validator
 
 from advisor_core.display import as_text, markdown_table, show
 from advisor_core.facts import Fact, label_of
 from advisor_core.messages import Cause, Caveat, Message, Wording, caveats_in, with_causes
+
+_LOSSES = (Cause.SOURCE_DOWN, Cause.REFUSED, Cause.SUSPECT)
 
 
 class Table(BaseModel):
@@ -39,6 +42,13 @@ class Answer(BaseModel):
         """The cause of each gap, and of each note that has one."""
         gaps = (gap if isinstance(gap, Message) else Message(gap, Cause.NOT_REPORTED) for gap in self.gaps)
         return caveats_in([*self.notes, *gaps])
+
+    def with_caveats(self, met: Iterable[str]) -> Self:
+        """The answer, opening with what it does not yet say of these. What was withheld or lost is a gap."""
+        unsaid = [each for each in dict.fromkeys(met) if each not in self.notes and each not in self.gaps]
+        gaps = [each for each in unsaid if isinstance(each, Message) and each.caveat.cause in _LOSSES]
+        notes = [each for each in unsaid if each not in gaps]
+        return self.model_copy(update={"notes": notes + self.notes, "gaps": gaps + self.gaps}) if unsaid else self
 
     def sections(self) -> list[str]:
         """Markdown for what a subclass adds."""

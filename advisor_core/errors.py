@@ -60,6 +60,11 @@ class SourceDown(AdvisorError):
 
     code = "source_down"
 
+    def __init__(self, *args: object, source: str | None = None, pause: float = 0) -> None:
+        super().__init__(*args, source=source)
+        self.pause = pause
+        """Seconds for which the source is best left alone."""
+
 
 class Refused(SourceDown):
     """A data source turned the request away."""

@@ -28,10 +28,9 @@ class Skill(Generic[P, A_co]):
         self.examples = tuple(examples)
 
     async def __call__(self, *args: P.args, **kwargs: P.kwargs) -> A_co:
-        with watch_staleness() as stale:
+        with watch_staleness() as met:
             answer = await self.function(*args, **kwargs)
-        unsaid = [warning for warning in stale if warning not in answer.notes]
-        return answer.model_copy(update={"notes": [*unsaid, *answer.notes]}) if unsaid else answer
+        return answer.with_caveats(met)
 
     @cached_property
     def arguments(self) -> type[BaseModel]:

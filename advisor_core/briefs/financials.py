@@ -34,6 +34,7 @@ class Financials(Answer):
     latest_filing: Filing | None = Field(None, description="The newest SEC report with statements in it.")
     is_financial: bool = Field(False, description="A bank or an insurer: debt and cash flow say little about it.")
     has_lender: bool = Field(False, description="A manufacturer whose own lender swamps its debt and cash flow.")
+    is_suspect: bool = Field(False, description="The latest year failed a check, so nothing may be valued on it.")
     altman_zone: AltmanZone | None = Field(None, description="Where `altman_z` falls, by its variant's cut-offs.")
 
     def listed_facts(self) -> list[str]:

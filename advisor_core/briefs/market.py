@@ -72,5 +72,6 @@ class MarketBrief(CompanyInfo):
     """The data analyst's whole brief."""
 
     month_ends: MonthEnds = MonthEnds()
+    spin_offs: dict[date, float] = Field({}, description="What prices before each were divided by. Shares stayed.")
     next_earnings: date | None = None
     peer_basis: PeerBasis | None = Field(None, description="How widely we had to look for three peers.")

@@ -42,6 +42,8 @@ class Subject:
     captions: dict[str, str] = field(default_factory=dict)
     """The row and column under which a table shows a fact."""
     wording: list[str] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)
+    """They vouch for no figure, since one may hold an error's text, and that may be anybody's."""
 
     @cached_property
     def entries(self) -> dict[str, "Entry"]:
@@ -129,7 +131,8 @@ class Evidence:
         subject = self._subject(answer.ticker)
         if hasattr(answer, "rating") and not rating:
             subject.rating = answer.rating and answer.rating.upper()
-        subject.wording += [answer.title, *answer.notes, *answer.gaps]
+        subject.wording += [answer.title, *answer.notes]
+        subject.gaps += answer.gaps
         subject.wording += [f"{name}: {value}" for name, value in answer.details.items()]
         for table in answer.tables:
             for row in table.rows:
@@ -202,7 +205,8 @@ class Index:
         known |= {(e.fact.as_of.year - 1, None, None) for e in self.entries if e.metric and e.fact.as_of.month <= 3
                   and (e.years_back or f"{e.id}_prev1" in e.subject.facts)}  # fmt: skip
         labels = "\n".join({fold(entry.fact.label or "") for entry in self.entries})
-        written: list[Period] = find_dates("\n".join([labels, *self.wording.values(), *self._typed]), "en")
+        gaps = (fold(clean(gap)) for subject in self.subjects for gap in subject.gaps)
+        written: list[Period] = find_dates("\n".join([labels, *gaps, *self.wording.values(), *self._typed]), "en")
         known |= {(period.year, period.month, period.day) for period in written}
         return {
             part

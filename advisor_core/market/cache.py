@@ -29,6 +29,8 @@ LEASE_SECONDS = 6.0
 POLL_SECONDS = 0.05
 RETRY_SECONDS = 30.0
 """While a stale reply stands in, the source is left alone for this long."""
+EMPTY_SECONDS = 60.0
+"""A source in trouble can say that it has nothing, so that is believed only for this long."""
 MEMORY_ENTRIES = 128
 """Enough for the seven reports or so that are being worked on. The rest are read from the database again."""
 
@@ -68,8 +70,17 @@ def watch_expiries() -> Iterator[list[float]]:
         _expiries.reset(token)
 
 
-async def cached(key: str, lifetime: timedelta, fetch: Fetch, parse: Callable[[Any], Any] = lambda raw: raw) -> Any:
-    """`parse` of the JSON that `fetch` gives. The result is shared, so callers must not change it."""
+async def cached(
+    key: str,
+    lifetime: timedelta,
+    fetch: Fetch,
+    parse: Callable[[Any], Any] = lambda raw: raw,
+    lasting_at: str | None = None,
+) -> Any:
+    """`parse` of the JSON that `fetch` gives. The result is shared, so callers must not change it.
+
+    `lasting_at` names a source that does not lose what it once had. An empty reply from it replaces no full one.
+    """
     settings = Settings.current()
     name = (settings.database_url or settings.home, key)
     with _memory_lock:
@@ -78,7 +89,7 @@ async def cached(key: str, lifetime: timedelta, fetch: Fetch, parse: Callable[[A
     expiries = [] if (watching := _expiries.get()) is None else watching
     if entry is None or entry.good_until <= time.time():
         try:
-            entry = await _once(name, lambda: _load(key, lifetime.total_seconds(), fetch, parse))
+            entry = await _once(name, lambda: _load(key, lifetime.total_seconds(), fetch, parse, lasting_at))
         except Exception:
             expiries.append(-math.inf)
             raise
@@ -110,21 +121,41 @@ async def _once(name: tuple[Any, ...], load: Callable[[], Awaitable[_Entry]]) ->
     return await asyncio.shield(_flights[flight])
 
 
-async def _load(key: str, lifetime: float, fetch: Fetch, parse: Callable[[Any], Any]) -> _Entry:
+async def _load(key: str, lifetime: float, fetch: Fetch, parse: Callable[[Any], Any], lasting_at: str | None) -> _Entry:
+    def entry(value: Any, fetched_at: float) -> _Entry:
+        return _Entry(value, fetched_at + (min(lifetime, EMPTY_SECONDS) if lasting_at and not value else lifetime))
+
     while True:
         reply, fetched_at = await _read(key)
         if reply is not None and time.time() < fetched_at + lifetime:
             with suppress(SourceDown):  # another release may have stored it in another shape
-                return _Entry(_parsed(reply, parse), fetched_at + lifetime)
+                if (kept := entry(_parsed(reply, parse), fetched_at)).good_until > time.time():
+                    return kept
         if await _claim(key, fetched_at):
             break
         await asyncio.sleep(POLL_SECONDS)
+    usable = reply is not None and time.time() - fetched_at <= KEPT_FOR.total_seconds()
+    stand_in = reply if usable and not (lasting_at and _is_empty(reply)) else None
+
+    async def fetch_something() -> Any:
+        if not (raw := await fetch()) and lasting_at and stand_in:
+            raise SourceDown(f"{lasting_at} sent nothing, where it had data before.", source=lasting_at)
+        return raw
+
     try:
-        return _Entry(await _fetch_and_store(key, fetch, parse), time.time() + lifetime)
+        return entry(await _fetch_and_store(key, fetch_something, parse), time.time())
     except SourceDown as error:
-        if reply is None or time.time() - fetched_at > KEPT_FOR.total_seconds():
+        if stand_in is None:
             raise
-        return _Entry(_parsed(reply, parse), time.time() + RETRY_SECONDS, _stale(error, fetched_at))
+        return _Entry(_parsed(stand_in, parse), time.time() + RETRY_SECONDS, _stale(error, fetched_at))
+
+
+def _is_empty(reply: bytes | None) -> bool:
+    return reply in (_packed({}), _packed([]))
+
+
+def _packed(raw: Any) -> bytes:
+    return zlib.compress(json.dumps(raw, separators=(",", ":")).encode(), 1)
 
 
 def _parsed(reply: bytes, parse: Callable[[Any], Any]) -> Any:
@@ -165,7 +196,7 @@ async def _fetch_and_store(key: str, fetch: Fetch, parse: Callable[[Any], Any]) 
     try:
         while not (await asyncio.wait([work], timeout=LEASE_SECONDS / 3))[0]:
             await _set(key, leased_until=time.time() + LEASE_SECONDS)
-        reply = zlib.compress(json.dumps(work.result(), separators=(",", ":")).encode(), 1)
+        reply = _packed(work.result())
         value = _parsed(reply, parse)  # the first caller sees what later ones will, and a bad reply replaces nothing
         stored = {"reply": reply, "fetched_at": time.time()}
         return value

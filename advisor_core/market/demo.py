@@ -4,11 +4,12 @@ import math
 import random
 import re
 import tomllib
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from pathlib import Path
 
-from advisor_core.market.feed import Frequency, Json, Span, StatementKind
+from advisor_core.market.feed import Json, Span
 from advisor_core.market.records import Screen
 from advisor_core.market.tickers import DEMO_SUFFIX
 
@@ -29,7 +30,7 @@ def _key(name: str) -> str:
     return re.sub(r"\W+", "-", name.lower())
 
 
-def _year(company: Json, back: int) -> dict[StatementKind, dict[str, float]]:
+def _year(company: Json, back: int) -> dict[str, float]:
     size = _MILLION / (1 + company["growth"]) ** back
     revenue, debt, cash, equity = (company[name] * size for name in ("revenue", "debt", "cash", "equity"))
     operating = revenue * company["margin"] * (1 - 0.02 * back)
@@ -53,7 +54,7 @@ def _year(company: Json, back: int) -> dict[StatementKind, dict[str, float]]:
     flows = {"OperatingCashFlow": net + wear + pay, "CapitalExpenditure": -investment, "StockBasedCompensation": pay}
     flows |= {"FreeCashFlow": net + wear + pay - investment, "DepreciationAndAmortization": wear}
     flows |= {"CashDividendsPaid": -company["dividend"] * company["shares"] * size}
-    return {"income": income, "balance": balance, "cash_flow": flows}
+    return income | balance | flows
 
 
 @cache
@@ -89,7 +90,7 @@ class DemoFeed:
             info["dividendYield"] = round(100 * security["dividend"] / price, 2)
         if symbol not in _COMPANIES:
             return info
-        income = _year(security, 0)["income"]
+        income = _year(security, 0)
         return info | {
             "financialCurrency": "USD",
             "sector": security["sector"],
@@ -106,15 +107,20 @@ class DemoFeed:
             "profitMargins": income["NetIncome"] / income["TotalRevenue"],
             "returnOnEquity": income["NetIncome"] / (security["equity"] * _MILLION),
             "revenueGrowth": security["growth"],
+            "estimates": {"this_year": security["growth"], "next_year": round(0.9 * security["growth"], 3)},
         }
 
     def history(self, symbol: str, span: Span = "max") -> Json:
         return _history(symbol) if symbol in _ALL else {}
 
-    def statement(self, symbol: str, kind: StatementKind, frequency: Frequency) -> Json:
-        if symbol not in _COMPANIES or frequency != "annual":
-            return {}
-        return {f"{_LAST_DAY.year - back}-06-30": _year(_COMPANIES[symbol], back)[kind] for back in range(_YEARS)}
+    def statements(self, symbol: str, flows: Sequence[str], balances: Sequence[str]) -> list[Json]:
+        return [
+            {"frequency": "annual", "end": f"{_LAST_DAY.year - back}-06-30", "lines": _year(_COMPANIES[symbol], back)}
+            for back in range(_YEARS if symbol in _COMPANIES else 0)
+        ]
+
+    def prices(self, symbols: Sequence[str]) -> Json:
+        return {symbol: _ALL[symbol]["price"] for symbol in symbols if symbol in _ALL}
 
     def news(self, symbol: str) -> list[Json]:
         return [
@@ -138,10 +144,6 @@ class DemoFeed:
         if screen.industry:
             quotes += [peer for symbol in _COMPANIES for peer in _peers(self.info(symbol))]
         return [quote for quote in quotes if "us" in screen.regions and _passes(quote, screen)][: screen.limit]
-
-    def estimates(self, symbol: str) -> Json:
-        growth = _COMPANIES.get(symbol, {}).get("growth")
-        return {"this_year": growth, "next_year": growth and round(0.9 * growth, 3)}
 
     def ratings(self, symbol: str) -> Json:
         if symbol not in _COMPANIES:

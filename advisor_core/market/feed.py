@@ -1,13 +1,12 @@
 """What a source of market data must answer. Replies are JSON, in yfinance's keys, so that they can be cached."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, Protocol
 
 from advisor_core.market.records import Screen
 
 Json = dict[str, Any]
-StatementKind = Literal["income", "balance", "cash_flow"]
 Span = Literal["1y", "max"]
-Frequency = Literal["annual", "quarterly", "trailing"]
 
 
 class Feed(Protocol):
@@ -17,15 +16,15 @@ class Feed(Protocol):
 
     def history(self, symbol: str, span: Span = "max") -> Json: ...
 
-    def statement(self, symbol: str, kind: StatementKind, frequency: Frequency) -> Json: ...
+    def statements(self, symbol: str, flows: Sequence[str], balances: Sequence[str]) -> list[Json]: ...
+
+    def prices(self, symbols: Sequence[str]) -> Json: ...
 
     def news(self, symbol: str) -> list[Json]: ...
 
     def search(self, text: str) -> list[Json]: ...
 
     def screen(self, screen: Screen) -> list[Json]: ...
-
-    def estimates(self, symbol: str) -> Json: ...
 
     def ratings(self, symbol: str) -> Json: ...
 

@@ -1,20 +1,28 @@
 """A security's daily prices."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, replace
-from datetime import date
-from statistics import median_high
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from advisor_core.market.records import major_currency
+from advisor_core.messages import Message
 
 Prices = NDArray[np.float64]
 
-SLIP_TOLERANCE = 2
-"""A one-day move within this factor of 100 times is a change of unit. No real price does that."""
+TOLD_FOR = timedelta(days=3653)
+"""No measure looks further back than ten years, and the source's oldest decades are full of slips."""
+
+
+class Fault(NamedTuple):
+    """Something wrong in the source's prices, on a day."""
+
+    day: date
+    message: Message
+    breaks: bool = False
+    """Whether it has no repair, so that nothing may be measured across it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,36 +37,41 @@ class History:
     dividends: dict[date, float]
     splits: dict[date, float]
     """New shares for each old one, by the first day on the new basis."""
+    spin_offs: dict[date, float] = field(default_factory=dict)
+    """What earlier prices were divided by, for a business that holders were given. The number of shares stayed."""
+    traded_at: datetime | None = None
+    """The exchange's time of the last price, where that is a trade during the day and not a close."""
+    faults: tuple[Fault, ...] = ()
 
-    @classmethod
-    def parse(cls, raw: dict[str, Any]) -> Self:
-        """From a feed's reply."""
-        currency, per_major = major_currency(raw["currency"])
-        dates = [date.fromisoformat(day) for day in raw["dates"]]
-        closes, adjusted = (np.array(raw[name], dtype=np.float64) / per_major for name in ("closes", "adjusted"))
-        dividends = {date.fromisoformat(day): paid / per_major for day, paid in raw["dividends"].items()}
-        if per_major > 1 and dates:
-            # Quotes in pence, cents or agorot come with days in the major unit, and dividends adjusted for in it.
-            scale = _unit_slips(closes, per_major)
-            closes = closes * scale
-            adjusted = _reinvested(dates, closes, dividends) if dividends else adjusted * scale
-        return cls(
-            currency=currency,
-            dates=dates,
-            closes=np.round(closes, 10),
-            adjusted=np.round(adjusted, 10),
-            volumes=np.array(raw["volumes"], dtype=np.float64),
-            dividends=dividends,
-            splits={date.fromisoformat(day): ratio for day, ratio in raw["splits"].items()},
-        )
+    @property
+    def broken_on(self) -> date | None:
+        """The day of the last fault that has no repair."""
+        return max((fault.day for fault in self.faults if fault.breaks), default=None)
 
     def until(self, day: date | None) -> Self:
-        """What had traded by the close of `day`. Every split is kept, since they all shaped these prices."""
-        return self if day is None else self._between(date.min, day)
+        """What had closed by `day`. Every split is kept, since they all shaped these prices."""
+        if day is None:
+            return self
+        return replace(self.closed()._between(date.min, day), faults=tuple(f for f in self.faults if f.day <= day))
 
     def since(self, day: date) -> Self:
         """From `day` on."""
         return self._between(day, date.max)
+
+    def closed(self) -> Self:
+        """Without a last price that is no close, unless it is the only one."""
+        if self.traded_at is None or len(self.dates) < 2:
+            return self
+        return self._between(date.min, self.dates[-2])
+
+    def sound(self) -> Self:
+        """From the last fault that has no repair. What needs a longer history is thereby withheld."""
+        return self.since(self.broken_on) if self.broken_on else self
+
+    def caveats(self) -> list[Message]:
+        """The last fault that has no repair, and the repairs made since, as far back as anything is measured."""
+        first = max(self.broken_on or date.min, self.dates[-1] - TOLD_FOR) if self.dates else date.min
+        return [fault.message for fault in self.faults if fault.day >= first]
 
     def index_on(self, day: date) -> int | None:
         """The position of the last close on or before `day`."""
@@ -73,23 +86,5 @@ class History:
             adjusted=self.adjusted[kept],
             volumes=self.volumes[kept],
             dividends={day: paid for day, paid in self.dividends.items() if first <= day <= last},
+            traded_at=self.traded_at if kept.stop == len(self.dates) else None,
         )
-
-
-def _unit_slips(closes: Prices, per_major: int) -> Prices:
-    """What to multiply each close by, so that all are in the unit that most of the last year's are in."""
-    moves = np.diff(np.log(closes), prepend=np.log(closes[0]))
-    slipped = np.abs(np.abs(moves) - np.log(per_major)) < np.log(SLIP_TOLERANCE)
-    level = np.cumsum(np.sign(moves) * slipped)
-    scale: Prices = float(per_major) ** (median_high(level[-250:]) - level)
-    return scale
-
-
-def _reinvested(dates: list[date], closes: Prices, dividends: dict[date, float]) -> Prices:
-    """Closes adjusted by Yahoo's method: each dividend scales all earlier closes by its share of the last one."""
-    adjusted = closes.copy()
-    for day, paid in dividends.items():
-        before = bisect_left(dates, day)
-        if 0 < before < len(dates) and paid < closes[before - 1]:
-            adjusted[:before] *= 1 - paid / closes[before - 1]
-    return adjusted

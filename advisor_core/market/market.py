@@ -1,7 +1,8 @@
 """The one door to market data: typed replies, each cached for as long as its kind stays true."""
 
 import asyncio
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date, timedelta
@@ -10,17 +11,23 @@ from typing import Any, TypeVar, cast
 
 from pydantic import Field
 
-from advisor_core.errors import NoData, SourceDown, UnknownTicker
+from advisor_core.errors import NoData, SourceDown, SuspectData, UnknownTicker
 from advisor_core.market.cache import cached
-from advisor_core.market.feed import Feed, Frequency, Span, StatementKind
+from advisor_core.market.checks.reading import read_history
+from advisor_core.market.feed import Feed, Span
 from advisor_core.market.history import History
-from advisor_core.market.pace import wait_turn, with_backoff
-from advisor_core.market.records import Estimates, Fund, Headline, Listing, Match, Ratings, Screen
+from advisor_core.market.pace import AT_ONCE, Rate, politely
+from advisor_core.market.records import Column, Fund, Headline, Listing, Match, Ratings, Screen
+from advisor_core.market.source_state import Source
 from advisor_core.market.tickers import DEMO_SUFFIX, is_symbol, normalize
+from advisor_core.messages import YAHOO
 from advisor_core.settings import Environment, Settings
+from advisor_core.staleness import report_stale
 
 T = TypeVar("T")
 
+FORMAT = 2
+"""Raise this when the shape of a feed's reply changes, so that older cached ones are not used."""
 PRICES = timedelta(minutes=15)  # the delay of Yahoo's own quotes
 NEWS = timedelta(minutes=30)
 FUNDAMENTALS = timedelta(hours=12)
@@ -29,102 +36,144 @@ SUGGESTIONS = 3
 ALIKE = 0.7
 """A search also finds names that merely hold the letters, as Deutsche Telekom does KO. A typo stays above this."""
 
-# yfinance blocks on the network, so this many calls can wait at once.
-_threads = ThreadPoolExecutor(max_workers=16, thread_name_prefix="yahoo")
+BURST_SECONDS = 15
+"""After a rest, this many seconds' requests may go at once: three reports' worth, at the default rate."""
+
+_threads = ThreadPoolExecutor(max_workers=AT_ONCE, thread_name_prefix="yahoo")  # yfinance blocks on the network
 
 
 class MarketSettings(Environment):
     """How hard Yahoo Finance is asked."""
 
-    yahoo_rate: float = Field(20, gt=0, description="Most calls a second to Yahoo Finance, over all replicas.")
+    yahoo_rate: float = Field(2, gt=0, description="Most requests a second to Yahoo Finance, over all replicas.")
 
 
 class Market:
     """Real securities, from Yahoo Finance."""
 
     is_demo = False
-    source = "Yahoo Finance"
+    source = YAHOO
 
-    async def _get(self, key: str, lifetime: timedelta, read: Callable[[Feed], Any], parse: Callable[[Any], T]) -> T:
-        settings = Settings.current()
+    async def _get(
+        self,
+        key: str,
+        lifetime: timedelta,
+        read: Callable[[Feed], Any],
+        parse: Callable[[Any], T],
+        requests: int = 1,
+        lasting: bool = False,
+    ) -> T:
+        """With `lasting`, what the source once had does not vanish, so an empty reply in its place is an outage."""
+        settings, per_second = Settings.current(), MarketSettings.current().yahoo_rate
 
         def blocking() -> Any:
             from advisor_core.market.yahoo import YahooFeed
 
             return read(YahooFeed(settings.yahoo_url, settings.home))
 
-        async def attempt() -> Any:
-            rate = MarketSettings.current().yahoo_rate
-            await wait_turn("yahoo", rate, burst=max(1, int(rate)))
-            return await asyncio.get_running_loop().run_in_executor(_threads, blocking)
+        async def fetch() -> Any:
+            source, rate = Source(YAHOO, settings.yahoo_url or ""), Rate(per_second, per_second * BURST_SECONDS)
+            loop = asyncio.get_running_loop()
+            return await politely(source, rate, lambda: loop.run_in_executor(_threads, blocking), requests)
 
         # A mirror's replies are not Yahoo's, so each address has entries of its own.
-        key = f"{settings.yahoo_url or 'yahoo'} {key}"
-        return cast(T, await cached(key, lifetime, lambda: with_backoff(attempt), parse))
+        key = f"{settings.yahoo_url or 'yahoo'} v{FORMAT} {key}"
+        return cast(T, await cached(key, lifetime, fetch, parse, lasting_at=YAHOO if lasting else None))
 
     async def _about(
-        self, ticker: str, kind: str, lifetime: timedelta, read: Callable[[Feed, str], Any], parse: Callable[[Any], T]
+        self,
+        ticker: str,
+        kind: str,
+        lifetime: timedelta,
+        read: Callable[[Feed, str], Any],
+        parse: Callable[[Any], T],
+        requests: int = 1,
+        lasting: bool = False,
     ) -> T:
         symbol = normalize(ticker)
         if not is_symbol(symbol):
             raise await self._unknown(symbol)
-        return await self._get(f"{kind} {symbol}", lifetime, lambda feed: read(feed, symbol), parse)
+        return await self._get(f"{kind} {symbol}", lifetime, lambda f: read(f, symbol), parse, requests, lasting)
 
     async def listing(self, ticker: str) -> Listing:
         """Who the security is, and today's key figures."""
-        found = await self._about(
-            ticker, "info", PRICES, lambda feed, s: feed.info(s), lambda raw: Listing.parse(raw) if raw else None
-        )
+
+        def parse(raw: Any) -> Listing | None:
+            return Listing.parse(raw) if raw else None
+
+        found = await self._about(ticker, "info", PRICES, lambda f, s: f.info(s), parse, requests=2, lasting=True)
         if found is None:
             raise await self._unknown(normalize(ticker))
         return found
 
-    async def history(self, ticker: str) -> History:
-        """Every daily close that the source has."""
-        if (found := await self.history_if_any(ticker)) is None:
+    async def history(self, ticker: str, as_of: date | None = None) -> History:
+        """Every daily close that the source has and that can be trusted, up to a date or to the latest price."""
+        if (found := await self.history_if_any(ticker, as_of=as_of)) is None:
             listing = await self.listing(ticker)
             raise NoData(f"{self.source} has no prices for {listing.symbol}. It may be delisted or suspended.")
         return found
 
-    async def history_if_any(self, ticker: str, span: Span = "max") -> History | None:
-        """The same for a symbol that no user typed, so that its absence costs no search for what was meant."""
-        found = await self._about(
-            ticker,
-            "prices" if span == "max" else f"{span} prices",
-            PRICES,
-            lambda feed, s: feed.history(s, span),
-            lambda raw: History.parse(raw) if raw else None,
-        )
-        return found if found and found.dates else None
+    async def history_if_any(self, ticker: str, span: Span = "max", as_of: date | None = None) -> History | None:
+        """The same for a symbol that no user typed, so that its absence costs no search for what was meant.
+
+        The answer that is being worked on is told of any repair, and of what was withheld.
+        """
+        if (whole := await self._checked_history(ticker, span)) is None:
+            return None
+        if not (known := whole.until(as_of).sound()).dates:
+            if whole.broken_on == whole.dates[0]:
+                raise SuspectData(whole.caveats()[0], source=self.source)
+            start = whole.dates[0]
+            raise NoData(f"{self.source} has no price for {normalize(ticker)} by {as_of}. Its prices start on {start}.")
+        for caveat in known.caveats():
+            report_stale(caveat)
+        return known
+
+    async def splits(self, ticker: str) -> dict[date, float] | None:
+        """New shares for each old one, by the first day on the new basis. None if the source has no prices."""
+        return whole.splits if (whole := await self._checked_history(ticker, "max")) else None
+
+    async def _checked_history(self, ticker: str, span: Span) -> History | None:
+        def parse(raw: Any) -> History | SuspectData | None:
+            try:
+                return read_history(raw, normalize(ticker), self.source)
+            except SuspectData as error:  # kept like any reply, since asking again would bring the same
+                return error
+
+        found = await self._about(ticker, f"{span} prices", PRICES, lambda f, s: f.history(s, span), parse, 1, True)
+        if isinstance(found, SuspectData):
+            raise SuspectData(str(found), source=self.source)
+        return found
 
     async def history_reaching(self, ticker: str, day: date) -> History | None:
         """Closes from `day` or earlier, if there are any. The last year's usually do, at a fraction of the cost."""
         recent = await self.history_if_any(ticker, "1y")
         return recent if recent and recent.dates[0] <= day else await self.history_if_any(ticker)
 
-    async def statement(self, ticker: str, kind: StatementKind, frequency: Frequency) -> dict[date, dict[str, float]]:
-        """Yahoo's line items by the period's last day. Empty when there are none."""
+    async def exchange_rates(self, currencies: Sequence[str], to: str) -> dict[str, float]:
+        """Roughly what a unit of each currency is worth in another, in one request: for ranking, not for facts."""
+        pairs = {f"{currency}{to}=X": currency for currency in sorted(currencies)}
+        prices = await self._get(f"quotes {' '.join(pairs)}", FUNDAMENTALS, lambda f: f.prices(list(pairs)), dict)
+        return {currency: prices[pair] for pair, currency in pairs.items() if pair in prices}
+
+    async def statements(self, ticker: str, flows: Sequence[str], balances: Sequence[str]) -> list[Column]:
+        """These of Yahoo's lines, for each period that has any."""
+        kind = f"statements {zlib.crc32(' '.join([*flows, *balances]).encode()):x}"
+
+        def parse(raw: Any) -> list[Column]:
+            return [*map(Column.model_validate, raw)]
+
         return await self._about(
-            ticker,
-            f"{frequency} {kind}",
-            FUNDAMENTALS,
-            lambda feed, s: feed.statement(s, kind, frequency),
-            lambda raw: {date.fromisoformat(day): items for day, items in raw.items() if items},
+            ticker, kind, FUNDAMENTALS, lambda f, s: f.statements(s, flows, balances), parse, 1, True
         )
 
     async def headlines(self, ticker: str) -> list[Headline]:
         """The source's news list for the security."""
         return await self._about(ticker, "news", NEWS, lambda feed, s: feed.news(s), Headline.parse_all)
 
-    async def estimates(self, ticker: str) -> Estimates:
-        """Brokers' forecasts."""
-        return await self._about(
-            ticker, "estimates", FUNDAMENTALS, lambda f, s: f.estimates(s), Estimates.model_validate
-        )
-
     async def ratings(self, ticker: str) -> Ratings:
         """Brokers' ratings by month, and their latest notes."""
-        return await self._about(ticker, "ratings", FUNDAMENTALS, lambda f, s: f.ratings(s), Ratings.model_validate)
+        return await self._about(ticker, "ratings", FUNDAMENTALS, lambda f, s: f.ratings(s), Ratings.model_validate, 2)
 
     async def fund(self, ticker: str) -> Fund:
         """A fund's costs and holdings. Empty when the source has none."""
@@ -171,7 +220,15 @@ class DemoMarket(Market):
     is_demo = True
     source = "Fictional demo data"
 
-    async def _get(self, key: str, lifetime: timedelta, read: Callable[[Feed], Any], parse: Callable[[Any], T]) -> T:
+    async def _get(
+        self,
+        key: str,
+        lifetime: timedelta,
+        read: Callable[[Feed], Any],
+        parse: Callable[[Any], T],
+        requests: int = 1,
+        lasting: bool = False,
+    ) -> T:
         from advisor_core.market.demo import DemoFeed
 
         return parse(read(DemoFeed()))

@@ -1,21 +1,32 @@
-"""Asking a source politely: a request rate that all replicas share, and backing off when it fails."""
+"""Asking a source politely: few requests at once, at a rate that all replicas share, and not at all during a pause."""
 
 import asyncio
-import random
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from sqlalchemy import Column, Double, Table, Text, case
 
 from advisor_core import database
-from advisor_core.errors import RateLimited, SourceDown
+from advisor_core.errors import RateLimited, Refused, SourceDown
+from advisor_core.market.source_state import FAILURES, Source
 
 T = TypeVar("T")
 
-# Seconds before each further try. A limit needs time to lift; an outage is either a blip or not worth waiting for.
-WAITS_WHEN_LIMITED = (0.5, 1.0, 2.0)
-WAITS_WHEN_DOWN = (0.2,)
+AT_ONCE = 4
+"""Requests to one source from one process. node-yahoo-finance2 settled on this many after its users were banned."""
+PAUSES_WHEN_LIMITED = (1, 2, 30, 60, 120, 300, 900)
+"""Seconds, after each further 429 in a row. The first two are waited out, in case the limit is one of bursts."""
+LONGEST_WAIT = 3.0
+"""A caller waits for a pause that ends within this many seconds, and is told of any longer one at once."""
+LONGEST_PAUSE = 24 * 3600
+"""A Retry-After beyond this is taken for a slip."""
+WAIT_AFTER_BLIP = 0.2
+POLL_SECONDS = 0.1
 
 source_pace = Table(
     "source_pace",
@@ -24,27 +35,78 @@ source_pace = Table(
     Column("next_at", Double, nullable=False),
 )
 
-
-async def wait_turn(source: str, per_second: float, burst: int = 1) -> None:
-    """Wait until one more request keeps every process on this database within the rate, after a first `burst`."""
-    now, gap = time.time(), 1 / per_second
-    booked = case((source_pace.c.next_at > now, source_pace.c.next_at), else_=now) + gap
-    async with database.transaction() as connection:
-        insert = database.upsert(connection, source_pace).values(source=source, next_at=now + gap)
-        update = insert.on_conflict_do_update(index_elements=["source"], set_={"next_at": booked})
-        next_at = (await connection.execute(update.returning(source_pace.c.next_at))).scalar_one()
-    await asyncio.sleep(max(0.0, next_at - burst * gap - time.time()))
+_places: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[str, asyncio.Semaphore]] = WeakKeyDictionary()
 
 
-async def with_backoff(call: Callable[[], Awaitable[T]]) -> T:
-    """The call's result, tried again after a growing pause while the source is limited or down."""
+@dataclass(frozen=True)
+class Rate:
+    """Requests a second, after a first `burst`."""
+
+    per_second: float
+    burst: float = 1
+
+
+async def politely(source: Source, rate: Rate, call: Callable[[], Awaitable[T]], requests: int = 1) -> T:
+    """The result of a call that makes so many requests. A blip or a short limit is waited out."""
+    places = _places.setdefault(asyncio.get_running_loop(), {}).setdefault(source.name, asyncio.Semaphore(AT_ONCE))
     tries = 0
     while True:
-        try:
-            return await call()
-        except SourceDown as error:
-            waits = WAITS_WHEN_LIMITED if isinstance(error, RateLimited) else WAITS_WHEN_DOWN
-            if tries >= len(waits):
-                raise
-            await asyncio.sleep(waits[tries] * random.uniform(1, 1.25))
-            tries += 1
+        async with places:
+            await _outlast_pause(source)
+            await wait_turn(source.name, rate, requests)
+            failures = await _outlast_pause(source, claim=True)
+            asked_at, tries = time.time(), tries + 1
+            try:
+                result = await call()
+            except SourceDown as error:
+                pause = await _record(source, asked_at, error, failures)
+                last_try = 3 if isinstance(error, RateLimited) else 1 if isinstance(error, Refused) else 2
+                if tries >= last_try or pause > LONGEST_WAIT:
+                    raise
+            else:
+                await source.answered(asked_at)
+                return result
+        await asyncio.sleep(WAIT_AFTER_BLIP)
+
+
+async def wait_turn(source: str, rate: Rate, requests: int = 1) -> None:
+    """Wait until so many more requests keep every process on this database within the rate."""
+    now, gap = time.time(), 1 / rate.per_second
+    booked = case((source_pace.c.next_at > now, source_pace.c.next_at), else_=now) + requests * gap
+    async with database.transaction() as connection:
+        insert = database.upsert(connection, source_pace).values(source=source, next_at=now + requests * gap)
+        update = insert.on_conflict_do_update(index_elements=["source"], set_={"next_at": booked})
+        next_at = (await connection.execute(update.returning(source_pace.c.next_at))).scalar_one()
+    if (wait := next_at - rate.burst * gap - time.time()) > 0:
+        await asyncio.sleep(wait)
+
+
+def retry_after(header: str | None) -> float:
+    """The seconds that a Retry-After header asks for, as a number or as a date. 0 if there is none."""
+    text, seconds = (header or "").strip(), 0.0
+    with suppress(ValueError, OverflowError):
+        seconds = int(text) if text.isdecimal() else parsedate_to_datetime(text).timestamp() - time.time()
+    return min(max(seconds, 0), LONGEST_PAUSE)
+
+
+async def _outlast_pause(source: Source, claim: bool = False) -> int:
+    """Wait for a short pause to end, and raise the failure behind a long one. Returns the pauses so far.
+
+    After a pause, one request finds out whether it may end. With `claim`, this waits to be that one, or for its news.
+    """
+    while (state := await source.read()) and state.failures:
+        left = state.paused_until - time.time()
+        if left > LONGEST_WAIT:
+            raise FAILURES[state.cause](state.reason, source=source.name)
+        if left <= 0 and (not claim or await source.claim_trial(state, LONGEST_WAIT)):
+            return int(state.failures)
+        await asyncio.sleep(POLL_SECONDS)
+    return 0
+
+
+async def _record(source: Source, asked_at: float, error: SourceDown, failures: int) -> float:
+    pause = error.pause
+    if isinstance(error, RateLimited):
+        pause = max(pause, PAUSES_WHEN_LIMITED[min(failures, len(PAUSES_WHEN_LIMITED) - 1)])
+    await source.failed(asked_at, error, pause, failures + 1 if pause else 0)
+    return pause

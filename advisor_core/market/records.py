@@ -76,6 +76,13 @@ class Consensus(Record):
     view: str | None
 
 
+class Estimates(Record):
+    """Brokers' forecasts of revenue growth, for the fiscal year under way and the one after."""
+
+    this_year: Number = None
+    next_year: Number = None
+
+
 class Listing(Record):
     """A security as the source describes it today."""
 
@@ -113,6 +120,19 @@ class Listing(Record):
     fund_assets: Number
     next_earnings: date | None
     consensus: Consensus
+    estimates: Estimates
+    trailing_eps: Number
+    """Negative for a loss, which has no P/E."""
+    cik: int | None
+    """The SEC's number for the company, if the source lists filings of it."""
+
+    @property
+    def earnings(self) -> float | None:
+        """For each listed share over the last twelve months, in the price's currency."""
+        if self.price and self.pe_ratio:
+            return self.price / self.pe_ratio
+        # Across two currencies, the source's figure may be in either.
+        return self.trailing_eps if self.statement_currency in (None, self.currency) else None
 
     @classmethod
     def parse(cls, info: dict[str, Any]) -> Self:
@@ -157,6 +177,9 @@ class Listing(Record):
             expense_ratio=_scaled(info.get("netExpenseRatio"), 100) or _positive(info.get("annualReportExpenseRatio")),
             fund_assets=_positive(info.get("totalAssets")),
             next_earnings=min((day for day in earnings if day and quoted_on and day > quoted_on), default=None),
+            estimates=info.get("estimates") or Estimates(),
+            trailing_eps=info.get("trailingEps"),
+            cik=info.get("cik"),
             consensus=Consensus(
                 mean=_scaled(info.get("targetMeanPrice"), per_major),
                 median=_scaled(info.get("targetMedianPrice"), per_major),
@@ -212,11 +235,14 @@ class Match(Record):
         return cls(symbol=quote["symbol"], name=name, kind=kind, secondary=_is_secondary(quote))
 
 
-class Estimates(Record):
-    """Brokers' forecasts of revenue growth, for the fiscal year under way and the one after."""
+class Column(Record):
+    """The lines of a company's statements for one period, as the source stamped them."""
 
-    this_year: Number = None
-    next_year: Number = None
+    frequency: Literal["annual", "quarterly", "trailing"]
+    end: date
+    months: int | None = None
+    currency: str | None = None
+    lines: dict[str, float]
 
 
 class RatingCount(Record):

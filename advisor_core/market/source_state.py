@@ -10,8 +10,11 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Column, Double, Integer, Row, Table, Text, select, update
 
 from advisor_core import database
-from advisor_core.errors import SourceDown
+from advisor_core.errors import RateLimited, Refused, SourceDown
 from advisor_core.messages import SEC, YAHOO, Cause
+
+FAILURES: dict[str, type[SourceDown]] = {"rate_limited": RateLimited, "refused": Refused, "source_down": SourceDown}
+"""By the name that a row keeps, the narrowest first."""
 
 source_states = Table(
     "source_states",
@@ -62,7 +65,8 @@ class Source:
     async def failed(self, asked_at: float, error: SourceDown, pause: float = 0.0, failures: int = 0) -> None:
         """Record a failure. Of requests that failed together, the first sets the pause."""
         now = time.time()
-        why = {"cause": error.cause.value, "reason": str(error)}
+        cause = next(name for name, kind in FAILURES.items() if isinstance(error, kind))
+        why = {"cause": cause, "reason": str(error)}
         await self._write(asked_at, failed_at=now, paused_until=now + pause, failures=failures, **why)
 
     async def claim_trial(self, seen: Row[Any], seconds: float) -> bool:
@@ -95,7 +99,7 @@ def _state(name: str, row: Row[Any]) -> SourceState:
 
     return SourceState(
         name=name,
-        cause=row.cause,
+        cause=row.cause and FAILURES[row.cause].cause,
         reason=row.reason,
         answered_at=moment(row.answered_at),
         failed_at=moment(row.failed_at),

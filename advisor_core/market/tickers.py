@@ -9,6 +9,8 @@ from pydantic import AfterValidator, Field
 from advisor_core.errors import BadInput
 
 DEMO_SUFFIX = ".DEMO"
+YIELD_INDICES = frozenset({"^IRX", "^FVX", "^TNX", "^TYX"})
+"""Their level is a Treasury yield in percent, although Yahoo gives them a currency."""
 
 _SYMBOL = re.compile(r"\^?[A-Z0-9][A-Z0-9&.=\-]{0,19}")
 # A share class is one letter. Yahoo's one-letter exchanges (L, T, F, V) are left alone.

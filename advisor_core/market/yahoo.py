@@ -3,7 +3,8 @@
 import difflib
 import logging
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,16 +13,31 @@ import yfinance
 from yfinance.const import EQUITY_SCREENER_EQ_MAP
 from yfinance.data import YfData
 from yfinance.exceptions import YFException, YFPricesMissingError, YFRateLimitError
+from yfinance.scrapers.history import PriceHistory
 
-from advisor_core.errors import BadInput, NoData
+from advisor_core.errors import BadInput, NoData, Refused, SourceDown
 from advisor_core.facts import finite
-from advisor_core.market.feed import Frequency, Json, Span, StatementKind
+from advisor_core.market import yahoo_replies as replies
+from advisor_core.market.feed import Json, Span
 from advisor_core.market.records import Screen
-from advisor_core.market.yahoo_session import Refused, YahooSession, rate_limited, source_down
+from advisor_core.market.yahoo_session import (
+    PAUSE_AFTER_TIMEOUT,
+    Aborted,
+    YahooSession,
+    rate_limited,
+    refused,
+    source_down,
+)
 
 T = TypeVar("T")
 
 HEADLINES = 30
+MODULES = "financialData,quoteType,defaultKeyStatistics,assetProfile,summaryDetail,earningsTrend,secFilings"
+"""yfinance's `info`, with the forecasts and the list of filings, which would each cost a request of their own."""
+STATEMENTS_FROM = 1483142400
+"""The end of 2016. Yahoo sends four years or five quarters, whatever is asked."""
+TYPES_IN_A_SHORT_ADDRESS = 60
+_HOST = "https://query2.finance.yahoo.com"
 RATING_CHANGES = 200
 """More than the most followed stock gets in a quarter. Yahoo sends a decade of them."""
 _GRADES = {"strongBuy": "strong_buy", "buy": "buy", "hold": "hold", "sell": "sell", "strongSell": "strong_sell"}
@@ -50,13 +66,13 @@ def _configure(base_url: str | None, home: Path) -> YahooSession:
 def _named_failures() -> Iterator[None]:
     try:
         yield
-    except Refused as refusal:
-        raise refusal.error from None
+    except Aborted as aborted:
+        raise aborted.error from None
     except YFRateLimitError:
         raise rate_limited() from None
     except YFPricesMissingError as error:
         if any(word in str(error).lower() for word in ("crumb", "unauthorized", "status_code")):
-            raise source_down("it refused the request") from error
+            raise refused(401) from error
         raise NoData(str(error)) from error
     except OSError as error:
         status = getattr(getattr(error, "response", None), "status_code", 0)
@@ -77,6 +93,29 @@ def _or_empty(read: Callable[[], T], empty: T) -> T:
         return empty
 
 
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except (*_NOTHING_THERE, ValueError) as error:
+        raise source_down("its reply could not be read") from error
+
+
+def _results(path: str, envelope: str, **query: Any) -> list[Json]:
+    """The rows of a reply, asked for with yfinance's cookie and crumb."""
+    locale = {"lang": yfinance.config.locale.lang, "region": yfinance.config.locale.region}
+    with _readable(), _named_failures():
+        reply = YfData().get_raw_json(_HOST + path, params={"formatted": "false", **locale, **query})
+        return [dict(row) for row in reply[envelope]["result"]]
+
+
+def _quotes(symbols: Sequence[str]) -> list[Json]:
+    try:
+        return _results("/v7/finance/quote", "quoteResponse", symbols=",".join(symbols))
+    except NoData:
+        return []
+
+
 class YahooFeed:
     """The `Feed` for real securities."""
 
@@ -87,45 +126,56 @@ class YahooFeed:
         return yfinance.Ticker(symbol, session=self.session)
 
     def info(self, symbol: str) -> Json:
-        def read() -> Json:
-            try:
-                info = self._ticker(symbol).info
-            except _NOTHING_THERE as error:  # taken for an empty reply, this would make every ticker unknown
-                raise ValueError from error
-            return dict(info) if info.get("quoteType") not in (None, "NONE") else {}
+        try:
+            summary = _results(f"/v10/finance/quoteSummary/{symbol}", "quoteSummary", modules=MODULES)
+        except NoData:
+            summary = None
+        quote = next((each for each in _quotes([symbol]) if each.get("symbol") == symbol), None)
+        # Only Yahoo's own word, from both, makes a ticker unknown. Half a stock's listing would be valued wrongly.
+        if summary is None and (not quote or quote.get("quoteType") in (None, "NONE")):
+            return {}
+        if not summary and (not quote or quote.get("quoteType") == "EQUITY"):
+            raise source_down("its reply was empty")
+        with _readable():
+            return replies.info(symbol, summary[0] if summary else {}, quote or {})
 
-        return _or_empty(read, {})
+    def prices(self, symbols: Sequence[str]) -> Json:
+        return {
+            each.get("symbol"): price for each in _quotes(symbols) if (price := finite(each.get("regularMarketPrice")))
+        }
 
     def history(self, symbol: str, span: Span = "max") -> Json:
         def read() -> Json:
-            ticker = self._ticker(symbol)
-            frame = ticker.history(period=span, auto_adjust=False)
-            frame.index = frame.index.strftime("%Y-%m-%d")
-            traded = frame[(frame["Close"] > 0) & ~frame.index.duplicated(keep="last")]
-            adjusted = traded["Adj Close"].where(traded["Adj Close"] > 0, traded["Close"])
-            return {
-                "currency": ticker.get_history_metadata()["currency"],
-                "dates": traded.index.tolist(),
-                # Yahoo sends single-precision numbers, so digits past the seventh are noise.
-                "closes": [float(f"{close:.7g}") for close in traded["Close"]],
-                "adjusted": [float(f"{close:.7g}") for close in adjusted],
-                "volumes": traded["Volume"].fillna(0).tolist(),
-                "dividends": frame["Dividends"][frame["Dividends"] > 0].to_dict(),
-                "splits": frame["Stock Splits"][frame["Stock Splits"] > 0].to_dict(),
-            }
+            # Given no time zone, yfinance would ask for one first. It dates the closes by the reply's own.
+            source = PriceHistory(YfData(), symbol, "UTC", self.session)
+            frame = source.history(period=span, auto_adjust=False)
+            return replies.history(frame, source.get_history_metadata())
 
         return _or_empty(read, {})
 
-    def statement(self, symbol: str, kind: StatementKind, frequency: Frequency) -> Json:
-        def read() -> Json:
-            ticker = self._ticker(symbol)
-            get = {"income": ticker.get_income_stmt, "balance": ticker.get_balance_sheet}.get(
-                kind, ticker.get_cash_flow
-            )
-            frame = get(freq="yearly" if frequency == "annual" else frequency)
-            return {f"{day:%Y-%m-%d}": frame[day].dropna().to_dict() for day in frame.columns}
+    def statements(self, symbol: str, flows: Sequence[str], balances: Sequence[str]) -> list[Json]:
+        """All three statements, by year and by quarter, in one request. yfinance makes eight, and drops the stamps."""
 
-        return _or_empty(read, {})
+        def ask(types: Sequence[str]) -> list[Json]:
+            period = {"period1": STATEMENTS_FROM, "period2": int(time.time()) + 86400}
+            path = f"/ws/fundamentals-timeseries/v1/finance/timeseries/{symbol}"
+            return _results(path, "timeseries", symbol=symbol, type=",".join(types), **period)
+
+        types = replies.statement_types(flows, balances)
+        try:
+            rows = ask(list(types))
+        except NoData:
+            return []
+        except SourceDown as error:
+            if error.pause != PAUSE_AFTER_TIMEOUT or isinstance(error, Refused):
+                raise
+            # Some proxies, and WSL's network, drop a long address without a word.
+            names, step = list(types), TYPES_IN_A_SHORT_ADDRESS
+            rows = [row for start in range(0, len(names), step) for row in ask(names[start : start + step])]
+        if not rows:  # it sends a row for each line that was asked for, even of a company that has none
+            raise source_down("its reply was empty")
+        with _readable():
+            return replies.columns(rows, types)
 
     def news(self, symbol: str) -> list[Json]:
         return _or_empty(lambda: list(self._ticker(symbol).get_news(count=HEADLINES)), [])
@@ -140,13 +190,6 @@ class YahooFeed:
             return list(yfinance.screen(_query(screen), **options)["quotes"])
 
         return _or_empty(read, [])
-
-    def estimates(self, symbol: str) -> Json:
-        def read() -> Json:
-            growth = self._ticker(symbol).get_revenue_estimate()["growth"]
-            return {"this_year": finite(growth.get("0y")), "next_year": finite(growth.get("+1y"))}
-
-        return _or_empty(read, {})
 
     def ratings(self, symbol: str) -> Json:
         def counts() -> list[Json]:

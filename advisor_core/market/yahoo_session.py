@@ -1,37 +1,46 @@
 """The HTTP session under yfinance. It redirects requests, and stops failures from passing as empty data."""
 
+import threading
 from typing import Any
 from urllib.parse import urlsplit
 
 from curl_cffi.requests import Response, Session
-from yfinance.exceptions import YFRateLimitError
+from curl_cffi.requests.exceptions import Timeout
 
-from advisor_core.errors import AdvisorError, NoData, RateLimited, SourceDown
+from advisor_core.errors import AdvisorError, NoData, RateLimited, Refused, SourceDown
+from advisor_core.market.pace import retry_after
+from advisor_core.messages import YAHOO
 
 _COOKIE_HOSTS = frozenset({"fc.yahoo.com", "guce.yahoo.com", "consent.yahoo.com"})
-_TIMEOUT_SECONDS = 15
-_UNUSED_RATIO = "type=trailingPegRatio"
-"""yfinance ends every `info` with a request for this alone, which would delay all that waits for the listing."""
+_REFUSALS = (401, 403)
+TIMEOUT_SECONDS = 15
+PAUSE_AFTER_TIMEOUT = 30
+"""Or each of a report's requests would wait in its turn, and the analyst's deadline would pass before the cache
+could stand in."""
 
 
-class Refused(BaseException):
+class Aborted(BaseException):
     """Carries an error out through yfinance, which would catch an `Exception` and at once ask again."""
 
     def __init__(self, error: AdvisorError) -> None:
         self.error = error
 
 
-def source_down(cause: str) -> SourceDown:
+def source_down(cause: str, pause: float = 0) -> SourceDown:
     """The error for a Yahoo that fails."""
     text = f"Yahoo Finance is down or cannot be reached ({cause}). Check the network, or try again later."
-    return SourceDown(text, source="Yahoo Finance")
+    return SourceDown(text, source=YAHOO, pause=pause)
 
 
-def rate_limited() -> RateLimited:
+def rate_limited(pause: float = 0) -> RateLimited:
+    """The error for a Yahoo that asks us to slow down."""
+    text = "Yahoo Finance is rate-limiting requests (HTTP 429). Try again in a few minutes."
+    return RateLimited(text, source=YAHOO, pause=pause)
+
+
+def refused(status: int) -> Refused:
     """The error for a Yahoo that turns us away."""
-    return RateLimited(
-        "Yahoo Finance is rate-limiting requests (HTTP 429). Try again in a few minutes.", source="Yahoo Finance"
-    )
+    return Refused(f"Yahoo Finance is refusing requests (HTTP {status}). Try again later.", source=YAHOO)
 
 
 class YahooSession(Session[Response]):
@@ -40,45 +49,60 @@ class YahooSession(Session[Response]):
     def __init__(self, base_url: str | None) -> None:
         super().__init__(impersonate="chrome")
         self.mirror = base_url
+        self._turned_away = threading.local()
 
     def request(self, method: Any, url: str, *args: Any, **options: Any) -> Response:
         parts = urlsplit(url)
-        if self.mirror and parts.hostname in _COOKIE_HOSTS:
+        for_cookie = parts.hostname in _COOKIE_HOSTS
+        if self.mirror and for_cookie:
             # A mirror sets no Yahoo cookie, and yfinance would ask for one before every request, under a lock.
             return Response()
-        if _UNUSED_RATIO in parts.query:
-            empty = Response()
-            empty.content = b'{"timeseries": {"result": []}}'
-            return empty
         if self.mirror:
             url = self.mirror + (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-        response = super().request(method, url, *args, **{**options, "timeout": _TIMEOUT_SECONDS})
+        try:
+            response = super().request(method, url, *args, **{**options, "timeout": TIMEOUT_SECONDS})
+        except Timeout:
+            if for_cookie:  # which ad blockers swallow, and yfinance does without
+                raise
+            raise Aborted(source_down("no answer", PAUSE_AFTER_TIMEOUT)) from None
+        asked_pause = retry_after(response.headers.get("Retry-After"))
+        if response.status_code == 429:
+            raise Aborted(rate_limited(asked_pause))
         if parts.path.endswith("/getcrumb"):
             _check_crumb(response)
-        elif parts.hostname not in _COOKIE_HOSTS:
-            _check_data(response)
+        elif not for_cookie:
+            _check_data(response, parts.path, asked_pause)
+            self._allow_one_refusal(response.status_code, parts.path)
         return response
+
+    def _allow_one_refusal(self, status: int, path: str) -> None:
+        """After a 401 or a 403, yfinance renews its crumb and asks once more."""
+        again = getattr(self._turned_away, "path", None) == path
+        self._turned_away.path = path if status in _REFUSALS and not again else None
+        if status in _REFUSALS and again:
+            raise Aborted(refused(status))
 
 
 def _check_crumb(response: Response) -> None:
-    # yfinance would keep an error page as its crumb. On these two errors it goes on without one, as prices allow.
-    if response.status_code == 429:
-        raise YFRateLimitError
+    # yfinance would keep an error page as its crumb. On this error it goes on without one, as prices allow.
     if response.status_code >= 500 or response.status_code == 404:
         raise ConnectionError(f"HTTP {response.status_code}")
+    if response.text.strip() == "Too Many Requests":
+        raise Aborted(rate_limited())
 
 
-def _check_data(response: Response) -> None:
+def _check_data(response: Response, path: str, asked_pause: float) -> None:
     status = response.status_code
-    if status == 429:
-        raise Refused(rate_limited())
     if (
         status == 404
         and response.text.startswith("{")
         and '"Not Found"' in response.text
         and '"result"' in response.text
     ):
-        raise Refused(NoData("Yahoo Finance has no such data."))
-    # 401 and 403 go back to yfinance, which renews its crumb and asks once more.
-    if status >= 400 and status not in (401, 403):
-        raise Refused(source_down(f"HTTP {status}"))
+        raise Aborted(NoData("Yahoo Finance has no such data."))
+    if status >= 400 and status not in _REFUSALS:
+        raise Aborted(source_down(f"HTTP {status}", asked_pause))
+    # yfinance takes either for a security with no data.
+    hollow = response.content[:8].strip() in (b"{}", b"[]", b"null")
+    if status < 400 and (hollow or ("/chart/" in path and b'"chart"' not in response.content[:80])):
+        raise Aborted(source_down("its reply could not be read"))

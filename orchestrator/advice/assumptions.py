@@ -58,6 +58,8 @@ DIVIDEND_GROWTH_RANGE = (0.0, 0.08)
 """A company whose revenue grows at twice the upper limit is not valued on its dividend."""
 SHARE_COUNT_TOLERANCE = 0.15
 """Buybacks and options explain a smaller difference between two share counts."""
+OLD_RATES_DAYS = 548
+"""The table of rates is renewed yearly, so a figure past eighteen months has missed a renewal."""
 OLD_STATEMENTS_DAYS = 400
 UNUSABLE_STATEMENTS_DAYS = 900
 LEAST_MARKET_VALUE = 0.02

@@ -9,7 +9,7 @@ from advisor_core.answers import Answer
 from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.news import NewsBrief
-from advisor_core.messages import Cause, Caveat, Wording, caveats_in, with_causes
+from advisor_core.messages import SEC, Cause, Caveat, Wording, caveats_in, with_causes
 
 NEWS_ANALYST, FINANCIAL_ANALYST = "News analyst", "Financial analyst"
 """The `source` of the failure of a whole analyst."""
@@ -46,6 +46,14 @@ class Briefs(BaseModel):
         failures = [each for each in self.caveats if each.source != NEWS_ANALYST and len(rated_on) > 1]
         found = [*failures, *(caveat for answer in rated_on if answer for caveat in answer.caveats)]
         return list(dict.fromkeys(caveat for caveat in found if caveat.cause.is_outage))
+
+    def lost_to_outage(self) -> Caveat | None:
+        """The outage that may be why a stock cannot be valued. The SEC only adds to statements that Yahoo has."""
+        has_statements = bool(self.financials and self.financials.tables)
+        lost = (
+            each for each in self.outages() if each.cause is not Cause.STALE and self.market.company.kind == "stock"
+        )
+        return next((each for each in lost if not (has_statements and each.source == SEC)), None)
 
     def cautions(self) -> list[Caveat]:
         """All that was down, stale, old, suspect or repaired, the outages behind the rating first."""

@@ -45,6 +45,11 @@ async def gather(ticker: str, as_of: date | None = None) -> Briefs:
             early.cancel()
             await asyncio.wait([early])
     financials, news = answers or await others(market.ticker or symbol)
+    listed_in = market.company.statement_currency or market.company.currency
+    if isinstance(financials, Financials) and financials.currency not in (None, listed_in):
+        # The statements know their own currency best, and the rates must be that one's.
+        again = {"ticker": market.ticker, "statement_currency": financials.currency, **when}
+        market = await ask("data_analyst", "analyze", again, MarketBrief)
     failures: list[str] = [
         Message(f"{missing} {answer}", answer.cause, analyst)
         for analyst, missing, answer in (

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from advisor_core.answers import Answer, Table
 from advisor_core.errors import BadInput
 from advisor_core.facts import Fact
-from advisor_core.messages import SEC, Cause, Caveat
+from advisor_core.messages import Caveat
 from advisor_core.models.usage import Usage
 from orchestrator.advice import explanation, signals
 from orchestrator.advice.assumptions import ADJUSTABLE
@@ -24,6 +24,7 @@ from orchestrator.advice.valuation.workings import CannotValue, Workings
 from orchestrator.language import translate
 
 _ANALYSTS = ("market", "financials", "news")
+_LOST_TO_OUTAGE = "No rating: a source that the valuation needs is not answering. Try again later."
 
 
 class Target(BaseModel):
@@ -82,11 +83,7 @@ class Report(BaseModel):
     @property
     def lost_to_outage(self) -> Caveat | None:
         """The passing fault that may be why a stock has no rating."""
-        if self.rating or self.briefs.market.company.kind != "stock":
-            return None
-        has_statements = "revenue" in self.facts  # the SEC only adds to Yahoo's, and some networks never reach it
-        lost = (each for each in self.outages if each.cause is not Cause.STALE)
-        return next((each for each in lost if not (has_statements and each.source == SEC)), None)
+        return None if self.rating else self.briefs.lost_to_outage()
 
     def whole_briefs(self) -> Briefs:
         """The briefs with their facts, from which `build_report` works this report out again."""
@@ -112,7 +109,8 @@ def build_report(
     try:
         advice, unrated = _advise(sheet, profile), []
     except CannotValue as why:
-        advice, unrated = {"narrative": _paragraphs(lang, explanation.unrated(sheet, str(why)))}, [str(why)]
+        reason = _LOST_TO_OUTAGE if briefs.lost_to_outage() else str(why)
+        advice, unrated = {"narrative": _paragraphs(lang, explanation.unrated(sheet, reason))}, [reason]
     if unused := [name for name in overrides if name not in ADJUSTABLE or name not in sheet]:
         usable = ", ".join(name for name in ADJUSTABLE if name in sheet) or "none, since it has no valuation"
         raise BadInput(f"{unused[0]} is not an assumption of this valuation. Those that can be set: {usable}.")
@@ -132,7 +130,7 @@ def build_report(
         cautions=[each.model_copy(update={"text": translate(each.text, lang)}) for each in briefs.cautions()],
         facts=sheet.facts,
         briefs=briefs.model_copy(update={name: a.model_copy(update={"facts": {}}) for name, a in answers.items()}),
-        analyst_facts={name: list(answer.facts) for name, answer in answers.items()},
+        analyst_facts={name: [i for i in answer.facts if i in sheet] for name, answer in answers.items()},
         **advice,
     )
     report.digest = report.computed_digest()

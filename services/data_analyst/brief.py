@@ -34,8 +34,7 @@ class _Part:
 
 async def write_brief(market: Market, listing: Listing, history: History, as_of: date | None) -> MarketBrief:
     """Everything that the data analyst knows, as of today or a past date."""
-    day = history.dates[-1]
-    first = _today(market, listing, day) if as_of is None else _past(market, history)
+    first = _today(market, listing, history) if as_of is None else _past(market, history)
     parts = [_prices(market, listing, history, as_of), first]
     parts += await asyncio.gather(*(_or_gap(gap, part) for gap, part in _fetches(market, listing, history, as_of)))
     details = metrics.details_of(listing)
@@ -54,6 +53,11 @@ async def write_brief(market: Market, listing: Listing, history: History, as_of:
         notes=[note for part in parts for note in part.notes],
         gaps=[gap for part in parts for gap in part.gaps],
         month_ends=_month_ends(history, next((p.exchange_rates for p in parts if p.exchange_rates), None)),
+        spin_offs={
+            day: ratio
+            for day, ratio in history.spin_offs.items()
+            if day > history.dates[-1] - CHART_YEARS * prices.YEAR
+        },
         next_earnings=next_earnings,
         peer_basis=next((part.peer_basis for part in parts if part.peer_basis), None),
     )
@@ -73,7 +77,7 @@ def _fetches(
         fetches.append(("No exchange rate.", _exchange(market, reported_in, history)))
     if as_of:
         return [*fetches, ("No beta.", _measured_beta(market, history))]
-    return [*fetches, ("No forecasts.", _estimates(market, listing, day)), ("No peers.", _peers(market, listing, day))]
+    return [*fetches, ("No peers.", _peers(market, listing, day))]
 
 
 async def _or_gap(gap: str, part: Awaitable[_Part]) -> _Part:
@@ -89,18 +93,20 @@ def _prices(market: Market, listing: Listing, history: History, as_of: date | No
     part = _Part(notes=[] if market.is_demo else prices.age_notes(history.dates[-1], as_of))
     prices.record_price(part.sheet, listing.symbol, history, market.source)
     prices.record_performance(part.sheet, listing.symbol, history, market.source)
-    if len(history.dates) <= measures.FEWEST_RETURNS:
+    if len(history.dates) <= measures.FEWEST_RETURNS and not history.broken_on:
         part.gaps.append("No volatility or returns: the price history is too short.")
     if as_of and any(day > as_of for day in history.splits):
         part.notes.append("Prices and per-share figures are on today's share basis, after later splits.")
     return part
 
 
-def _today(market: Market, listing: Listing, day: date) -> _Part:
-    part, day = _Part(), listing.quoted_on or day
+def _today(market: Market, listing: Listing, history: History) -> _Part:
+    part, day = _Part(), listing.quoted_on or history.dates[-1]
+    prices.record_price(part.sheet, listing.symbol, history, market.source)
     part.gaps += metrics.record_metrics(part.sheet, listing, day, market.source)
     if listing.kind == "stock":
-        metrics.record_per_share(part.sheet, listing, day, market.source)
+        metrics.record_listed_shares(part.sheet, listing, day, market.source)
+        metrics.record_estimates(part.sheet, listing, history.dates[-1], market.source)
         metrics.record_consensus(part.sheet, listing, day, market.source)
         part.gaps += [] if listing.consensus.mean else ["No consensus target: the source reports none."]
         part.gaps += [] if listing.next_earnings else ["No next earnings date: the source reports none."]
@@ -145,17 +151,11 @@ async def _exchange(market: Market, reported_in: str, history: History) -> _Part
 async def _measured_beta(market: Market, history: History) -> _Part:
     day = history.dates[-1]
     start = day - BETA_YEARS * prices.YEAR
-    own, index = history.since(start), (await market.history(MARKET_INDEX)).until(day).since(start)
+    own, index = history.since(start), (await market.history(MARKET_INDEX, day)).since(start)
     if (beta := measures.beta(own.dates, own.closes, index.dates, index.closes)) is None:
         return _Part(gaps=["No beta: the price history is too short."])
     part = _Part()
     part.sheet.record("beta", beta, NUMBER, day, f"{market.source}: weekly closes against {MARKET_INDEX}", "Beta")
-    return part
-
-
-async def _estimates(market: Market, listing: Listing, day: date) -> _Part:
-    part = _Part()
-    metrics.record_estimates(part.sheet, await market.estimates(listing.symbol), day, market.source)
     return part
 
 

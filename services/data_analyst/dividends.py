@@ -7,8 +7,8 @@ from advisor_core.market.market import market_for
 from advisor_core.market.records import Listing
 from advisor_core.market.tickers import Ticker
 from advisor_core.skills import skill
-from advisor_core.units import COUNT, DAYS, FRACTION, RATIO, YEARS
-from data_analyst import dividend_years, prices
+from advisor_core.units import COUNT, DAYS, FRACTION, YEARS
+from data_analyst import dividend_years, metrics, prices
 from data_analyst.draft import Draft
 
 RECORD_YEARS = 10
@@ -27,7 +27,7 @@ async def get_dividends(ticker: Ticker) -> Study:
     draft = Draft(market, history.dates[-1])
     prices.record_price(draft, listing.symbol, history, market.source)
     draft.put("dividend_yield", listing.dividend_yield, FRACTION, "Dividend yield")
-    draft.put("pe_ratio", listing.pe_ratio, RATIO, "P/E")
+    metrics.record_multiples(draft, listing, draft.day, market.source)
     if listing.ex_dividend and listing.ex_dividend > draft.day:
         draft.details["Next ex-dividend date"] = listing.ex_dividend.isoformat()
     by_year = _record(draft, listing, history) if history.dividends else []

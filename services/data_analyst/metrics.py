@@ -5,7 +5,7 @@ from datetime import date
 from advisor_core.briefs.market import Company
 from advisor_core.facts import FactSheet
 from advisor_core.market.market import Market
-from advisor_core.market.records import Estimates, Listing
+from advisor_core.market.records import Listing
 from advisor_core.units import COUNT, FRACTION, NUMBER, RATIO, SHARES
 
 _GAPS = {
@@ -37,26 +37,37 @@ def details_of(listing: Listing) -> dict[str, str]:
 def record_metrics(sheet: FactSheet, listing: Listing, day: date, source: str) -> list[str]:
     """Today's key figures. Returns the gaps among them."""
     sheet.record("market_cap", listing.market_cap, listing.currency, day, source, "Market cap")
-    sheet.record("pe_ratio", listing.pe_ratio, RATIO, day, source, "P/E")
-    sheet.record("forward_pe", listing.forward_pe, RATIO, day, source, "Forward P/E")
+    record_multiples(sheet, listing, day, source)
     sheet.record("dividend_yield", listing.dividend_yield, FRACTION, day, source, "Dividend yield")
     sheet.record("beta", listing.beta, NUMBER, day, source, "Beta")
     return [gap for fact_id, gap in _GAPS.items() if fact_id not in sheet] if listing.kind == "stock" else []
 
 
-def record_per_share(sheet: FactSheet, listing: Listing, day: date, source: str) -> None:
-    """Figures for one listed share, which for a depositary receipt or a second class the statements do not give."""
-    if not listing.price:
-        return
-    if listing.market_cap:
-        origin = f"{source}: market cap over price"
-        sheet.record("listed_shares", listing.market_cap / listing.price, SHARES, day, origin, "Shares, as listed")
-    for fact_id, multiple, label in (
-        ("trailing_eps", listing.pe_ratio, "Trailing EPS"),
-        ("forward_eps", listing.forward_pe, "Forward EPS"),
+def record_multiples(sheet: FactSheet, listing: Listing, day: date, source: str) -> None:
+    """Each P/E as the price on the sheet over earnings for one listed share, so that the three always agree."""
+    price = _quoted_price(sheet, listing)
+    for fact_id, label, earnings, earnings_label in (
+        ("pe_ratio", "P/E", "trailing_eps", "Trailing EPS"),
+        ("forward_pe", "Forward P/E", "forward_eps", "Forward EPS"),
     ):
-        if multiple:
-            sheet.record(fact_id, listing.price / multiple, listing.currency, day, f"{source}: price over P/E", label)
+        if multiple := getattr(listing, fact_id):
+            sheet.record(
+                earnings, price / multiple, sheet["price"].unit, day, f"{source}: price over P/E", earnings_label
+            )
+            sheet.derive(fact_id, f"price / {earnings}", RATIO, label)
+
+
+def record_listed_shares(sheet: FactSheet, listing: Listing, day: date, source: str) -> None:
+    """The count in listed shares, which for a depositary receipt or a second class the statements do not give."""
+    if listing.market_cap:
+        count, origin = listing.market_cap / _quoted_price(sheet, listing), f"{source}: market cap over price"
+        sheet.record("listed_shares", count, SHARES, day, origin, "Shares, as listed")
+
+
+def _quoted_price(sheet: FactSheet, listing: Listing) -> float:
+    """The price that the listing's figures were worked out at, unless it is in another unit than the checked one."""
+    checked = sheet["price"].value
+    return listing.price if listing.price and 0.5 < listing.price / checked < 2 else checked
 
 
 def record_consensus(sheet: FactSheet, listing: Listing, day: date, source: str) -> None:
@@ -68,8 +79,8 @@ def record_consensus(sheet: FactSheet, listing: Listing, day: date, source: str)
     sheet.record("consensus_analysts", consensus.analysts, COUNT, day, origin, "Analysts in the consensus")
 
 
-def record_estimates(sheet: FactSheet, estimates: Estimates, day: date, source: str) -> None:
+def record_estimates(sheet: FactSheet, listing: Listing, day: date, source: str) -> None:
     """Brokers' revenue forecasts."""
-    for year, growth in (("this", estimates.this_year), ("next", estimates.next_year)):
+    for year, growth in (("this", listing.estimates.this_year), ("next", listing.estimates.next_year)):
         label = f"Forecast revenue growth, {year} year"
         sheet.record(f"forecast_growth_{year}_year", growth, FRACTION, day, f"{source}: brokers' estimates", label)

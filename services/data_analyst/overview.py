@@ -4,7 +4,7 @@ import asyncio
 import re
 
 from advisor_core.briefs.research import Study
-from advisor_core.errors import NoData, SourceDown
+from advisor_core.errors import AdvisorError, NoData, SourceDown
 from advisor_core.market.history import History
 from advisor_core.market.market import Market, market_for
 from advisor_core.skills import skill
@@ -67,19 +67,20 @@ async def get_markets() -> Study:
         draft.table(title, ["Market", "Level", *_CHANGES.values()], rows)
     _climate(draft, current, names[BENCHMARK])
     if missing := [name for symbol, name in names.items() if symbol not in current]:
-        draft.gaps.append(f"No current prices for {', '.join(missing)}. {failure or ''}".strip())
+        gap = f"No current prices for {', '.join(missing)}."
+        draft.gaps.append(failure.as_gap(gap) if failure else gap)
     draft.notes.append("Changes count dividends for funds, and not for indices. Each is in its own currency.")
     return draft.answer("Market overview")
 
 
-async def _fetch(market: Market, symbols: list[str]) -> tuple[dict[str, History], SourceDown | None]:
+async def _fetch(market: Market, symbols: list[str]) -> tuple[dict[str, History], AdvisorError | None]:
     """The histories that there are, and why any is missing."""
-    failures: list[SourceDown] = []
+    failures: list[AdvisorError] = []
 
     async def one(symbol: str) -> History | None:
         try:
             return await market.history_if_any(symbol)
-        except SourceDown as error:
+        except (SourceDown, NoData) as error:
             failures.append(error)
             return None
 

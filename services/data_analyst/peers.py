@@ -1,6 +1,5 @@
 """Companies to compare a stock with, and their multiples."""
 
-import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -68,20 +67,31 @@ async def find_peers(market: Market, company: Listing) -> Peers | None:
     """Peers from the industry at home, else from the industry in the major markets, else from the sector."""
     home = tuple(region for region, ends in _REGIONS.items() if exchange_suffix(company.symbol) in ends.split(" "))
     everywhere = tuple(sorted({*home, *_MAJOR_REGIONS}))
-    searches: list[tuple[PeerBasis, Screen]] = [
-        ("industry", Screen(regions=home or everywhere, industry=company.industry, limit=SCREEN_SIZE)),
-        ("industry abroad", Screen(regions=everywhere, industry=company.industry, limit=SCREEN_SIZE)),
-        ("sector", Screen(regions=home or everywhere, sector=company.sector, limit=SCREEN_SIZE)),
-        ("sector", Screen(regions=everywhere, sector=company.sector, limit=SCREEN_SIZE)),
+    suffixes = {end for region in home for end in _REGIONS[region].split(" ")}
+
+    groups: list[tuple[PeerBasis, PeerBasis, Screen]] = [
+        ("industry", "industry abroad", Screen(regions=everywhere, industry=company.industry, limit=SCREEN_SIZE)),
+        ("sector", "sector", Screen(regions=everywhere, sector=company.sector, limit=SCREEN_SIZE)),
     ]
-    for basis, screen in searches:
-        if screen.industry or screen.sector:
-            with suppress(BadInput):  # the screener does not know every industry that a listing can have
-                earning = [found for found in await market.screen(screen) if found.pe_ratio]
-                others = [p for p in one_each(earning) if p.symbol != company.symbol and p.name != company.name]
-                if len(others) >= FEWEST_PEERS:
-                    return Peers(basis, await _largest(market, others, company.currency))
+    for near, far, screen in groups:
+        if not (screen.industry or screen.sector):
+            continue
+        with suppress(BadInput):  # the screener does not know every industry that a listing can have
+            # One request usually serves for home and abroad.
+            listed = await market.screen(screen)
+            others = _rivals(listed, company)
+            at_home = _rivals([each for each in listed if exchange_suffix(each.symbol) in suffixes], company)
+            if home and len(listed) >= SCREEN_SIZE and len(at_home) < MOST_PEERS:
+                at_home = _rivals(await market.screen(screen.model_copy(update={"regions": home})), company)
+            for basis, found in ((near, at_home if home else others), (far, others)):
+                if len(found) >= FEWEST_PEERS:
+                    return Peers(basis, await _largest(market, found, company.currency))
     return None
+
+
+def _rivals(listed: list[Listing], company: Listing) -> list[Listing]:
+    earning = one_each([found for found in listed if found.pe_ratio])
+    return [peer for peer in earning if peer.symbol != company.symbol and peer.name != company.name]
 
 
 def one_each(listings: list[Listing]) -> list[Listing]:
@@ -97,9 +107,7 @@ async def _largest(market: Market, listings: list[Listing], currency: str) -> li
     """The screener sorts market caps unconverted, so that any company in yen outranks one in dollars."""
     if len(listings) <= MOST_PEERS or len(quoted_in := {listing.currency for listing in listings}) == 1:
         return listings[:MOST_PEERS]
-    foreign = sorted(quoted_in - {currency})
-    histories = await asyncio.gather(*(market.history_if_any(f"{other}{currency}=X", "1y") for other in foreign))
-    worth = {other: rates.closes[-1] for other, rates in zip(foreign, histories, strict=True) if rates} | {currency: 1}
+    worth = await market.exchange_rates(sorted(quoted_in - {currency}), currency) | {currency: 1}
     return sorted(listings, key=lambda peer: -(peer.market_cap or 0) * worth.get(peer.currency, 0))[:MOST_PEERS]
 
 

@@ -3,10 +3,9 @@
 from datetime import date, timedelta
 from typing import Literal
 
-from advisor_core.errors import NoData
 from advisor_core.facts import FactSheet
 from advisor_core.market.history import History
-from advisor_core.market.market import Market
+from advisor_core.market.tickers import YIELD_INDICES
 from advisor_core.messages import Cause, Message
 from advisor_core.units import FRACTION, POINTS
 from data_analyst import measures
@@ -18,19 +17,10 @@ VOLATILITY_YEARS = 3
 """Long enough that one calm or wild year does not set the target's range."""
 OLD_PRICE = timedelta(days=7)
 """Longer than any market holiday."""
-YIELD_INDICES = frozenset({"^IRX", "^FVX", "^TNX", "^TYX"})
-"""Their level is a Treasury yield in percent, although Yahoo gives them a currency."""
 
 _DAYS = {"1d": 0, "5d": 6, "1mo": 31, "3mo": 92, "6mo": 183, "1y": 365, "2y": 730, "3y": 1096, "5y": 1826, "10y": 3652}
 _SLACK = timedelta(days=7)  # a window may start on a weekend or a holiday
-
-
-async def history_until(market: Market, symbol: str, as_of: date | None) -> History:
-    """The prices that had traded by then."""
-    whole = await market.history(symbol)
-    if not (known := whole.until(as_of)).dates:
-        raise NoData(f"{market.source} has no price for {symbol} by {as_of}. Its prices start on {whole.dates[0]}.")
-    return known
+_LONGEST_HOLE = timedelta(days=35)  # a fund may be priced once a month
 
 
 def window(history: History, period: Period) -> History:
@@ -60,7 +50,9 @@ def price_unit(symbol: str, history: History) -> str:
 
 
 def record_price(sheet: FactSheet, symbol: str, history: History, source: str) -> None:
-    """The latest close."""
+    """The latest price: a close or, while the market is open, a trade."""
+    if history.traded_at:
+        source += f": a trade at {history.traded_at:%H:%M} exchange time, before the close"
     label = "Level" if symbol.startswith("^") else "Price"
     sheet.record("price", history.closes[-1], price_unit(symbol, history), history.dates[-1], source, label)
     if symbol in YIELD_INDICES:
@@ -68,7 +60,8 @@ def record_price(sheet: FactSheet, symbol: str, history: History, source: str) -
 
 
 def record_performance(sheet: FactSheet, symbol: str, history: History, source: str) -> None:
-    """Range, returns and risk, for each window that the history covers."""
+    """Range, returns and risk, for each window that the history covers, from closes alone."""
+    history = history.closed()
     last, unit = history.dates[-1], price_unit(symbol, history)
     if history.dates[0] <= last - YEAR + _SLACK:
         year = window(history, "1y").closes
@@ -79,9 +72,12 @@ def record_performance(sheet: FactSheet, symbol: str, history: History, source: 
     adjusted = f"{source}: daily closes, adjusted for dividends"
     for years, label in ((1, "1-year return"), (3, "3-year return, a year"), (5, "5-year return, a year")):
         start = last - timedelta(round(years * measures.DAYS_A_YEAR))
-        if history.dates[0] <= start + _SLACK:
-            growth = history.adjusted[-1] / history.adjusted[history.index_on(start) or 0]
+        at = history.index_on(start) or 0
+        if start - _LONGEST_HOLE <= history.dates[at] <= start + _SLACK:
+            growth = history.adjusted[-1] / history.adjusted[at]
             sheet.record(f"return_{years}y", round(growth ** (1 / years) - 1, 6), FRACTION, last, adjusted, label)
+    if history.broken_on and history.broken_on > last - VOLATILITY_YEARS * YEAR:
+        return  # a new listing's risk is measured on what there is, but here the rest exists and may differ
     recent = history.since(last - VOLATILITY_YEARS * YEAR)
     origin = f"{adjusted}, from {recent.dates[0]}"
     for fact_id, value, label in (

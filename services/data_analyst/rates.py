@@ -7,15 +7,18 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from advisor_core.errors import SourceDown
+from advisor_core.errors import NoData, SourceDown
 from advisor_core.facts import FactSheet
 from advisor_core.market.market import Market
+from advisor_core.messages import Cause, Message
 from advisor_core.units import FRACTION
 from data_analyst.exchange import rate_on
 
 LIVE_YIELDS = {"USD": "^TNX"}
 OLD_RATE = timedelta(days=548)
 """The table is renewed yearly, so a figure past eighteen months has missed a renewal."""
+UNUSABLE_RATE = timedelta(days=5 * 365)
+"""A whole cycle of rates fits in this. An older figure is withheld, and with it any valuation."""
 
 
 class Series(BaseModel):
@@ -48,22 +51,48 @@ async def record_rates(sheet: FactSheet, market: Market, currency: str, day: dat
     """`risk_free_rate` and `equity_premium` as they were known on `day`. Returns the gaps."""
     gaps = await _record_live_rate(sheet, market, LIVE_YIELDS[currency], day) if currency in LIVE_YIELDS else []
     for fact_id, label in (("risk_free_rate", "Risk-free rate"), ("equity_premium", "Equity premium")):
-        series = _series(currency, fact_id, day)
-        known = series.known_on(day) if series else None
-        if series and known and fact_id not in sheet:
-            value = round(series.percent[known] / 100, 8)
-            sheet.record(fact_id, value, FRACTION, known, series.source, label, series.url)
-            if day - known > OLD_RATE:
-                gaps.append(f"The table of rates for {currency} is old: its figure is from {known}.")
+        if fact_id in sheet or not (
+            known := _record_entry(sheet, fact_id, label, _series(currency, fact_id, day), day)
+        ):
+            continue
+        if day - known > OLD_RATE:
+            text = f"The table of rates for {currency} is old: its figure is from {known}."
+            if day - known > UNUSABLE_RATE:
+                del sheet.facts[fact_id]
+            elif fact_id == "risk_free_rate" and await _bring_forward(sheet, market, day, gaps):
+                text += " It is moved by as much as the US yield has moved since."
+            gaps.append(Message(text, Cause.OLD, since=known))
     if not sheet.has("risk_free_rate", "equity_premium"):
         gaps.append(f"No risk-free rate or equity premium is known for {currency} on {day}.")
     return list(dict.fromkeys(gaps))
 
 
+def _record_entry(sheet: FactSheet, fact_id: str, label: str, series: Series | None, day: date) -> date | None:
+    """The table's figure for a day. Returns its date."""
+    if series and (known := series.known_on(day)):
+        sheet.record(fact_id, round(series.percent[known] / 100, 8), FRACTION, known, series.source, label, series.url)
+        return known
+    return None
+
+
+async def _bring_forward(sheet: FactSheet, market: Market, day: date, gaps: list[str]) -> bool:
+    """Long yields move together across open markets, so an old one keeps its distance from the dollar's."""
+    old, today = sheet["risk_free_rate"], FactSheet()
+    gaps += await _record_live_rate(today, market, LIVE_YIELDS["USD"], day)
+    if not today or not _record_entry(
+        sheet, "us_yield_then", "US yield then", _table()["USD"]["risk_free_rate"], old.as_of
+    ):
+        return False
+    sheet.facts["table_yield"] = old.model_copy(update={"label": "Yield in the table"})
+    sheet.facts["us_yield"] = today["risk_free_rate"].model_copy(update={"label": "US yield"})
+    sheet.derive("risk_free_rate", "max(table_yield + us_yield - us_yield_then, 0)", FRACTION, "Risk-free rate")
+    return True
+
+
 async def _record_live_rate(sheet: FactSheet, market: Market, symbol: str, day: date) -> list[str]:
     try:
         yields = await market.history_reaching(symbol, day)
-    except SourceDown as error:
+    except (SourceDown, NoData) as error:
         return [error.as_gap("No current risk-free rate.")]  # the table stands in, and the fact's source shows it
     if yields and (found := rate_on(yields, day)):
         origin = f"{market.source}: ten-year government yield"

@@ -22,6 +22,7 @@ from data_analyst.brief import write_brief
 
 AsOf = Annotated[date | None, Field(description="Use only what was known on this date.")]
 Currency = Annotated[str, StringConstraints(to_upper=True, pattern=r"^[A-Za-z]{3}$"), Field(description="An ISO code.")]
+ReportedIn = Annotated[Currency | None, Field(description="The currency for rates, if not the listed one.")]
 
 
 @skill(examples=["What does Apple do?", "Which sector is BP.L in?"])
@@ -50,11 +51,11 @@ async def get_stock_price(
     """Daily closes for a period, and the latest price."""
     market, symbol, sheet = market_for(ticker), ticker, FactSheet()
     try:
-        history = await prices.history_until(market, symbol, as_of)
+        history = await market.history(symbol, as_of)
     except UnknownTicker:
         symbol = (await resolve(ticker)).symbol
-        history = await prices.history_until(market, symbol, as_of)
-    shown, unit = prices.window(history, period), prices.price_unit(symbol, history)
+        history = await market.history(symbol, as_of)
+    shown, unit = prices.window(history.closed(), period), prices.price_unit(symbol, history)
     prices.record_price(sheet, symbol, history, market.source)
     marks = {
         "period_high": (int(shown.closes.argmax()), "Highest close of the period"),
@@ -152,13 +153,17 @@ async def find_ticker(
 
 
 @skill(examples=["Analyze AAPL", "Give me the market data on Toyota"])
-async def analyze(ticker: Ticker, as_of: AsOf = None) -> MarketBrief:
+async def analyze(ticker: Ticker, as_of: AsOf = None, statement_currency: ReportedIn = None) -> MarketBrief:
     """The whole brief: price, returns, risk, multiples, peers, brokers' consensus, and a fund's costs and holdings."""
-    return await reused((__name__, ticker, as_of), lambda: _brief(ticker, as_of))
+    return await reused(
+        (__name__, ticker, as_of, statement_currency), lambda: _brief(ticker, as_of, statement_currency)
+    )
 
 
-async def _brief(ticker: str, as_of: date | None) -> MarketBrief:
+async def _brief(ticker: str, as_of: date | None, statement_currency: str | None) -> MarketBrief:
     market = market_for(ticker)
     # Both are fetched at once. The history's own error is raised below, once the ticker is known to be right.
-    listing, _ = await asyncio.gather(resolve(ticker), asyncio.gather(market.history(ticker), return_exceptions=True))
-    return await write_brief(market, listing, await prices.history_until(market, listing.symbol, as_of), as_of)
+    listing, _ = await asyncio.gather(resolve(ticker), asyncio.gather(market.splits(ticker), return_exceptions=True))
+    if statement_currency:
+        listing = listing.model_copy(update={"statement_currency": statement_currency})
+    return await write_brief(market, listing, await market.history(listing.symbol, as_of), as_of)

@@ -1,11 +1,11 @@
 """A company's figures by period, whichever source they came from."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from advisor_core.briefs.financials import Filing
+from advisor_core.market.records import Column
 from financial_analyst.lines import BALANCE, FLOWS
 
 DAYS_A_MONTH = 365.25 / 12
@@ -41,21 +41,18 @@ class Figure(NamedTuple):
 
 
 Books = dict[Period, dict[str, Figure]]
-YahooStatement = Mapping[date, Mapping[str, float]]
 
 _YAHOO_FLOWS = [(name, line.yahoo.split(), line.outflow) for name, line in FLOWS.items()]
 _YAHOO_BALANCES = [(name, line.yahoo.split(), line.outflow) for name, line in BALANCE.items()]
 
 
-def add_yahoo(books: Books, statement: YahooStatement, months: int, source: str, as_of: date | None) -> None:
-    """Add what `books` lacks from one of Yahoo's statements, as far as it was known by `as_of`."""
-    for end, column in statement.items():
-        if as_of and end + YAHOO_KNOWN_AFTER > as_of:
-            continue
-        for name, keys, outflow in _YAHOO_FLOWS if months else _YAHOO_BALANCES:
-            if key := next((key for key in keys if key in column), None):
-                value = 0 - column[key] if outflow else column[key]
-                books.setdefault(Period(end, months), {}).setdefault(name, Figure(value, source))
+def add_yahoo(books: Books, column: Column, source: str) -> None:
+    """Add what `books` lacks from one of Yahoo's columns."""
+    for months, lines in ((3 if column.frequency == "quarterly" else 12, _YAHOO_FLOWS), (0, _YAHOO_BALANCES)):
+        for name, keys, outflow in lines:
+            if key := next((key for key in keys if key in column.lines), None):
+                value = 0 - column.lines[key] if outflow else column.lines[key]
+                books.setdefault(Period(column.end, months), {}).setdefault(name, Figure(value, source))
 
 
 def differ(one: float, other: float, per_share: bool = False) -> bool:
@@ -108,5 +105,7 @@ class Accounts:
     """Today's, in the currency of the statements."""
     day: date = field(default_factory=date.today)
     """The day that the analysis speaks of: that of the last price, or the past date that was asked for."""
+    is_suspect: bool = False
+    """Whether the latest year's figures failed a check, and no filing stands in for them."""
     notes: list[str] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)

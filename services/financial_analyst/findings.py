@@ -4,6 +4,7 @@ from advisor_core.answers import Table
 from advisor_core.briefs.financials import Financials
 from advisor_core.display import show
 from advisor_core.formulas import inputs_of
+from advisor_core.messages import Cause, Message
 from advisor_core.units import MONTHS
 from financial_analyst import business, ratios, scores
 from financial_analyst.books import DAYS_A_MONTH
@@ -41,6 +42,7 @@ def write_up(
         currency=accounts.currency if sheet else None,
         latest_filing=accounts.latest_filing,
         is_financial=financial,
+        is_suspect=accounts.is_suspect,
         has_lender=business.has_lender(accounts),
         notes=list(accounts.notes),
         gaps=list(accounts.gaps),
@@ -87,9 +89,8 @@ def _add_cautions(brief: Financials, sheet: StatementSheet, year: Column) -> Non
     if (age := round((day - year.end).days / DAYS_A_MONTH)) >= OLD_AFTER_MONTHS:
         source = f"Months from {year.end} to {day}"
         sheet.record("statements_age", age, MONTHS, day, source, "Age of the latest annual statements")
-        brief.notes.append(
-            f"The latest annual statements are {show(sheet['statements_age'])} old, so newer results may be out."
-        )
+        text = f"The latest annual statements are {show(sheet['statements_age'])} old, so newer results may be out."
+        brief.notes.append(Message(text, Cause.OLD, since=year.end))
     if brief.has_lender:
         brief.notes.append(
             "The company lends to its customers, and that lender's borrowing and loans are in these figures. "

@@ -65,6 +65,7 @@ def present(accounts: Accounts, statement: Statement, frequency: Frequency) -> F
         currency=accounts.currency if sheet else None,
         latest_filing=accounts.latest_filing,
         is_financial=financial,
+        is_suspect=accounts.is_suspect,
         has_lender=business.has_lender(accounts),
     )
 

@@ -148,7 +148,8 @@ async def test_a_missing_quarter_is_not_summed_over(standin):
     assert ("net_income_ttm" in facts, "eps_diluted_ttm" in facts) == (True, False)
 
 
-async def test_filings_alone_give_a_whole_brief(standin):
+async def test_filings_alone_give_a_whole_brief(standin, monkeypatch):
+    monkeypatch.setenv("ADVISOR_SEC_CONTACT", "research@example.com")
     answer = await analyze(standin.add(standin.record("TOLV") | {"bars": []}))
     assert {"free_cash_flow_ttm", "piotroski_f", "altman_z", "beneish_m"} <= answer.facts.keys()
     assert_recomputes(answer)

@@ -6,8 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from advisor_core.errors import BadInput, RateLimited, SourceDown, UnknownTicker
-from advisor_core.staleness import report_stale
-from financial_analyst.sec import edgar
+from advisor_core.market.sec_contact import keep_contact
 from financial_analyst.skills import analyze, get_cash_flow
 from tests.financial_analyst.constructed import assert_recomputes
 
@@ -41,6 +40,7 @@ async def test_yahoo_stands_in_for_the_sec(dead_url, monkeypatch):
 
 async def test_the_sec_stands_in_for_yahoo(dead_url, monkeypatch):
     monkeypatch.setenv("ADVISOR_YAHOO_URL", dead_url)
+    await keep_contact("Research <research@example.com>")  # only the SEC's own list can now give the company's number
     answer = await analyze("TOLV")
     assert (answer.facts["revenue"].value, answer.facts["total_debt"].value) == (10e9, 2e9)
     assert any(gap.startswith("Yahoo Finance") for gap in answer.gaps)
@@ -78,7 +78,7 @@ async def test_a_rate_limit_is_waited_out(standin):
 async def test_a_hanging_sec_is_waited_for_only_once(monkeypatch):
     monkeypatch.setenv("ADVISOR_SEC_TIMEOUT", "2")
     async with sec_that_answers(b"", monkeypatch) as requests:
-        answers = [await analyze(symbol) for symbol in ("TOLV", "PLNO", "TOLV")]
+        answers = [await analyze(symbol) for symbol in ("TOLV", "KESB", "TOLV")]
     assert len(requests) <= 1
     assert all(answer.gaps[0].startswith("SEC EDGAR did not answer in time") for answer in answers)
 
@@ -100,7 +100,9 @@ async def test_a_contact_that_fits_no_header_is_named(monkeypatch):
 
 @pytest.mark.parametrize("body", [b"<html>", b"[1, 2]"])
 async def test_an_unreadable_reply_is_an_outage(monkeypatch, body):
-    async with sec_that_answers(b"HTTP/1.1 200 OK\r\nContent-Length: 6\r\n\r\n" + body, monkeypatch):
+    async with sec_that_answers(
+        b"HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 6\r\n\r\n" + body, monkeypatch
+    ):
         answer = await analyze("TOLV")
     assert "could not be read" in answer.gaps[0]
     assert "revenue" in answer.facts
@@ -108,6 +110,7 @@ async def test_an_unreadable_reply_is_an_outage(monkeypatch, body):
 
 async def test_filings_are_fetched_once_for_many_callers(standin):
     standin.add(standin.record("PLNO") | {"cik": 8_000_000})
+    await keep_contact("research@example.com")
     await asyncio.gather(analyze("TOLV"), analyze("TOLV"), get_cash_flow("TOLV"), analyze("PLNO"))
     await analyze("PLNO")  # that it has no filings is remembered too
     assert (len(standin.requests("company_tickers")), len(standin.requests("companyfacts"))) == (1, 2)
@@ -119,10 +122,14 @@ async def test_the_sec_is_not_asked_about_other_markets(standin, symbol):
     assert not standin.requests("company_tickers") + standin.requests("companyfacts")
 
 
-@pytest.mark.parametrize(("ticker", "uses_filings"), [("TOLV", True), ("WIDE", False)])
-async def test_stale_filings_are_noted_only_where_they_are_used(ticker, uses_filings, monkeypatch):
-    async def stale(_):
-        report_stale("The filings are stale.")
+async def test_with_no_contact_the_secs_main_site_is_never_asked_and_a_gap_says_so(standin):
+    answer = await analyze("PLNO")
+    assert [caveat.cause for caveat in answer.caveats if caveat.source == "SEC EDGAR"] == ["not_reported"]
+    assert not standin.requests("company_tickers")
 
-    monkeypatch.setattr(edgar, "filings_of", stale)
-    assert ("The filings are stale." in (await analyze(ticker)).notes) == uses_filings
+
+async def test_a_refusal_is_an_outage_with_its_own_cause(standin):
+    standin.fail(403, "companyfacts")
+    caveats = [caveat for symbol in ("TOLV", "KESB") for caveat in (await analyze(symbol)).caveats if caveat.source]
+    assert [(caveat.cause, caveat.source) for caveat in caveats] == [("refused", "SEC EDGAR")] * 2
+    assert len(standin.requests("companyfacts")) == 1

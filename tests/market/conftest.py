@@ -1,9 +1,10 @@
+import asyncio
 import time
 from types import SimpleNamespace
 
 import pytest
 
-from advisor_core.market import cache, pace, reuse
+from advisor_core.market import cache, pace, reuse, source_state
 from tests.market.constructed import constructed_server, invented, yahoo  # noqa: F401
 
 
@@ -18,11 +19,14 @@ def later(monkeypatch):
 
 @pytest.fixture
 def pauses(monkeypatch):
-    """The pauses that pacing and backing off ask for, which are not taken."""
+    """The waits that pacing and backing off ask for. They are not taken: their clock is moved on."""
     asked = []
 
     async def sleep(seconds):
         asked.append(seconds)
+        await asyncio.sleep(0)
 
-    monkeypatch.setattr(pace, "asyncio", SimpleNamespace(sleep=sleep))
+    monkeypatch.setattr(pace, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
+    for module in (pace, source_state):
+        monkeypatch.setattr(module, "time", SimpleNamespace(time=lambda: time.time() + sum(asked)))
     return asked

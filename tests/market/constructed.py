@@ -104,7 +104,7 @@ SECURITIES = [
     landlord("OFF.PA", "REIT - Office", "fr", 1e9, 20, "EUR"),
     landlord("ODD", "Lighthouses", "us", 1e6, 20),
     landlord(
-        "TRUST", "REIT - Hotel & Motel", "us", 1e6, 20, info={"dividendYield": 5}, statements=statements(**_TRUST)
+        "TRUST", "REIT - Hotel & Motel", "us", 1600, 20, info={"dividendYield": 5}, statements=statements(**_TRUST)
     ),
     payer("STEADY", quarterly(2018, [0.4 * 1.05**n for n in range(9)]), **_SOUND),
     payer("CUTTER", quarterly(2018, [1] * 7 + [0.5, 0.5]), 12, **_SOUND | {"NetIncome": -40, "OperatingCashFlow": 100}),

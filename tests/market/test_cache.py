@@ -48,8 +48,8 @@ def by_route(server):
 
 
 async def everything(market):
-    calls = (market.listing, market.history, market.headlines, market.estimates, market.search)
-    return await asyncio.gather(*(call("TOLV") for call in calls), market.statement("TOLV", "income", "annual"))
+    calls = (market.listing, market.history, market.headlines, market.search)
+    return await asyncio.gather(*(call("TOLV") for call in calls), market.statements("TOLV", ["TotalRevenue"], []))
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ async def everything(market):
         (lambda market: market.listing("TOLV"), timedelta(minutes=15)),
         (lambda market: market.history("TOLV"), timedelta(minutes=15)),
         (lambda market: market.headlines("TOLV"), timedelta(minutes=30)),
-        (lambda market: market.statement("TOLV", "income", "annual"), timedelta(hours=12)),
+        (lambda market: market.statements("TOLV", ["TotalRevenue"], []), timedelta(hours=12)),
         (lambda market: market.ratings("TOLV"), timedelta(hours=12)),
         (lambda market: market.search("tolv"), timedelta(days=7)),
     ],

@@ -1,23 +1,22 @@
-import asyncio
-import time
-from types import SimpleNamespace
+from contextlib import suppress
+from datetime import timedelta
 
 import pytest
 
-from advisor_core import database
 from advisor_core.errors import RateLimited, SourceDown, UnknownTicker
-from advisor_core.market import pace
 from advisor_core.market.market import Market
 from advisor_core.market.records import Screen
+from advisor_core.staleness import watch_staleness
+from financial_analyst.soundness import YAHOO_BALANCES, YAHOO_FLOWS
+from tests.support.standin.companies import company
 
 READS = {
     "listing": lambda market: market.listing("TOLV"),
     "history": lambda market: market.history("TOLV"),
-    "statement": lambda market: market.statement("TOLV", "income", "annual"),
+    "statement": lambda market: market.statements("TOLV", ["TotalRevenue"], []),
     "headlines": lambda market: market.headlines("TOLV"),
     "search": lambda market: market.search("tolvane"),
     "screen": lambda market: market.screen(Screen(sector="Technology")),
-    "estimates": lambda market: market.estimates("TOLV"),
     "ratings": lambda market: market.ratings("TOLV"),
     "fund": lambda market: market.fund("WIDE"),
 }
@@ -31,13 +30,15 @@ def holds_data(reply):
 
 
 @every_read
-async def test_every_failure_is_named_as_the_sources_and_is_not_kept(standin, read):
-    for status in (200, 401, 403, 404, 429, 500, 503):  # the body of each, 200 too, is text that is not JSON
+async def test_every_failure_is_named_as_the_sources_and_is_not_kept(standin, read, pauses):
+    for status in (200, 401, 403, 404, 500, 503, 429):  # the body of each, 200 too, is text that is not JSON
         standin.fail(status)
         with pytest.raises(SourceDown, match="Yahoo Finance is") as failure:
             await read(Market())
         assert isinstance(failure.value, RateLimited) == (status == 429), status
+        assert failure.value.as_gap().caveat.cause == ("refused" if status in (401, 403, 429) else "source_down")
     standin.reset()
+    pauses.append(60)
     assert holds_data(await read(Market()))
 
 
@@ -53,31 +54,55 @@ async def test_half_a_listing_is_a_failure(standin):
         await Market().listing("TOLV")
 
 
-async def test_a_listing_does_not_ask_for_the_ratio_that_is_never_used(standin):
-    assert (await Market().listing("TOLV")).price == 80
-    assert standin.requests("timeseries") == []
+@every_read
+@pytest.mark.parametrize("body", [{}, {"finance": {"result": None}}], ids=["empty", "another envelope"])
+async def test_a_hollow_reply_is_no_unknown_ticker_and_is_not_kept(standin, read, body, later):
+    standin.fail(200, "finance/", body=body)
+    standin.fail(200, "/news", body=body)
+    with suppress(SourceDown):
+        assert not holds_data(await read(Market()))
+        assert read not in (READS["listing"], READS["history"], READS["statement"])
+        later(timedelta(days=8))
+    standin.reset()
+    assert holds_data(await read(Market()))
 
 
-async def test_a_fault_inside_yfinance_is_not_an_unknown_ticker(standin, pauses, monkeypatch):
-    monkeypatch.setattr("yfinance.Ticker.get_info", lambda _: {}["renamed"])
-    with pytest.raises(SourceDown, match="could not be read"):
+async def test_a_listing_with_no_rows_is_an_outage(standin):
+    standin.fail(200, "quoteSummary", body={"quoteSummary": {"result": []}})
+    with pytest.raises(SourceDown, match="empty"):
         await Market().listing("TOLV")
 
 
-async def test_a_rate_limit_is_waited_out_with_growing_pauses(standin, pauses):
-    standin.fail(429, match="quoteSummary", times=3)
-    assert (await Market().listing("TOLV")).price == 80
-    waits = [pause for pause in pauses if pause > 0.1]
-    assert len(waits) == 3
-    assert 0.5 <= waits[0] < 1 <= waits[1] < 2 <= waits[2] <= 2.5
+async def test_a_ticker_that_was_unknown_is_asked_for_again_after_a_minute(standin, later):
+    with pytest.raises(UnknownTicker):
+        await Market().listing("NEWL")
+    standin.add(company("NEWL"))
+    later(timedelta(seconds=61))
+    assert (await Market().listing("NEWL")).price == 60
 
 
-@pytest.mark.parametrize(("status", "tries"), [(429, 4), (500, 2)])
-async def test_a_failing_source_is_not_hammered(standin, status, tries):
-    standin.fail(status, match="quoteSummary")
+async def test_data_that_vanishes_is_an_outage_and_what_was_there_stands_in(standin, later):
+    before = await READS["statement"](Market())
+    standin.add(standin.record("TOLV") | {"statements": {}})
+    later(timedelta(days=1))
+    with watch_staleness() as met:
+        assert await READS["statement"](Market()) == before
+    assert [each.caveat.cause for each in met] == ["stale"]
+
+
+async def test_a_failing_source_is_tried_twice(standin):
+    standin.fail(500, match="quoteSummary")
     with pytest.raises(SourceDown):
         await Market().listing("TOLV")
-    assert len(standin.requests("quoteSummary")) == tries
+    assert len(standin.requests("quoteSummary")) == 2
+
+
+async def test_where_a_long_address_is_dropped_statements_come_in_parts(standin, monkeypatch):
+    monkeypatch.setattr("advisor_core.market.yahoo_session.TIMEOUT_SECONDS", 2)
+    standin.hang("timeseries", times=1)
+    columns = await Market().statements("TOLV", YAHOO_FLOWS, YAHOO_BALANCES)
+    assert {"TotalRevenue", "TotalAssets"} <= columns[0].lines.keys()
+    assert len(standin.requests("timeseries")) > 2
 
 
 async def test_one_blip_goes_unnoticed(standin):
@@ -99,31 +124,3 @@ async def test_text_that_is_not_a_symbol_reaches_no_request_path(standin):
         "GET /v1/finance/search",
         "GET /v1/test/getcrumb",
     }
-
-
-@pytest.fixture
-def _stopped_clock(monkeypatch):
-    now = time.time()
-    monkeypatch.setattr(pace, "time", SimpleNamespace(time=lambda: now))
-
-
-@pytest.mark.usefixtures("_stopped_clock")
-async def test_after_a_burst_callers_are_spaced_at_the_rate(pauses):
-    await asyncio.gather(*(pace.wait_turn("source", 10, burst=3) for _ in range(6)))
-    assert sorted(pauses) == pytest.approx([0, 0, 0, 0.1, 0.2, 0.3], abs=1e-4)
-
-
-@pytest.mark.usefixtures("_stopped_clock")
-async def test_the_pace_is_kept_in_the_database_for_each_source(pauses):
-    await pace.wait_turn("one", 2)
-    await database.close()
-    await pace.wait_turn("one", 2)
-    await pace.wait_turn("other", 2)
-    assert pauses == pytest.approx([0, 0.5, 0], abs=1e-4)
-
-
-@pytest.mark.usefixtures("_stopped_clock", "standin")
-async def test_calls_to_yahoo_keep_to_the_set_rate(pauses, monkeypatch):
-    monkeypatch.setenv("ADVISOR_YAHOO_RATE", "1")
-    await asyncio.gather(*map(Market().search, ["a", "b", "c"]))
-    assert sorted(pauses) == pytest.approx([0, 1, 2], abs=1e-4)

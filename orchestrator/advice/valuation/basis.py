@@ -3,8 +3,10 @@
 import math
 import re
 
+from advisor_core.messages import Cause
 from advisor_core.units import FRACTION, RATIO, SHARES, exchange_unit
 from orchestrator.advice import assumptions
+from orchestrator.advice.multiples import restate_pe
 from orchestrator.advice.valuation.workings import CannotValue, Workings
 
 _NOT_RATED = {
@@ -17,17 +19,34 @@ _NOT_RATED = {
 }
 _NOT_COMMON_STOCK = re.compile(r".+-(?:P[A-Z]?|PF[A-Z]|PREF|WT[A-Z]?|RT|RI)(?:\.[A-Z]+)?")
 """Yahoo calls preferred shares, warrants and rights stocks, and gives them their issuer's statements."""
-_OTHER_CURRENCY = 4
-"""Profit this many times what the source's P/E implies is taken to be in another currency."""
-_NO_RATE = "No rating: the statements are in another currency than the price, and no rate is known."
+_RATES = ("risk_free_rate", "equity_premium", "table_yield")
 
 
 def establish(sheet: Workings) -> None:
-    """Add `share_count`, and for a past date the ratios that the source gives only for today."""
+    """Add `share_count`, and the ratios that follow from the statements and the price."""
     if sheet.company.kind != "stock":
         raise CannotValue(_NOT_RATED[sheet.company.kind])
     if _NOT_COMMON_STOCK.fullmatch(sheet.briefs.market.ticker or ""):
         raise CannotValue(_NOT_RATED["other"])
+    _require_statements(sheet)
+    rate = sheet.get("exchange_rate")
+    if sheet.books != sheet.currency and (rate is None or rate.unit != exchange_unit(sheet.currency, sheet.books)):
+        raise CannotValue("No rating: the statements are in another currency than the price, and no rate is known.")
+    _count_shares(sheet)
+    _add_missing_ratios(sheet)
+    if not sheet.holds("volatility > 0"):
+        if any(caveat.cause is Cause.SUSPECT for caveat in sheet.briefs.market.caveats):
+            raise CannotValue("No rating: the price history failed a check, so the stock's risk cannot be measured.")
+        raise CannotValue("No rating: the price history is too short to measure the stock's risk.")
+    if not sheet.has("risk_free_rate", "equity_premium"):
+        raise CannotValue("No rating: there is no risk-free rate or equity premium for the statements' currency.")
+    if (sheet.day - min(sheet[name].as_of for name in _RATES if name in sheet)).days > assumptions.OLD_RATES_DAYS:
+        sheet.doubts.append(sheet.say("The cost of capital rests on a table of rates that is out of date."))
+
+
+def _require_statements(sheet: Workings) -> None:
+    if sheet.briefs.financials and sheet.briefs.financials.is_suspect:
+        raise CannotValue("No rating: the latest statements failed a check, so they cannot be trusted.")
     if not sheet.first("revenue", "net_income"):
         raise CannotValue("No rating: there are no annual financial statements to value the company on.")
     if not sheet.has("revenue", "net_income"):
@@ -37,28 +56,6 @@ def establish(sheet: Workings) -> None:
         raise CannotValue("No rating: the newest statements are more than two years older than the price.")
     if age > assumptions.OLD_STATEMENTS_DAYS:
         sheet.doubts.append(sheet.say("The newest statements are more than a year older than the price."))
-    rate = sheet.get("exchange_rate")
-    if sheet.books != sheet.currency and (rate is None or rate.unit != exchange_unit(sheet.currency, sheet.books)):
-        raise CannotValue(_NO_RATE)
-    _refuse_unnamed_currency(sheet)
-    _count_shares(sheet)
-    _add_missing_ratios(sheet)
-    if not sheet.holds("volatility > 0"):
-        raise CannotValue("No rating: the price history is too short to measure the stock's risk.")
-    if not sheet.has("risk_free_rate", "equity_premium"):
-        raise CannotValue("No rating: there is no risk-free rate or equity premium for the statements' currency.")
-    if (sheet.company.statement_currency or sheet.currency) != sheet.books:
-        sheet.doubts.append(sheet.say("The statements are in another currency than the one whose rates are used."))
-
-
-def _refuse_unnamed_currency(sheet: Workings) -> None:
-    """Statements that name no currency are taken to be in the price's, unless the source's own earnings belie that."""
-    financials = sheet.briefs.financials
-    if sheet.company.statement_currency or (financials and financials.latest_filing):
-        return
-    ratio = sheet.compute(f"{sheet.latest('net_income')} / (trailing_eps * listed_shares)", RATIO)
-    if ratio is not None and ratio > _OTHER_CURRENCY:
-        raise CannotValue(_NO_RATE)
 
 
 def _count_shares(sheet: Workings) -> None:
@@ -70,7 +67,9 @@ def _count_shares(sheet: Workings) -> None:
         raise CannotValue("No rating: the number of shares is not known.")
     else:
         count = reported
-        _refuse_another_class(sheet, reported)
+        if factor := sheet.spin_offs_since(sheet.day, "spin_off_factor"):
+            count += f" * {factor}"  # a past price has been divided by it, and the company's worth then has not
+        _refuse_another_class(sheet, count)
     sheet.derive("share_count", count, SHARES, "Shares that the value is divided among")
 
 
@@ -113,6 +112,7 @@ def _add_missing_ratios(sheet: Workings) -> None:
     if sheet.holds(f"{sheet.latest('equity')} > 0"):
         sheet.derive("book_per_share", sheet.per_share(sheet.latest("equity")), sheet.currency, "Book value per share")
         sheet.derive("price_to_book", "price / book_per_share", RATIO, "Price to book")
+    restate_pe(sheet, sheet.books, sheet.currency, "share_count")
     if sheet.briefs.as_of:
         if sheet.holds("earnings_per_share > 0"):
             sheet.derive("pe_ratio", "price / earnings_per_share", RATIO, "P/E")

@@ -69,9 +69,11 @@ def _market_value_then(sheet: Workings, year: str) -> str | None:
     at = bisect_right(months.dates, ended + _NEAR) - 1
     if at < 0 or months.dates[at] < ended - _NEAR:
         return None
-    source, name = sheet["price"].source or "", f"year_end_price{year}"
+    source, name = sheet.price_source, f"year_end_price{year}"
     sheet.record(name, months.closes[at], sheet.currency, months.dates[at], source, "Price at the year's end")
     value = f"{name} * share_count"
+    if factor := sheet.spin_offs_since(months.dates[at], f"year_end_spin_offs{year}", sheet.day):
+        value += f" * {factor}"  # that year's results still hold the business that was spun off
     # Only the change in the reported count is used, so its share class does not matter.
     if year and sheet.has("diluted_shares", f"diluted_shares{year}"):
         value += f" * diluted_shares{year} / diluted_shares"

@@ -1,13 +1,15 @@
 """The sheet that a valuation is worked on: the analysts' facts, our assumptions, and all that follows from them."""
 
+import math
 from collections.abc import Mapping
+from datetime import date
 from string import Formatter
 
 from advisor_core.answers import Table
 from advisor_core.display import show, show_value
 from advisor_core.errors import BadInput
 from advisor_core.facts import FactSheet
-from advisor_core.units import FRACTION
+from advisor_core.units import FRACTION, RATIO
 from orchestrator.advice.assumptions import ADJUSTABLE
 from orchestrator.advice.briefs import Briefs
 from orchestrator.advice.valuation.discounting import FUNCTIONS
@@ -29,6 +31,8 @@ class Workings(FactSheet):
         self.briefs, self.overrides, self.lang = briefs, overrides, lang
         self.company = briefs.market.company
         self.day = self["price"].as_of
+        self.price_source = (self["price"].source or "").partition(":")[0]
+        """Its name alone, without how the latest price was taken."""
         self.currency = self.company.currency
         """The price's."""
         self.books = (briefs.financials and briefs.financials.currency) or self.currency
@@ -79,6 +83,13 @@ class Workings(FactSheet):
     def in_books(self, amount: str) -> str:
         """A formula for an amount in the price's currency, in the statements'."""
         return amount if self.books == self.currency else f"{amount} / exchange_rate"
+
+    def spin_offs_since(self, day: date, fact_id: str, until: date = date.max) -> str | None:
+        """Record what a price of that day has since been divided by for spin-offs, if there were any."""
+        ratios = [ratio for on, ratio in self.briefs.market.spin_offs.items() if day < on <= until]
+        if ratios:
+            self.record(fact_id, math.prod(ratios), RATIO, day, self.price_source, "Adjustment for spin-offs")
+        return fact_id if ratios else None
 
     def say(self, template: str, **ids: str) -> str:
         """A sentence in the report's language. Each `{name}` is the fact of that id, or of the id given for it."""

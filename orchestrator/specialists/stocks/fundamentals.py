@@ -3,7 +3,9 @@
 from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.research import Study
+from advisor_core.messages import Message
 from advisor_core.units import FRACTION, RATIO
+from orchestrator.advice.multiples import restate_pe
 from orchestrator.planning.stock_checks import FUNDAMENTALS, Yardstick, overall
 from orchestrator.specialists.stocks.scorecard import Scorecard
 
@@ -30,7 +32,9 @@ def read_fundamentals(market: MarketBrief, statements: Financials, changed: dict
             card.gaps.append(f"{topic} could not be graded: the figures for it are missing.")
     lines = [card.first(f"{line}_ttm", f"{line}_mrq", line) or line for line in _LINES]
     card.figures("Key figures", [*_KEY_FIGURES, *lines, "piotroski_f", "altman_z"])
-    card.carry_cautions(market.model_copy(update={"gaps": [gap for gap in market.gaps if "P/E" in gap]}))
+    card.carry_cautions(market.model_copy(update={"gaps": [gap for gap in market.gaps if isinstance(gap, Message)]}))
+    if "pe_ratio" not in card:
+        card.gaps.append("No P/E: the source reports none, as it does when earnings are zero or negative.")
     card.carry_cautions(statements)
     if statements.altman_zone == "distress":
         card.note("The Altman Z-score of {} is in the distress zone.", "altman_z")
@@ -63,6 +67,7 @@ def _derive(card: Scorecard) -> None:
         )
     card.derive("equity_to_assets", "equity / total_assets", FRACTION, "Equity to assets")
     card.derive("share_count_change", "diluted_shares / diluted_shares_prev1 - 1", FRACTION, "Change in share count")
+    restate_pe(card, card.statements.currency or card.company.currency, card.company.currency, "listed_shares")
     card.derive("pe_to_peers", "pe_ratio / peer_pe", RATIO, "P/E against the peers'")
     flow, price_currency = f"free_cash_flow{card.newest('free_cash_flow')}", card.company.currency
     if card.statements.currency == price_currency:

@@ -39,7 +39,7 @@ async def statements_of(ticker: str) -> Financials:
     try:
         return await ask("financial_analyst", "analyze", {"ticker": ticker}, Financials)
     except (AnalystDown, SourceDown, NoData) as error:
-        return Financials(title="No statements", gaps=[f"No financial statements. {error}"])
+        return Financials(title="No statements", gaps=[error.as_gap("No financial statements.")])
 
 
 def with_bounds(defaults: Mapping[str, Yardstick], given: Mapping[str, Bounds] | None) -> dict[str, Yardstick]:

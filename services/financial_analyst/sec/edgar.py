@@ -4,17 +4,17 @@ import asyncio
 import re
 import ssl
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any, TypeVar, cast
 
 import httpx
 import msgspec
 
-from advisor_core.errors import NoData, RateLimited, SourceDown
+from advisor_core.errors import NoData, RateLimited, Refused, SourceDown
 from advisor_core.market.cache import cached
-from advisor_core.market.pace import wait_turn, with_backoff
-from advisor_core.market.sec_contact import SecSettings
+from advisor_core.market.pace import Rate, politely, retry_after
+from advisor_core.market.sec_contact import SecSettings, contact
+from advisor_core.market.source_state import Source
 from advisor_core.messages import SEC
 from advisor_core.public_web import certificates
 from advisor_core.settings import Settings
@@ -24,19 +24,25 @@ from financial_analyst.sec.filings import Filings
 T = TypeVar("T")
 
 PRODUCT = "a2a-financial-advisor"
-REQUESTS_A_SECOND = 8
-"""The SEC allows ten, counted over all of a user's machines."""
+DATA_HOST, MAIN_HOST = "https://data.sec.gov", "https://www.sec.gov"
+"""The first answers anyone who names a product. The second refuses a caller with no e-mail address."""
+RATE = Rate(per_second=8, burst=2)
+"""The SEC allows ten a second, counted over all of a user's machines."""
 
 FORMAT = 1
 """Raise this when `Filings` or the way that it is read changes, so that older cached ones are not used."""
 
 FILINGS = timedelta(hours=6)
 TICKERS = timedelta(days=1)
-PAUSE = timedelta(minutes=2)
-"""After a failure the SEC is left alone for this long, so that only one report waits for it."""
+PAUSE_SECONDS = 120
+"""After a refusal or no answer in time, the SEC is left alone for this long, so that only one report waits for it."""
 
 # Yahoo gives other exchanges a suffix, and marks indices with ^ and currencies and futures with =.
 _US_SYMBOL = re.compile(r"[A-Z]{1,5}(-[A-Z]{1,2})?")
+
+
+class NoContact(NoData):
+    """Only the SEC's main site could say who a company is, and there is no contact to give it."""
 
 
 class _Company(msgspec.Struct):
@@ -49,20 +55,29 @@ def may_file(symbol: str) -> bool:
     return bool(_US_SYMBOL.fullmatch(symbol))
 
 
-async def filings_of(symbol: str) -> Filings | None:
-    """The company's filed statements, or None if the SEC has none. Raises `SourceDown`."""
+async def filings_of(symbol: str, cik: int | None) -> Filings | None:
+    """The company's filed statements, or None if the SEC has none. Raises `SourceDown` or `NoContact`.
+
+    `cik` is the company's number, where Yahoo's list of filings gave it.
+    """
+    if cik is None and "@" not in (await contact() or ""):
+        raise NoContact(
+            f"The SEC's number for {symbol} is not known, and the SEC shows its list of companies only to a caller "
+            "who gives a contact. Set ADVISOR_SEC_CONTACT to your name and e-mail address.",
+            source=SEC,
+        )
+    if (number := cik or (await _filers()).get(symbol)) is None:
+        return None
 
     async def fetch() -> Any:
-        if (cik := (await _filers()).get(symbol)) is None:
-            return None
-        path = f"/api/xbrl/companyfacts/CIK{cik:010}.json"
-        filings = await _read("https://data.sec.gov", path, lambda body: reduce(body, cik))
-        return filings and filings.model_dump(mode="json")
+        path = f"/api/xbrl/companyfacts/CIK{number:010}.json"
+        filings = await _read(DATA_HOST, path, lambda body: reduce(body, number))
+        return filings.model_dump(mode="json") if filings else {}
 
-    found = await cached(
-        _key(f"filings-v{FORMAT} {symbol}"), FILINGS, fetch, lambda raw: raw and Filings.model_validate(raw)
-    )
-    return cast(Filings | None, found)
+    def parse(raw: Any) -> Filings | None:
+        return Filings.model_validate(raw) if raw else None
+
+    return cast(Filings | None, await cached(_key(f"filings-v{FORMAT} {number}"), FILINGS, fetch, parse, SEC))
 
 
 async def _filers() -> dict[str, int]:
@@ -73,7 +88,7 @@ async def _filers() -> dict[str, int]:
         return {company.ticker: company.cik_str for company in companies.values()}
 
     async def fetch() -> dict[str, int]:
-        if (found := await _read("https://www.sec.gov", "/files/company_tickers.json", keys)) is None:
+        if (found := await _read(MAIN_HOST, "/files/company_tickers.json", keys)) is None:
             raise _unreadable()
         return found
 
@@ -94,67 +109,50 @@ def _key(name: str) -> str:
 
 
 async def _get(host: str, path: str) -> bytearray | None:
-    """A recent failure, in any process, is raised again at once."""
-    settings = SecSettings.current()
-    if reason := await _recent_failure(settings):
-        raise SourceDown(reason, source=SEC)
-    try:
-        return await _get_in_time((Settings.current().sec_url or host) + path, settings)
-    except SourceDown as error:
-        await _recent_failure(settings, str(error))
-        error.source = SEC
-        raise
-
-
-async def _recent_failure(settings: SecSettings, new_reason: str | None = None) -> str | None:
-    """Why the SEC last failed, while the pause lasts. Giving a reason starts a pause."""
-
-    async def store() -> str:
-        if new_reason is None:
-            raise NoData
-        return new_reason
-
-    with suppress(NoData):
-        # Kept by user agent, so that someone who sets a contact on being refused need not wait.
-        return cast(str, await cached(_key(f"failure {settings.sec_contact}"), PAUSE, store))
-    return None
-
-
-async def _get_in_time(url: str, settings: SecSettings) -> bytearray | None:
+    url, agent = (Settings.current().sec_url or host) + path, f"{PRODUCT} {await contact() or ''}".strip()
     tls: ssl.SSLContext | bool = await asyncio.to_thread(certificates) if url.startswith("https") else False
+    source = Source(SEC, f"{host} {Settings.current().sec_url} {agent}")
+    async with httpx.AsyncClient(headers={"User-Agent": agent}, timeout=None, verify=tls) as client:
+        return await politely(source, RATE, lambda: _attempt(client, url))
+
+
+async def _attempt(client: httpx.AsyncClient, url: str) -> bytearray | None:
+    body = bytearray()  # httpx would hold two copies, and keep one until the next garbage collection
     try:
-        async with httpx.AsyncClient(
-            headers={"User-Agent": f"{PRODUCT} {settings.sec_contact or ''}".strip()}, timeout=None, verify=tls
-        ) as client:
-            status, body = await asyncio.wait_for(with_backoff(lambda: _attempt(client, url)), settings.sec_timeout)
+        async with asyncio.timeout(SecSettings.current().sec_timeout), client.stream("GET", url) as reply:
+            async for chunk in reply.aiter_bytes():
+                body += chunk
     except TimeoutError:
-        raise SourceDown("SEC EDGAR did not answer in time. Try again later.") from None
+        raise SourceDown(
+            "SEC EDGAR did not answer in time. Try again later.", source=SEC, pause=PAUSE_SECONDS
+        ) from None
+    except httpx.HTTPError:
+        raise _down() from None
+    status, asked_pause = reply.status_code, retry_after(reply.headers.get("Retry-After"))
     if status == 404:
         return None
-    if status == 403:
-        raise SourceDown(
-            "SEC EDGAR refused the request. It asks who is calling: set ADVISOR_SEC_CONTACT to your name and "
-            "e-mail address."
+    if status == 429:
+        raise RateLimited(
+            "SEC EDGAR is rate-limiting requests. Try again in a few minutes.", source=SEC, pause=asked_pause
         )
+    if status == 403:
+        known = "@" in client.headers["User-Agent"]
+        fix = (
+            "Try again later."
+            if known
+            else "It asks who is calling: set ADVISOR_SEC_CONTACT to your name and e-mail address."
+        )
+        raise Refused(f"SEC EDGAR refused the request. {fix}", source=SEC, pause=max(asked_pause, PAUSE_SECONDS))
+    if reply.is_server_error:
+        raise _down(asked_pause)
     if status != 200 or not re.match(rb"\s*{", body):  # as from a proxy, or a maintenance page
         raise _unreadable()
     return body
 
 
-async def _attempt(client: httpx.AsyncClient, url: str) -> tuple[int, bytearray]:
-    """The status and the body. Raises only where another try may go better."""
-    await wait_turn("sec", REQUESTS_A_SECOND, burst=2)
-    body = bytearray()  # httpx would hold two copies, and keep one until the next garbage collection
-    with suppress(httpx.HTTPError):
-        async with client.stream("GET", url) as reply:
-            async for chunk in reply.aiter_bytes():
-                body += chunk
-        if reply.status_code == 429:
-            raise RateLimited("SEC EDGAR is rate-limiting requests. Try again in a few minutes.")
-        if not reply.is_server_error:
-            return reply.status_code, body
-    raise SourceDown("SEC EDGAR is down or cannot be reached. Try again later.")
+def _down(pause: float = 0) -> SourceDown:
+    return SourceDown("SEC EDGAR is down or cannot be reached. Try again later.", source=SEC, pause=pause)
 
 
 def _unreadable() -> SourceDown:
-    return SourceDown("SEC EDGAR sent a reply that could not be read. Try again later.")
+    return SourceDown("SEC EDGAR sent a reply that could not be read. Try again later.", source=SEC)

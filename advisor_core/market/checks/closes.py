@@ -1,0 +1,173 @@
+"""Closes, checked against the listed splits, their neighbours and the quote. A real crash passes every check."""
+
+import math
+from datetime import date
+from statistics import median
+
+import numpy as np
+
+from advisor_core.errors import SuspectData
+from advisor_core.market.checks.series import Series
+
+CHANCE = 4
+"""Usual daily moves that the market's own move on the day of a fault may add to it."""
+SPLIT_DAYS = 10
+"""The source's prices change basis up to this many trading days from the split that it lists."""
+WILD, WILD_MOVES, WILD_DAYS = math.log(1.8), 12, 10
+"""A jump of this size, and of so many usual moves, that is exactly undone within so many days, was never traded."""
+BUSY = 5
+"""Unless the volume was this many times the usual: a squeeze brings a crowd, and a slip does not."""
+UNIT_STEPS = (10, 100, 1000, 10_000, 100_000, 1_000_000)
+UNIT_TOLERANCE = math.log(1.2)
+UNEXPLAINED_RISE, UNEXPLAINED_FALL = math.log(8), math.log(25)
+"""A lasting step beyond these may be a change of unit or an unlisted split. Failed trials and banks fall less."""
+QUOTE_TOLERANCE = math.log(1.15)
+"""A day's last close and its quote are the same trade, give or take an auction."""
+LONGEST_LAG = 31
+"""Days by which the closes may lag the quote and still be one series with it."""
+
+
+def apply_splits(series: Series, splits: dict[date, float]) -> None:
+    """Where prices step by a listed split's ratio, the source has left it out, or applied it twice."""
+    for day, ratio in sorted(splits.items(), reverse=True):
+        at, size = series.position(day), math.log(ratio)
+        first, usual = max(1, at - SPLIT_DAYS), series.usual_move(at)
+        near = series.moves()[first : at + SPLIT_DAYS + 1]
+        if not len(near) or abs(size) < 2 * CHANCE * usual:
+            continue
+        step = int(np.abs(np.abs(near) - abs(size)).argmin())
+        undone = np.delete(np.abs(near + near[step]), step).min(initial=math.inf) < CHANCE * usual
+        if abs(abs(near[step]) - abs(size)) < max(CHANCE * usual, abs(size) / 4) and not undone:
+            _rescale(series, 0, first + step, math.exp(math.copysign(size, near[step])), shares=True)
+            text = f"The closes of {series.symbol} did not allow for its split of {day}, and were adjusted for it."
+            series.repaired(day, text)
+
+
+def undo_slips(series: Series, splits: dict[date, float]) -> None:
+    """Closes that jump and jump back are on another scale, or were never traded."""
+    at = 0
+    while (at := _next_jump(series, at)) is not None:  # type: ignore[assignment]
+        moves, usual = series.moves(), series.usual_move(at)
+        exact = _exact_step(moves[at], usual, (*UNIT_STEPS, *splits.values()))
+        if (end := _jump_back(series, at, usual, lasting=exact is not None)) is None:
+            continue
+        first, last = series.dates[at], series.dates[end - 1]
+        about = f"The closes of {series.symbol} from {first} to {last}"
+        if exact is not None:
+            _rescale(series, at, end, math.exp(-exact))
+            series.repaired(last, f"{about} were on another scale than the rest, and were put on the same one.")
+        elif series.volumes[at:end].max() <= BUSY * np.median(series.volumes[max(0, at - 60) : at]):
+            series.drop(at, end)
+            series.repaired(last, f"{about} were far from those before and after, and were left out.")
+            at -= 1
+
+
+def settle_units(series: Series, per_major: int) -> float:
+    """Put a series in pence, cents or agorot into the unit that most of its last year is in.
+
+    Returns what the last close was multiplied by. In any other currency, a lasting step may be real.
+    """
+    moves = series.moves()
+    level = np.cumsum(np.sign(moves) * (np.abs(np.abs(moves) - math.log(per_major)) < math.log(2)))
+    if per_major == 1 or not level.any():
+        return 1
+    scale = float(per_major) ** (np.quantile(level[-250:], 0.5, method="higher") - level)
+    series.closes = series.closes * scale
+    last = series.dates[int(np.flatnonzero(scale != 1)[-1])]
+    series.repaired(last, f"Some closes of {series.symbol}, up to {last}, were in another unit, and were converted.")
+    return float(scale[-1])
+
+
+def agree_with_quote(series: Series, quoted_on: date, price: float) -> None:
+    """End the series with the quote. Raises `SuspectData` where the two disagree and neither is clearly right."""
+    last, at = series.dates[-1], len(series.dates) - 1
+    apart, lag = abs(math.log(price / series.closes[-1])), (quoted_on - last).days
+    if lag < 0 or apart < (1e-4 if lag else QUOTE_TOLERANCE):  # a fund's or a halted stock's quote is only dated later
+        return
+    usual = series.usual_move(at)
+    if (start := _last_run_off(series, price, usual)) is not None and lag <= LONGEST_LAG:
+        first = series.dates[start]
+        if (exact := _exact_step(series.moves()[start], usual, UNIT_STEPS)) is not None:
+            _rescale(series, start, at + 1, math.exp(-exact))
+        else:
+            series.drop(start, at + 1)
+        text = f"The closes of {series.symbol} from {first} disagreed with its quote, and were corrected by it."
+        series.repaired(last, text)
+    elif not lag or (lag <= LONGEST_LAG and _exact_step(apart, usual, UNIT_STEPS)):
+        raise SuspectData(
+            f"{series.source} gives {series.symbol} a last close and a quote that disagree, so its price is withheld. "
+            "Try again later.",
+            source=series.source,
+        )
+    elif lag > LONGEST_LAG or (lag > 4 and apart > max(QUOTE_TOLERANCE, CHANCE * usual * math.sqrt(lag))):
+        series.broken(quoted_on, f"The closes of {series.symbol} stop on {last}, but it was quoted on {quoted_on}.")
+    if quoted_on > series.dates[-1]:
+        series.dates.append(quoted_on)
+        series.closes, series.payouts, series.volumes = (
+            np.append(values, new) for values, new in ((series.closes, price), (series.payouts, 0), (series.volumes, 0))
+        )
+
+
+def drop_before_unexplained_step(series: Series) -> None:
+    """What is left of a huge step is a change of unit, an unlisted split or a rare truth, and nothing tells which."""
+    moves = series.moves() + series.payouts
+    if len(steps := np.flatnonzero((moves > UNEXPLAINED_RISE) | (moves < -UNEXPLAINED_FALL))):
+        day = series.dates[steps[-1]]
+        series.drop(0, steps[-1])
+        series.broken(day, f"The price of {series.symbol} changes scale on {day}, and no listed event explains it.")
+
+
+def _next_jump(series: Series, after: int) -> int | None:
+    moves = series.moves()
+    jumps = (int(at) for at in np.flatnonzero(np.abs(moves) > WILD) if at > after)
+    return next((at for at in jumps if abs(moves[at]) > WILD_MOVES * series.usual_move(at)), None)
+
+
+def _jump_back(series: Series, at: int, usual: float, lasting: bool) -> int | None:
+    """Where the jump at a position is undone. Only a change of scale can last."""
+    moves = series.moves()
+    later = moves[at + 1 : None if lasting else at + 1 + WILD_DAYS]
+    undone = np.abs(later + moves[at]) < max(CHANCE * usual * math.sqrt(2), abs(moves[at]) / 10)
+    return at + 1 + int(undone.argmax()) if undone.any() else None
+
+
+def _last_run_off(series: Series, price: float, usual: float) -> int | None:
+    """Where the last closes jumped away from the level that the quote is still at."""
+    moves, apart = series.moves(), math.log(series.closes[-1] / price)
+    off = np.flatnonzero((np.abs(moves) > QUOTE_TOLERANCE) & (np.abs(moves - apart) < abs(apart) / 3))
+    if not len(off) or abs(apart) < max(QUOTE_TOLERANCE, CHANCE * usual):
+        return None
+    lasts = len(moves) - off[-1] > WILD_DAYS
+    return None if lasts and _exact_step(moves[off[-1]], usual, UNIT_STEPS) is None else int(off[-1])
+
+
+def _exact_step(move: float, usual: float, ratios: tuple[float, ...]) -> float | None:
+    """The logarithm of the ratio, up or down, that a move is but for the market's own."""
+    size = min((abs(math.log(ratio)) for ratio in ratios), key=lambda size: abs(size - abs(move)))
+    tolerance = min(max(CHANCE * usual, size / 25), UNIT_TOLERANCE)
+    return math.copysign(size, move) if abs(size - abs(move)) < tolerance else None
+
+
+def _rescale(series: Series, start: int, end: int, factor: float, shares: bool = False) -> None:
+    """Multiply the closes at these positions. After a split, volumes and dividends may be on the old basis too."""
+    if shares:
+        series.volumes[start:end] /= factor
+        if _dividends_are_on_old_basis(series, end, factor):
+            day = series.dates[end]
+            series.dividends = {on: paid * factor if on < day else paid for on, paid in series.dividends.items()}
+    series.closes[start:end] *= factor
+
+
+def _dividends_are_on_old_basis(series: Series, end: int, factor: float) -> bool:
+    """By the later dividends or, with none, by what the source's adjusted closes took the earlier ones to be."""
+    paid = sorted(series.dividends.items())
+    before = [(day, amount) for day, amount in paid if day < series.dates[end]][-4:]
+    after = [amount for day, amount in paid if day >= series.dates[end]][:4]
+    if not before:
+        return False
+    if after:
+        ratio = median(after) / median(amount for _, amount in before)
+    else:
+        at = series.position(before[-1][0])
+        ratio = before[-1][1] / series.closes[max(0, at - 1)] / max(series.payouts[at], 1e-9) * factor
+    return abs(math.log(ratio / factor)) < abs(math.log(ratio))

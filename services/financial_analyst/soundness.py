@@ -1,0 +1,249 @@
+"""Checking Yahoo's statements where they enter: against their stamps, each other, their own sums and the quote.
+
+What has one clear repair is repaired. What has none is left out, with a gap that says why.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from advisor_core.market.records import Column
+from advisor_core.messages import Cause, Message
+from financial_analyst.books import DAYS_A_MONTH
+from financial_analyst.lines import BALANCE, FLOWS, LINES
+
+YAHOO_FLOWS = (*dict.fromkeys(key for line in FLOWS.values() for key in line.yahoo.split()), "CostOfRevenue")
+YAHOO_BALANCES = (
+    *dict.fromkeys(key for line in BALANCE.values() for key in line.yahoo.split()),
+    "TotalEquityGrossMinorityInterest",
+)
+"""The lines that are read, and those that only check them."""
+
+MONTH_END_SLACK = 1.25
+"""Months. A year of 52 or 53 weeks that ends in early January is dated at that month's end."""
+UNIT_CHANGE = 2.5
+"""Where nearly every line moves by one factor of at least this, the unit changed. Growth moves lines apart."""
+MOVING_TOGETHER, FEWEST_LINES = 0.8, 4
+SCALES = (1_000, 1_000_000, 1_000_000_000)
+SCALE_TOLERANCE = math.log(1.2)
+"""A year's growth, beside a change of scale. The won, at 1,300 to the dollar, must not pass for thousands."""
+SUM_TOLERANCE = 0.2
+"""Of the larger side. Regroupings, and redeemable shares, which are neither debt nor equity, stay within it."""
+PER_SHARE_TOLERANCE = 3
+"""Times. Preferred dividends, minorities and a share count that changed within the year stay within it."""
+FEWEST_CENTS = 0.05
+OTHER_UNIT = 3
+"""Times. Statements this far from what the quote implies, in every measure and year, are in another unit."""
+SURELY_OTHER_UNIT = 12
+USUAL_PE = 16
+"""The US market's average since 1871, in Robert Shiller's data."""
+
+_SHARES = {key for line in LINES.values() if line.measure == "shares" for key in line.yahoo.split()}
+_PER_SHARE = ("DilutedEPS", "DilutedAverageShares")
+
+
+class Finding(NamedTuple):
+    """A repair, or a part left out."""
+
+    end: date
+    message: Message
+    spoils_period: bool = False
+    """Whether the period's main figures are lost, so that an earlier period must not pass for the latest."""
+
+
+class Quoted(NamedTuple):
+    """What the quote implies of the last twelve months, in the statements' currency."""
+
+    value: float
+    """The market cap."""
+    profit: float
+    revenue: float | None
+
+
+@dataclass
+class Checked:
+    """The columns that can be believed."""
+
+    source: str
+    columns: list[Column]
+    currency: str | None = None
+    """As the newest year's figures are stamped."""
+    findings: list[Finding] = field(default_factory=list)
+
+    def years(self) -> list[Column]:
+        """The annual columns that hold results, oldest first."""
+        annual = (each for each in self.columns if each.frequency == "annual" and (_revenue(each) or _profit(each)))
+        return sorted(annual, key=lambda column: column.end)
+
+    def change(self, column: Column, lines: Mapping[str, float]) -> None:
+        """Give a column other lines."""
+        self.columns = [each.model_copy(update={"lines": lines}) if each is column else each for each in self.columns]
+
+    def leave_out(self, column: Column, keys: Iterable[str]) -> None:
+        """Remove some of a column's lines."""
+        self.change(column, {key: column.lines[key] for key in column.lines.keys() - set(keys)})
+
+    def suspect(self, end: date, text: str, spoils_period: bool = False) -> None:
+        """Record why something is left out."""
+        self.findings.append(Finding(end, Message(text, Cause.SUSPECT, self.source), spoils_period))
+
+
+def check(columns: list[Column], source: str) -> Checked:
+    """Hold the columns to each other and to their own sums."""
+    checked = Checked(source, list(columns))
+    _keep_one_currency(checked)
+    _leave_out_stubs(checked)
+    _keep_one_scale(checked)
+    for column in list(checked.columns):
+        _check_sums(checked, column)
+    return checked
+
+
+def check_against_quote(checked: Checked, quoted: Quoted) -> None:
+    """Statements in another currency or scale than they say have no clear repair, so all of them are left out."""
+    years = checked.years()
+    quarters = [each for each in checked.columns if each.frequency == "quarterly"]
+
+    def ratios(line: Callable[[Column], float | None], implied: float | None, periods: list[Column]) -> list[float]:
+        yearly = ((line(each) or 0) * (4 if each in quarters else 1) for each in periods)
+        return [abs(value / implied) for value in yearly if value and implied]
+
+    if not (profits := ratios(_profit, quoted.profit, years)):
+        return
+    # Profit alone can collapse or soar in a year, so it counts only beside revenue or, with none, in every period.
+    found = ratios(_revenue, quoted.revenue, years[-2:] + quarters) or ratios(_profit, quoted.profit, years + quarters)
+    too_large = min(found) > OTHER_UNIT and profits[-1] > math.sqrt(OTHER_UNIT)
+    too_small = max(found) < 1 / OTHER_UNIT and profits[-1] < 1 / math.sqrt(OTHER_UNIT)
+    # The quote's own earnings can be what is wrong, as after a split. Then the statements give the likelier P/E.
+    oddness = math.log(quoted.value / abs(quoted.profit) / USUAL_PE)
+    quote_is_wrong = 1 / SURELY_OTHER_UNIT < profits[-1] < SURELY_OTHER_UNIT and abs(
+        oddness - math.log(profits[-1])
+    ) < abs(oddness)
+    if (too_large or too_small) and not quote_is_wrong:
+        checked.columns, checked.findings = [], []
+        text = (
+            f"The statements from {checked.source} are many times from what its quote implies, so they may be in "
+            "another currency or scale than they say. They are left out."
+        )
+        checked.suspect(years[-1].end, text, spoils_period=True)
+
+
+def _keep_one_currency(checked: Checked) -> None:
+    newest_first = [*reversed(checked.years()), *sorted(checked.columns, key=lambda each: each.end, reverse=True)]
+    checked.currency = next((column.currency for column in newest_first if column.currency), None)
+    other = [column for column in checked.columns if column.currency not in (None, checked.currency)]
+    checked.columns = [column for column in checked.columns if column.currency in (None, checked.currency)]
+    for currency in sorted({str(column.currency) for column in other}):
+        end = max(column.end for column in other if column.currency == currency)
+        text = f"Statements up to {end} are in {currency}, and the latest year's in {checked.currency}."
+        checked.suspect(end, f"{text} They cannot be compared, and are left out.")
+
+
+def _leave_out_stubs(checked: Checked) -> None:
+    """After a change of year end, one column holds the months between, whatever length it is stamped with."""
+    years = checked.years()
+    odd = [year for year in years if year.months not in (None, 12)]
+    for before, year in pairwise(years):
+        months = (year.end - before.end).days / DAYS_A_MONTH
+        if abs(months - 12 * max(1, round(months / 12))) > MONTH_END_SLACK and year not in odd:
+            odd.append(year)
+    for year in odd:
+        checked.leave_out(year, YAHOO_FLOWS)
+        text = f"The fiscal year's end moved, so the period to {year.end} is no full year. Its results are left out."
+        checked.suspect(year.end, text)
+
+
+def _keep_one_scale(checked: Checked) -> None:
+    """Work back from the newest year. Each other column is held to the nearest year that has passed."""
+    years = checked.years()
+    passed = years[-1:]
+    for column in [*reversed(years[:-1]), *(each for each in checked.columns if each not in years)] if years else ():
+        factor = _unit_change(column, min(passed, key=lambda year: abs(year.end - column.end)))
+        scale = factor and next((s for s in SCALES if abs(abs(math.log(factor)) - math.log(s)) < SCALE_TOLERANCE), None)
+        if factor and scale:
+            by = scale if factor < 1 else 1 / scale
+            spared = _apart(_profit(column), _product(column, *_PER_SHARE))  # amounts per share often are
+            money = column.lines.keys() - _SHARES - ({"DilutedEPS"} if spared else set())
+            lines = {key: value * by if key in money else value for key, value in column.lines.items()}
+            checked.change(column, lines)
+            column = column.model_copy(update={"lines": lines})
+            text = f"The statements to {column.end} were on another scale than the latest, and were put on the same."
+            checked.findings.append(Finding(column.end, Message(text, Cause.REPAIRED, checked.source)))
+        elif factor:
+            checked.change(column, {})
+            text = f"The statements to {column.end} seem to be in another currency or scale than the latest year's."
+            checked.suspect(column.end, f"{text} They are left out.")
+            continue
+        passed += [column] * (column.frequency == "annual")
+
+
+def _unit_change(column: Column, year: Column) -> float | None:
+    """The one factor by which nearly all of a column's money differs from a year's, if it is too large for growth."""
+    shared = column.lines.keys() & year.lines.keys()
+    logs = [
+        math.log(ratio * (4 if column.frequency == "quarterly" and key in YAHOO_FLOWS else 1))
+        for key in shared - _SHARES - {"DilutedEPS"}
+        if year.lines[key] and (ratio := column.lines[key] / year.lines[key]) > 0
+    ]
+    if len(logs) < FEWEST_LINES:
+        return None
+    middle = median(logs)
+    together = sum(abs(log - middle) < 0.3 * abs(middle) for log in logs) >= MOVING_TOGETHER * len(logs)
+    return math.exp(middle) if together and abs(middle) > math.log(UNIT_CHANGE) else None
+
+
+def _check_sums(checked: Checked, column: Column) -> None:
+    lines, wrong = column.lines, set[str]()
+    period = "year" if column.frequency == "annual" else "period"
+
+    def fails(total: float | None, *parts: float | None) -> bool:
+        if total is None or None in parts:
+            return False
+        known = [part for part in parts if part is not None]
+        return abs(total - sum(known)) > SUM_TOLERANCE * max(map(abs, (total, *known)))
+
+    def found(keys: Iterable[str], text: str, spoils: bool = True) -> None:
+        wrong.update(keys)
+        checked.suspect(column.end, text, spoils and column.frequency == "annual")
+
+    equity = _first(column, "TotalEquityGrossMinorityInterest")
+    if equity is None and "StockholdersEquity" in lines:
+        equity = lines["StockholdersEquity"] + lines.get("MinorityInterest", 0)
+    if fails(lines.get("TotalAssets"), lines.get("TotalLiabilitiesNetMinorityInterest"), equity):
+        found(YAHOO_BALANCES, f"The balance sheet of {column.end} does not balance, and is left out.")
+    profit, earned = _profit(column), _product(column, *_PER_SHARE)
+    after_tax = lines["PretaxIncome"] - lines.get("TaxProvision", 0) if "PretaxIncome" in lines else None
+    per_share_differs = abs(lines.get("DilutedEPS", 0)) >= FEWEST_CENTS and _apart(profit, earned)
+    if fails(lines.get("TotalRevenue"), lines.get("CostOfRevenue"), lines.get("GrossProfit")) or (
+        per_share_differs and _apart(profit, after_tax) and not _apart(earned, after_tax)
+    ):
+        found(YAHOO_FLOWS, f"The results of the {period} to {column.end} do not add up, and are left out.")
+    elif per_share_differs and column in checked.years()[-2:]:  # earlier ones feed no ratio, and only a median
+        text = f"Earnings per share and the share count for the year to {column.end} do not give its profit."
+        found(_PER_SHARE, f"{text} Both are left out.", spoils=False)
+    if wrong:
+        checked.leave_out(column, wrong)
+
+
+def _apart(one: float | None, other: float | None) -> bool:
+    return abs(math.log(abs(one / other))) > math.log(PER_SHARE_TOLERANCE) if one and other else False
+
+
+def _product(column: Column, *keys: str) -> float | None:
+    return math.prod(column.lines[key] for key in keys) if column.lines.keys() >= set(keys) else None
+
+
+def _first(column: Column, keys: str) -> float | None:
+    return next((column.lines[key] for key in keys.split() if key in column.lines), None)
+
+
+def _revenue(column: Column) -> float | None:
+    return _first(column, LINES["revenue"].yahoo)
+
+
+def _profit(column: Column) -> float | None:
+    return _first(column, LINES["net_income"].yahoo)
