@@ -43,7 +43,7 @@ class Call:
     analyst: str
     skill: str
     context_id: str
-    status: Literal["started", "done", "failed"]
+    status: Literal["started", "done", "failed", "cancelled"]
     message: str = ""
     caveats: tuple[Caveat, ...] = ()
     """What was down, stale, old, suspect or repaired."""
@@ -130,6 +130,9 @@ async def ask(analyst: str, skill: str, arguments: Mapping[str, Any], answer: ty
         caveats = cautions_of(Answer(title=skill, gaps=[error.as_gap()]))
         note_caveats(question, ticker, caveats)
         talk.report(Call(analyst, skill, context_id, "failed", str(error), tuple(caveats)))
+        raise
+    except asyncio.CancelledError:
+        talk.report(Call(analyst, skill, context_id, "cancelled"))
         raise
     caveats = cautions_of(result)
     note_caveats(question, result.ticker or ticker, caveats)

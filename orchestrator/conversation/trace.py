@@ -30,6 +30,8 @@ class ProgressWatch:
             return
         step, message = running.pop(0), call.message or " ".join(each.text for each in call.caveats if flag_of([each]))
         step.seconds, step.reply = self._turn.elapsed - step.started, message or call.status
+        if call.status == "cancelled":
+            return
         faults = _faults.setdefault(self._turn, {}).setdefault(call.analyst, [])
         faults += call.caveats
         status: Status = "failed" if call.status == "failed" else flag_of(faults) or "done"
