@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from advisor_core.answers import Answer
 from advisor_core.briefs.news import NewsBrief
@@ -22,6 +22,12 @@ class AnyAnswer(Answer):
     """An answer with the fields of its own kind too, such as a projection's `bands`."""
 
     model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="after")
+    def _with_one_list_of_caveats(self) -> Self:
+        """They are computed from the notes and gaps, which have their causes back by now."""
+        (self.model_extra or {}).pop("caveats", None)
+        return self
 
 
 class AnswerView(BaseModel):

@@ -3,6 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
+from orchestrator.heavy import in_workers
 from tests.outages.conftest import STALE
 from tests.support.servers import eventually
 from tests.web.site import PROFILE, address_of, serving_site
@@ -58,6 +59,18 @@ async def test_under_the_hood_are_the_source_that_is_down_and_the_turn_that_it_f
     yahoo = tab.page.locator(".card", has=tab.page.get_by_role("heading", name="Yahoo Finance"))
     assert await yahoo.locator(".badge").inner_text() == "Down"
     assert await tab.faults() == []
+
+
+async def test_a_tool_that_ran_in_a_worker_is_shown_again_with_its_outage(standin, site, open_tab, later):
+    request = {"name": "analyze_portfolio", "arguments": {"holdings": [{"ticker": "VELM", "value": 1000}]}}
+    await site.finish(await site.start(kind="tool", **request))
+    later(STALE)
+    standin.fail(500, "/chart/VELM")
+    with in_workers():
+        turn = await site.finish(await site.start(kind="tool", **request))
+    tab = await open_tab(site.url)
+    await tab.visit(f"ask/{turn['conversation']}")
+    assert "stale data stands in" in await tab.page.locator(".answer .callout.warn").inner_text()
 
 
 async def test_a_turn_that_never_finishes_leaves_its_trace(standin, site):

@@ -1,5 +1,6 @@
 """The contact for the SEC is asked for once, of a person, and kept."""
 
+import io
 import os
 import pty
 import subprocess
@@ -56,13 +57,8 @@ async def test_a_terminal_is_asked_until_it_gives_an_address_and_never_again():
 def test_only_a_person_is_asked_and_declining_is_remembered(tickers, piped, typed, kept):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, typed.encode())
-    with (
-        open(keyboard),
-        open(terminal) as reader,
-        open(os.dup(terminal), "w") as writer,
-        open(os.devnull, "w+") as none,
-    ):
-        streams = {"stdin": reader, "stderr": writer} | ({piped: none} if piped else {})
+    with os.fdopen(keyboard), os.fdopen(terminal) as reader, os.fdopen(os.dup(terminal), "w") as writer:
+        streams = {"stdin": reader, "stderr": writer} | ({piped: io.StringIO()} if piped else {})
         with patch.multiple("sys", **streams):
             ask_for_contact_once(tickers)
     assert run_async(contact()) == kept

@@ -75,7 +75,7 @@ def _row(conversation: str, turn_id: str) -> tuple[ColumnElement[bool], ...]:
 
 
 def _content(turn: TurnView) -> dict[str, Any]:
-    document = turn.model_dump_json(exclude_computed_fields=True)
+    document = turn.model_dump_json(exclude={"blocks": {"__all__": {"elements"}}})  # they are parsed from the text
     return {"running": turn.state == "running", "written_at": time.time(), "turn": document}
 
 
