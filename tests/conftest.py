@@ -26,7 +26,7 @@ settings.load_profile("seeded")
 # its path, or from a name that it uses: a fixture, or a global in its own code or in a helper's. The parameter
 # "postgresql" stands for the fixture `postgres`, which such a test asks for only once it runs.
 MARKS = {
-    "recordings": {"replay_server", "constructed_server", "market_of", "recording", "replaying"},
+    "recordings": {"replay_server", "constructed_server", "recording", "replaying"},
     "browser": {"open_tab"},
     "cluster": {"postgres", "running_postgres", "deploy/", "interop/", "serving/test_cluster.py"},
     "programs": {"subprocess", "running", "puppet_process", "integration/", "benchmarks/", "mcp/test_stdio"},

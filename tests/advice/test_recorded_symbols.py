@@ -127,11 +127,11 @@ async def test_a_past_date_puts_price_and_earnings_on_one_share_basis(replay):
     assert not {"consensus_target", "peer_pe", "forward_eps", "forecast_growth_next_year"} & report.facts.keys()
 
 
-async def test_neither_the_consensus_nor_a_depositary_ratio_moves_the_call(market_of):
+async def test_neither_the_consensus_nor_a_depositary_ratio_moves_the_call(standin):
     ordinary, receipt = recording("MSFT") | {"symbol": "ORD"}, recording("MSFT") | {"symbol": "ADR"}
     receipt["bars"] = [[day, *(8 * price for price in prices), volume] for day, *prices, volume in receipt["bars"]]
     receipt["modules"]["financialData"] |= {"targetMeanPrice": 1.0, "recommendationKey": "sell"}
-    market_of(ordinary, receipt)
+    standin.add(ordinary, receipt)
     one, eight = [build_report(await briefs_on(symbol), NEUTRAL) for symbol in ("ORD", "ADR")]
     assert eight.rating == one.rating
     assert eight.target_price.base == approx(8 * one.target_price.base, rel=1e-4)

@@ -73,6 +73,11 @@ async def test_a_demo_report_is_well_translated(ticker, as_of):
     await assert_well_translated(ticker, as_of, PROFILES[:2])
 
 
+@pytest.mark.parametrize("ticker", ["VELM", "KESB", "SUMK", "ORRN.L"])
+async def test_a_report_from_yahoo_and_the_sec_is_well_translated(standin, ticker):
+    await assert_well_translated(ticker, None, [NEUTRAL])
+
+
 @pytest.mark.parametrize(("ticker", "as_of"), RECORDED)
 async def test_a_recorded_report_is_well_translated(replay, ticker, as_of):
     await assert_well_translated(ticker, as_of, [PROFILES[RECORDED.index((ticker, as_of)) % len(PROFILES)]])

@@ -1,10 +1,10 @@
-import itertools
 from contextlib import ExitStack
 
 import pytest
 
 from orchestrator.runtime import Runtime
-from tests.support.recordings import replaying, write_recording
+from tests.support.standin.cast import cast
+from tests.support.standin.server import StandIn
 
 
 @pytest.fixture
@@ -14,17 +14,12 @@ async def runtime():
 
 
 @pytest.fixture
-def market_of(tmp_path, monkeypatch):
-    """Switch to a source that also has these recordings. Each has its own address, so nothing cached carries over."""
-    numbers = itertools.count()
+def market_of(monkeypatch):
+    """Switch to a stand-in that also has these securities. Each has its own address, so nothing cached carries over."""
     with ExitStack() as servers:
 
         def switch(*records):
-            folder = tmp_path / f"market{next(numbers)}"
-            folder.mkdir()
-            for record in records:
-                write_recording(folder, record)
-            server = servers.enter_context(replaying("--also", folder))
+            server = servers.enter_context(StandIn([*cast(), *records]))
             for name, value in server.environment.items():
                 monkeypatch.setenv(name, value)
             return server

@@ -41,16 +41,16 @@ async def test_a_run_that_was_cut_off_resumes_and_a_finished_one_does_not(runtim
     assert not any(result.resumed for result in await run(runtime, DEMO))
 
 
-async def test_only_what_a_source_failed_is_tried_again(replay, runtime):
-    replay.fail(503, match="/JNJ")
-    assert [result.version for result in await run(runtime, ["JNJ", "MSFT"])] == [0, None]
-    replay.reset()
-    assert {r.ticker: r.resumed for r in await run(runtime, ["JNJ", "MSFT"])} == {"JNJ": False, "MSFT": True}
+async def test_only_what_a_source_failed_is_tried_again(standin, runtime):
+    standin.fail(503, match="/VELM")
+    assert [result.version for result in await run(runtime, ["VELM", "TOLV"])] == [0, None]
+    standin.reset()
+    assert {r.ticker: r.resumed for r in await run(runtime, ["VELM", "TOLV"])} == {"VELM": False, "TOLV": True}
 
 
-async def test_a_rating_lost_to_an_outage_names_it_and_is_tried_again(replay, runtime):
-    replay.fail(503, match="USDGBP")
-    [result] = await run(runtime, ["BP.L"])
+async def test_a_rating_lost_to_an_outage_names_it_and_is_tried_again(standin, runtime):
+    standin.fail(503, match="USDGBP")
+    [result] = await run(runtime, ["ORRN.L"])
     assert (result.call, result.retry) == (None, True)
     assert "Yahoo Finance is down" in result.reason
 

@@ -12,18 +12,18 @@ from orchestrator.tracking import watchlist
 from orchestrator.tracking.calls import stored_calls
 from tests.advice.test_commands import PROFILE, advisor
 from tests.support.briefs import NEUTRAL
-from tests.support.recordings import recording
+from tests.support.standin.cast import SOFTWARE
+from tests.support.standin.companies import company
 
 
 def stock(move=None, split=1):
-    """Microsoft under another ticker, perhaps with one more day's price, after a split."""
-    record = recording("MSFT") | {"symbol": "WTCH"}
-    record["bars"] = [[day, *(price / split for price in prices), volume] for day, *prices, volume in record["bars"]]
+    """A cheap stock, perhaps with one more day's price, after a split."""
+    record = company("WTCH", "Watchley Corporation", **SOFTWARE, price=60 / split, shares=2e8 * split)
     if move:
         record["bars"].append(["2026-02-27", *[record["bars"][-1][4] * move] * 4, 1])
-        for holder in (record["quote"], record["modules"]["summaryDetail"]):
-            for key in holder.keys() & {"marketCap", "trailingPE", "forwardPE"}:
-                holder[key] *= move
+        for key in ("marketCap", "trailingPE"):
+            record["modules"]["summaryDetail"][key] *= move
+        record["modules"]["financialData"]["currentPrice"] *= move
     return record
 
 
@@ -74,11 +74,11 @@ async def test_an_sec_that_was_never_reached_does_not_hold_up_a_rating(watching,
 def test_from_cron_the_command_prints_nothing_until_something_changes_or_fails(market_of, home):
     market_of(stock())
     added = advisor("watch", "add", "NOPE", "WTCH", *PROFILE)
-    assert (added.returncode, added.stdout) == (1, "Watching WTCH: BUY at 401.72 USD (2026-02-26).\n")
+    assert (added.returncode, added.stdout) == (1, "Watching WTCH: BUY at 60.00 USD (2026-02-26).\n")
     quiet = advisor("watch")
     assert (quiet.returncode, quiet.stdout, quiet.stderr) == (0, "", "")
     source = market_of(stock(move=1.25))
-    assert advisor("watch").stdout == "WTCH: The rating moved from BUY to HOLD, at 502.15 USD.\n"
+    assert advisor("watch").stdout == "WTCH: The rating moved from BUY to HOLD, at 75.00 USD.\n"
     with closing(sqlite3.connect(home / "advisor.db")) as stored, stored:
         stored.execute("UPDATE market_cache SET fetched_at = fetched_at - 86400")
     source.fail(503, match="chart")
@@ -122,13 +122,13 @@ async def test_a_list_is_its_owners_alone(watching):
 
 
 async def test_a_company_is_removed_by_its_name_too(watching):
-    assert await watchlist.remove("microsoft") == "WTCH"
+    assert await watchlist.remove("watchley corporation") == "WTCH"
     assert await watchlist.watched() == []
 
 
 async def test_a_missing_exchange_rate_is_a_failure_and_not_a_lost_rating(market_of, runtime):
     market_of()
-    await watchlist.add(runtime, "BP.L", NEUTRAL)
+    await watchlist.add(runtime, "ORRN.L", NEUTRAL)
     market_of().fail(503, match="USDGBP")
     found = await watchlist.check(runtime)
     assert found.changes == []

@@ -1,1 +1,0 @@
-from tests.tracking.conftest import market_of  # noqa: F401
