@@ -5,6 +5,8 @@ import contextvars
 import secrets
 from contextlib import AbstractAsyncContextManager
 
+from advisor_core import database
+
 
 class EmbeddedAnalyst:
     """It listens on loopback, and answers only to a key that never leaves the process."""
@@ -32,6 +34,7 @@ class EmbeddedAnalyst:
 
     async def _live(self, name: str) -> None:
         try:
+            await database.check_writable()  # or each of its tasks would fail, and the analyst get the blame
             async with _serving(name, self.key) as url:
                 self._address.set_result(url)
                 await self._stop.wait()

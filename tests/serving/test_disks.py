@@ -48,9 +48,9 @@ def test_a_read_only_home_of_an_older_format_lists_and_exports_and_refuses_chang
     ]:
         done = advisor(after(READ_ONLY), *arguments)
         assert shown in done.stdout, done.stderr
-    refused = advisor(after(READ_ONLY), "reports", "delete", "GRAN.DEMO")
-    assert refused.returncode == 1
-    assert "read-only. Make ADVISOR_HOME" in refused.stderr
+    for change in [("reports", "delete", "GRAN.DEMO"), ("advise", "--demo")]:
+        refused = advisor(after(READ_ONLY), *change)
+        assert (refused.returncode, "read-only. Make ADVISOR_HOME" in refused.stderr) == (1, True), refused.stderr
 
 
 async def test_a_read_only_home_shows_what_its_owner_has_only_just_written(after):
