@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
 from advisor_core.answers import Answer
+from advisor_core.caveats import watch_caveats
 from advisor_core.errors import BadInput
-from advisor_core.staleness import watch_staleness
 
 P = ParamSpec("P")
 M = TypeVar("M", bound=BaseModel)
@@ -28,7 +28,7 @@ class Skill(Generic[P, A_co]):
         self.examples = tuple(examples)
 
     async def __call__(self, *args: P.args, **kwargs: P.kwargs) -> A_co:
-        with watch_staleness() as met:
+        with watch_caveats() as met:
             answer = await self.function(*args, **kwargs)
         return answer.with_caveats(met)
 

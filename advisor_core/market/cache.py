@@ -17,10 +17,10 @@ from typing import Any
 from sqlalchemy import Column, Double, LargeBinary, Table, Text, delete, select, update
 
 from advisor_core import database
+from advisor_core.caveats import report_caveat
 from advisor_core.errors import SourceDown
 from advisor_core.messages import Cause, Message
 from advisor_core.settings import Settings
-from advisor_core.staleness import report_stale
 
 KEPT_FOR = timedelta(days=14)
 """How long an expired reply may still stand in for a source that is down."""
@@ -95,7 +95,7 @@ async def cached(
             raise
     expiries.append(-math.inf if entry.warning else entry.good_until)
     if entry.warning:
-        report_stale(entry.warning)
+        report_caveat(entry.warning)
     return entry.value
 
 

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 from pydantic import Field
 
+from advisor_core.caveats import report_caveat
 from advisor_core.errors import NoData, SourceDown, SuspectData, UnknownTicker
 from advisor_core.market.cache import cached
 from advisor_core.market.checks.reading import read_history
@@ -22,7 +23,6 @@ from advisor_core.market.source_state import Source
 from advisor_core.market.tickers import DEMO_SUFFIX, is_symbol, normalize
 from advisor_core.messages import YAHOO
 from advisor_core.settings import Environment, Settings
-from advisor_core.staleness import report_stale
 
 T = TypeVar("T")
 
@@ -126,7 +126,7 @@ class Market:
             start = whole.dates[0]
             raise NoData(f"{self.source} has no price for {normalize(ticker)} by {as_of}. Its prices start on {start}.")
         for caveat in known.caveats():
-            report_stale(caveat)
+            report_caveat(caveat)
         return known
 
     async def splits(self, ticker: str) -> dict[date, float] | None:

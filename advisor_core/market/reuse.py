@@ -11,9 +11,9 @@ from collections.abc import Awaitable, Callable, Hashable
 from datetime import date
 from typing import Any, TypeVar, cast
 
+from advisor_core.caveats import report_caveat, watch_caveats
 from advisor_core.market.cache import watch_expiries
 from advisor_core.settings import Settings
-from advisor_core.staleness import report_stale, watch_staleness
 
 T = TypeVar("T")
 
@@ -30,9 +30,9 @@ async def reused(name: Hashable, work: Callable[[], Awaitable[T]]) -> T:
     good_until, result, caveats = _results.get(key, (-math.inf, None, []))
     if time.time() < good_until:
         for caveat in caveats:
-            report_stale(caveat)
+            report_caveat(caveat)
         return cast(T, result)
-    with watch_expiries() as expiries, watch_staleness() as caveats:
+    with watch_expiries() as expiries, watch_caveats() as caveats:
         result = await work()
     if (good_until := min(expiries, default=-math.inf)) > time.time():
         with _lock:

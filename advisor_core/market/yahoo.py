@@ -141,7 +141,9 @@ class YahooFeed:
 
     def prices(self, symbols: Sequence[str]) -> Json:
         return {
-            each.get("symbol"): price for each in _quotes(symbols) if (price := finite(each.get("regularMarketPrice")))
+            str(each.get("symbol")): price
+            for each in _quotes(symbols)
+            if (price := finite(each.get("regularMarketPrice")))
         }
 
     def history(self, symbol: str, span: Span = "max") -> Json:

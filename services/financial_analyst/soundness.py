@@ -198,7 +198,6 @@ def _unit_change(column: Column, year: Column) -> float | None:
 
 def _check_sums(checked: Checked, column: Column) -> None:
     lines, wrong = column.lines, set[str]()
-    period = "year" if column.frequency == "annual" else "period"
 
     def fails(total: float | None, *parts: float | None) -> bool:
         if total is None or None in parts:
@@ -221,7 +220,7 @@ def _check_sums(checked: Checked, column: Column) -> None:
     if fails(lines.get("TotalRevenue"), lines.get("CostOfRevenue"), lines.get("GrossProfit")) or (
         per_share_differs and _apart(profit, after_tax) and not _apart(earned, after_tax)
     ):
-        found(YAHOO_FLOWS, f"The results of the {period} to {column.end} do not add up, and are left out.")
+        found(YAHOO_FLOWS, f"The results of the period to {column.end} do not add up, and are left out.")
     elif per_share_differs and column in checked.years()[-2:]:  # earlier ones feed no ratio, and only a median
         text = f"Earnings per share and the share count for the year to {column.end} do not give its profit."
         found(_PER_SHARE, f"{text} Both are left out.", spoils=False)

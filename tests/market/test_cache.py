@@ -8,13 +8,13 @@ from sqlalchemy import select
 
 from advisor_core import database
 from advisor_core.answers import Answer
+from advisor_core.caveats import watch_caveats
 from advisor_core.errors import NoData, SourceDown
 from advisor_core.market import cache
 from advisor_core.market.cache import cached
 from advisor_core.market.market import Market
 from advisor_core.market.reuse import reused
 from advisor_core.skills import skill
-from advisor_core.staleness import watch_staleness
 
 HOUR = timedelta(hours=1)
 
@@ -123,7 +123,7 @@ async def test_stale_data_stands_in_and_says_how_old_it_is(standin, later, pause
     later(5 * HOUR)
     standin.fail(503)
     for _ in range(2):  # the second caller is served from memory, and must be told too
-        with watch_staleness() as warnings:
+        with watch_caveats() as warnings:
             assert (await Market().listing("TOLV")).price == 80
         [warning] = warnings
         assert "Yahoo Finance is down" in warning
@@ -179,7 +179,7 @@ async def test_a_source_that_is_down_is_left_alone_for_a_while_and_then_asked_ag
     assert [await cached("key", HOUR, source) for _ in range(3)] == [1, 1, 1]
     source.failure = None
     later(timedelta(minutes=1))
-    with watch_staleness() as warnings:
+    with watch_caveats() as warnings:
         assert await cached("key", HOUR, source) == 3
     assert warnings == []
 

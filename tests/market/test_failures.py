@@ -3,10 +3,10 @@ from datetime import timedelta
 
 import pytest
 
+from advisor_core.caveats import watch_caveats
 from advisor_core.errors import RateLimited, SourceDown, UnknownTicker
 from advisor_core.market.market import Market
 from advisor_core.market.records import Screen
-from advisor_core.staleness import watch_staleness
 from financial_analyst.soundness import YAHOO_BALANCES, YAHOO_FLOWS
 from tests.support.standin.companies import company
 
@@ -85,7 +85,7 @@ async def test_data_that_vanishes_is_an_outage_and_what_was_there_stands_in(stan
     before = await READS["statement"](Market())
     standin.add(standin.record("TOLV") | {"statements": {}})
     later(timedelta(days=1))
-    with watch_staleness() as met:
+    with watch_caveats() as met:
         assert await READS["statement"](Market()) == before
     assert [each.caveat.cause for each in met] == ["stale"]
 

@@ -7,7 +7,7 @@ from statistics import median
 import numpy as np
 
 from advisor_core.errors import SuspectData
-from advisor_core.market.checks.series import Series
+from advisor_core.market.checks.series import NEIGHBOURS, Series
 
 CHANCE = 4
 """Usual daily moves that the market's own move on the day of a fault may add to it."""
@@ -46,7 +46,7 @@ def apply_splits(series: Series, splits: dict[date, float]) -> None:
 def undo_slips(series: Series, splits: dict[date, float]) -> None:
     """Closes that jump and jump back are on another scale, or were never traded."""
     at = 0
-    while (at := _next_jump(series, at)) is not None:  # type: ignore[assignment]
+    while at := _next_jump(series, at):
         moves, usual = series.moves(), series.usual_move(at)
         exact = _exact_step(moves[at], usual, (*UNIT_STEPS, *splits.values()))
         if (end := _jump_back(series, at, usual, lasting=exact is not None)) is None:
@@ -56,7 +56,7 @@ def undo_slips(series: Series, splits: dict[date, float]) -> None:
         if exact is not None:
             _rescale(series, at, end, math.exp(-exact))
             series.repaired(last, f"{about} were on another scale than the rest, and were put on the same one.")
-        elif series.volumes[at:end].max() <= BUSY * np.median(series.volumes[max(0, at - 60) : at]):
+        elif series.volumes[at:end].max() <= BUSY * np.median(series.volumes[max(0, at - NEIGHBOURS) : at]):
             series.drop(at, end)
             series.repaired(last, f"{about} were far from those before and after, and were left out.")
             at -= 1
@@ -117,10 +117,11 @@ def drop_before_unexplained_step(series: Series) -> None:
         series.broken(day, f"The price of {series.symbol} changes scale on {day}, and no listed event explains it.")
 
 
-def _next_jump(series: Series, after: int) -> int | None:
+def _next_jump(series: Series, after: int) -> int:
+    """The position of the next wild move, or 0."""
     moves = series.moves()
     jumps = (int(at) for at in np.flatnonzero(np.abs(moves) > WILD) if at > after)
-    return next((at for at in jumps if abs(moves[at]) > WILD_MOVES * series.usual_move(at)), None)
+    return next((at for at in jumps if abs(moves[at]) > WILD_MOVES * series.usual_move(at)), 0)
 
 
 def _jump_back(series: Series, at: int, usual: float, lasting: bool) -> int | None:

@@ -52,7 +52,7 @@ def count_payouts(series: Series, gains: dict[date, float]) -> None:
         amount = dividend if dividend >= gain else dividend + gain  # a fund's dividend often holds its capital gains
         if 0 < (at := series.position(day)) < len(listed) and amount < series.closes[at - 1]:
             listed[at] -= math.log1p(-amount / series.closes[at - 1])
-    differences = {int(at): _excess(series, listed, at) for at in np.flatnonzero(listed)}
+    differences = {at: _excess(series, listed, at) for at in map(int, np.flatnonzero(listed))}
     # Adjusted closes that add back more may know of a payout that the list lacks. The price's falls tell.
     more = [at for at, excess in differences.items() if excess > 0]
     list_misses = sum(abs(moves[at] + listed[at]) - abs(moves[at] + listed[at] + differences[at]) for at in more) > 0
