@@ -4,6 +4,7 @@ import re
 import tomllib
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import groupby
 
 from advisor_core.figure_check.folding import clean, fold
 
@@ -24,7 +25,7 @@ def _tables() -> dict[str, dict[str, str]]:
 @cache
 def patterns(table: str) -> dict[str, re.Pattern[str]]:
     """Each entry of a table, as a pattern over plain text."""
-    return {name: re.compile("|".join(map(_whole, _listed(entry)))) for name, entry in _tables()[table].items()}
+    return {name: re.compile(_any_of(_listed(entry))) for name, entry in _tables()[table].items()}
 
 
 def _listed(entry: str) -> list[str]:
@@ -33,10 +34,11 @@ def _listed(entry: str) -> list[str]:
     return sorted(filter(None, map(str.strip, re.split(r"[,\n]", folded))), key=len, reverse=True)
 
 
-def _whole(phrase: str) -> str:
+def _any_of(phrases: list[str]) -> str:
     """Latin phrases match whole words. The other scripts do not put spaces between words."""
-    pattern = phrase.replace("…", ".{0,30}?")
-    return rf"(?<![a-z])(?:{pattern})(?![a-z])" if pattern.isascii() else f"(?:{pattern})"
+    # Neighbours share one test for a word's start, so that each can be dismissed by its first letter.
+    runs = groupby((phrase.replace("…", ".{0,30}?") for phrase in phrases), str.isascii)
+    return "|".join(rf"(?<![a-z])(?:{'|'.join(run)})(?![a-z])" if latin else "|".join(run) for latin, run in runs)
 
 
 def says(text: str, intent: str) -> bool:
