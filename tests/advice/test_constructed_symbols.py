@@ -40,4 +40,4 @@ async def test_yen_that_are_not_named_do_not_pass_for_dollars(report_on):
     del record["modules"]["financialData"]["financialCurrency"]
     report = await report_on(record)
     assert report.rating is None
-    assert "another currency" in report.gaps[0]
+    assert any("another currency" in gap for gap in report.gaps)

@@ -29,8 +29,7 @@ def get(standin):
         ("ORRN.L", (4.8, "GBP"), (5e9, "USD")),
     ],
 )
-async def test_the_analysts_read_the_cast(standin, monkeypatch, symbol, price, revenue):
-    monkeypatch.setenv("ADVISOR_SEC_CONTACT", "research@example.com")
+async def test_the_analysts_read_the_cast(standin, symbol, price, revenue):
     briefs = await briefs_on(symbol)
     facts = briefs.market.facts | briefs.financials.facts
     assert [(facts[name].value, facts[name].unit) for name in ("price", "revenue")] == [price, revenue]

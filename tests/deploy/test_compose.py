@@ -47,8 +47,9 @@ def start_postgres_container(services, stand_in, tmp_path):
     return start
 
 
-def test_the_images_differ_only_in_what_they_run(images):
-    assert len({tuple(image.lines[:-3]) for image in images.values()}) == 1
+def test_the_images_differ_only_in_their_own_dependencies_and_what_they_run(images):
+    recipes = {"\n".join(image.lines[:-3]).replace(name.replace("-", "_"), "") for name, image in images.items()}
+    assert len(recipes) == 1
 
 
 def test_the_images_are_pinned_and_do_not_run_as_root(images):
