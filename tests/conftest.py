@@ -8,7 +8,7 @@ import socket
 from functools import cache
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 from advisor_core import database
 from tests.support.recordings import ABSENT, SHARED, replaying
@@ -29,8 +29,20 @@ MARKS = {
     "recordings": {"replay_server", "constructed_server", "recording", "replaying"},
     "browser": {"open_tab"},
     "cluster": {"postgres", "running_postgres", "deploy/", "interop/", "serving/test_cluster.py"},
-    "programs": {"subprocess", "running", "puppet_process", "integration/", "benchmarks/", "mcp/test_stdio"},
-    "fuzzing": {"web/test_api.py::test_schemathesis"},
+    "programs": {
+        "subprocess",
+        "running",
+        "puppet_process",
+        "integration/",
+        "benchmarks/",
+        "mcp/test_stdio",
+        "heavy/test_workers.py",
+    },
+    "fuzzing": {
+        "web/test_api.py::test_schemathesis",
+        "planning/test_any_input",
+        "planning/test_tax.py::test_a_thousand",
+    },
     "packaging": {"packaging/test_install.py"},
     "real_model": {"real_model/"},
 }
@@ -62,6 +74,8 @@ def pytest_collection_modifyitems(items):
         for mark, signs in MARKS.items():
             if any(path.startswith(sign) if "/" in sign else sign in uses for sign in signs):
                 item.add_marker(mark)
+        if is_hypothesis_test(item.function):
+            item.add_marker("fuzzing")
         if any(map(item.get_closest_marker, MARKS)):
             item.add_marker("extended")
         if item.get_closest_marker("recordings") and not SHARED.is_dir():
