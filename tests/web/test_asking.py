@@ -95,7 +95,7 @@ async def test_an_analyst_that_is_down_leaves_a_partial_report(site, tab, monkey
     await tab.say("Should I buy NIMB.DEMO?")
     await expect(tab.page.locator(".progress .failed")).to_have_text("News analyst failed")
     await tab.link("Open the report").click()
-    await expect(tab.page.locator(".callout.warn")).to_contain_text(re.compile("partial.*news analyst"))
+    await expect(tab.page.locator(".verdict")).to_contain_text(re.compile("Partial data.*news analyst"))
     await expect(tab.tile("Fair value")).to_contain_text("USD")
     assert await tab.faults() == []
 

@@ -71,7 +71,8 @@ export async function reportPage({ parts: [ticker = "", version, since] }) {
       button("Print or PDF", () => print()),
     ),
     trouble,
-    report.briefs.failures.length > 0 && callout("warn", "An analyst did not answer, so this report is partial."),
+    // The cautions stand beside the rating. A report that was saved without any may still have lost an analyst.
+    report.cautions.length === 0 && report.briefs.failures.map((failure) => callout("warn", failure)),
     top,
     price.element,
     report.rating && h("div", "grid valuation", methods, assumptionsCard(saved, draw), table),

@@ -34,7 +34,8 @@ export function contactSettings() {
 function editor({ set_by, contact }) {
   if (set_by === "operator") return callout("info", "Whoever runs this server sets it, with ADVISOR_SEC_CONTACT.");
   const now = h("p", { class: "fine", role: "status" });
-  const tell = (/** @type {string | null | undefined} */ sent) => fill(now, sent ? `The SEC is sent: ${sent}` : "None is sent.");
+  const tell = (/** @type {string | null | undefined} */ sent) =>
+    fill(now, sent ? `The SEC is sent: ${sent}` : "None is sent.");
   return [form(contact ?? "", "Send none", (kept) => tell(kept.contact)), tell(contact)];
 }
 
