@@ -64,7 +64,7 @@ def run_async(work: Coroutine[Any, Any, T]) -> T:
     """Run a command's async work, then close the database."""
     import asyncio
 
-    from advisor_core import database
+    from advisor_core.db import database
 
     async def then_close() -> T:
         try:

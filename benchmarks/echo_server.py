@@ -11,9 +11,9 @@ from a2a.server.tasks import TaskUpdater
 from a2a.types import AgentCard
 from starlette.applications import Starlette
 
-from advisor_core import database
 from advisor_core.console import run_async, run_command
-from advisor_core.serving.store import TaskStore
+from advisor_core.db import database
+from advisor_core.serving.tasks.store import TaskStore
 
 
 class Echo(AgentExecutor):

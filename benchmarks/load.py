@@ -16,7 +16,7 @@ import httpx
 import psutil
 
 from advisor_core.console import run_async
-from advisor_core.serving.keys import create_key
+from advisor_core.serving.access.keys import create_key
 from tests.support.postgres import running_postgres
 from tests.support.recordings import MARKET, ROOT, replaying
 from tests.support.servers import running

@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections.abc import Awaitable, Callable
 
-from advisor_core import database
+from advisor_core.db import database
 from orchestrator.planning import simulation
 from orchestrator.planning.market_history import market_history
 from orchestrator.planning.retirement import Retirement

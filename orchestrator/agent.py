@@ -7,20 +7,19 @@ from google.adk.agents import LlmAgent
 from google.adk.agents.callback_context import CallbackContext
 from google.adk.agents.readonly_context import ReadonlyContext
 
-from advisor_core.models.agents import checked_agent
-from advisor_core.models.prose import prompt
-from advisor_core.models.turn import turn_of
+from advisor_core.agents.checked import checked_agent
+from advisor_core.agents.prose import prompt
+from advisor_core.agents.turn import turn_of
 from advisor_core.skills import Expert
-from orchestrator import conversation
-from orchestrator.conversation import profile
-from orchestrator.conversation.guide import guide
-from orchestrator.conversation.phrases import language_of
-from orchestrator.conversation.rendering import render
-from orchestrator.conversation.toolbox import ADVISOR_TOOLS, tools_of
-from orchestrator.conversation.tools import SUBJECT
-from orchestrator.extra_tools.toolset import ExtraTools
+from orchestrator.dialogue.guide import guide
+from orchestrator.dialogue.rendering import render
 from orchestrator.language import translate
+from orchestrator.language.phrases import language_of
 from orchestrator.specialists import SPECIALISTS
+from orchestrator.tools import profile
+from orchestrator.tools.calling import SUBJECT
+from orchestrator.tools.registry import ADVISOR_TOOLS, tools_of
+from orchestrator.tools.remote.toolset import ExtraTools
 
 
 def begin_turn(callback_context: CallbackContext) -> None:
@@ -42,7 +41,7 @@ def _instruction(name: str, description: str, context: ReadonlyContext) -> str:
         situation.append(f"The user's {profile.described(known, 'en')}.")
     if ticker := context.state.get(SUBJECT):
         situation.append(f"Under discussion: {ticker}.")
-    return prompt(conversation.__name__, name, description=description, situation=" ".join(situation))
+    return prompt("orchestrator", name, description=description, situation=" ".join(situation))
 
 
 def _specialist(expert: Expert) -> LlmAgent:

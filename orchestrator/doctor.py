@@ -11,21 +11,21 @@ import httpx
 from google.genai import types
 from pydantic import BaseModel
 
-from advisor_core import database
+from advisor_core.agents.prose import plain_request
+from advisor_core.agents.provider import generate
+from advisor_core.agents.settings import DEFAULT_MODELS, chosen_model
+from advisor_core.agents.turn import Turn
+from advisor_core.agents.updates import Notice
 from advisor_core.answers import Answer
+from advisor_core.db import database
 from advisor_core.errors import AdvisorError, BadInput, SourceDown
 from advisor_core.market.sec_contact import contact
-from advisor_core.models.prose import plain_request
-from advisor_core.models.provider import generate
-from advisor_core.models.settings import DEFAULT_MODELS, chosen_model
-from advisor_core.models.turn import Turn
-from advisor_core.models.updates import Notice
-from advisor_core.serving.push_secrets import shared_secret
+from advisor_core.serving.tasks.push_secrets import shared_secret
 from advisor_core.settings import Settings
 from orchestrator.analysts import client
 from orchestrator.analysts.settings import ANALYSTS, AnalystSettings
-from orchestrator.extra_tools.settings import ExtraAgent, ExtraSettings, McpServer
-from orchestrator.extra_tools.toolset import agent_tools, mcp_tools
+from orchestrator.tools.remote.settings import ExtraAgent, ExtraSettings, McpServer
+from orchestrator.tools.remote.toolset import agent_tools, mcp_tools
 
 SEC_SECONDS = 10
 REAL_TICKER = "AAPL"

@@ -12,14 +12,14 @@ from google.adk.runners import Runner
 from google.adk.sessions import BaseSessionService
 from google.adk.sessions.base_session_service import GetSessionConfig
 
+from advisor_core.agents.history import RECENT_EVENTS, message
+from advisor_core.agents.provider import preload
+from advisor_core.agents.sessions import DatabaseSessions, OneOffSessions
+from advisor_core.agents.turn import Turn, running
+from advisor_core.agents.usage import Step
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput
-from advisor_core.models.history import RECENT_EVENTS, message
-from advisor_core.models.provider import preload
-from advisor_core.models.turn import Turn, running
-from advisor_core.models.usage import Step
 from advisor_core.owners import current_owner
-from advisor_core.sessions import DatabaseSessions, OneOffSessions
 from orchestrator.advice.report import Report
 from orchestrator.agent import root_agent
 from orchestrator.analysts import client

@@ -10,7 +10,7 @@ from functools import cache
 import pytest
 from hypothesis import HealthCheck, is_hypothesis_test, settings
 
-from advisor_core import database
+from advisor_core.db import database
 from tests.support.recordings import ABSENT, SHARED, replaying
 from tests.support.standin.cast import cast
 from tests.support.standin.server import StandIn

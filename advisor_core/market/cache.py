@@ -16,8 +16,8 @@ from typing import Any
 
 from sqlalchemy import Column, Double, LargeBinary, Table, Text, delete, select, update
 
-from advisor_core import database
 from advisor_core.caveats import report_caveat
+from advisor_core.db import database
 from advisor_core.errors import SourceDown
 from advisor_core.messages import Cause, Message
 from advisor_core.settings import Settings

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 from sqlalchemy import Column, Double, Table, Text, case
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.errors import RateLimited, Refused, SourceDown
 from advisor_core.market.source_state import FAILURES, Source
 

@@ -6,7 +6,7 @@ import unicodedata
 from pydantic import Field, field_validator
 from sqlalchemy import Column, Table, Text, select
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.errors import BadInput
 from advisor_core.settings import Environment
 

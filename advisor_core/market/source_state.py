@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 from sqlalchemy import Column, Double, Integer, Row, Table, Text, select, update
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.errors import RateLimited, Refused, SourceDown
 from advisor_core.messages import SEC, YAHOO, Cause
 

@@ -8,10 +8,10 @@ from importlib.metadata import entry_points
 
 from a2a.types import Artifact, Message
 
+from advisor_core.agents.settings import chosen_model
 from advisor_core.answers import Answer
 from advisor_core.errors import AnalystDown, BadInput, SourceDown
 from advisor_core.market.lookup import find_ticker
-from advisor_core.models.settings import chosen_model
 from advisor_core.serving.agents import (
     Agent,
     Exchange,
@@ -74,7 +74,7 @@ async def _run(expert: Expert, name: str, arguments: dict[str, object], exchange
 
 async def _converse(expert: Expert, text: str, exchange: Exchange) -> Reply:
     # ADK takes seconds to import and doubles the process's memory, so only a message that needs it loads it.
-    agent = await asyncio.to_thread(importlib.import_module, "advisor_core.analyst_agent")
+    agent = await asyncio.to_thread(importlib.import_module, "advisor_core.agents.analyst")
     message = exchange.message
     reply = await agent.converse(expert, text, message.context_id, history_of(message), await _last_ticker(exchange))
     parts = [*map(data_part, reply.answers), text_part(reply.text)]

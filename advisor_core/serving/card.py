@@ -18,8 +18,8 @@ from a2a.types import (
 from google.protobuf.json_format import MessageToDict
 from starlette.requests import Request
 
-from advisor_core.serving.access import KEY_HEADER, Access
-from advisor_core.serving.addresses import address_of
+from advisor_core.serving.access.addresses import address_of
+from advisor_core.serving.access.gate import KEY_HEADER, Access
 from advisor_core.serving.agents import JSON, MARKDOWN, PLAIN_TEXT, Agent
 
 DISTRIBUTION = "a2a-financial-advisor"

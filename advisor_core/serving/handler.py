@@ -46,10 +46,10 @@ from google.protobuf.json_format import MessageToDict, SerializeToJsonError
 from advisor_core.serving.card import VERSIONS
 from advisor_core.serving.deadlines import TIMEOUT_HEADER
 from advisor_core.serving.outages import DATABASE_FAULTS, outage_of
-from advisor_core.serving.push import Pusher
-from advisor_core.serving.runner import Runner
-from advisor_core.serving.runs import Run, changed
-from advisor_core.serving.store import Event, TaskStore, is_running
+from advisor_core.serving.tasks.push import Pusher
+from advisor_core.serving.tasks.runner import Runner
+from advisor_core.serving.tasks.runs import Run, changed
+from advisor_core.serving.tasks.store import Event, TaskStore, is_running
 
 MAX_ID_LENGTH = 128
 """A context's ID is also that of an ADK session, which can be no longer."""

@@ -23,9 +23,9 @@ def serve_analyst(name: str) -> None:
 
 
 async def _serve(name: str, host: str, port: int) -> None:
-    from advisor_core.serving.access import Access
+    from advisor_core.serving.access.gate import Access
     from advisor_core.serving.analyst import as_agent, installed_analyst
-    from advisor_core.serving.mcp import mcp_route
+    from advisor_core.serving.mcp.route import mcp_route
     from advisor_core.serving.process import serve_until_stopped
     from advisor_core.serving.settings import AccessSettings
 

@@ -8,7 +8,7 @@ from asyncpg import InterfaceError, PostgresError
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from advisor_core.database import CannotWrite, DatabaseDown
+from advisor_core.db.database import CannotWrite, DatabaseDown
 
 T = TypeVar("T")
 

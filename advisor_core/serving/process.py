@@ -9,12 +9,12 @@ import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
-from advisor_core import database
-from advisor_core.serving.access import Access
+from advisor_core.db import database
+from advisor_core.serving.access.gate import Access
 from advisor_core.serving.agents import Agent
-from advisor_core.serving.logs import log_as_json
 from advisor_core.serving.server import Extension, serving
 from advisor_core.serving.settings import ServerSettings
+from advisor_core.serving.telemetry.logs import log_as_json
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 TRIM_SECONDS = 2
@@ -54,6 +54,6 @@ async def _give_back_memory() -> None:
 def _tracing(service: str) -> AbstractContextManager[None]:
     if not (os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT") or os.environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")):
         return nullcontext()
-    from advisor_core.serving.trace_export import exporting_traces
+    from advisor_core.serving.telemetry.trace_export import exporting_traces
 
     return exporting_traces(service)

@@ -15,14 +15,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from advisor_core.database import check_writable
-from advisor_core.serving.access import Access
-from advisor_core.serving.addresses import ADDRESS_HEADERS
+from advisor_core.db.database import check_writable
+from advisor_core.serving.access.addresses import ADDRESS_HEADERS
+from advisor_core.serving.access.gate import Access
+from advisor_core.serving.access.refusals import Refusal
 from advisor_core.serving.agents import JSON
 from advisor_core.serving.card import as_document, card_for
 from advisor_core.serving.handler import Handler
 from advisor_core.serving.outages import DATABASE_FAULTS, OUTAGE, outage_of
-from advisor_core.serving.refusals import Refusal
 
 RPC_PATH = "/"
 CARD_PATHS = {AGENT_CARD_WELL_KNOWN_PATH: "", "/.well-known/agent.json": "0.3"}

@@ -10,20 +10,20 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 import uvicorn
 from fastapi import FastAPI
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.errors import BadInput
 from advisor_core.serving import LOOPBACK
-from advisor_core.serving.access import Access, RequireAccess
+from advisor_core.serving.access.gate import Access, RequireAccess
+from advisor_core.serving.access.limits import LimitRequests
 from advisor_core.serving.agents import Agent
 from advisor_core.serving.card import describe
 from advisor_core.serving.handler import Handler
-from advisor_core.serving.limits import LimitRequests
-from advisor_core.serving.push import Pusher
 from advisor_core.serving.routes import METRICS_PATH, protocol_routes, public_routes
-from advisor_core.serving.runner import Runner
 from advisor_core.serving.settings import ServerSettings
-from advisor_core.serving.store import TaskStore
-from advisor_core.serving.telemetry import ObserveRequests
+from advisor_core.serving.tasks.push import Pusher
+from advisor_core.serving.tasks.runner import Runner
+from advisor_core.serving.tasks.store import TaskStore
+from advisor_core.serving.telemetry.measures import ObserveRequests
 
 Extension = Callable[[FastAPI, Access], AbstractAsyncContextManager[object]]
 """Adds routes to a server, and stays entered while it runs. They get its authentication, limits and telemetry."""

@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from advisor_core.agents.usage import Usage
 from advisor_core.answers import Answer, Table
 from advisor_core.errors import BadInput
 from advisor_core.facts import Fact
 from advisor_core.messages import Caveat
-from advisor_core.models.usage import Usage
 from orchestrator.advice import explanation, signals
 from orchestrator.advice.assumptions import ADJUSTABLE
 from orchestrator.advice.briefs import Briefs

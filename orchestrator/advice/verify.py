@@ -9,8 +9,8 @@ import math
 from advisor_core.facts import FactSheet
 from advisor_core.formulas import FormulaError
 from advisor_core.units import UnitError
-from orchestrator.advice.markdown import belongs_to
 from orchestrator.advice.rating import rating_of
+from orchestrator.advice.rendering.markdown import belongs_to
 from orchestrator.advice.report import Report
 from orchestrator.advice.valuation.discounting import FUNCTIONS
 

@@ -5,7 +5,7 @@ import contextvars
 import secrets
 from contextlib import AbstractAsyncContextManager
 
-from advisor_core import database
+from advisor_core.db import database
 
 
 class EmbeddedAnalyst:
@@ -46,7 +46,7 @@ class EmbeddedAnalyst:
 
 def _serving(name: str, key: str) -> AbstractAsyncContextManager[str]:
     # Imported here because a process whose analysts run elsewhere never needs a server.
-    from advisor_core.serving.access import Access
+    from advisor_core.serving.access.gate import Access
     from advisor_core.serving.analyst import as_agent, installed_analyst
     from advisor_core.serving.server import serving
     from advisor_core.serving.settings import AccessSettings

@@ -8,7 +8,7 @@ from statistics import mode
 
 from advisor_core.display import as_text, markdown_table, show_value
 from advisor_core.units import FRACTION
-from orchestrator.advice.markdown import DISCLAIMER
+from orchestrator.advice.rendering.markdown import DISCLAIMER
 from orchestrator.cli.terminal import print_aside, print_markdown, progress_bar
 from orchestrator.conversation.requests import Advise
 from orchestrator.language import translate

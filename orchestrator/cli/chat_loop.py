@@ -6,17 +6,17 @@ import sys
 from collections.abc import Iterator
 from contextlib import aclosing, suppress
 
-from advisor_core import database
+from advisor_core.agents.provider import preload
+from advisor_core.agents.settings import chosen_model
+from advisor_core.agents.usage import Step
+from advisor_core.db import database
 from advisor_core.errors import AdvisorError
-from advisor_core.models.provider import preload
-from advisor_core.models.settings import chosen_model
-from advisor_core.models.usage import Step
 from advisor_core.settings import Settings
 from orchestrator.cli.chat_screen import showing
 from orchestrator.cli.terminal import print_aside, print_markdown
 from orchestrator.cli.transcripts import SHORT_ID, as_markdown, listing, trace_table
-from orchestrator.conversation.fixed_replies import HOW_TO_ADD_A_MODEL
 from orchestrator.conversation.requests import Request, RunTool, Say
+from orchestrator.dialogue.fixed_replies import HOW_TO_ADD_A_MODEL
 from orchestrator.language import tr, translate
 from orchestrator.runtime import Runtime, new_session_id
 from orchestrator.storage.conversations import list_conversations, load_transcript

@@ -13,9 +13,10 @@ from pydantic import BaseModel, TypeAdapter
 from advisor_core.console import run_async
 from advisor_core.display import as_text, markdown_table
 from advisor_core.errors import AdvisorError, BadInput
-from orchestrator import imports, ledger
+from orchestrator import ledger
 from orchestrator.cli.terminal import print_json, print_markdown
-from orchestrator.imports import numbers
+from orchestrator.ledger import imports
+from orchestrator.ledger.imports import numbers
 from orchestrator.ledger.store import Kind
 
 ASIDE_SHOWN = 50
@@ -95,7 +96,7 @@ def show_budget(as_json: bool) -> None:
 
 def list_imports(kind: Kind, as_json: bool) -> None:
     """Print what can be undone."""
-    made = run_async(ledger.imports(kind))
+    made = run_async(ledger.past_imports(kind))
     if as_json:
         print_json(_plain(made))
     else:

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from advisor_core.display import as_text, markdown_table
 from advisor_core.errors import AdvisorError, BadInput, NotFound
 from orchestrator.advice.diff import compare
-from orchestrator.advice.documents.html import render_html
+from orchestrator.advice.rendering.html import render_html
 from orchestrator.advice.report import Report
 from orchestrator.advice.verify import problems
 from orchestrator.cli.terminal import print_answer, print_aside, print_json, print_markdown

@@ -104,8 +104,8 @@ def _analysts_skills() -> dict[str, _Tool]:
 
 def _workflows() -> dict[str, _Tool]:
     """They are ADK workflows, so they run in a turn."""
-    from orchestrator.conversation.toolbox import tools_of
     from orchestrator.runtime import Runtime
+    from orchestrator.tools.registry import tools_of
 
     async def in_a_turn(name: str, arguments: dict[str, Any]) -> Answer:
         async with Runtime() as runtime:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from advisor_core.agents.usage import Step, usage_of
 from advisor_core.display import as_text, markdown_table
-from advisor_core.models.usage import Step, usage_of
 from orchestrator.storage.conversations import Conversation, Message
 
 SHORT_ID = 8

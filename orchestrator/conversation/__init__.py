@@ -1,1 +1,1 @@
-"""A turn of conversation: its tools, the profile gate, and the dialogue that needs no model."""
+"""What starts a turn, and what it reports as it runs."""

@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from advisor_core.models.updates import Answered, Failed, Notice, Sentence
-from advisor_core.models.usage import Step, Usage
+from advisor_core.agents.updates import Answered, Failed, Notice, Sentence
+from advisor_core.agents.usage import Step, Usage
 from orchestrator.advice.report import Report
 from orchestrator.analysts.caveats import Flag
-from orchestrator.tracking.saving import NotSaved
+from orchestrator.storage.saving import NotSaved
 
 __all__ = [
     "Answered",

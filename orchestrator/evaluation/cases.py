@@ -9,8 +9,8 @@ from google.adk.evaluation.eval_set import EvalSet
 from google.genai.types import FunctionCall
 from pydantic import ValidationError
 
+from advisor_core.agents.history import text_of
 from advisor_core.errors import BadInput
-from advisor_core.models.history import text_of
 
 SHIPPED = Path(__file__).with_name("conversations.evalset.json")
 

@@ -7,23 +7,23 @@ from contextlib import asynccontextmanager
 
 from google.adk.sessions import Session
 
-from advisor_core import database
+from advisor_core.agents.prose import LEFT_OUT
+from advisor_core.agents.sessions import DatabaseSessions
+from advisor_core.agents.settings import chosen_model
+from advisor_core.agents.usage import Step, usage_of
+from advisor_core.db import database
 from advisor_core.errors import AdvisorError, BadInput
-from advisor_core.models.prose import LEFT_OUT
-from advisor_core.models.settings import chosen_model
-from advisor_core.models.usage import Step, usage_of
 from advisor_core.owners import acting_as
-from advisor_core.sessions import DatabaseSessions
 from orchestrator.analysts.settings import AnalystSettings
 from orchestrator.conversation.requests import Say
 from orchestrator.conversation.updates import Finished, Notice
 from orchestrator.doctor import check_model
 from orchestrator.evaluation.cases import Case
 from orchestrator.evaluation.scoring import Outcome, Score, call_faults, state_faults
-from orchestrator.extra_tools.settings import ExtraSettings
 from orchestrator.language import LANGUAGES, translate
 from orchestrator.runtime import Runtime, new_session_id
 from orchestrator.storage import APP_NAME
+from orchestrator.tools.remote.settings import ExtraSettings
 
 
 async def score_model(cases: Sequence[Case], on_outcome: Callable[[Outcome], object]) -> Score:

@@ -8,9 +8,9 @@ from typing import Any
 from google.genai.types import FunctionCall
 from pydantic import BaseModel, Field, computed_field
 
+from advisor_core.agents.usage import Usage
 from advisor_core.display import as_text, markdown_table
 from advisor_core.market.tickers import normalize
-from advisor_core.models.usage import Usage
 
 RATING_TOOLS = frozenset({"get_investment_advice", "compare_stocks"})
 """Any other tool may be called unasked, as when a model looks up one more fact."""

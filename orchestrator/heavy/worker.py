@@ -95,7 +95,7 @@ def _work(end: socket.socket) -> NoReturn:
 
 
 async def _answer(end: socket.socket) -> None:
-    from advisor_core import database
+    from advisor_core.db import database
 
     global server
     channel = await Channel.over(end)

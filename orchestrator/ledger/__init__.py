@@ -1,7 +1,7 @@
 """A person's accounts, holdings, trades and transactions. Every call is scoped to the current owner."""
 
 from orchestrator.ledger.editing import edit_account, rename_security, set_cash, set_category, set_holding, undo
-from orchestrator.ledger.reading import accounts, cash, category_rules, holdings, imports, trades, transactions
+from orchestrator.ledger.reading import accounts, cash, category_rules, holdings, past_imports, trades, transactions
 from orchestrator.ledger.records import (
     Account,
     AccountType,
@@ -29,7 +29,7 @@ __all__ = [
     "category_rules",
     "edit_account",
     "holdings",
-    "imports",
+    "past_imports",
     "rename_security",
     "set_cash",
     "set_category",

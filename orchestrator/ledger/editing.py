@@ -16,10 +16,10 @@ from advisor_core.market.tickers import is_symbol, normalize
 from advisor_core.owners import current_owner
 from orchestrator.heavy import heavy_unless
 from orchestrator.ledger import filing, reading, standing, store, tables
+from orchestrator.ledger.categories import Category
+from orchestrator.ledger.merchant_words import fold
 from orchestrator.ledger.records import Account, AccountType, Import, Position
 from orchestrator.ledger.statements import Scope, Statement, by_account
-from orchestrator.planning.budget.categories import Category
-from orchestrator.planning.budget.phrases import fold
 
 T = TypeVar("T")
 
@@ -137,7 +137,7 @@ async def set_category(phrase: str, category: Category) -> int:
 @heavy_unless(store.is_small)
 async def undo(number: int | None = None, kind: store.Kind | None = None) -> Import:
     """Take back an import or an edit: by default, the last."""
-    made = await reading.imports(kind)
+    made = await reading.past_imports(kind)
     chosen = next((entry for entry in reversed(made) if number in (None, entry.id)), None)
     if chosen is None:
         numbers = ", ".join(str(entry.id) for entry in made)

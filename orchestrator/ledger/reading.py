@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.owners import current_owner
 from orchestrator.heavy import heavy_unless
 from orchestrator.ledger import repeats, standing, store, tables
@@ -47,7 +47,7 @@ async def transactions() -> list[Transaction]:
     return sorted(found, key=lambda row: row.date)
 
 
-async def imports(kind: store.Kind | None = None) -> list[Import]:
+async def past_imports(kind: store.Kind | None = None) -> list[Import]:
     """The imports and edits that can be undone, oldest first."""
     table = tables.imports
     async with database.transaction() as connection:

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from sqlalchemy import Dialect, Table, bindparam, delete, func, insert, select, union_all, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.owners import current_owner
 from orchestrator.ledger import tables
 from orchestrator.ledger.records import Account, AccountType, Position, Trade, TradeKind, Transaction

@@ -20,7 +20,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from advisor_core.database import metadata
+from advisor_core.db.database import metadata
 
 
 class Exact(TypeDecorator[Decimal]):

@@ -1,4 +1,4 @@
-"""A tool's numeric argument is declared once: its check, its help text and its fact all come from a `Figure`."""
+"""A tool's numeric argument is declared once: its check, its help text and its fact all come from that."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -16,7 +16,7 @@ MOST_MONEY = 1e13
 
 
 @dataclass(frozen=True)
-class Figure:
+class NumericArgument:
     """Goes in `Annotated[float, ...]`. `saved` names the field of the saved profile that stands in for `None`."""
 
     label: str
@@ -58,19 +58,19 @@ def _not_a_flag(value: object) -> object:
     return value
 
 
-def money(label: str, hint: str = "", saved: str | None = None, low: float = 0) -> Figure:
+def money(label: str, hint: str = "", saved: str | None = None, low: float = 0) -> NumericArgument:
     """An amount in the answer's currency."""
-    return Figure(label, MONEY, low, MOST_MONEY, hint, saved)
+    return NumericArgument(label, MONEY, low, MOST_MONEY, hint, saved)
 
 
-def rate(label: str, hint: str = "", saved: str | None = None, low: float = 0, high: float = 1) -> Figure:
+def rate(label: str, hint: str = "", saved: str | None = None, low: float = 0, high: float = 1) -> NumericArgument:
     """A rate or a share of a whole."""
-    return Figure(label, FRACTION, low, high, hint, saved)
+    return NumericArgument(label, FRACTION, low, high, hint, saved)
 
 
-def years(label: str, hint: str = "", saved: str | None = None, low: int = 0, high: int = 110) -> Figure:
+def years(label: str, hint: str = "", saved: str | None = None, low: int = 0, high: int = 110) -> NumericArgument:
     """An age or a length of time."""
-    return Figure(label, YEARS, low, high, hint, saved)
+    return NumericArgument(label, YEARS, low, high, hint, saved)
 
 
 def _currency_code(text: str) -> str:

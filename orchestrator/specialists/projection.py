@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from advisor_core.units import COUNT, FRACTION, NUMBER
 from orchestrator.planning import simulation
-from orchestrator.planning.inputs import MONEY, Figure, rate, years
+from orchestrator.planning.inputs import MONEY, NumericArgument, rate, years
 from orchestrator.planning.market_history import RETURN_HAIRCUT, Floats, compound_return, market_history, windows
 from orchestrator.planning.simulation import Paths
 from orchestrator.specialists.worksheet import Plan, Worksheet
@@ -35,8 +35,8 @@ ExpectedReturn = Annotated[
 Inflation = Annotated[float, rate("Inflation", low=-0.05, high=0.3)]
 Fees = Annotated[float, rate("Yearly investment fees", "Taken from historical returns.", high=0.04)]
 TargetSuccess = Annotated[float, rate("Target odds of success", low=0.5, high=0.99)]
-PathCount = Annotated[int, Figure("Simulated paths", COUNT, 100, 50_000)]
-Seed = Annotated[int, Figure("Random seed", NUMBER, 0, 2**32, "The same seed gives the same result.")]
+PathCount = Annotated[int, NumericArgument("Simulated paths", COUNT, 100, 50_000)]
+Seed = Annotated[int, NumericArgument("Random seed", NUMBER, 0, 2**32, "The same seed gives the same result.")]
 
 
 class Band(BaseModel):

@@ -13,7 +13,7 @@ from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.analysts.quotes import Quote
 from orchestrator.planning.allocation import classify_fund
-from orchestrator.planning.inputs import Entry, Figure, money
+from orchestrator.planning.inputs import Entry, NumericArgument, money
 from orchestrator.planning.positions import AssetClass, Lot, Portfolio, Position, Security, TaxTreatment, totals
 
 _PERIOD_DAYS = {"1mo": 28, "1y": 360, "5y": 1800}
@@ -25,7 +25,7 @@ class GivenHolding(Entry):
     """A holding, or one lot of it. Give either its quantity or its value."""
 
     ticker: Ticker
-    quantity: Annotated[float | None, Figure("Number of shares", SHARES, 1e-8, 1e12)] = None
+    quantity: Annotated[float | None, NumericArgument("Number of shares", SHARES, 1e-8, 1e12)] = None
     value: Annotated[float | None, money("Market value", low=0.01)] = None
     cost: Annotated[float | None, money("What all these shares cost")] = None
     acquired: date | None = Field(None, description="When they were bought.")

@@ -17,7 +17,7 @@ from advisor_core.facts import FactSheet, label_of
 from advisor_core.skills import AnySkill
 from orchestrator.planning import time_value
 from orchestrator.planning.household import Household
-from orchestrator.planning.inputs import MONEY, Figure
+from orchestrator.planning.inputs import MONEY, NumericArgument
 from orchestrator.storage import profiles
 
 GIVEN = "Your input"
@@ -58,14 +58,14 @@ P = TypeVar("P", bound=Plan)
 
 
 @cache
-def _figures(tool: AnySkill) -> dict[str, tuple[Figure, object]]:
+def _figures(tool: AnySkill) -> dict[str, tuple[NumericArgument, object]]:
     """Each numeric argument's declaration and default."""
     hints = get_type_hints(tool.function, include_extras=True)
     return {
         name: (mark, parameter.default)
         for name, parameter in inspect.signature(tool.function).parameters.items()
         for mark in getattr(hints[name], "__metadata__", ())
-        if isinstance(mark, Figure)
+        if isinstance(mark, NumericArgument)
     }
 
 

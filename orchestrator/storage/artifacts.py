@@ -9,8 +9,8 @@ from google.adk.sessions import State
 from google.genai import types
 from sqlalchemy import ColumnElement, Row, Select, delete, func, select
 
-from advisor_core.database import transaction, upsert
-from advisor_core.sessions import SHARED, rows_of
+from advisor_core.agents.sessions import SHARED, rows_of
+from advisor_core.db.database import transaction, upsert
 from orchestrator.storage.tables import ATTACHMENT, artifacts
 
 _DESCRIPTION = (artifacts.c.filename, artifacts.c.version, artifacts.c.saved_at, artifacts.c.details)

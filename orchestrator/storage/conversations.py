@@ -7,12 +7,12 @@ from google.adk.sessions import Session
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
-from advisor_core.database import transaction
+from advisor_core.agents.history import TRACE, text_of
+from advisor_core.agents.sessions import DatabaseSessions, conversations
+from advisor_core.agents.usage import Step
+from advisor_core.db.database import transaction
 from advisor_core.errors import BadInput, NotFound
-from advisor_core.models.history import TRACE, text_of
-from advisor_core.models.usage import Step
 from advisor_core.owners import current_owner
-from advisor_core.sessions import DatabaseSessions, conversations
 from orchestrator.storage import APP_NAME
 from orchestrator.storage.erasure import erase_conversation
 

@@ -5,11 +5,11 @@ import json
 from sqlalchemy import ColumnElement, delete, func, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from advisor_core import database, schema
+from advisor_core.agents.sessions import conversations, rows_of, states
+from advisor_core.db import database, schema
 from advisor_core.market.cache import market_cache
 from advisor_core.owners import LOCAL_OWNER, context_mark, current_owner
-from advisor_core.serving.tables import delete_tasks, tasks
-from advisor_core.sessions import conversations, rows_of, states
+from advisor_core.serving.tasks.tables import delete_tasks, tasks
 from orchestrator.analysts.settings import ANALYSTS
 from orchestrator.storage import APP_NAME
 from orchestrator.storage.tables import artifacts

@@ -11,9 +11,9 @@ from google.adk.sessions import Session
 from google.genai import types
 from sqlalchemy import case, literal, select
 
-from advisor_core.database import transaction
-from advisor_core.models.relevance import keywords
-from advisor_core.sessions import events, write_event, write_session
+from advisor_core.agents.relevance import keywords
+from advisor_core.agents.sessions import events, write_event, write_session
+from advisor_core.db.database import transaction
 
 MAX_MEMORIES = 20
 MAX_KEYWORDS = 12

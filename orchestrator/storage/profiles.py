@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sqlalchemy import Column, Table, Text, select
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.owners import current_owner
 from orchestrator import ledger
 from orchestrator.planning.household import FinancialProfile, Household, RiskProfile

@@ -6,13 +6,12 @@ from datetime import UTC, datetime
 from pydantic import BaseModel, Field
 from sqlalchemy import Column, ColumnElement, and_, delete, select
 
-from advisor_core.database import erasing, transaction
+from advisor_core.db.database import erasing, transaction
 from advisor_core.errors import NotFound
 from advisor_core.market.tickers import normalize
 from advisor_core.owners import current_owner
 from orchestrator.storage import APP_NAME
-from orchestrator.storage.tables import artifacts
-from orchestrator.tracking.tables import batch_progress
+from orchestrator.storage.tables import artifacts, batch_progress
 
 _PREFIX, _SUFFIX = "user:", "_investment_advice.md"
 

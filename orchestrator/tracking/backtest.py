@@ -12,7 +12,7 @@ from orchestrator.analysts import quotes
 from orchestrator.analysts.caveats import with_caveats
 from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
-from orchestrator.tracking.calls import Call
+from orchestrator.storage.calls import Call
 from orchestrator.tracking.outcomes import SLACK, YEAR
 from orchestrator.tracking.record import score
 from orchestrator.tracking.scorecard import scorecard

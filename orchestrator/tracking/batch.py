@@ -9,20 +9,20 @@ from collections.abc import Callable, Sequence
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, delete, select
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.errors import AdvisorError, BadInput, NoData
 from advisor_core.messages import SEC
 from advisor_core.owners import current_owner
-from orchestrator.advice.documents.summary import warnings
-from orchestrator.advice.documents.writer import Writer
+from orchestrator.advice.rendering.summary import warnings
+from orchestrator.advice.rendering.writer import Writer
 from orchestrator.analysts.caveats import Flag, flag_of
 from orchestrator.conversation.requests import Advise
 from orchestrator.conversation.updates import Notice, Reported, Update
 from orchestrator.runtime import Runtime
+from orchestrator.storage.calls import Call
 from orchestrator.storage.reports import load_json
-from orchestrator.tracking.calls import Call
-from orchestrator.tracking.saving import NotSaved
-from orchestrator.tracking.tables import batch_progress
+from orchestrator.storage.saving import NotSaved
+from orchestrator.storage.tables import batch_progress
 
 RESUMABLE_SECONDS = 12 * 3600
 """After this, the reports already made would be ranked against ones on newer prices."""

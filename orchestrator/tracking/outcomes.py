@@ -7,7 +7,7 @@ import numpy as np
 
 from orchestrator.planning.market_history import Floats
 from orchestrator.planning.performance import Prices
-from orchestrator.tracking.calls import Call
+from orchestrator.storage.calls import Call
 
 YEAR = timedelta(365)
 SLACK = timedelta(7)

@@ -10,7 +10,7 @@ from advisor_core.facts import FactSheet
 from advisor_core.units import COUNT, FRACTION
 from orchestrator.analysts import quotes
 from orchestrator.analysts.caveats import with_caveats
-from orchestrator.tracking.calls import Call, stored_calls
+from orchestrator.storage.calls import Call, stored_calls
 from orchestrator.tracking.outcomes import YEAR, Outcome, outcome_of, usual_return
 from orchestrator.tracking.scorecard import scorecard
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from advisor_core.errors import BadInput
 from advisor_core.market.tickers import is_symbol, normalize
-from orchestrator.imports import grid
+from orchestrator.ledger.imports import grid
 
 _HEADING = re.compile(r"(?:stock |yahoo )?(?:ticker|symbol)s?(?: symbol)?:?", re.IGNORECASE)
 _COMMENT_LINE = re.compile(r"(?m)^\ufeff?[ \t]*#(?![,;\t|]).*$")

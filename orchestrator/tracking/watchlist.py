@@ -6,24 +6,24 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, delete, select, update
 
-from advisor_core import database
 from advisor_core.briefs.financials import Filing
+from advisor_core.db import database
 from advisor_core.display import show
 from advisor_core.errors import AdvisorError, NotFound
 from advisor_core.facts import Fact
 from advisor_core.market.tickers import normalize
 from advisor_core.messages import SEC, Cause, Caveat
 from advisor_core.owners import current_owner
-from orchestrator.advice.markdown import render
 from orchestrator.advice.profile import Profile
 from orchestrator.advice.rating import Rating
+from orchestrator.advice.rendering.markdown import render
 from orchestrator.advice.report import Report
 from orchestrator.analysts import quotes
 from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
+from orchestrator.storage.saving import NotSaved, OwnArtifacts, save_report
+from orchestrator.storage.tables import watchlist
 from orchestrator.tracking.outcomes import YEAR, growth
-from orchestrator.tracking.saving import NotSaved, OwnArtifacts, save_report
-from orchestrator.tracking.tables import watchlist
 
 Side = Literal["below", "inside", "above"]
 Kind = Literal["rating", "filing", "price"]

@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import Depends, FastAPI
 from pydantic.json_schema import models_json_schema
 
-from advisor_core.serving.access import KEY_HEADER, Access
+from advisor_core.serving.access.gate import KEY_HEADER, Access
 from orchestrator.web import assets
 from orchestrator.web.api import (
     analysts,

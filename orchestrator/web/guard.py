@@ -5,8 +5,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from advisor_core.serving.access import Access
-from advisor_core.serving.refusals import Refusal
+from advisor_core.serving.access.gate import Access
+from advisor_core.serving.access.refusals import Refusal
 
 API = "/api"
 COOKIE = "advisor_session"

@@ -12,8 +12,8 @@ from advisor_core.facts import Fact
 from orchestrator.advice.assumptions import ADJUSTABLE
 from orchestrator.advice.report import Report
 from orchestrator.analysts.caveats import Flag, flag_of
-from orchestrator.conversation.workflows import Dossier
 from orchestrator.specialists.worksheet import Plan
+from orchestrator.tools.workflows import Dossier
 from orchestrator.web import prose
 from orchestrator.web.prose import Element
 

@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from advisor_core.briefs.research import Study
+from advisor_core.briefs.studies import Study
 from advisor_core.errors import BadInput, SourceDown
 from advisor_core.market.lookup import resolve
 from advisor_core.market.market import market_for

@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from advisor_core.briefs.research import Span, Study, Tickers
+from advisor_core.briefs.studies import Span, Study, Tickers
 from advisor_core.errors import BadInput, NoData
 from advisor_core.market.history import History
 from advisor_core.market.lookup import resolve

@@ -1,6 +1,6 @@
 """A security's dividend: its yield, and its record of raises and cuts."""
 
-from advisor_core.briefs.research import Study
+from advisor_core.briefs.studies import Study
 from advisor_core.market.history import History
 from advisor_core.market.lookup import resolve
 from advisor_core.market.market import market_for

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from advisor_core.answers import Table
-from advisor_core.briefs.research import Study
+from advisor_core.briefs.studies import Study
 from advisor_core.display import show
 from advisor_core.facts import FactSheet, label_of
 from advisor_core.market.market import Market

@@ -3,7 +3,7 @@
 import asyncio
 import re
 
-from advisor_core.briefs.research import Study
+from advisor_core.briefs.studies import Study
 from advisor_core.errors import AdvisorError, NoData, SourceDown
 from advisor_core.market.history import History
 from advisor_core.market.market import Market, market_for

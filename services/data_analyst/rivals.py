@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from advisor_core.briefs.research import Study, Tickers
+from advisor_core.briefs.studies import Study, Tickers
 from advisor_core.errors import AdvisorError, BadInput
 from advisor_core.market.lookup import resolve
 from advisor_core.market.market import Market, market_for

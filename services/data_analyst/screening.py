@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from advisor_core.briefs.research import Criteria, Limit, Order, Study
+from advisor_core.briefs.studies import Criteria, Limit, Order, Study
 from advisor_core.market.market import market_for
 from advisor_core.market.records import Listing, Screen
 from advisor_core.skills import skill

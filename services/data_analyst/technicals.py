@@ -1,6 +1,6 @@
 """What a price chart says: trend, momentum and how stretched the price is."""
 
-from advisor_core.briefs.research import Study
+from advisor_core.briefs.studies import Study
 from advisor_core.market.history import History
 from advisor_core.market.lookup import resolve
 from advisor_core.market.market import market_for

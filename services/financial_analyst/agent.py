@@ -1,6 +1,6 @@
 """The financial analyst's ADK agent."""
 
-from advisor_core.analyst_agent import build_agent
+from advisor_core.agents.analyst import build_agent
 from financial_analyst.skills import ANALYST
 
 root_agent = build_agent(ANALYST)

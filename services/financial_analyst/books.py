@@ -29,18 +29,18 @@ class Period(NamedTuple):
     months: int
 
 
-class Figure(NamedTuple):
+class LineValue(NamedTuple):
     """A line's value for one period."""
 
     value: float
     source: str
     url: str | None = None
     """The filing that holds it, if it was read from one."""
-    rival: "Figure | None" = None
+    rival: "LineValue | None" = None
     """The other source's figure, where both have one."""
 
 
-Books = dict[Period, dict[str, Figure]]
+Books = dict[Period, dict[str, LineValue]]
 
 _YAHOO_FLOWS = [(name, line.yahoo.split(), line.outflow) for name, line in FLOWS.items()]
 _YAHOO_BALANCES = [(name, line.yahoo.split(), line.outflow) for name, line in BALANCE.items()]
@@ -52,7 +52,7 @@ def add_yahoo(books: Books, column: Column, source: str) -> None:
         for name, keys, outflow in lines:
             if key := next((key for key in keys if key in column.lines), None):
                 value = 0 - column.lines[key] if outflow else column.lines[key]
-                books.setdefault(Period(column.end, months), {}).setdefault(name, Figure(value, source))
+                books.setdefault(Period(column.end, months), {}).setdefault(name, LineValue(value, source))
 
 
 def differ(one: float, other: float, per_share: bool = False) -> bool:
@@ -101,7 +101,7 @@ class Accounts:
     trailing: Books = field(default_factory=dict)
     """Yahoo's own sums for the last twelve months."""
     latest_filing: Filing | None = None
-    market_value: Figure | None = None
+    market_value: LineValue | None = None
     """Today's, in the currency of the statements."""
     day: date = field(default_factory=date.today)
     """The day that the analysis speaks of: that of the last price, or the past date that was asked for."""

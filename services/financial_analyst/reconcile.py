@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from financial_analyst.books import SAME_PERIOD_DAYS, Books, Figure, Period, differ, latest
+from financial_analyst.books import SAME_PERIOD_DAYS, Books, LineValue, Period, differ, latest
 from financial_analyst.lines import LINES
 
 INCOMPLETE_BELOW = 0.95
@@ -86,7 +86,7 @@ def _settle_leases(filed: Books, with_leases: bool) -> None:
             figures.pop("lease_liabilities", None)
         elif debt and leases:
             source = debt.source.removesuffix(", from several tags") + ", borrowings and leases"
-            figures["total_debt"] = Figure(debt.value + leases.value, source, debt.url)
+            figures["total_debt"] = LineValue(debt.value + leases.value, source, debt.url)
         elif leased_from and period > leased_from:
             figures.pop("total_debt", None)
 

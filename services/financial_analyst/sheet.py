@@ -9,7 +9,7 @@ from typing import NamedTuple
 from advisor_core.answers import Table
 from advisor_core.facts import FactSheet, label_of
 from advisor_core.units import SHARES
-from financial_analyst.books import Accounts, Figure, Period, differ, find
+from financial_analyst.books import Accounts, LineValue, Period, differ, find
 from financial_analyst.lines import LINES
 
 _NOT_SHOWN = "–"
@@ -45,12 +45,12 @@ class StatementSheet(FactSheet):
         """The unit of a statement line."""
         return SHARES if LINES[line].measure == "shares" else self.currency
 
-    def figures(self, end: date, months: int) -> dict[str, Figure]:
+    def figures(self, end: date, months: int) -> dict[str, LineValue]:
         """The figures of the period that ends at about that day."""
         period = find(self.accounts.books, end, months)
         return self.accounts.books[period] if period else {}
 
-    def enter(self, line: str, column: Column, figure: Figure) -> str:
+    def enter(self, line: str, column: Column, figure: LineValue) -> str:
         """Record a figure, and the other source's where they differ. Returns its id."""
         fact_id, label, unit = line + column.suffix, LINES[line].label + column.caption, self.unit(line)
         self.record(fact_id, figure.value, unit, column.end, figure.source, label, figure.url)
@@ -58,7 +58,7 @@ class StatementSheet(FactSheet):
             self.set_beside(fact_id, figure.rival)
         return fact_id
 
-    def set_beside(self, fact_id: str, rival: Figure) -> None:
+    def set_beside(self, fact_id: str, rival: LineValue) -> None:
         """Record the other source's figure for a fact, if they differ."""
         used = self[fact_id]
         if differ(used.value, rival.value, per_share=fact_id.startswith("eps_")):

@@ -17,7 +17,7 @@ from financial_analyst.books import (
     YAHOO_KNOWN_AFTER,
     Accounts,
     Books,
-    Figure,
+    LineValue,
     add_yahoo,
     find,
     latest,
@@ -103,17 +103,17 @@ def _identify(ticker: str, listing: Listing | None, as_of: date | None) -> Accou
     return Accounts(listing.symbol, listing.name, listing.statement_currency, listing.sector, listing.industry, day=day)
 
 
-async def _market_value(listing: Listing, currency: str, market: Market) -> Figure | None:
+async def _market_value(listing: Listing, currency: str, market: Market) -> LineValue | None:
     """The market cap in that currency."""
     if not listing.market_cap:
         return None
     if listing.currency == currency:
-        return Figure(listing.market_cap, market.source)
+        return LineValue(listing.market_cap, market.source)
     with suppress(SourceDown, NoData):  # Altman's model for book value then stands in, and the answer names the model
         # The pair that the data analyst asks for, so that a report costs one request for both.
         if rates := await market.history_if_any(f"{currency}{listing.currency}=X"):
             source = f"{market.source}, converted from {listing.currency} at the rate of {rates.dates[-1]}"
-            return Figure(listing.market_cap / float(rates.closes[-1]), source)
+            return LineValue(listing.market_cap / float(rates.closes[-1]), source)
     return None
 
 

@@ -10,9 +10,9 @@ from rich.console import Console
 
 from advisor_core.briefs.news import NewsBrief, Story
 from orchestrator.advice.diff import compare
-from orchestrator.advice.documents.html import render_html
-from orchestrator.advice.markdown import render
 from orchestrator.advice.profile import Profile
+from orchestrator.advice.rendering.html import render_html
+from orchestrator.advice.rendering.markdown import render
 from orchestrator.advice.report import Report, build_report
 from orchestrator.advice.verify import problems
 from orchestrator.cli.rich_markdown import WholeMarkdown

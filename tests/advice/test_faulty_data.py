@@ -12,7 +12,7 @@ from orchestrator.advice.gather import gather
 from orchestrator.advice.report import Report, build_report
 from orchestrator.advice.verify import problems
 from orchestrator.analysts import client
-from orchestrator.conversation.narrative import finding_of
+from orchestrator.tools.narrative import finding_of
 from tests.support.briefs import NEUTRAL
 from tests.support.recordings import MARKET
 from tests.support.standin.companies import company

@@ -7,8 +7,8 @@ from datetime import date
 import pytest
 from pytest import approx
 
-from advisor_core import database
-from orchestrator.advice.markdown import render
+from advisor_core.db import database
+from orchestrator.advice.rendering.markdown import render
 from orchestrator.advice.report import build_report
 from orchestrator.advice.verify import problems
 from tests.support.briefs import NEUTRAL, briefs_on

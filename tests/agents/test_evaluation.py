@@ -7,7 +7,7 @@ import pytest
 from google.genai.types import FunctionCall
 
 from advisor_core.errors import AdvisorError, BadInput
-from orchestrator.conversation.dialogue import plain_advice
+from orchestrator.dialogue.routing import plain_advice
 from orchestrator.evaluation.cases import load_cases
 from orchestrator.evaluation.run import play, sandbox, score_model
 from orchestrator.evaluation.scoring import call_faults

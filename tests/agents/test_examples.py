@@ -1,6 +1,6 @@
 import runpy
 
-from advisor_core.models.history import text_of
+from advisor_core.agents.history import text_of
 from tests.agents.stranger import Caller
 from tests.support.model_server import ToolCall
 from tests.support.recordings import ROOT

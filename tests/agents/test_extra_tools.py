@@ -5,7 +5,7 @@ import pytest
 from a2a.types import Part
 
 from advisor_core.errors import BadInput
-from orchestrator.extra_tools.settings import ExtraSettings
+from orchestrator.tools.remote.settings import ExtraSettings
 from tests.agents import weather_server
 from tests.agents.stranger import asks, listening, says
 from tests.support.model_server import ToolCall

@@ -8,8 +8,8 @@ from google.adk.models.lite_llm import LiteLlm
 from google.genai import types
 from starlette.responses import PlainTextResponse
 
+from advisor_core.agents.history import text_of
 from advisor_core.errors import BadInput
-from advisor_core.models.history import text_of
 from orchestrator.analysts import proxy, remote
 from orchestrator.analysts.proxy import data_of, data_part, proxy_agent
 from tests.agents.stranger import Caller, asks, listening, says

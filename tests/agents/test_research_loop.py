@@ -5,10 +5,10 @@ from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Route
 
+from advisor_core.agents.turn import Turn
 from advisor_core.facts import FactSheet
-from advisor_core.models.turn import Turn
 from orchestrator.conversation.requests import RunTool
-from orchestrator.research import web
+from orchestrator.tools.research import web
 from tests.agents.stranger import listening
 from tests.support.model_server import ToolCall
 from tests.support.recordings import recording

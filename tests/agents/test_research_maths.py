@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from advisor_core.errors import BadInput
 from advisor_core.facts import Fact, FactSheet
 from advisor_core.figure_check.figures import find_figures
-from orchestrator.research.calculator import calculate, own_id
-from orchestrator.research.ranking import rank
-from orchestrator.research.topics import TOPICS, topics_in
+from orchestrator.tools.research.calculator import calculate, own_id
+from orchestrator.tools.research.ranking import rank
+from orchestrator.tools.research.topics import TOPICS, topics_in
 
 
 def fact(value, unit="ratio"):

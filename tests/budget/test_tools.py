@@ -3,8 +3,9 @@ import pytest
 from pytest import approx
 
 from advisor_core.errors import BadInput
-from orchestrator import imports, ledger
-from orchestrator.planning.budget.categories import Category
+from orchestrator import ledger
+from orchestrator.ledger import imports
+from orchestrator.ledger.categories import Category
 from orchestrator.specialists.budget import SPECIALIST, monthly_averages
 from tests.support.servers import analysts  # noqa: F401
 

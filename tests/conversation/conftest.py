@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from advisor_core.sessions import DatabaseSessions
+from advisor_core.agents.sessions import DatabaseSessions
 from orchestrator.conversation.requests import Say
 from orchestrator.runtime import Runtime
 from orchestrator.storage import APP_NAME

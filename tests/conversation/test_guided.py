@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from advisor_core.answers import Answer
-from advisor_core.database import transaction
+from advisor_core.db.database import transaction
 from advisor_core.errors import BadInput, UnknownTicker
 from advisor_core.skills import Expert, skill
 from orchestrator.advice.profile import Profile

@@ -4,15 +4,15 @@ from datetime import date
 
 import pytest
 
-from advisor_core.analyst_agent import converse
+from advisor_core.agents.analyst import converse
+from advisor_core.agents.history import without_account_numbers
+from advisor_core.agents.prose import LEFT_OUT
+from advisor_core.agents.sessions import DatabaseSessions
+from advisor_core.agents.settings import chosen_model
 from advisor_core.answers import Answer
 from advisor_core.errors import BadInput, SourceDown
 from advisor_core.facts import FactSheet
 from advisor_core.market.tickers import Ticker
-from advisor_core.models.history import without_account_numbers
-from advisor_core.models.prose import LEFT_OUT
-from advisor_core.models.settings import chosen_model
-from advisor_core.sessions import DatabaseSessions
 from advisor_core.skills import Expert, skill
 from tests.support.model_server import ToolCall, scripted_model
 

@@ -6,11 +6,11 @@ from contextlib import aclosing
 import pytest
 from google.genai import types
 
-from advisor_core.models.failures import ModelError
-from advisor_core.models.prose import plain_request
-from advisor_core.models.provider import generate, whole_reply
-from advisor_core.models.turn import Turn
-from orchestrator.conversation.toolbox import TOOLS
+from advisor_core.agents.failures import ModelError
+from advisor_core.agents.prose import plain_request
+from advisor_core.agents.provider import generate, whole_reply
+from advisor_core.agents.turn import Turn
+from orchestrator.tools.registry import TOOLS
 from tests.support.model_server import ToolCall, count_tokens
 from tests.support.providers import KEEP_ALIVE, Refusal, speaking_provider
 
@@ -23,8 +23,8 @@ WITHDRAWN = "This model models/gemini-flash-latest is no longer available."
 
 @pytest.fixture
 def provider(monkeypatch):
-    monkeypatch.setattr("advisor_core.models.settings._retired", set())
-    monkeypatch.setattr("advisor_core.models.thinking._seen_unopened", set())
+    monkeypatch.setattr("advisor_core.agents.settings._retired", set())
+    monkeypatch.setattr("advisor_core.agents.thinking._seen_unopened", set())
     with speaking_provider() as server:
         monkeypatch.setenv("ADVISOR_MODEL_API_BASE", server.url)
         monkeypatch.setenv("OLLAMA_API_BASE", server.url)  # where LiteLLM looks a model up

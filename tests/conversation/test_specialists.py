@@ -2,13 +2,13 @@
 
 import pytest
 
-from orchestrator import imports
 from orchestrator.agent import root_agent
-from orchestrator.conversation.arguments import read_arguments
-from orchestrator.conversation.phrases import best_match, patterns
 from orchestrator.conversation.requests import RunTool
-from orchestrator.conversation.toolbox import TOOLS
+from orchestrator.language.phrases import best_match, patterns
+from orchestrator.ledger import imports
 from orchestrator.specialists import SPECIALISTS
+from orchestrator.tools.arguments import read_arguments
+from orchestrator.tools.registry import TOOLS
 from tests.support.model_server import ToolCall
 
 SKILLS = [skill for expert in SPECIALISTS for skill in expert.skills]

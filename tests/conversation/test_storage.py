@@ -8,10 +8,10 @@ from google.adk.events import Event, EventActions
 from google.adk.sessions.base_session_service import GetSessionConfig
 from google.genai import types
 
+from advisor_core.agents.history import message, text_of
+from advisor_core.agents.sessions import DatabaseSessions
 from advisor_core.errors import NotFound
-from advisor_core.models.history import message, text_of
 from advisor_core.owners import acting_as
-from advisor_core.sessions import DatabaseSessions
 from orchestrator.storage import APP_NAME, conversations, reports
 from orchestrator.storage.artifacts import DatabaseArtifacts
 from orchestrator.storage.memory import DatabaseMemory

@@ -7,8 +7,8 @@ from contextlib import aclosing
 import pytest
 
 from orchestrator.advice.profile import Profile
-from orchestrator.conversation.dialogue import plain_advice
 from orchestrator.conversation.requests import Advise, Say
+from orchestrator.dialogue.routing import plain_advice
 from orchestrator.storage import reports
 from tests.support.model_server import ToolCall
 

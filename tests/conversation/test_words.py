@@ -2,10 +2,10 @@
 
 import pytest
 
-from orchestrator.conversation.arguments import read_arguments, read_value
-from orchestrator.conversation.phrases import language_of, says
-from orchestrator.conversation.profile_words import FIELDS, mentioned, stated
-from orchestrator.conversation.toolbox import TOOLS
+from orchestrator.language.phrases import language_of, says
+from orchestrator.tools.arguments import read_arguments, read_value
+from orchestrator.tools.profile import FIELDS, mentioned, stated
+from orchestrator.tools.registry import TOOLS
 
 
 @pytest.mark.parametrize(

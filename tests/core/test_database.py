@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 from sqlalchemy import text
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.errors import BadInput
 
-OPEN = "from advisor_core import console, database; console.run_async(database.engine())"
+OPEN = "from advisor_core import console; from advisor_core.db import database; console.run_async(database.engine())"
 
 
 async def test_processes_that_start_together_migrate_once():

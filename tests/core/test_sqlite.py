@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from advisor_core import sqlite
+from advisor_core.db import sqlite
 
 
 @pytest.fixture

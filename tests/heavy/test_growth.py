@@ -7,10 +7,10 @@ from decimal import Decimal
 
 import pytest
 
-from advisor_core import database, sqlite
-from orchestrator import imports, ledger
-from orchestrator.imports import margins
-from orchestrator.ledger import store
+from advisor_core.db import database, sqlite
+from orchestrator import ledger
+from orchestrator.ledger import imports, store
+from orchestrator.ledger.imports import margins
 from orchestrator.ledger.records import Transaction
 from orchestrator.planning.budget.flows import classify
 from orchestrator.planning.budget.recurring import find_recurring

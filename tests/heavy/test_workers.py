@@ -12,10 +12,10 @@ import pytest
 
 from advisor_core.errors import AdvisorError, BadInput
 from advisor_core.owners import acting_as
-from orchestrator import imports, ledger
+from orchestrator import ledger
 from orchestrator.heavy import TooBusy, in_workers
 from orchestrator.heavy.pool import BYTES_A_PLACE, PLACES_AN_OWNER, WORKERS_AN_OWNER
-from orchestrator.ledger import store
+from orchestrator.ledger import imports, store
 from orchestrator.specialists import SPECIALISTS
 from orchestrator.specialists.worksheet import MissingInput
 from tests.heavy import jobs
@@ -32,7 +32,7 @@ SPENDING = {"monthly_income": 4000, "expenses": {"rent": 1500}}
 @pytest.fixture
 async def workers(monkeypatch):
     monkeypatch.setenv("ADVISOR_DEMO", "1")
-    with in_workers("orchestrator.specialists", "orchestrator.imports", jobs.__name__):
+    with in_workers("orchestrator.specialists", "orchestrator.ledger.imports", jobs.__name__):
         yield
 
 
@@ -125,7 +125,7 @@ async def test_tools_answer_the_same_from_a_worker(monkeypatch):
             replies = [await site.post(f"tools/{name}", json=given) for name, given in questions.items()]
             return [reply.raise_for_status().json() for reply in replies]
 
-        with in_workers("orchestrator.specialists", "orchestrator.imports"):
+        with in_workers("orchestrator.specialists", "orchestrator.ledger.imports"):
             assert await store.is_small()
             assert (await site.upload("portfolio", trades))["added"] == store.SMALL_ROWS + 1
             assert not await store.is_small()
@@ -162,4 +162,4 @@ async def test_work_ends_when_its_caller_goes(workers, way):
         else:
             request.cancel()
         await eventually(lambda: not found[0].is_running())
-        assert await ledger.imports() == []
+        assert await ledger.past_imports() == []

@@ -2,7 +2,7 @@ from textwrap import dedent
 
 import pytest
 
-from orchestrator import imports
+from orchestrator.ledger import imports
 
 
 @pytest.fixture

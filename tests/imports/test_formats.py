@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orchestrator import ledger
-from orchestrator.imports import dates, grid, numbers
+from orchestrator.ledger.imports import dates, grid, numbers
 
 BANK_OFX = """<?xml version="1.0"?><?OFX OFXHEADER="200" VERSION="220"?>
 <OFX><CREDITCARDMSGSRSV1><CCSTMTTRNRS><CCSTMTRS><CURDEF>EUR</CURDEF>

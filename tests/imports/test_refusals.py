@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orchestrator import imports, ledger
-from orchestrator.imports import files
-from orchestrator.imports.reading import Reading
+from orchestrator import ledger
+from orchestrator.ledger import imports
+from orchestrator.ledger.imports import files
+from orchestrator.ledger.imports.reading import Reading
 from tests.imports.test_banks import BANKS
 from tests.imports.test_brokers import BROKERS
 from tests.imports.test_formats import BANK_OFX, BROKER_OFX
@@ -68,7 +69,7 @@ async def test_a_file_that_cannot_be_read_safely_changes_nothing(load, kind, con
         await load(kind, content)
     assert str(refusal.value).startswith("file.csv")
     assert str(refusal.value).endswith("Nothing was imported.")
-    assert await ledger.imports() == await ledger.accounts() == []
+    assert await ledger.past_imports() == await ledger.accounts() == []
 
 
 @pytest.mark.parametrize(("order", "first"), [("dmy", "2025-02-01"), ("mdy", "2025-01-02")])
@@ -127,7 +128,7 @@ async def test_a_preview_shows_the_columns_of_a_refused_file_and_saves_nothing()
     ]
     corrected = await imports.preview("budget", UNKNOWN.encode(), "bank.csv", imports.Options(columns={"3": "amount"}))
     assert (corrected.refused, corrected.added, str(corrected.sample[0].amount)) == (None, 2, "-1.50")
-    assert await ledger.imports() == []
+    assert await ledger.past_imports() == []
     assert (await imports.preview("budget", UNKNOWN.encode(), "bank.csv")).refused
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from orchestrator import imports
+from orchestrator.ledger import imports
 from tests.support.recordings import SHARED, needs_shared
 
 SAMPLES = SHARED / "imports"

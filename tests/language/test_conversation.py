@@ -4,10 +4,9 @@ import re
 
 import pytest
 
-from orchestrator.conversation.profile import questions
-from orchestrator.conversation.profile_words import FIELDS
 from orchestrator.conversation.requests import Say
 from orchestrator.runtime import Runtime
+from orchestrator.tools.profile import FIELDS, questions
 from scripts.missing_translations import TRANSLATED
 
 PROFILES = [("growth", "conservative", "short"), ("income", "neutral", "medium"), ("trading", "aggressive", "long")]

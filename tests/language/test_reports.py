@@ -8,9 +8,9 @@ from itertools import product
 import pytest
 
 from advisor_core.figure_check import Evidence, check
-from orchestrator.advice.documents.html import render_html
-from orchestrator.advice.markdown import render
 from orchestrator.advice.profile import Profile
+from orchestrator.advice.rendering.html import render_html
+from orchestrator.advice.rendering.markdown import render
 from orchestrator.advice.report import build_report
 from orchestrator.language.catalogue import catalogue
 from orchestrator.language.templates import PLACEHOLDER

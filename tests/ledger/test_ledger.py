@@ -8,8 +8,8 @@ import pytest
 
 from advisor_core.errors import BadInput, NotFound
 from advisor_core.owners import acting_as
-from orchestrator import imports, ledger
-from orchestrator.ledger import export
+from orchestrator import ledger
+from orchestrator.ledger import export, imports
 
 COFFEE = "2025-03-05,Coffee,-4.75"
 
@@ -60,7 +60,7 @@ async def test_undoing_an_import_keeps_what_another_file_also_had(either_databas
 async def test_two_uploads_of_one_file_at_once_count_once(either_database):
     results = await asyncio.gather(*(bank("2025-03-01,Rent,-900.00", COFFEE) for _ in range(4)))
     assert sorted(result.added for result in results) == [0, 0, 0, 2]
-    assert len(await ledger.imports()) == 1
+    assert len(await ledger.past_imports()) == 1
 
 
 async def test_an_owner_sees_and_undoes_only_their_own(either_database):
@@ -175,7 +175,7 @@ async def test_a_holding_can_be_added_to_corrected_and_removed():
 async def test_an_impossible_edit_is_refused(arguments, message):
     with pytest.raises(BadInput, match=message):
         await ledger.set_holding(**{"ticker": "VTI", "quantity": Decimal(1)} | arguments)
-    assert await ledger.imports() == []
+    assert await ledger.past_imports() == []
 
 
 async def test_a_renamed_account_keeps_its_type_and_its_later_files():

@@ -6,9 +6,9 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from advisor_core import database
 from advisor_core.answers import Answer
 from advisor_core.caveats import watch_caveats
+from advisor_core.db import database
 from advisor_core.errors import NoData, SourceDown
 from advisor_core.market import cache
 from advisor_core.market.cache import cached
@@ -87,7 +87,7 @@ async def test_a_hundred_callers_cost_what_one_does(standin, monkeypatch, tmp_pa
 
 FETCHER = """
 import asyncio, sys
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.market import yahoo
 from advisor_core.market.market import Market
 

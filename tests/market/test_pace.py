@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.errors import RateLimited, SourceDown
 from advisor_core.market import pace
 from advisor_core.market.market import Market

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from mcp import Client, StdioServerParameters
 
-from orchestrator.conversation.toolbox import TOOLS
+from orchestrator.tools.registry import TOOLS
 from tests.support.servers import BIN, PATIENCE
 
 

@@ -9,11 +9,11 @@ from unittest.mock import patch
 from mcp import Client
 
 from advisor_core.errors import AdvisorError
-from advisor_core.serving.mcp_server import McpServer
-from orchestrator.advice.documents.html import render_html
+from advisor_core.serving.mcp.server import McpServer
+from orchestrator.advice.rendering.html import render_html
 from orchestrator.cli import advice_screen, batch_screen, chat_screen, tracking_screen
-from orchestrator.endpoint import as_agent
 from orchestrator.runtime import Runtime
+from orchestrator.server.endpoint import as_agent
 from orchestrator.web.turns.reply import TurnView
 from tests.support.wire import Wire, calls, cause, parts, state
 from tests.web.site import PROFILE

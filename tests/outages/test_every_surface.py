@@ -7,12 +7,12 @@ from typing import NamedTuple
 import pytest
 from sqlalchemy import delete
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.market.source_state import source_states
 from orchestrator.conversation.requests import Advise
+from orchestrator.storage.calls import stored_calls
 from orchestrator.storage.reports import list_reports
 from orchestrator.tracking import watchlist
-from orchestrator.tracking.calls import stored_calls
 from tests.outages.conftest import STALE, TOO_OLD
 from tests.outages.surfaces import surfaces_of
 from tests.support.briefs import NEUTRAL

@@ -8,10 +8,10 @@ from advisor_core.messages import Cause
 from orchestrator.analysts.caveats import with_caveats
 from orchestrator.analysts.client import ask
 from orchestrator.conversation.requests import Advise, RunTool, Say
+from orchestrator.storage.calls import stored_calls
 from orchestrator.storage.reports import list_reports
 from orchestrator.tracking import watchlist
 from orchestrator.tracking.backtest import backtest
-from orchestrator.tracking.calls import stored_calls
 from orchestrator.tracking.record import track_record
 from tests.conversation.conftest import Chat, model  # noqa: F401
 from tests.outages.conftest import STALE, TOO_OLD

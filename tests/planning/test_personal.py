@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.errors import BadInput
 from advisor_core.owners import acting_as
-from orchestrator import imports
+from orchestrator.ledger import imports
 from orchestrator.planning import risk_scoring
 from orchestrator.planning.debt import repay
 from orchestrator.planning.household import Debt

@@ -8,8 +8,9 @@ import pytest
 from pytest import approx
 
 from advisor_core.errors import BadInput, NoData, NotFound, UnknownTicker
-from orchestrator import imports, ledger
+from orchestrator import ledger
 from orchestrator.analysts import client, quotes
+from orchestrator.ledger import imports
 from orchestrator.planning.look_through import FundContents, overlaps
 from orchestrator.specialists.position_size import position_guidance
 from tests.planning.support import figures, run, says, values

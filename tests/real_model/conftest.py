@@ -41,7 +41,7 @@ def real_model(tmp_path, monkeypatch):
     monkeypatch.setenv("ADVISOR_MODEL", "openai/smollm2")
     monkeypatch.setenv("ADVISOR_MODEL_API_BASE", f"http://127.0.0.1:{port}/v1")
     monkeypatch.setenv("ADVISOR_MODEL_TIMEOUT", "900")
-    monkeypatch.setattr("advisor_core.models.provider.MAX_OUTPUT_TOKENS", REPLY_TOKENS)
+    monkeypatch.setattr("advisor_core.agents.provider.MAX_OUTPUT_TOKENS", REPLY_TOKENS)
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
         try:
             wait_until(loaded, "llama.cpp to load the model")

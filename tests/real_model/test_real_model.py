@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from advisor_core.agents.settings import ModelSettings
 from advisor_core.display import show
-from advisor_core.models.settings import ModelSettings
 from orchestrator.advice.profile import Profile
 from orchestrator.conversation.requests import Advise, Say
 from tests.conversation.conftest import chat  # noqa: F401

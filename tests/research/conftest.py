@@ -1,10 +1,10 @@
 import pytest
 
 from orchestrator.analysts import client
-from orchestrator.specialists import research, stocks
+from orchestrator.specialists import discovery, stocks
 from tests.market.constructed import constructed_server, invented, yahoo  # noqa: F401
 
-TOOLS = {tool.name: tool for module in (research, stocks) for tool in module.SPECIALIST.skills}
+TOOLS = {tool.name: tool for module in (discovery, stocks) for tool in module.SPECIALIST.skills}
 
 
 @pytest.fixture

@@ -13,11 +13,11 @@ from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 
-from advisor_core import database
 from advisor_core.console import run_async
+from advisor_core.db import database
 from advisor_core.owners import acting_as
+from advisor_core.serving.access.keys import create_key
 from advisor_core.serving.analyst import installed_analyst
-from advisor_core.serving.keys import create_key
 from tests.support.postgres import running_postgres
 from tests.support.servers import serving_expert
 from tests.support.wire import Wire, calls

@@ -12,10 +12,10 @@ from typer.testing import CliRunner
 
 from advisor_core.errors import BadInput
 from advisor_core.owners import current_owner
-from advisor_core.serving import rates
-from advisor_core.serving.access import Access
-from advisor_core.serving.keys import create_key, revoke_key
-from advisor_core.serving.limits import nests_deeper
+from advisor_core.serving.access import gate
+from advisor_core.serving.access.gate import Access
+from advisor_core.serving.access.keys import create_key, revoke_key
+from advisor_core.serving.access.limits import nests_deeper
 from advisor_core.serving.settings import AccessSettings
 from orchestrator.cli.commands.keys import app as keys_command
 from tests.support.puppet import PUPPET
@@ -155,8 +155,8 @@ async def test_a_teams_limit_holds_across_its_keys_and_replicas_and_spares_other
 
 async def test_the_allowance_comes_back_with_time(monkeypatch):
     async def waits(now, count):
-        monkeypatch.setattr(rates.time, "time", lambda: now)
-        return [await rates.seconds_to_wait("service", "red", 3) for _ in range(count)]
+        monkeypatch.setattr(gate.time, "time", lambda: now)
+        return [await gate.seconds_to_wait("service", "red", 3) for _ in range(count)]
 
     assert await waits(1000, 4) == [0, 0, 0, 20]
     assert await waits(1025, 2) == [0, 15]

@@ -9,12 +9,12 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import select
 
-from advisor_core import backups, database, schema
-from advisor_core.backups import back_up, restore
+from advisor_core.db import backups, database, schema
+from advisor_core.db.backups import back_up, restore
 from advisor_core.errors import AdvisorError, BadInput, NotFound
 from advisor_core.market.sec_contact import contact, keep_contact
 from advisor_core.owners import acting_as
-from advisor_core.serving.keys import create_key
+from advisor_core.serving.access.keys import create_key
 from orchestrator import ledger
 from orchestrator.doctor import examine
 from tests.serving.stored_formats import STORED, TEAM, load_stored

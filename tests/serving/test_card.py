@@ -3,7 +3,7 @@ from a2a.compat.v0_3 import types as v0_3
 from a2a.types import AgentCard
 from google.protobuf.json_format import ParseDict
 
-from advisor_core.serving.keys import create_key
+from advisor_core.serving.access.keys import create_key
 from tests.support.wire import Wire
 
 CARD = "/.well-known/agent-card.json"

@@ -8,8 +8,8 @@ import pytest
 from advisor_core.answers import Answer
 from advisor_core.errors import AnalystDown, BadInput, UnknownTicker
 from advisor_core.serving import deadlines
+from advisor_core.serving.access.keys import create_key
 from advisor_core.serving.analyst import installed_analyst
-from advisor_core.serving.keys import create_key
 from orchestrator.analysts import client
 from tests.support.puppet import PUPPET
 from tests.support.servers import eventually, free_port, serving_expert

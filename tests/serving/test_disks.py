@@ -9,8 +9,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from advisor_core import database
-from advisor_core.serving.keys import create_key
+from advisor_core.db import database
+from advisor_core.serving.access.keys import create_key
 from orchestrator.doctor import examine
 from tests.serving.stored_formats import STORED, load_stored
 from tests.support.puppet import PUPPET

@@ -11,15 +11,15 @@ import pytest
 from sqlalchemy import MetaData, select, text, update
 from typer.testing import CliRunner
 
-from advisor_core import database, schema
+from advisor_core.agents.sessions import DatabaseSessions, states
 from advisor_core.briefs.news import NewsBrief
 from advisor_core.console import run_async
+from advisor_core.db import database, schema
 from advisor_core.errors import BadInput, NotFound
 from advisor_core.market.market import market_for
 from advisor_core.owners import acting_as
-from advisor_core.serving.keys import create_key
-from advisor_core.serving.tables import tasks
-from advisor_core.sessions import DatabaseSessions, states
+from advisor_core.serving.access.keys import create_key
+from advisor_core.serving.tasks.tables import tasks
 from advisor_core.skills import Expert, skill
 from orchestrator import ledger
 from orchestrator.cli.commands.store import app as store_commands

@@ -10,11 +10,11 @@ from mcp.client.auth.utils import extract_resource_metadata_from_www_auth
 from mcp.shared.auth import ProtectedResourceMetadata
 
 from advisor_core.errors import BadInput
-from advisor_core.serving import oidc
-from advisor_core.serving.access import Access
+from advisor_core.serving.access import oidc
+from advisor_core.serving.access.gate import Access
+from advisor_core.serving.access.keys import create_key
 from advisor_core.serving.analyst import as_agent
-from advisor_core.serving.keys import create_key
-from advisor_core.serving.mcp import mcp_route
+from advisor_core.serving.mcp.route import mcp_route
 from advisor_core.serving.settings import AccessSettings
 from tests.support.puppet import PUPPET
 from tests.support.servers import serving_expert

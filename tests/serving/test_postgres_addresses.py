@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import make_url, text
 
-from advisor_core import database, postgres
+from advisor_core.db import database, postgres
 from advisor_core.errors import AdvisorError
 
 SHOWN = text("SELECT current_setting('application_name'), current_setting('statement_timeout')")

@@ -6,9 +6,9 @@ import json
 import pytest
 from sqlalchemy import select, update
 
-from advisor_core import database
-from advisor_core.backups import back_up
-from advisor_core.serving.tables import push_configs
+from advisor_core.db import database
+from advisor_core.db.backups import back_up
+from advisor_core.serving.tasks.tables import push_configs
 from tests.support.puppet import PUPPET
 from tests.support.servers import eventually, serving_expert
 from tests.support.wire import Wire, says

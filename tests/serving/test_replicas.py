@@ -13,9 +13,9 @@ from a2a.server.cluster import TaskVersion
 from a2a.types import Task
 from sqlalchemy import func, select
 
-from advisor_core import database
-from advisor_core.serving import tables
-from advisor_core.serving.store import TaskStore
+from advisor_core.db import database
+from advisor_core.serving.tasks import tables
+from advisor_core.serving.tasks.store import TaskStore
 from tests.support.puppet import PUPPET
 from tests.support.servers import PATIENCE, eventually, serving_expert
 from tests.support.wire import Wire, calls, cause, parts, says, state

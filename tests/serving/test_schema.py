@@ -8,7 +8,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from advisor_core import database
+from advisor_core.db import database
 from advisor_core.owners import acting_as
 from advisor_core.serving.analyst import installed_analyst
 from orchestrator import ledger

@@ -7,7 +7,7 @@ import psutil
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from advisor_core.serving.keys import create_key
+from advisor_core.serving.access.keys import create_key
 from tests.support.servers import PATIENCE, running
 from tests.support.wire import Refused, Wire, calls, parts, says, state
 

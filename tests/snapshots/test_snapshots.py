@@ -7,16 +7,16 @@ from importlib.metadata import version
 import httpx
 import pytest
 
-from advisor_core.serving.access import Access
+from advisor_core.serving.access.gate import Access
 from advisor_core.serving.analyst import as_agent, installed_analyst
 from advisor_core.serving.card import DISTRIBUTION
 from advisor_core.serving.server import serving
 from advisor_core.serving.settings import AccessSettings
-from orchestrator import endpoint
-from orchestrator.advice.markdown import render
+from orchestrator.advice.rendering.markdown import render
 from orchestrator.analysts.settings import ANALYSTS
 from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
+from orchestrator.server import endpoint
 from orchestrator.web.app import Api
 from scripts.missing_translations import TRANSLATED
 from tests.support.briefs import NEUTRAL

@@ -74,7 +74,7 @@ async def crash(words: str) -> Answer:
 PUPPET = Expert("data_analyst", "An analyst for tests.", (wait, analyze, crash))
 
 if __name__ == "__main__":
-    from advisor_core.serving.access import Access
+    from advisor_core.serving.access.gate import Access
     from advisor_core.serving.analyst import as_agent
     from advisor_core.serving.process import serve_until_stopped
     from advisor_core.serving.settings import AccessSettings

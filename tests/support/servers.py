@@ -62,7 +62,7 @@ async def analysts():
 @asynccontextmanager
 async def serving_expert(expert, **options):
     """Serve an expert in this event loop, under the environment's settings. Yields its address."""
-    from advisor_core.serving.access import Access
+    from advisor_core.serving.access.gate import Access
     from advisor_core.serving.analyst import as_agent
     from advisor_core.serving.server import serving
     from advisor_core.serving.settings import AccessSettings

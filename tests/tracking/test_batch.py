@@ -61,7 +61,7 @@ async def test_a_fault_of_our_own_on_one_ticker_stops_no_other(runtime, monkeypa
             raise ZeroDivisionError
         return build_report(briefs, *options)
 
-    monkeypatch.setattr("orchestrator.conversation.advice.build_report", faulty)
+    monkeypatch.setattr("orchestrator.tools.advice.build_report", faulty)
     assert [result.version for result in await run(runtime, DEMO)] == [0, 0, 0, None]
 
 

@@ -6,11 +6,10 @@ from pytest import approx
 
 from orchestrator.advice.report import Target, build_report
 from orchestrator.planning.performance import Prices
+from orchestrator.storage.calls import Call
 from orchestrator.tracking.backtest import month_ends
-from orchestrator.tracking.calls import Call
-from orchestrator.tracking.intervals import Resampler, spread, wilson
 from orchestrator.tracking.outcomes import Outcome, outcome_of, usual_return
-from orchestrator.tracking.scorecard import scorecard
+from orchestrator.tracking.scorecard import Resampler, scorecard, spread, wilson
 from tests.support.briefs import NEUTRAL, company
 
 CALL = Call.of(build_report(company(), NEUTRAL)).model_copy(

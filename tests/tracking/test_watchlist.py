@@ -7,9 +7,9 @@ from advisor_core.errors import NotFound
 from advisor_core.owners import acting_as
 from orchestrator.advice.report import Report
 from orchestrator.advice.verify import problems
+from orchestrator.storage.calls import stored_calls
 from orchestrator.storage.reports import list_reports, load_json, load_markdown
 from orchestrator.tracking import watchlist
-from orchestrator.tracking.calls import stored_calls
 from tests.advice.test_commands import PROFILE, advisor
 from tests.support.briefs import NEUTRAL
 from tests.support.standin.cast import SOFTWARE

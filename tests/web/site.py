@@ -8,11 +8,11 @@ import httpx
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 
-from advisor_core.serving.access import Access
+from advisor_core.serving.access.gate import Access
 from advisor_core.serving.server import serving
 from advisor_core.serving.settings import AccessSettings
-from orchestrator.endpoint import NAME, as_agent
 from orchestrator.runtime import Runtime
+from orchestrator.server.endpoint import NAME, as_agent
 from orchestrator.web.app import web_app
 from tests.support.servers import PATIENCE
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from advisor_core.serving import keys
+from advisor_core.serving.access import keys
 from orchestrator.web.app import Api
 from orchestrator.web.assets import STATIC
 from tests.web.samples import POSITIONS, bank_statement

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from advisor_core.database import transaction
+from advisor_core.db.database import transaction
 from orchestrator.storage.tables import artifacts
 from orchestrator.web import prose
 from tests.support.servers import BIN

@@ -5,7 +5,7 @@ import re
 
 from playwright.async_api import expect
 
-from advisor_core.serving import keys
+from advisor_core.serving.access import keys
 from tests.support.model_server import scripted_model
 from tests.support.servers import running
 from tests.web.samples import MARKUP

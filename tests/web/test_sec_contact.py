@@ -12,7 +12,7 @@ from playwright.async_api import expect
 
 from advisor_core.console import run_async
 from advisor_core.market.sec_contact import contact
-from advisor_core.serving import keys
+from advisor_core.serving.access import keys
 from orchestrator.cli.contact_prompt import ask_for_contact_once
 from tests.advice.test_commands import ADVISOR, advisor
 from tests.web.site import Site

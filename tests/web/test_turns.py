@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import func, select
 
-from advisor_core.database import transaction
+from advisor_core.db.database import transaction
 from orchestrator.conversation.requests import Say
 from orchestrator.runtime import Runtime
 from orchestrator.storage.conversations import delete_conversation

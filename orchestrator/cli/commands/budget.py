@@ -53,7 +53,7 @@ def categorize(
     """Put matching transactions in a category, now and in later imports."""
     from advisor_core.console import run_async
     from orchestrator import ledger
-    from orchestrator.planning.budget.categories import Category
+    from orchestrator.ledger.categories import Category
 
     if category.lower() not in list(Category):
         raise typer.BadParameter(f"{category!r} is not a category. Choose from {', '.join(Category)}.")

@@ -21,7 +21,7 @@ def create(
     as_json: Json = False,
 ) -> None:
     """Print a new key. From the first one on, the servers refuse callers who have none."""
-    from advisor_core.serving.keys import create_key
+    from advisor_core.serving.access.keys import create_key
     from orchestrator.cli.terminal import print_aside, print_json
 
     key, secret = run_async(create_key(team, rate))
@@ -36,7 +36,7 @@ def create(
 def list_(as_json: Json = False) -> None:
     """List keys, without their secrets."""
     from advisor_core.display import as_text, markdown_table
-    from advisor_core.serving.keys import list_keys
+    from advisor_core.serving.access.keys import list_keys
     from orchestrator.cli.terminal import print_json, print_markdown
 
     keys = run_async(list_keys())
@@ -61,7 +61,7 @@ def list_(as_json: Json = False) -> None:
 @group.command()
 def revoke(key_id: Annotated[str, typer.Argument(metavar="ID", help="From `advisor keys list`, or the key.")]) -> None:
     """Refuse a key from now on, on every replica. Its team keeps its data."""
-    from advisor_core.serving.keys import revoke_key
+    from advisor_core.serving.access.keys import revoke_key
 
     key = run_async(revoke_key(key_id))
     print(f"Revoked key {key.id}, of {key.team}.")

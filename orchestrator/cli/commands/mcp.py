@@ -17,7 +17,7 @@ Whose = Literal["advisor", "data-analyst", "financial-analyst", "news-analyst"]
 @app.command()
 def mcp(agent: Annotated[Whose, typer.Argument(help="Whose tools to serve.")] = "advisor") -> None:
     """Serve tools to an MCP client on standard input and output. Each server also has them at /mcp."""
-    from advisor_core.serving.logs import log_as_json
+    from advisor_core.serving.telemetry.logs import log_as_json
 
     if sys.stdin.isatty():
         print("This waits for an MCP client: name the command in the client's settings. Ctrl-C stops.", file=sys.stderr)
@@ -30,9 +30,9 @@ def mcp(agent: Annotated[Whose, typer.Argument(help="Whose tools to serve.")] = 
 
 
 async def _serve_advisor() -> None:
-    from advisor_core.serving.mcp_server import McpServer
-    from orchestrator.endpoint import as_agent
+    from advisor_core.serving.mcp.server import McpServer
     from orchestrator.runtime import Runtime
+    from orchestrator.server.endpoint import as_agent
 
     async with Runtime() as runtime:
         await McpServer(as_agent(runtime), read_only=False).serve_stdio()
@@ -40,6 +40,6 @@ async def _serve_advisor() -> None:
 
 async def _serve_analyst(name: str) -> None:
     from advisor_core.serving.analyst import as_agent, installed_analyst
-    from advisor_core.serving.mcp_server import McpServer
+    from advisor_core.serving.mcp.server import McpServer
 
     await McpServer(as_agent(installed_analyst(name)), read_only=True).serve_stdio()

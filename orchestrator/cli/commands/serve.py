@@ -21,7 +21,7 @@ FirstPort = Annotated[
 @app.command()
 def serve(host: Host = LOOPBACK, port: Port = DEFAULT_PORTS["orchestrator"]) -> None:
     """Serve the web app, its API and the advisor's A2A endpoint."""
-    from orchestrator.server import serve_orchestrator
+    from orchestrator.server.process import serve_orchestrator
 
     run_async(serve_orchestrator(host, port))
 
@@ -29,6 +29,6 @@ def serve(host: Host = LOOPBACK, port: Port = DEFAULT_PORTS["orchestrator"]) -> 
 @app.command()
 def up(host: Host = LOOPBACK, port: FirstPort = DEFAULT_PORTS["orchestrator"]) -> None:
     """Run all four servers, a process each."""
-    from orchestrator.supervisor import supervise
+    from orchestrator.server.supervisor import supervise
 
     run_async(supervise(host, port))

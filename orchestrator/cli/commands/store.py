@@ -16,7 +16,7 @@ app = typer.Typer()
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(metavar="FILE", help="A new file, such as advisor.db.gz.")]) -> None:
     """Write every owner's data to one file. Servers may keep running."""
-    from advisor_core.backups import back_up
+    from advisor_core.db.backups import back_up
 
     print(f"Wrote {run_async(back_up(file)):,} records to {file}. It is not encrypted, so keep it private.")
 
@@ -24,7 +24,7 @@ def backup(file: Annotated[Path, typer.Argument(metavar="FILE", help="A new file
 @app.command()
 def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="From `advisor backup`.")]) -> None:
     """Fill an empty store from a backup of SQLite or PostgreSQL."""
-    from advisor_core import backups
+    from advisor_core.db import backups
 
     print(f"Restored {run_async(backups.restore(file)):,} records from {file}.")
 

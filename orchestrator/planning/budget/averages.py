@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from statistics import median
 
-from orchestrator.planning.budget.categories import Category
+from orchestrator.ledger.categories import Category
 from orchestrator.planning.budget.flows import Flow
 
 DAYS_A_MONTH = Decimal("30.4375")

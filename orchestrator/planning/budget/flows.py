@@ -7,9 +7,9 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
+from orchestrator.ledger.categories import Category, categorize, keywords, merchant_of
+from orchestrator.ledger.merchant_words import fold
 from orchestrator.ledger.records import Transaction
-from orchestrator.planning.budget.categories import Category, categorize, keywords, merchant_of
-from orchestrator.planning.budget.phrases import fold
 
 TRANSFER_DAYS = 5
 """A transfer between banks takes up to three business days, which a weekend makes five."""

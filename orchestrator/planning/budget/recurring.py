@@ -10,7 +10,7 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
-from orchestrator.planning.budget.categories import Category, merchant_of
+from orchestrator.ledger.categories import Category, merchant_of
 from orchestrator.planning.budget.flows import Flow
 
 

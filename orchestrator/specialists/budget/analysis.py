@@ -5,7 +5,7 @@ from typing import Annotated
 
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION
-from orchestrator.planning.budget.categories import DISCRETIONARY, ESSENTIAL, Category
+from orchestrator.ledger.categories import DISCRETIONARY, ESSENTIAL, Category
 from orchestrator.planning.budget.recurring import Recurring, find_recurring
 from orchestrator.planning.inputs import MONEY, Currency, rate, years
 from orchestrator.specialists.budget.saving import SAVINGS_RETURN, SavingsReturn

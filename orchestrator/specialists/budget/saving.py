@@ -8,9 +8,9 @@ from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONTHS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
-from orchestrator.planning.budget.categories import DISCRETIONARY
+from orchestrator.ledger.categories import DISCRETIONARY
 from orchestrator.planning.household import EMERGENCY_MONTHS, LEAST_EMERGENCY_MONTHS, IncomeStability
-from orchestrator.planning.inputs import MONEY, Currency, Figure, money, rate, years
+from orchestrator.planning.inputs import MONEY, Currency, NumericArgument, money, rate, years
 from orchestrator.specialists.budget.spending import IMPORTED, MONTHS_AVERAGED, History, HistoryMonths, open_history
 from orchestrator.specialists.projection import INFLATION, Inflation
 from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet
@@ -73,10 +73,10 @@ async def calculate_emergency_fund(
     ] = None,
     current_savings: CurrentSavings = None,
     target_months: Annotated[
-        float | None, Figure("Months to cover", MONTHS, 0.5, 60, "Left out, it follows from your situation.")
+        float | None, NumericArgument("Months to cover", MONTHS, 0.5, 60, "Left out, it follows from your situation.")
     ] = None,
     income_stability: Annotated[IncomeStability | None, Field(description="How sure your income is.")] = None,
-    dependents: Annotated[int | None, Figure("Dependents", COUNT, 0, 20, saved="dependents")] = None,
+    dependents: Annotated[int | None, NumericArgument("Dependents", COUNT, 0, 20, saved="dependents")] = None,
     monthly_contribution: MonthlyContribution = None,
     history_months: HistoryMonths = MONTHS_AVERAGED,
     currency: Currency = None,

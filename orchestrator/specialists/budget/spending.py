@@ -15,11 +15,11 @@ from advisor_core.facts import Fact
 from advisor_core.units import COUNT, MONTHS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
+from orchestrator.ledger.categories import Category, category_named
+from orchestrator.ledger.merchant_words import fold
 from orchestrator.planning.budget.averages import Period, recent_period
-from orchestrator.planning.budget.categories import Category, category_named
 from orchestrator.planning.budget.flows import Flow, classify
-from orchestrator.planning.budget.phrases import fold
-from orchestrator.planning.inputs import MONEY, Figure, money
+from orchestrator.planning.inputs import MONEY, NumericArgument, money
 from orchestrator.specialists.worksheet import GIVEN, MissingInput, Worksheet
 
 IMPORTED = "Your imported transactions"
@@ -32,7 +32,7 @@ Expenses = Annotated[
     Field(description='Monthly spending by category, such as {"rent": 1500, "dining": 300}. It replaces imports.'),
 ]
 MonthlyIncome = Annotated[float | None, money("Monthly income", "After tax. Left out, it comes from imports.")]
-HistoryMonths = Annotated[int, Figure("Most months of transactions to average", MONTHS, 1, 120)]
+HistoryMonths = Annotated[int, NumericArgument("Most months of transactions to average", MONTHS, 1, 120)]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from advisor_core.errors import NoData
 from advisor_core.skills import skill
 from advisor_core.units import MONTHS
 from orchestrator.planning.household import EMERGENCY_MONTHS
-from orchestrator.planning.inputs import MONEY, MOST_MONEY, Currency, Figure, money, rate
+from orchestrator.planning.inputs import MONEY, MOST_MONEY, Currency, NumericArgument, money, rate
 from orchestrator.planning.tax.federal import TaxReturn, income_tax
 from orchestrator.specialists.household_tax import Status, law_for, wage_earner
 from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet
@@ -61,14 +61,16 @@ async def plan_life_event(
         money("Change in monthly take-home pay", "Left out, a job loss or a sabbatical stops it all.", low=-MOST_MONEY),
     ] = None,
     windfall: Annotated[float, money("Money received", "An inheritance or severance, after tax.")] = 0,
-    months_until: Annotated[int, Figure("Months until it happens", MONTHS, 0, 600)] = 0,
+    months_until: Annotated[int, NumericArgument("Months until it happens", MONTHS, 0, 600)] = 0,
     duration_months: Annotated[
-        int | None, Figure("Months that the change lasts", MONTHS, 1, 600, "Left out, it is for good.")
+        int | None, NumericArgument("Months that the change lasts", MONTHS, 1, 600, "Left out, it is for good.")
     ] = None,
     monthly_expenses: Annotated[float | None, money("Monthly spending", saved="monthly_expenses")] = None,
     monthly_savings: Annotated[float | None, money("Monthly saving", saved="monthly_savings")] = None,
     cash_savings: Annotated[float | None, money("Cash savings", saved="cash_savings")] = None,
-    emergency_months: Annotated[float, Figure("Months of spending to keep in cash", MONTHS, 0, 60)] = EMERGENCY_MONTHS,
+    emergency_months: Annotated[
+        float, NumericArgument("Months of spending to keep in cash", MONTHS, 0, 60)
+    ] = EMERGENCY_MONTHS,
     savings_return: Annotated[float, rate("Yearly return on cash", low=-0.2, high=0.3)] = 0,
     annual_income: Annotated[float | None, money("Yearly wages before tax", saved="annual_income")] = None,
     partner_income: Annotated[float | None, money("Partner's yearly wages", "For the tax effect of marriage.")] = None,

@@ -16,7 +16,7 @@ from orchestrator.planning.household import (
     FinancialProfile,
     IncomeStability,
 )
-from orchestrator.planning.inputs import MONEY, Currency, Figure, money, years
+from orchestrator.planning.inputs import MONEY, Currency, NumericArgument, money, years
 from orchestrator.planning.mortgage import DEBT_LIMIT
 from orchestrator.specialists.budget import monthly_averages
 from orchestrator.specialists.worksheet import SAVED, MissingInput, Plan, Worksheet
@@ -59,7 +59,7 @@ async def build_financial_profile(
     debts: Annotated[list[Debt] | None, Field(max_length=30, description="All your debts, or [] for none.")] = None,
     other_assets: Annotated[list[Asset] | None, Field(max_length=30, description="A home, a car and so on.")] = None,
     retirement_age: Annotated[int | None, years("Retirement age", saved="retirement_age", low=14)] = None,
-    dependents: Annotated[int | None, Figure("Dependents", COUNT, 0, 30, saved="dependents")] = None,
+    dependents: Annotated[int | None, NumericArgument("Dependents", COUNT, 0, 30, saved="dependents")] = None,
     filing_status: Annotated[FilingStatus | None, Field(description="US filing status.")] = None,
     income_stability: Annotated[IncomeStability | None, Field(description="How secure your income is.")] = None,
     country: Annotated[str | None, Field(min_length=2, max_length=60, description="Where you pay tax.")] = None,

@@ -17,7 +17,7 @@ from orchestrator.planning.household import (
     RiskProfile,
     RiskWord,
 )
-from orchestrator.planning.inputs import Figure, rate, years
+from orchestrator.planning.inputs import NumericArgument, rate, years
 from orchestrator.specialists.projection import CurrentAge, record_mix_history
 from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet
 from orchestrator.storage import profiles
@@ -49,9 +49,9 @@ async def assess_risk_profile(
     experience: Annotated[Experience | None, Field(description="Your experience of investing.")] = None,
     income_stability: Annotated[IncomeStability | None, Field(description="How secure your income is.")] = None,
     emergency_months: Annotated[
-        float | None, Figure("Months of spending held in cash", MONTHS, 0, 1200, saved="emergency_months")
+        float | None, NumericArgument("Months of spending held in cash", MONTHS, 0, 1200, saved="emergency_months")
     ] = None,
-    dependents: Annotated[int | None, Figure("Dependents", COUNT, 0, 30, saved="dependents")] = None,
+    dependents: Annotated[int | None, NumericArgument("Dependents", COUNT, 0, 30, saved="dependents")] = None,
 ) -> RiskAssessment:
     """Score your willingness and your ability to take risk, and save the result. Earlier answers are remembered."""
     given = dict(locals())

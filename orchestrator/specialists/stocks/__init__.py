@@ -6,7 +6,7 @@ from pydantic import Field
 
 from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import MarketBrief
-from advisor_core.briefs.research import Study, Tickers
+from advisor_core.briefs.studies import Study, Tickers
 from advisor_core.errors import BadInput, NoData
 from advisor_core.market.tickers import Ticker
 from advisor_core.skills import Expert, skill

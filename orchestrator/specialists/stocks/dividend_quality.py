@@ -3,7 +3,7 @@
 from advisor_core.answers import Table
 from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import Company
-from advisor_core.briefs.research import Study
+from advisor_core.briefs.studies import Study
 from advisor_core.units import FRACTION
 from orchestrator.planning.stock_checks import DIVIDENDS, NO_VERDICT, SUSPECT_YIELD, Yardstick, dividend_safety
 from orchestrator.specialists.stocks.scorecard import Scorecard

@@ -2,7 +2,7 @@
 
 from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import MarketBrief
-from advisor_core.briefs.research import Study
+from advisor_core.briefs.studies import Study
 from advisor_core.messages import Message
 from advisor_core.units import FRACTION, RATIO
 from orchestrator.advice.multiples import restate_pe

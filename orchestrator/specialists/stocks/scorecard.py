@@ -10,7 +10,7 @@ from pydantic import Field
 from advisor_core.answers import Answer, Table
 from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import Company
-from advisor_core.briefs.research import Study
+from advisor_core.briefs.studies import Study
 from advisor_core.display import show
 from advisor_core.errors import AnalystDown, BadInput, NoData, SourceDown
 from advisor_core.facts import FactSheet, label_of

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from advisor_core.serving.access import Access
+from advisor_core.serving.access.gate import Access
 from orchestrator.runtime import Runtime
 from orchestrator.web.turns.running import Turns
 

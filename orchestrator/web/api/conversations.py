@@ -8,9 +8,9 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from starlette.responses import StreamingResponse
 
+from advisor_core.agents.history import MAX_MESSAGE_CHARACTERS
+from advisor_core.agents.usage import usage_of
 from advisor_core.errors import BadInput, NotFound
-from advisor_core.models.history import MAX_MESSAGE_CHARACTERS
-from advisor_core.models.usage import usage_of
 from orchestrator.conversation.requests import Request
 from orchestrator.runtime import new_session_id
 from orchestrator.storage import conversations

@@ -9,12 +9,12 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from advisor_core.market.tickers import Ticker
-from advisor_core.serving.limits import MAX_UPLOAD_BYTES
-from orchestrator import imports, ledger
-from orchestrator.imports import Imported, Options, Preview, Role
-from orchestrator.ledger import export
+from advisor_core.serving.access.limits import MAX_UPLOAD_BYTES
+from orchestrator import ledger
+from orchestrator.ledger import export, imports
+from orchestrator.ledger.categories import Category
+from orchestrator.ledger.imports import Imported, Options, Preview, Role
 from orchestrator.ledger.store import Kind
-from orchestrator.planning.budget.categories import Category
 from orchestrator.web.api.abandoning import StopsWithCaller
 from orchestrator.web.api.downloads import DOWNLOAD, download
 
@@ -81,7 +81,7 @@ class Rule(BaseModel):
 async def get_ledger(kind: Kind) -> Ledger:
     """The accounts and the imports."""
     accounts = [account for account in await ledger.accounts() if account.type.invests == (kind == "portfolio")]
-    made = await ledger.imports(kind)
+    made = await ledger.past_imports(kind)
     return Ledger(accounts=accounts, imports=made, roles=list(imports.ROLES[kind]), max_bytes=LARGEST_FILE)
 
 

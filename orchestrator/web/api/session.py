@@ -5,12 +5,12 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
+from advisor_core.agents.sessions import DatabaseSessions
+from advisor_core.agents.settings import chosen_model
 from advisor_core.errors import BadInput
-from advisor_core.models.settings import chosen_model
 from advisor_core.owners import current_owner
-from advisor_core.serving.refusals import Refusal
+from advisor_core.serving.access.refusals import Refusal
 from advisor_core.serving.settings import ServerSettings
-from advisor_core.sessions import DatabaseSessions
 from advisor_core.settings import Settings
 from orchestrator.advice.profile import Profile
 from orchestrator.planning.household import Household

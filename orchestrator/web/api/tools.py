@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from advisor_core.errors import NotFound
 from orchestrator.agent import root_agent
-from orchestrator.conversation.toolbox import ADVISOR_TOOLS, tools_of
 from orchestrator.specialists import SPECIALISTS
+from orchestrator.tools.registry import ADVISOR_TOOLS, tools_of
 from orchestrator.web.api.abandoning import StopsWithCaller
 from orchestrator.web.api.context import Server
 from orchestrator.web.views import AnswerView

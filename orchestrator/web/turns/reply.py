@@ -5,16 +5,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, computed_field
 
+from advisor_core.agents.usage import Step, Usage, usage_of
 from advisor_core.display import show
 from advisor_core.messages import Caveat
-from advisor_core.models.usage import Step, Usage, usage_of
 from orchestrator.advice.rating import Rating
 from orchestrator.advice.report import Report
 from orchestrator.analysts.caveats import Flag, flag_of
 from orchestrator.conversation import updates
-from orchestrator.conversation.toolbox import TOOLS
 from orchestrator.conversation.updates import Failed, Notice, Progress, Question, Update
-from orchestrator.tracking.saving import NotSaved
+from orchestrator.storage.saving import NotSaved
+from orchestrator.tools.registry import TOOLS
 from orchestrator.web import prose
 from orchestrator.web.views import AnswerView
 

@@ -8,11 +8,11 @@ from typing import Any
 from google.adk.errors.already_exists_error import AlreadyExistsError
 from sqlalchemy import Boolean, Column, ColumnElement, Double, ForeignKeyConstraint, Row, Table, Text, select, update
 
-from advisor_core.database import metadata, transaction
+from advisor_core.agents.sessions import DatabaseSessions, conversations, key_columns, rows_of
+from advisor_core.db.database import metadata, transaction
 from advisor_core.errors import NotFound
 from advisor_core.owners import current_owner
 from advisor_core.serving.settings import ServerSettings
-from advisor_core.sessions import DatabaseSessions, conversations, key_columns, rows_of
 from orchestrator.storage import APP_NAME
 from orchestrator.web.turns.reply import TurnView
 

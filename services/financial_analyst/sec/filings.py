@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from advisor_core.briefs.financials import Filing
-from financial_analyst.books import MOST_YEARS, Books, Figure, Period
+from financial_analyst.books import MOST_YEARS, Books, LineValue, Period
 from financial_analyst.lines import LINES
 from financial_analyst.sec.splits import Split, growth_since
 
@@ -52,7 +52,7 @@ class Filings(BaseModel):
         quarters_from, years_from = newest - QUARTERS_KEPT, newest - timedelta(days=366 * (MOST_YEARS + 1))
         year_ends = {entry.end for entry in known if entry.months == 12 and entry.end > years_from}
         sources = [_Source.of(report, splits) for report in self.reports[:count]]
-        books: dict[tuple[date, int], dict[str, Figure]] = defaultdict(dict)
+        books: dict[tuple[date, int], dict[str, LineValue]] = defaultdict(dict)
         for entry in known:
             if entry.end > quarters_from or (entry.months in (0, 12) and entry.end in year_ends):
                 books[entry.end, entry.months][entry.line] = sources[entry.filing].figure(entry)
@@ -70,10 +70,10 @@ class _Source(NamedTuple):
     def of(cls, report: Filing, splits: dict[date, float]) -> "_Source":
         return cls(f"SEC {report.form} filed {report.date}", report.link, growth_since(report.date, splits))
 
-    def figure(self, entry: Entry) -> Figure:
+    def figure(self, entry: Entry) -> LineValue:
         value, measure = entry.value, LINES[entry.line].measure
         source = f"{self.name}, from several tags" if entry.summed else self.name
         if measure != "money" and self.share_growth != 1:
             value = value * self.share_growth if measure == "shares" else value / self.share_growth
             source += ", adjusted for later splits"
-        return Figure(value, source, self.link)
+        return LineValue(value, source, self.link)

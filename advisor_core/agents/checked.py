@@ -1,0 +1,193 @@
+"""ADK agents that work with or without a model, and whose every sentence has passed the figure check."""
+
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Any
+
+from google.adk.agents import BaseAgent, LlmAgent
+from google.adk.agents.callback_context import CallbackContext
+from google.adk.agents.readonly_context import ReadonlyContext
+from google.adk.models.base_llm import BaseLlm
+from google.adk.models.llm_request import LlmRequest
+from google.adk.models.llm_response import LlmResponse
+from google.adk.tools.base_tool import BaseTool
+from google.adk.tools.tool_context import ToolContext
+from google.genai import types
+
+from advisor_core.agents.failures import ModelError
+from advisor_core.agents.history import GIST, TRACE, contents_for, message
+from advisor_core.agents.prose import ProseGate, checked, language_name, prompt
+from advisor_core.agents.settings import ModelSettings
+from advisor_core.agents.turn import Turn, turn_by_id, turn_of
+from advisor_core.agents.typed_tickers import keep_typed_tickers
+from advisor_core.errors import AdvisorError, BadInput
+
+MAX_CALLS_AT_ONCE = 6
+_INVOCATION = "invocation"
+
+Guide = Callable[[CallbackContext, Turn], Awaitable[list[types.FunctionCall]]]
+"""Code's part in routing a turn. It returns tools to call, or concludes the turn, or leaves it to the model.
+
+It is asked before the model is. With no model, or after one has failed, `turn.uses_model` is false, and it must decide.
+"""
+
+
+def call(tool: str, /, **arguments: Any) -> types.FunctionCall:
+    """A tool call that code has chosen."""
+    return types.FunctionCall(name=tool, args=arguments)
+
+
+def checked_agent(
+    name: str, description: str, instruction: Callable[[ReadonlyContext], str], guide: Guide, **options: Any
+) -> LlmAgent:
+    """An agent on the configured model. `options`, such as `tools`, go to ADK's `LlmAgent`."""
+    steering = _Steering(instruction, guide)
+    return LlmAgent(
+        name=name,
+        description=description,
+        model=CheckedModel(model="advisor"),
+        include_contents="none",  # the callback supplies them and the instruction, in fewer tokens
+        before_model_callback=steering.before_model,
+        on_model_error_callback=steering.on_model_error,
+        before_tool_callback=_refuse_unknown_agent,
+        **options,
+    )
+
+
+class CheckedModel(BaseLlm):
+    """The configured model, behind the figure check.
+
+    The check is here and not in `after_model_callback`, since ADK gives a raw response to plugins and to its tracing
+    before that callback runs.
+    """
+
+    async def generate_content_async(
+        self, llm_request: LlmRequest, stream: bool = False
+    ) -> AsyncGenerator[LlmResponse]:
+        turn = turn_by_id((llm_request.config.labels or {})[_INVOCATION])
+        llm_request.config.labels = None
+        gate = ProseGate(turn)
+        gate.closed = turn.needs_tool and not turn.chosen_by_model
+        calls: list[types.Part] = []
+        before = turn.usage
+        turn.new_paragraph()
+        async with aclosing(checked(llm_request, gate)) as pieces:
+            async for piece in pieces:
+                if isinstance(piece, types.Part):
+                    calls.append(piece)
+                elif stream:
+                    yield LlmResponse(content=message("model", piece), partial=True)
+        if calls:
+            turn.chosen_by_model = True
+            del calls[MAX_CALLS_AT_ONCE:]
+            await keep_typed_tickers([part.function_call for part in calls if part.function_call], turn)
+            response = LlmResponse(content=types.Content(role="model", parts=calls))
+        elif gate.passed or turn.findings:
+            if gate.passed:
+                turn.untold.clear()
+            response = _closing(turn)
+        else:
+            raise ModelError("The model gave no answer that could be used, so code takes this turn.")
+        response.usage_metadata = types.GenerateContentResponseUsageMetadata(
+            prompt_token_count=turn.usage.input_tokens - before.input_tokens,
+            candidates_token_count=turn.usage.output_tokens - before.output_tokens,
+        )
+        yield response
+
+
+@dataclass(frozen=True)
+class _Steering:
+    """The callbacks that let code take any step of a turn in the model's place."""
+
+    instruction: Callable[[ReadonlyContext], str]
+    guide: Guide
+
+    async def before_model(self, callback_context: CallbackContext, llm_request: LlmRequest) -> LlmResponse | None:
+        turn = turn_of(callback_context)
+        if turn.plan is None:
+            turn.plan = await self._plan(callback_context, turn)
+        if turn.plan:
+            return _next_calls(callback_context, llm_request, turn)
+        if turn.concluded or not turn.uses_model:
+            return _closing(turn)
+        budget = ModelSettings.current().history_tokens
+        invocation, events = callback_context.invocation_id, callback_context.session.events
+        llm_request.contents = contents_for(events, invocation, callback_context.agent_name, budget)
+        rules = prompt(__package__, "rules", language=language_name(turn.lang))
+        parts = (self.instruction(callback_context), rules, _transfers(callback_context.get_invocation_context().agent))
+        llm_request.config.system_instruction = "\n".join(filter(None, parts))
+        llm_request.config.labels = {_INVOCATION: invocation}
+        return None
+
+    async def on_model_error(
+        self, callback_context: CallbackContext, llm_request: LlmRequest, error: Exception
+    ) -> LlmResponse | None:
+        if not isinstance(error, ModelError):
+            return None
+        turn = turn_of(callback_context)
+        turn.notify(str(error))
+        turn.uses_model = False
+        turn.plan = [] if turn.findings else None
+        return await self.before_model(callback_context, llm_request)
+
+    async def _plan(self, context: CallbackContext, turn: Turn) -> list[types.FunctionCall]:
+        try:
+            return await self.guide(context, turn)
+        except AdvisorError as error:
+            turn.fail(error)
+            return []
+
+
+def _others(agent: Any) -> list[BaseAgent]:
+    """Who else can take the turn. A specialist knows only of the root, which routes."""
+    return [each for each in (*agent.sub_agents, agent.parent_agent) if each]
+
+
+def _refuse_unknown_agent(tool: BaseTool, args: dict[str, Any], tool_context: ToolContext) -> dict[str, str] | None:
+    """ADK would end the turn with an exception, where an error lets the model try again."""
+    names = [each.name for each in _others(tool_context.get_invocation_context().agent)]
+    if tool.name == "transfer_to_agent" and args.get("agent_name") not in names:
+        return {"error": f"agent_name must be one of: {', '.join(names)}."}
+    return None
+
+
+def _transfers(agent: Any) -> str:
+    others = "\n".join(f"{each.name}: {each.description}" for each in _others(agent))
+    return prompt(__package__, "transfer", agents=others) if others else ""
+
+
+def _next_calls(context: CallbackContext, request: LlmRequest, turn: Turn) -> LlmResponse:
+    """The planned calls, or a transfer towards the agent that holds their tool."""
+    calls = turn.plan or []
+    wanted = str(calls[0].name)
+    turn.chosen_by_model = False
+    if wanted in request.tools_dict:
+        turn.plan = []
+    elif agent := _towards(context.get_invocation_context().agent, wanted):
+        calls = [call("transfer_to_agent", agent_name=agent)]
+    else:
+        turn.plan = []
+        turn.fail(BadInput(f"There is no tool {wanted!r}. `advisor tool --list` names them all."))
+        return _closing(turn)
+    return LlmResponse(content=types.Content(role="model", parts=[types.Part(function_call=each) for each in calls]))
+
+
+def _towards(agent: Any, tool: str) -> str | None:
+    def holds(candidate: BaseAgent) -> bool:
+        tools: Sequence[Any] = getattr(candidate, "tools", ())
+        return any(getattr(each, "name", None) == tool for each in tools)
+
+    return next((each.name for each in [*filter(holds, agent.sub_agents), agent.parent_agent] if each), None)
+
+
+def _closing(turn: Turn) -> LlmResponse:
+    """The turn's whole reply, as one event."""
+    for answer in turn.untold:
+        turn.show(answer)
+    turn.untold.clear()
+    turn.new_paragraph()
+    trace = [step.model_dump(exclude_defaults=True) for step in turn.steps]
+    return LlmResponse(
+        content=message("model", turn.text.strip()), custom_metadata={GIST: turn.gist.strip(), TRACE: trace}
+    )

@@ -1,0 +1,119 @@
+"""A skill as an ADK tool."""
+
+import json
+from contextvars import ContextVar
+from functools import cached_property
+from typing import Any
+
+from google.adk.tools.base_tool import BaseTool
+from google.adk.tools.tool_context import ToolContext
+from google.genai import types
+from pydantic import TypeAdapter
+
+from advisor_core.agents.digest import digest, essentials
+from advisor_core.agents.history import without_account_numbers
+from advisor_core.agents.provider import TRACED_CHARACTERS
+from advisor_core.agents.turn import EVIDENCE, REMEMBERED_ANSWERS, Finding, turn_of
+from advisor_core.agents.updates import Answered
+from advisor_core.answers import Answer
+from advisor_core.errors import AdvisorError, BadInput, UnknownTicker
+from advisor_core.market.tickers import Ticker
+from advisor_core.skills import AnySkill
+
+_UNSAID = (("additionalProperties", False), ("description", TypeAdapter(Ticker).json_schema()["description"]))
+"""Said once in the prompt, and not again for each argument."""
+_context: ContextVar[ToolContext] = ContextVar("tool_context")
+
+
+def tool_context() -> ToolContext:
+    """The context of the running tool, for a skill that needs the session."""
+    return _context.get()
+
+
+def learn(context: ToolContext, answer: Answer, rating: str | None = None) -> Answer:
+    """Make an answer evidence for this turn, and its essentials for the next few. Returns the essentials."""
+    turn = turn_of(context)
+    turn.findings.append(Finding(answer=answer, rating=rating))
+    kept = Finding(answer=essentials(answer, turn.question), rating=rating)
+    turn.earlier = [*turn.earlier, kept.model_dump(mode="json", exclude_defaults=True)][-REMEMBERED_ANSWERS:]
+    context.state[EVIDENCE] = turn.earlier
+    return kept.answer
+
+
+class SkillTool(BaseTool):
+    """Runs a skill, makes its answer evidence, and gives the model a digest of it, or an error to recover from."""
+
+    def __init__(self, skill: AnySkill, *, quotes: bool = False) -> None:
+        """With `quotes`, the model is also sent the answer's own sections, such as headlines, marked as untrusted."""
+        super().__init__(name=skill.name, description=" ".join(skill.description.split("\n\n")[0].split()))
+        self.skill = skill
+        self.quotes = quotes
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        """The JSON schema of its arguments."""
+        return dict(_lean(self.skill.arguments.model_json_schema()))
+
+    @cached_property
+    def _declaration(self) -> types.FunctionDeclaration:
+        return types.FunctionDeclaration(
+            name=self.name, description=self.description, parameters_json_schema=self.schema
+        )
+
+    def _get_declaration(self) -> types.FunctionDeclaration:
+        return self._declaration
+
+    async def run_async(self, *, args: dict[str, Any], tool_context: ToolContext) -> dict[str, Any]:
+        turn = turn_of(tool_context)
+        token = _context.set(tool_context)
+        with turn.step("tool", self.name, json.dumps(args, ensure_ascii=False)[:TRACED_CHARACTERS]) as step:
+            try:
+                answer = await self.answer(args, tool_context)
+            except AdvisorError as error:
+                step.reply = str(error)[:TRACED_CHARACTERS]
+                self.refuse(error, args, tool_context)
+                return {"error": without_account_numbers(str(error))}
+            finally:
+                _context.reset(token)
+            step.reply = answer.title
+        return self.report(answer, tool_context)
+
+    async def answer(self, arguments: dict[str, Any], context: ToolContext) -> Answer:
+        """Run the skill."""
+        return await self.skill.run(arguments)
+
+    def refuse(self, error: AdvisorError, arguments: dict[str, Any], context: ToolContext) -> None:
+        """End the turn with the error, unless a model made the call and can correct it."""
+        turn = turn_of(context)
+        if not (turn.chosen_by_model and isinstance(error, BadInput)) or isinstance(error, UnknownTicker):
+            turn.fail(error)
+
+    def report(self, answer: Answer, context: ToolContext) -> dict[str, Any]:
+        """Pass the answer on to the turn, and return what the model is told."""
+        turn = turn_of(context)
+        turn.listener(Answered(tool=self.name, answer=answer))
+        turn.untold.append(answer)
+        return self.inform(answer, context)
+
+    def inform(self, answer: Answer, context: ToolContext) -> dict[str, Any]:
+        """Make the answer evidence, and return its digest."""
+        return digest(learn(context, answer), "\n".join(answer.sections()) if self.quotes else "")
+
+
+def _lean(schema: Any, names: bool = False) -> Any:
+    """A JSON schema without what costs tokens and tells a model nothing. With `names`, its keys are not keywords."""
+    if isinstance(schema, list):
+        return [_lean(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if names:
+        return {name: _lean(each) for name, each in schema.items()}
+    lean = {
+        key: _lean(value, key in ("properties", "$defs"))
+        for key, value in schema.items()
+        if key not in ("title", "maxLength") and value not in (None, "", []) and (key, value) not in _UNSAID
+    }
+    if len(options := [each for each in lean.get("anyOf", ()) if each != {"type": "null"}]) == 1:
+        del lean["anyOf"]
+        return {**options[0], **lean}
+    return lean

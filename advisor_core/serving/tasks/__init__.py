@@ -1,0 +1,1 @@
+"""A2A tasks: stored, run, leased and pushed."""

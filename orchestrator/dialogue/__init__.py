@@ -1,0 +1,1 @@
+"""Understanding a message with no model."""

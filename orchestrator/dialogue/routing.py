@@ -1,0 +1,164 @@
+"""The guided dialogue: choosing tools by the phrases in a message, when there is no model to choose them."""
+
+import re
+
+from google.adk.agents.callback_context import CallbackContext
+from google.genai.types import FunctionCall
+
+from advisor_core.agents.checked import call
+from advisor_core.agents.relevance import names_a_metric
+from advisor_core.agents.turn import Turn
+from advisor_core.figure_check.figures import find_figures
+from advisor_core.market.lookup import find_tickers, written_tickers
+from orchestrator.dialogue.fixed_replies import WHAT_CAN_BE_TRIED, fixed_reply, help_in
+from orchestrator.dialogue.securities import ADVICE, about_securities, analyst_for, subject_of, ticker_arguments
+from orchestrator.language import tr, translate
+from orchestrator.language.phrases import best_match, patterns, plain, says
+from orchestrator.tools.arguments import read_arguments
+from orchestrator.tools.asking import Waiting, keep_waiting
+from orchestrator.tools.calling import LAST_CALL, MOST_STOCKS
+from orchestrator.tools.registry import ADVISOR_TOOLS, TOOLS
+from orchestrator.tools.research.tool import research_calls
+
+_SAVING = ("build_financial_profile", "assess_risk_profile", "complete_financial_plan")
+"""These keep what they are given, so a figure that is only supposed must not reach them."""
+_SPEAKS_OF_A_COMPANY = re.compile(
+    r"\b(?i:buy|sell|is|on) \$?(?!BUY|SELL|HOLD)[A-Z]\w|\b(?!What|How|It|That)[A-Z]\w+['’]s\b"
+)
+"""Sets "Should I buy KO for my retirement?" apart from "Can I buy a house in Boston?"."""
+_LIKE_A_TICKER = re.compile(r"(?<![A-Za-z])(?!BUY|SELL|HOLD|ETF|IRA|US)[A-Z]{2,5}(?![A-Za-z])")
+
+
+async def route(
+    context: CallbackContext, turn: Turn, waiting: Waiting | None, profile_given: bool
+) -> list[FunctionCall]:
+    """The tool calls that the message asks for. With none, the turn has been answered here."""
+    text = turn.question
+    if paragraphs := fixed_reply(text, turn.lang):
+        keep_waiting(context, waiting)
+        return reply(turn, *paragraphs)
+    calls = (
+        _about_the_user(text, profile_given)
+        or _changed_plan(context, turn)
+        or await _what_if(context, turn)
+        or await research_calls(context, turn)
+        or await _planning(context, turn)
+    )
+    if calls:
+        return calls
+    if says(text, "trial") and not says(text, "verdict"):
+        return reply(turn, translate(WHAT_CAN_BE_TRIED, turn.lang))
+    tickers = (await find_tickers(text))[:MOST_STOCKS]
+    if profile_given and not tickers and not says(text, "verdict"):
+        return reply(turn)
+    if calls := await about_securities(context, text, tickers):
+        return calls
+    if says(text, "thanks"):
+        return reply(turn, tr("You are welcome.", turn.lang))
+    if waiting is None and (says(text, "agreement") or says(text, "cancel")):
+        return move_on(turn)
+    turn.say(tr("I did not understand that.", turn.lang))
+    return (waiting.calls() if waiting else []) or reply(turn, *help_in(turn.lang))
+
+
+def is_another_request(turn: Turn, waiting: Waiting) -> bool:
+    """Whether a message that seems to answer the question, by holding a company or a figure, asks for other work."""
+    text = turn.question
+    other = name if (name := _tool_named(text)) != waiting.tool else None
+    if waiting.fields[0] in ("ticker", "tickers"):
+        # Best Buy and News Corp are only names.
+        return bool(other or says(text, "advice") or analyst_for(text)) and not text.istitle()
+    if other is None:
+        return asks_for_a_verdict(text)
+    arguments, unread = read_arguments(text, {**TOOLS[other].schema, "required": []}, turn.lang)
+    return bool(arguments) and not unread
+
+
+def asks_for_a_verdict(text: str) -> bool:
+    """Whether the message plainly asks whether to buy or sell a named security."""
+    names_one = _SPEAKS_OF_A_COMPANY.search(text) or _LIKE_A_TICKER.search(text)
+    return bool(names_one) and says(text, "verdict") and not says(text, "why") and not _tool_named(text)
+
+
+def plain_advice(text: str) -> list[FunctionCall]:
+    """The advice call, if the message asks for advice on one written ticker and says nothing else.
+
+    A model could only choose the same, and the rating would wait for it.
+    """
+    if len(tickers := written_tickers(text)) != 1:
+        return []
+    rest, requests = patterns("plain_advice")["request"].subn(" ", plain(text.replace(tickers[0], " ")))
+    is_all = not re.search(r"\w", patterns("plain_advice")["filler"].sub(" ", rest))
+    return [call(ADVICE, ticker=tickers[0])] if requests and is_all else []
+
+
+def reply(turn: Turn, *paragraphs: str) -> list[FunctionCall]:
+    """End the turn with these words, and no tool call."""
+    for paragraph in paragraphs:
+        turn.say(paragraph, gist="")
+    turn.concluded = True
+    return []
+
+
+def move_on(turn: Turn) -> list[FunctionCall]:
+    """End the turn with an invitation to ask something else."""
+    return reply(turn, tr("All right. What else can I do for you?", turn.lang))
+
+
+def _about_the_user(text: str, profile_given: bool) -> list[FunctionCall]:
+    if says(text, "recall") and not says(text, "saved_report"):
+        return [call("load_memory", query=text)]
+    if not profile_given and says(text, "change_profile"):
+        return [call("set_investor_profile")]
+    if not profile_given and says(text, "show_profile") and not says(text, "verdict"):
+        return [call("show_investor_profile")]
+    return []
+
+
+def _changed_plan(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
+    """The specialist's tool that ran last, again, with what the message changes."""
+    text, last = turn.question, context.state.get(LAST_CALL) or {}
+    tool = TOOLS.get(last.get("name", ""))
+    if not tool or tool in ADVISOR_TOOLS:
+        return []
+    changes, unread = read_arguments(text, {**tool.schema, "required": []}, turn.lang)
+    # "What if I save 2,000 a month?" holds another tool's words, but this one takes its figure.
+    takes_the_figures = says(text, "trial") and not unread and any(map(str.isdigit, text))
+    if _tool_named(text) not in (None, tool.name) and not takes_the_figures:
+        return []
+    wanted = changes and ("=" in text or (says(text, "what_if") and tool.name not in _SAVING))
+    return [call(tool.name, **last["arguments"] | changes)] if wanted else []
+
+
+async def _what_if(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
+    text = turn.question
+    rates = [figure for figure in find_figures(plain(text), turn.lang) if figure.kind == "percent"]
+    if not (says(text, "what_if") and len(rates) == 1 and (assumption := best_match(text, "assumptions"))):
+        return []
+    ticker = await ticker_arguments(text, TOOLS["what_if"].schema, subject_of(context, text))
+    value = round(rates[0].value * (rates[0].sign or 1), 10)
+    is_meant = ticker or (says(text, "trial") and not _tool_named(text))
+    return [call("what_if", **ticker, assumption=assumption, value=value)] if is_meant else []
+
+
+def _tool_named(text: str) -> str | None:
+    spelled_out = next((word for word in re.findall(r"[a-z]+(?:_[a-z]+)+", text) if word in TOOLS), None)
+    return spelled_out or best_match(text, "tools")
+
+
+async def _planning(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
+    text = turn.question
+    states_own_finances = says(text, "own_finances") and not says(text, "what_if")  # they are saved
+    name = _tool_named(text) or ("build_financial_profile" if states_own_finances else None)
+    if name is None or (name == "screen_investments" and len(written_tickers(text)) > 1):
+        return []
+    schema = TOOLS[name].schema
+    named = await ticker_arguments(text, schema, subject_of(context, text))
+    about_a_company = _SPEAKS_OF_A_COMPANY.search(text) and (says(text, "verdict") or names_a_metric(text))
+    if not named and about_a_company and await find_tickers(text):
+        return []
+    arguments, unread = read_arguments(text, schema, turn.lang)
+    if unread and schema.get("properties", {}).keys() - named.keys():
+        way = "I could not tell what each figure was for. Check the assumptions below, and change one with name=value."
+        turn.say(tr(way, turn.lang))
+    return [call(name, **named | arguments)]

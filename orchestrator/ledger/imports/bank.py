@@ -1,0 +1,163 @@
+"""A bank's or a card's table, as statements."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+from functools import cache
+
+from orchestrator.ledger.imports import columns, margins, numbers, signs, vocabulary
+from orchestrator.ledger.imports.grid import Row
+from orchestrator.ledger.imports.options import Role
+from orchestrator.ledger.imports.reading import Reading
+from orchestrator.ledger.imports.signs import Entry
+from orchestrator.ledger.imports.tables import Table
+from orchestrator.ledger.records import ZERO, AccountType, Transaction
+from orchestrator.ledger.statements import Statement
+
+DESCRIPTION_LENGTH = 300
+_LABEL_LENGTH = 32
+_NET = ("net", "net amount", "netto")
+
+
+def read(reading: Reading) -> list[Statement]:
+    """One statement for each account in the file."""
+    statements: dict[margins.Whose, Statement] = {}
+    for table in reading.tables:
+        for whose, entries in _by_account(reading, table).items():
+            _deduct_fees(reading, table, entries)
+            if whose not in statements:
+                kind = AccountType.CARD if signs.is_card(table, entries) else AccountType.BANK
+                statements[whose] = margins.new_statement(reading, whose, kind, table.signature)
+            _add(reading, table, entries, statements[whose])
+    return list(statements.values())
+
+
+def _by_account(reading: Reading, table: Table) -> dict[margins.Whose, list[Entry]]:
+    amount_of = _amount_reader(reading, table)
+    entries = [entry for row in reading.records(table) if (entry := _entry(reading, table, row, amount_of))]
+    if len(entries) > 1 and _is_total(entries[-1], entries[:-1]):
+        reading.leave(table, entries.pop().row, "a total or a balance")
+    if entries and not _is_split(table):
+        signs.settle(reading, table, entries)
+    default, whose_of = margins.owner_of(reading, table), cache(margins.from_cells)
+    grouped: dict[margins.Whose, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        cells = tuple(table.texts(entry.row, Role.ACCOUNT))
+        grouped[whose_of(cells) if cells else default].append(entry)
+    return grouped
+
+
+def _is_total(last: Entry, others: list[Entry]) -> bool:
+    """A dated row named Total may be a petrol station, so it must also add up."""
+    is_named = vocabulary.phrases("summary").opening(last.description)
+    return bool(is_named) and last.amount == sum(entry.amount for entry in others)
+
+
+def _is_split(table: Table) -> bool:
+    """Whether money in and money out have columns of their own."""
+    return (table.has(Role.DEBIT) and table.has(Role.CREDIT)) or not table.has(Role.AMOUNT)
+
+
+AmountReader = Callable[[Row], tuple[Decimal, str, int] | None]
+
+
+def _amount_reader(reading: Reading, table: Table) -> AmountReader:
+    """A function from a row to its amount, its currency (empty if not named) and its side."""
+    sides = {Role.CREDIT: 1, Role.DEBIT: -1} if _is_split(table) else {}
+    sources = []
+    for role, side in (*sides.items(), (Role.AMOUNT, 0)):
+        if (index := table.column(role)) is not None:
+            # Some banks sign a whole debit or credit column. Only a sign unlike the column's usual one is a reversal.
+            written = [number.point or number.comma for number in map(numbers.parse, table.sample(index)) if number]
+            negative = sum(value < 0 for value in written if value) > sum(value > 0 for value in written if value)
+            factor = side * (-1 if negative else 1) or 1
+            sources.append((index, factor, bool(side), columns.currency_source(table, index)))
+
+    def amount_of(row: Row) -> tuple[Decimal, str, int] | None:
+        found = None
+        for index, factor, is_side, source in sources:
+            if (is_side or found is None) and (figure := reading.figure(table, row, index)):
+                value, number = figure
+                named = number.currency or reading.currency(table, row, source)
+                found = value * factor + (found[0] if found else 0), named or "", number.side
+        return found
+
+    return amount_of
+
+
+def _entry(reading: Reading, table: Table, row: Row, amount_of: AmountReader) -> Entry | None:
+    day = reading.day(table, row, table.column(Role.DATE))
+    if day is None:
+        reading.undated(table, row)
+        return None
+    description = _description(table, row, Role.PAYEE)
+    if vocabulary.phrases("summary").opening(description[:_LABEL_LENGTH]) == "balance":
+        reading.leave(table, row, "a total or a balance")
+        return None
+    if description.startswith(("PENDING:", "PENDING -", "Pending:", "Pending -")):
+        reading.leave(table, row, "pending")
+        return None
+    amount, currency, side = amount_of(row) or (None, "", 0)
+    fee = reading.fees(table, row)
+    if not amount and not (fee and amount is not None):
+        reading.leave(table, row, "no amount" if amount is None else "moved no money")
+        return None
+    return Entry(row, day, amount or ZERO, currency, description, reading.number(table, row, Role.BALANCE), fee, side)
+
+
+def _description(table: Table, row: Row, party: Role) -> str:
+    parts = (
+        table.texts(row, party, Role.DESCRIPTION)[:2]
+        or table.texts(row, Role.NOTE, Role.PAYER, Role.CATEGORY, Role.DIRECTION)[:1]
+    )
+    if len(parts) == 2 and parts[0].casefold() in parts[1].casefold():
+        del parts[0]
+    return " - ".join(parts)[:DESCRIPTION_LENGTH]
+
+
+def _deduct_fees(reading: Reading, table: Table, entries: list[Entry]) -> None:
+    """Fees in a column of their own are money out, unless the balance or the amount's name shows them included."""
+    if not any(entry.fee for entry in entries):
+        return
+    included, apart = (len(signs.breaks(entries, fees=fees)[0]) for fees in (0, 1))
+    name = vocabulary.fold(table.name(table.column(Role.AMOUNT, Role.DEBIT, Role.CREDIT) or 0))
+    if apart < included or (apart == included and name not in _NET):
+        for entry in entries:
+            entry.amount -= entry.fee
+        reading.note("Fees, which the file lists apart, were counted in each transaction's amount.")
+
+
+def _add(reading: Reading, table: Table, entries: list[Entry], statement: Statement) -> None:
+    if named := Counter(entry.currency for entry in entries if entry.currency):
+        statement.account = replace(statement.account, currency=named.most_common(1)[0][0])
+        statement.assumed_currency = False
+    for entry in entries:
+        entry.currency = entry.currency or statement.account.currency
+        if entry.amount > 0 and table.has(Role.PAYER):
+            entry.description = _description(table, entry.row, Role.PAYER)
+        labels = " / ".join(table.texts(entry.row, Role.CATEGORY))[:DESCRIPTION_LENGTH]
+        statement.transactions.append(
+            Transaction("", entry.date, entry.amount, entry.currency, entry.description, labels)
+        )
+    last = max(entry.date for entry in entries)
+    if not statement.dated or last >= statement.as_of:
+        statement.as_of, statement.dated = last, True
+        statement.balances = _closing_balances(reading, table, entries) if table.has(Role.BALANCE) else {}
+
+
+def _closing_balances(reading: Reading, table: Table, entries: list[Entry]) -> dict[str, Decimal]:
+    """The last balance in each currency. The running balance is checked on the way."""
+    sign = -1 if signs.follows_balance(entries, -1) else 1  # a card's balance may be what is owed
+    if broken := signs.breaks(entries, sign)[0]:
+        reading.note(
+            f"The running balance does not follow from the amounts in {len(broken)} of {len(entries)} rows, such as "
+            f"{table.sheet.where(broken[0].row)}. Rows may be missing from the file, or out of order."
+        )
+    stated = [entry for entry in entries if entry.balance is not None]
+    if len(stated) > 1:
+        first, second = stated[:2]
+        adds_up = (first.balance or ZERO) + sign * second.amount == second.balance
+        if first.date > stated[-1].date or (first.date == stated[-1].date and not adds_up):
+            stated.reverse()
+    return {entry.currency: sign * (entry.balance or ZERO) for entry in sorted(stated, key=lambda entry: entry.date)}

@@ -1,0 +1,149 @@
+"""From a file's bytes to statements. Nothing here touches the database."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date
+
+from orchestrator.ledger.imports import bank, broker, columns, grid, margins, ofx, sections, tables, vocabulary
+from orchestrator.ledger.imports.grid import Row, Sheet
+from orchestrator.ledger.imports.options import Options, Refused, Role
+from orchestrator.ledger.imports.reading import Reading
+from orchestrator.ledger.imports.tables import Table
+from orchestrator.ledger.statements import Scope, Statement
+from orchestrator.ledger.store import Kind
+
+_NEEDS = {"budget": "a date and an amount", "portfolio": "a ticker and a quantity"}
+_EXAMPLE = {
+    "budget": "--column date=1 --column description=2 --column amount=3",
+    "portfolio": "--column ticker=1 --column quantity=2",
+}
+_NAMES_SHOWN = 20
+_OF_SECURITIES = {Role.QUANTITY, Role.TICKER, Role.ISIN}
+_NOTHING_TO_IMPORT = frozenset({"pending", "declined", "reversed", "sold out", "an option", "a single bond"})
+"""Reasons for setting a row aside that show that it was understood."""
+
+
+def read(reading: Reading, kind: Kind, data: bytes, remembered: Mapping[str, Options]) -> list[Statement]:
+    """What a file says about each account. `remembered` is what the user once said of each layout."""
+    grid.check_size(len(data))
+    if grid.is_workbook(data):
+        sheets = grid.from_workbook(data)
+    elif ofx.is_ofx(text := grid.decode(data, reading.options.encoding)):
+        return _not_empty(reading, ofx.read(reading, kind, text))
+    else:
+        sheets = [grid.from_text(text)]
+    if not any(sheet.rows for sheet in sheets):
+        raise Refused("the file is empty. Download it again.")
+    found = [table for sheet in sheets for table in _tables_of(reading, kind, sheet, remembered)]
+    _choose(reading, kind, found)
+    if kind == "budget":
+        return _not_empty(reading, bank.read(reading))
+    statements = broker.read(reading)
+    traded = max((trade.date for statement in statements for trade in statement.trades), default=None)
+    for statement in statements:
+        _date(reading, statement, traded)
+        for currency, amount in sections.closing_cash(found).items():
+            statement.balances[currency or statement.account.currency] = amount
+    return _not_empty(reading, statements)
+
+
+def _tables_of(reading: Reading, kind: Kind, sheet: Sheet, remembered: Mapping[str, Options]) -> list[Table]:
+    def assign(table: Table) -> None:
+        if not reading.options.columns and (earlier := remembered.get(table.layout)):
+            given = reading.options.model_dump(exclude_defaults=True)
+            reading.options = earlier.model_copy(update=given)
+            kept = earlier.model_dump(exclude_defaults=True, exclude={"columns", *given})
+            flags = "".join(f", with --{name} {value}" for name, value in kept.items())
+            reading.note(f"The columns were read as you named them for an earlier file of this layout{flags}.")
+        columns.assign(table, kind, columns.named(table, reading.options.columns))
+
+    found = tables.by_headers(sheet)
+    for table in found[1:]:
+        assign(table)
+    if kind == "budget" and {Role.QUANTITY} < _named(found) & _OF_SECURITIES and not reading.options.columns:
+        raise Refused("this looks like a broker's file. Import it with `advisor portfolio import`.")
+    if any(table.section or columns.is_usable(table, kind) for table in found):
+        return found
+    if not (table_by_shape := tables.by_shape(sheet)):
+        return found
+    assign(table_by_shape)
+    columns.infer(table_by_shape, kind)
+    return [table_by_shape]
+
+
+def _named(found: list[Table]) -> set[Role]:
+    """The roles that the tables' headers name, whichever kind of file they belong to."""
+    return {meaning.role for table in found for name in table.header for meaning in vocabulary.meanings(name)}
+
+
+def _choose(reading: Reading, kind: Kind, found: list[Table]) -> None:
+    """Keep the tables that hold records, and account for every row of the others."""
+    usable = [table for table in found if columns.is_usable(table, kind)]
+    if kind == "budget" and any(table.has(Role.DESCRIPTION, Role.PAYEE) for table in usable):
+        usable = [table for table in usable if table.has(Role.DESCRIPTION, Role.PAYEE)]  # the others are summaries
+    reading.tables = usable or sorted((t for t in found if t.header), key=lambda table: -len(table.rows))[:1]
+    _check_columns(reading, kind, found, usable)
+    if any(table.section for table in found):
+        reading.tables = sections.select(reading, found)
+        return
+    above: list[Row] = []
+    chosen = set(map(id, usable))
+    for table in found:
+        is_read = id(table) in chosen
+        unread = table.lead + ([] if is_read else table.rows)
+        for row in unread:
+            if tables.has_figures(row):
+                reading.leave(table, row, "outside the table of records")
+            else:
+                reading.text_lines.append(table.sheet.where(row))
+        above += unread
+        reading.margins += unread
+        if is_read:
+            table.lead, above = above, []
+            reading.margins += [row for row in table.rows[-tables.SAMPLE :] if not tables.has_figures(row)]
+
+
+def _check_columns(reading: Reading, kind: Kind, found: list[Table], usable: list[Table]) -> None:
+    listing = "; ".join(
+        f"{index + 1} {name or next(iter(table.sample(index)), '')}"[:32].strip()
+        for table in reading.tables[:1]
+        for index, name in enumerate(table.header[:_NAMES_SHOWN])
+    )
+    for key, role in reading.options.columns.items():
+        if role not in columns.ROLES[kind]:
+            raise Refused(f"a {kind} file has no {role} column. Use {', '.join(columns.ROLES[kind])}.", "columns")
+        if key.isdecimal() and len({table.layout for table in found if table.header}) > 1:
+            raise Refused(f"the file has several tables, so give column {key} by its name.", "columns")
+        if not any(columns.named(table, {key: role}) for table in found):
+            raise Refused(f"there is no column {key!r}. The columns are: {listing}.", "columns")
+    if usable or any(table.section for table in found):
+        return
+    if not listing:
+        raise Refused(f"no table with {_NEEDS[kind]} was found. Give a CSV, xlsx or OFX file.")
+    is_bank = kind == "portfolio" and Role.DATE in _named(found) and not _named(found) & _OF_SECURITIES
+    raise Refused(
+        f"it is not clear which columns hold {_NEEDS[kind]}. The columns are: {listing}.\n"
+        + ("If this is a bank's file, use `advisor budget import`. Otherwise name" if is_bank else "Name")
+        + f" them by name or number, as in {_EXAMPLE[kind]}, and that will be remembered.",
+        "columns",
+    )
+
+
+def _date(reading: Reading, statement: Statement, traded: date | None) -> None:
+    """Give a broker's statement the day that it describes, if anything tells it."""
+    if statement.dated:
+        return
+    stated = margins.snapshot_day(reading) if statement.scope is Scope.POSITIONS else None
+    # Positions listed beside trades already count them, so they are at least as new as the last.
+    if days := [day for day in (stated, traded) if day]:
+        statement.as_of, statement.dated = max(days), True
+
+
+def _not_empty(reading: Reading, statements: list[Statement]) -> list[Statement]:
+    """A file from which nothing could be read is refused, or it would empty an account of its holdings."""
+    reasons = Counter(row.reason for row in reading.set_aside)
+    has_records = any(s.positions or s.balances or s.trades or s.transactions for s in statements)
+    if not has_records and not reasons.keys() & _NOTHING_TO_IMPORT:
+        aside = f" (set aside: {', '.join(f'{reason}: {count}' for reason, count in reasons.items())})" * bool(reasons)
+        raise Refused(f"the file has no records{aside}. Check the period exported, or name its columns with --column.")
+    return statements

@@ -1,0 +1,127 @@
+"""What a file says around its tables, and in its name: the account, the day it describes, the currency."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date
+from pathlib import PureWindowsPath
+from typing import NamedTuple
+
+from orchestrator.ledger import filing
+from orchestrator.ledger.editing import DEFAULT_CURRENCY
+from orchestrator.ledger.imports import dates, numbers, vocabulary
+from orchestrator.ledger.imports.grid import Row
+from orchestrator.ledger.imports.reading import Reading
+from orchestrator.ledger.imports.tables import Table
+from orchestrator.ledger.records import Account, AccountType
+from orchestrator.ledger.statements import Scope, Statement
+
+_CURRENCY_OF_LANGUAGE = {"de": "EUR", "fr": "EUR", "es": "EUR", "nl": "EUR", "it": "EUR", "ja": "JPY"}
+
+_MASKED = re.compile(r"(?:[Xx*#•]{2,}|\.{3}|ending in |(?<=[A-Za-z] )-)(\d{3,})(?![\d.,/-]\d)")
+# Each repeat starts with a separator. Were that optional, a run of digits could be divided in exponentially many ways.
+_NUMBER = re.compile(
+    r"(?<![\w.,/-])[A-Z\dx*#•]{2,}(?:[ -][A-Z\dx*#•]*)?[\dXx*][A-Z\d]*"
+    r"(?:[ -][A-Z\dx*#•]*[\dXx*][A-Z\d]*)*(?![\w.,/]\w)"
+)
+_ABOUT_ACCOUNT = re.compile(r"account|acct|iban|konto|depot|compte|cuenta|rekening|口座", re.IGNORECASE)
+_FILLER = re.compile(r"(?i).*\baccount\(?s?\)?(?: name| number| activity for)?\b:?|\b(?:iban|positions|for)\b")
+_SNAPSHOT_DAY = re.compile(r"as of|as at|download|generated|export|period|date|stand|stichtag|erstellt", re.IGNORECASE)
+_AMERICAN_TIME = re.compile(r"\d ?[ap]\.?m\b|\bE[DS]?T\b", re.IGNORECASE)
+_DIGITS_NEEDED = 3
+
+
+class Whose(NamedTuple):
+    """An account as a file gives it. Any part may be empty."""
+
+    number: str = ""
+    label: str = ""
+    details: str = ""
+    """Its other labels, which may tell how it is taxed."""
+
+
+def visible_number(text: str) -> str:
+    """The end of an account number that is not masked, if the text holds one."""
+    if (masked := _MASKED.search(text)) and not re.match(r" \d", text[masked.end() :]):
+        return masked[1]
+    for found in _NUMBER.findall(text) or [text] * text.isdigit():
+        tail = re.split(r"[Xx*#•]{2,}", re.sub(r"[ -]", "", found))[-1]
+        if sum(map(str.isdigit, tail)) >= _DIGITS_NEEDED and filing.account_name(tail) != tail:
+            return str(tail)
+    return ""
+
+
+def from_cells(cells: Sequence[str]) -> Whose:
+    """The account that a row's account columns give."""
+    number = next(filter(None, map(visible_number, cells)), "")
+    labels = [label for label in map(filing.account_name, cells) if label.lower() not in ("", "margin", "cash")]
+    return Whose(number, next(iter(labels), ""), " ".join(labels[1:]))
+
+
+def from_lines(rows: Iterable[Row]) -> Whose:
+    """The account named nearest above a table."""
+    for row in reversed(list(rows)):
+        for cell in row.cells:
+            said = _ABOUT_ACCOUNT.search(row.text) or (_MASKED.search(cell) and not numbers.parse(cell))
+            is_figure = dates.readings(cell) or (numbers.parse(cell) and not cell.replace(" ", "").isdigit())
+            if said and not is_figure and (number := visible_number(cell)):
+                before = cell[: found.start()] if (found := _MASKED.search(cell) or _NUMBER.search(cell)) else ""
+                return Whose(number, filing.account_name(_FILLER.sub("", before)) if " " in before else "")
+    return Whose()
+
+
+def owner_of(reading: Reading, table: Table) -> Whose:
+    """The account of a table that has no account column."""
+    whose = from_lines(table.lead)
+    if not whose.number and (table.section or len(reading.tables) == 1):
+        whose = from_lines(row for row in reading.margins if _ABOUT_ACCOUNT.match(row.text))
+    if not whose.number and (masked := re.search(r"(?:X{3,}|[Aa]ccount[_ ][A-Z]?)(\d{3,})", stem(reading))):
+        return Whose(masked[1], filing.account_name(stem(reading)[: masked.start()]) if "X" in masked[0] else "")
+    return whose
+
+
+def stem(reading: Reading) -> str:
+    """The file's name without its folder and extension."""
+    return PureWindowsPath(reading.file_name).stem
+
+
+def snapshot_day(reading: Reading) -> date | None:
+    """The day that the margins, or else the file's name, give for its positions."""
+    for text in (*(row.text for row in reading.margins if _SNAPSHOT_DAY.search(row.text)), stem(reading)):
+        days: list[date] = []
+        for found in dates.mentioned(text.replace("_", " ")):
+            order = reading.options.dates or ("mdy" if _AMERICAN_TIME.search(text) else None)
+            meanings = (
+                {found[order]} if order in found and order else {found[o] for o in dates.possible_orders([found])}
+            )
+            days += meanings if len(meanings) == 1 else []
+        if days:
+            return max(days)
+    return None
+
+
+def home_currency(reading: Reading) -> tuple[str, bool]:
+    """The currency of amounts that name none, and whether it is only assumed."""
+    if reading.options.currency:
+        return reading.options.currency, False
+    words = (word for row in reading.margins for cell in row.cells for word in cell.split()[-1:] if len(cell) < 24)
+    named = {numbers.currency_of(word) for word in words if word.isupper() or not word.isalpha()} - {None}
+    if len(named) == 1:
+        return str(named.pop()), False
+    language = reading.tables[0].language if reading.tables else "en"
+    return _CURRENCY_OF_LANGUAGE.get(language, DEFAULT_CURRENCY), True
+
+
+def new_statement(reading: Reading, whose: Whose, kind: AccountType | None, layout: str) -> Statement:
+    """An empty statement for an account. Without a `kind`, it is an investment account whose label tells its type."""
+    kind = kind or filing.type_from(f"{whose.label} {whose.details}" if whose.label else stem(reading))
+    fallback = {AccountType.TAXABLE: "Brokerage", AccountType.IRA: "IRA"}.get(kind, kind.capitalize())
+    currency, assumed = home_currency(reading)
+    return Statement(
+        Account(whose.label or fallback, kind, currency),
+        Scope.ACTIVITY,
+        date.today(),
+        dated=False,
+        identity=whose.number or vocabulary.fold(whose.label),
+        layout=layout,
+        assumed_currency=assumed,
+    )

@@ -1,0 +1,250 @@
+"""One file being read: its conventions for dates and numbers, and the record of what was left out and assumed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from itertools import groupby
+from operator import methodcaller
+
+from orchestrator.ledger.imports import columns, dates, numbers, vocabulary
+from orchestrator.ledger.imports.grid import Row
+from orchestrator.ledger.imports.options import DateOrder, DecimalMark, Options, Refused, Role
+from orchestrator.ledger.imports.results import SetAside
+from orchestrator.ledger.imports.tables import SAMPLE, Table, has_figures
+from orchestrator.ledger.records import ZERO
+
+QUOTED = 120
+"""Characters of a row or a cell that a message repeats."""
+_ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_TICKER = re.compile(r"[A-Z]{1,5}(?:[./-][A-Z]{1,2})?")
+_GROUP_OF_DIGITS = re.compile(r"\d{2,3}(\.\d+)?\)?")
+
+
+@dataclass
+class Reading:
+    """What is known of a file so far."""
+
+    file_name: str
+    options: Options
+    tables: list[Table] = field(default_factory=list)
+    margins: list[Row] = field(default_factory=list)
+    """Titles, summaries and footers, which may tell the account, the date and the currency."""
+    set_aside: list[SetAside] = field(default_factory=list)
+    text_lines: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    _days: dict[str, date | None] = field(default_factory=dict)
+
+    def note(self, sentence: str) -> None:
+        """Tell the user something, once."""
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
+    def leave(self, table: Table, row: Row, reason: str) -> None:
+        """List a row as not imported."""
+        self.set_aside.append(SetAside(where=table.sheet.where(row), reason=reason, text=row.text[:QUOTED]))
+
+    def refuse(self, table: Table, row: Row, problem: str, option: str | None = None) -> Refused:
+        """The error for a row."""
+        return Refused(f"{table.sheet.where(row)}: {problem}", option)
+
+    def records(self, table: Table) -> Iterator[Row]:
+        """The rows that have figures and moved money. The others are accounted for here."""
+        usual = Counter(len(row.cells) for row in table.rows[:SAMPLE] if has_figures(row)).most_common(1)
+        width = max(len(table.header), usual[0][0] if usual else 0)
+        unsettled = vocabulary.phrases("unsettled")
+        flags = [i for role in (Role.DIRECTION, Role.ACTION, Role.CATEGORY) for i in table.roles.get(role, ())]
+        statuses = table.roles.get(Role.STATUS, [])
+        verdicts: dict[tuple[str, ...], str | None] = {}
+        for row in table.rows:
+            if not has_figures(row) and not _names_a_security(table, row):
+                self.text_lines.append(table.sheet.where(row))
+                continue
+            if len(row.cells) > len(table.header):
+                self._check_overflow(table, row, width)
+            said = tuple(map(row.cell, statuses + flags))
+            if said not in verdicts:
+                found = [*map(unsettled.first, said[: len(statuses)]), *map(unsettled.whole, said[len(statuses) :])]
+                verdicts[said] = next(filter(None, found), None)
+            if reason := verdicts[said]:
+                self.leave(table, row, reason)
+            else:
+                yield row
+
+    def day(self, table: Table, row: Row, index: int | None) -> date | None:
+        """The date in a cell, or `None` if it has none."""
+        cell = row.cell(index)
+        if cell not in self._days:
+            self._days[cell] = self._read_day(table, row, cell)
+        return self._days[cell]
+
+    def _read_day(self, table: Table, row: Row, cell: str) -> date | None:
+        if not (found := dates.readings(cell)):
+            return dates.from_serial(cell)
+        if len(found) == len(dates.ORDERS) and len(set(found.values())) == 1:
+            return found["dmy"]
+        if self.date_order not in found:
+            order = _ORDER_NAMES[self.date_order]
+            raise self.refuse(
+                table, row, f"{cell} is not a date with the {order}. Correct it, or change --dates.", "dates"
+            )
+        return found[self.date_order]
+
+    def undated(self, table: Table, row: Row) -> None:
+        """Account for a row with no date. If it has an amount and is not a total, it is a mistake."""
+        cell = row.cell(table.column(Role.DATE))
+        moved = table.texts(row, Role.AMOUNT, Role.DEBIT, Role.CREDIT, Role.QUANTITY)
+        looks_dated = cell[:1].isdigit()
+        if reason := vocabulary.phrases("unsettled").first(cell):
+            self.leave(table, row, reason)
+        elif not looks_dated and is_summary(row):
+            self.leave(table, row, "a total or a balance")
+        elif not any(map(numbers.parse, moved)):
+            self.leave(table, row, "not a record")
+        else:
+            problem = f"{cell[:QUOTED]!r} is not a date" if cell else "the date is missing"
+            raise self.refuse(table, row, f"{problem}. Write it as 2025-03-31, or remove the row.")
+
+    def figure(self, table: Table, row: Row, index: int | None) -> tuple[Decimal, numbers.Number] | None:
+        """The number in a cell and how it was written, or `None` if the cell is blank."""
+        if index is None or numbers.is_blank(cell := row.cell(index)):
+            return None
+        if not (number := numbers.parse(cell)):
+            problem = f"{cell[:QUOTED]!r} under {table.name(index)} is not a number. Correct it, or remove the row."
+            raise self.refuse(table, row, problem)
+        if mark := number.mark:
+            if self.options.decimal not in (None, mark):
+                problem = f"{cell} has a decimal {mark}. Correct it, or change --decimal."
+                raise self.refuse(table, row, problem, "decimal")
+        else:
+            mark = "point" if number.point == number.comma else self._decimal_mark(table, row, index)
+        return getattr(number, mark), number
+
+    def number(self, table: Table, row: Row, *roles: Role) -> Decimal | None:
+        """The number in the column with the first of these roles."""
+        found = self.figure(table, row, table.column(*roles))
+        return found[0] if found else None
+
+    def currency(self, table: Table, row: Row, source: int | str | None) -> str | None:
+        """The currency of an amount, from where `columns.currency_source` found it, if the row names one."""
+        if not isinstance(source, int):
+            return source
+        if not numbers.may_be_currency(cell := row.cell(source)):
+            problem = f"{cell[:QUOTED]!r} under {table.name(source)} is not a currency. Write a code such as USD or EUR"
+            raise self.refuse(table, row, f"{problem}, or remove the row.")
+        return numbers.currency_of(cell)
+
+    def fees(self, table: Table, row: Row) -> Decimal:
+        """The sum of a row's fees and commissions, whichever sign the file gives them."""
+        total = ZERO
+        for index in table.roles.get(Role.FEE, ()):
+            if found := self.figure(table, row, index):
+                total += abs(found[0])
+        return total
+
+    @cached_property
+    def date_order(self) -> DateOrder:
+        """The order of day and month, from the strongest evidence that there is."""
+        if self.options.dates:
+            return self.options.dates
+        cells = [
+            (table, row, cell)
+            for table in self.tables
+            for role in sorted(columns.DATE_ROLES & table.roles.keys())
+            for cell, (row, *_) in groupby(table.rows, methodcaller("cell", table.column(role)))
+            if dates.readings(cell)
+        ]
+        found = [dates.readings(cell) for *_, cell in cells]
+        orders = dates.possible_orders(found)
+        if not orders:
+            return Counter(order for days in found for order in days).most_common(1)[0][0]  # the odd row is reported
+        unclear = next(((t, r, c) for t, r, c in cells if len({dates.readings(c)[o] for o in orders}) > 1), None)
+        if unclear is None:
+            return orders[0]
+        table, row, cell = unclear
+        for reason, fitting in self._date_clues(table, cell, found, orders):
+            if len(fitting) == 1:
+                self.note(f"Dates were read with the {_ORDER_NAMES[fitting[0]]}, {reason}. --dates changes that.")
+                return fitting[0]
+        meanings = " or ".join(f"{day.day} {day:%B %Y}" for day in (dates.readings(cell)[order] for order in orders))
+        flags = " or ".join(f"--dates {order}" for order in orders)
+        problem = f"{cell} could be {meanings}, and no row tells day and month apart.\nRun again with {flags}."
+        raise self.refuse(table, row, problem, "dates")
+
+    def _date_clues(
+        self, table: Table, cell: str, found: list[dates.Readings], orders: list[DateOrder]
+    ) -> Iterator[tuple[str, list[DateOrder]]]:
+        rows = [[days for days in map(dates.readings, row.cells) if days] for row in table.rows[:SAMPLE]]
+        others = [days for row in rows for days in row]
+        others += [days for row in self.margins for days in dates.mentioned(row.text)]
+        yield "as the file's other dates are", [o for o in orders if all(o in days for days in others)]
+        yield "since only that keeps each row's dates together", [o for o in orders if dates.settle_promptly(rows, o)]
+        yield "since only that puts the rows in order", [o for o in orders if dates.in_sequence(found, o)]
+        if table.language != "en":
+            custom = "ymd" if table.language == "ja" else "dmy"
+            yield "as is usual in the file's language", [order for order in orders if order == custom]
+        if re.match(r"\d\d?\.\d\d?\.", cell):
+            yield "as dates with dots are", [order for order in orders if order != "mdy"]
+        if any("cusip" in name.lower() for name in table.header):
+            yield "as American brokers write them", [order for order in orders if order == "mdy"]
+
+    @cached_property
+    def _marks_seen(self) -> dict[tuple[int, int], set[DecimalMark]]:
+        """The decimal marks that each number column proves."""
+        seen = {}
+        for table in self.tables:
+            for index in (index for role in columns.NUMBER_ROLES for index in table.roles.get(role, ())):
+                found = (numbers.parse(row.cell(index)) for row in table.rows)
+                seen[id(table), index] = {number.mark for number in found if number and number.mark}
+        return seen
+
+    def _decimal_mark(self, table: Table, row: Row, index: int) -> DecimalMark:
+        """The decimal mark for a number such as 1.200, which does not show it."""
+        if self.options.decimal:
+            return self.options.decimal
+        marks = self._marks_seen.get((id(table), index)) or set().union(*self._marks_seen.values())
+        if len(marks) == 1:
+            return next(iter(marks))
+        cell = row.cell(index)
+        is_money = index != table.column(Role.QUANTITY, Role.PRICE)
+        if not marks and (table.language == "ja" or table.sheet.separator == ",") and ("," in cell or not is_money):
+            self.note(f"Numbers such as {cell} were read with a decimal point. --decimal comma changes that.")
+            return "point"
+        number = numbers.parse(cell) or numbers.Number(None, None)
+        raise self.refuse(
+            table,
+            row,
+            f"{cell} could be {number.point} or {number.comma}, and the other numbers do not settle the decimal "
+            "mark.\nRun again with --decimal point or --decimal comma.",
+            "decimal",
+        )
+
+    def _check_overflow(self, table: Table, row: Row, width: int) -> None:
+        """A separator inside a value that has no quotes shifts the rest of the row, and would change its amount."""
+        figures = [index for role in columns.NUMBER_ROLES for index in table.roles.get(role, ())]
+        cut = table.sheet.separator == "," and any(
+            row.cell(index)[-1:].isdigit()
+            and "." not in row.cell(index)
+            and _GROUP_OF_DIGITS.fullmatch(row.cell(index + 1))
+            for index in figures
+        )
+        spilled = any(row.cells[len(table.header) :])
+        if (cut and spilled) or (len(row.cells) > width and (cut or spilled) and not is_summary(row)):
+            problem = (
+                f"the row has more cells than the header. Put values that hold {table.sheet.separator!r} in quotes."
+            )
+            raise self.refuse(table, row, problem)
+
+
+def _names_a_security(table: Table, row: Row) -> bool:
+    """A holding whose quantity is missing or mistyped has no figures, and must not pass for a line of text."""
+    return len(row.cells) > 1 and bool(_TICKER.fullmatch(row.cell(table.column(Role.TICKER))))
+
+
+def is_summary(row: Row) -> bool:
+    """Whether a row is labelled as a total or a balance, or is figures with no label at all."""
+    labels = [cell for cell in row.cells if not numbers.is_blank(cell) and not numbers.parse(cell)]
+    return not labels or any(map(vocabulary.phrases("summary").first, labels))

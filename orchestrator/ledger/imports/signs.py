@@ -1,0 +1,179 @@
+"""Which way money went. Banks write spending as negative, many cards as positive, and some files give no sign."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from itertools import pairwise
+
+from orchestrator.ledger import categories
+from orchestrator.ledger.imports import vocabulary
+from orchestrator.ledger.imports.grid import Row
+from orchestrator.ledger.imports.options import Refused, Role
+from orchestrator.ledger.imports.reading import Reading
+from orchestrator.ledger.imports.tables import Table
+
+VOTERS = 1000
+"""Rows whose wording is weighed."""
+LOPSIDED = 3
+"""With this many positive rows for each negative one, a file is as likely a card's as a bank's."""
+_ASK = "Run again with --spending positive or --spending negative, to give the sign of money that went out."
+
+
+@dataclass(slots=True)
+class Entry:
+    """A row of a bank's table, as written."""
+
+    row: Row
+    date: date
+    amount: Decimal
+    currency: str
+    description: str
+    balance: Decimal | None = None
+    fee: Decimal = Decimal(0)
+    side: int = 0
+    """1 or -1 where the row is marked as a credit or a debit."""
+
+
+def breaks(entries: Sequence[Entry], sign: int = 1, fees: int = 0) -> tuple[list[Entry], int]:
+    """The entries whose balance is not the one before plus their amount, and how many could be checked."""
+    fewest: tuple[list[Entry], int] | None = None
+    for ordered in (entries, entries[::-1]):
+        broken, checked = [], 0
+        running: dict[str, Decimal] = {}
+        for entry in ordered:
+            if entry.currency in running:
+                running[entry.currency] += sign * entry.amount - fees * entry.fee
+            if entry.balance is not None:
+                checked += entry.currency in running
+                if running.get(entry.currency, entry.balance) != entry.balance:
+                    broken.append(entry)
+                running[entry.currency] = entry.balance
+        if fewest is None or len(broken) < len(fewest[0]):
+            fewest = broken, checked
+        if not broken:
+            break
+    return fewest or ([], 0)
+
+
+def follows_balance(entries: Sequence[Entry], sign: int = 1) -> bool:
+    """Whether the balance mostly moves by each amount (`sign` 1), or against it (-1)."""
+    broken, checked = breaks(entries[:VOTERS], sign)
+    return len(broken) < checked / 2
+
+
+def is_card(table: Table, entries: Sequence[Entry]) -> bool:
+    """Whether settled entries are a card's: it has a card's columns, or thanks its holder for payments."""
+    payments = vocabulary.phrases("card_payment")
+    return any(map(vocabulary.phrases("card_columns").first, table.header)) or any(
+        entry.amount > 0 and payments.first(entry.description) for entry in entries[:VOTERS]
+    )
+
+
+def settle(reading: Reading, table: Table, entries: list[Entry]) -> None:
+    """Make money that came in positive, and money that went out negative."""
+    if reading.options.spending:
+        _multiply(entries, -1 if reading.options.spending == "positive" else 1)
+    elif any(entry.side for entry in entries) and all(entry.amount > 0 or entry.side for entry in entries):
+        _apply_sides(reading, table, entries)
+    elif not (all(entry.amount > 0 for entry in entries) and _apply_directions(reading, table, entries)):
+        _multiply(entries, _convention(reading, table, entries))
+
+
+def _multiply(entries: list[Entry], sign: int) -> None:
+    if sign < 0:
+        for entry in entries:
+            entry.amount = -entry.amount
+
+
+def _apply_sides(reading: Reading, table: Table, entries: list[Entry]) -> None:
+    """Amounts marked CR or DR. Where only one mark is used, an unmarked amount is the other."""
+    marks = {entry.side for entry in entries} - {0}
+    for entry in entries:
+        if not entry.side and len(marks) > 1:
+            raise reading.refuse(table, entry.row, "the amount is marked neither credit nor debit. Mark it.")
+        entry.amount = abs(entry.amount) * (entry.side or -next(iter(marks)))
+
+
+def _apply_directions(reading: Reading, table: Table, entries: list[Entry]) -> bool:
+    """Sign unsigned amounts by a direction column, or else by the balance. False if there is neither."""
+    if (index := table.column(Role.DIRECTION)) is not None:
+        for entry in entries:
+            word = entry.row.cell(index)
+            side = _direction(word) or (1 if vocabulary.phrases("card_payment").first(entry.description) else 0)
+            if not side:
+                problem = f"{word!r} under {table.name(index)} does not say whether money came in or went out."
+                raise reading.refuse(table, entry.row, f"{problem} Write debit or credit there.")
+            entry.amount *= side
+        return True
+    if follows_balance(entries) or len(entries) < 3:
+        return False
+    for ordered in (entries, entries[::-1]):
+        pairs = [(a.balance, b) for a, b in pairwise(ordered)]
+        steps = [b.balance - a for a, b in pairs if a is not None and b.balance is not None]
+        if [abs(step) for step in steps] == [entry.amount for entry in ordered[1:]]:
+            oldest = ordered[0]
+            if not (side := _expected_side(table, oldest)):
+                problem = (
+                    "amounts have no sign, and the balance cannot tell this first one's. Add minus signs to spending."
+                )
+                raise reading.refuse(table, oldest.row, problem)
+            for entry, amount in zip(ordered, [side * oldest.amount, *steps], strict=True):
+                entry.amount = amount
+            reading.note("Amounts have no sign, so the running balance told which way each went.")
+            return True
+    return False
+
+
+def _direction(word: str) -> int:
+    side = {"+": "in", "-": "out"}.get(word) or vocabulary.phrases("direction").whole(word)
+    return {"in": 1, "out": -1}.get(side or "", 0)
+
+
+def _expected_side(table: Table, entry: Entry) -> int:
+    """Which way a row's wording suggests that its money went."""
+    if side := _direction(entry.row.cell(table.column(Role.DIRECTION))):
+        return side
+    labels = " ".join(table.texts(entry.row, Role.CATEGORY))
+    if any(vocabulary.phrases(group).first(f"{entry.description} {labels}") for group in ("card_payment", "inflow")):
+        return 1
+    return -1 if categories.categorize(entry.description, labels) is not categories.Category.OTHER else 0
+
+
+def _is_payment(entry: Entry) -> bool:
+    return "funding" in categories.keywords("flows").all(entry.description)
+
+
+def _convention(reading: Reading, table: Table, entries: list[Entry]) -> int:
+    """1 if spending is written as negative, and -1 if as positive."""
+    voters = entries[:VOTERS]
+    negatives = [entry for entry in voters if entry.amount < 0]
+    positives = len(voters) - len(negatives)
+    payments = sum(bool(vocabulary.phrases("card_payment").first(entry.description)) for entry in negatives)
+    votes = Counter(_expected_side(table, entry) * (1 if entry.amount > 0 else -1) for entry in voters)
+    agree, disagree = votes[1], votes[-1]
+    if len(negatives) > positives:
+        flip = payments >= len(negatives) / 2 and disagree > agree
+    elif not agree and not disagree and 0 < len(negatives) < positives and all(map(_is_payment, negatives)):
+        raise Refused(f"the only negative amounts are payments, as on a card's statement.\n{_ASK}", "spending")
+    elif follows_balance(entries) and not payments:
+        flip = False
+    elif not negatives and agree and disagree:
+        raise Refused(
+            f"every amount is positive, yet some rows look like income and some like spending.\n{_ASK}", "spending"
+        )
+    elif (payments and disagree >= agree) or (disagree > 2 * agree and (disagree > 1 or not negatives)):
+        flip = True
+    elif agree > disagree:
+        flip = False
+    elif follows_balance(entries, -1) or any(map(vocabulary.phrases("card_columns").first, table.header)):
+        flip = True
+    elif positives >= LOPSIDED * len(negatives):
+        raise Refused(f"most amounts are positive, and nothing tells whether they are spending.\n{_ASK}", "spending")
+    else:
+        flip = False
+        reading.note("Negative amounts were read as spending. --spending positive changes that.")
+    if flip:
+        reading.note("Positive amounts were read as spending, as cards write it. --spending negative changes that.")
+    return -1 if flip else 1

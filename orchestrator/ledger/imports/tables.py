@@ -1,0 +1,141 @@
+"""Finding the tables among a sheet's titles, summaries and footers."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from orchestrator.ledger.imports import dates, numbers, vocabulary
+from orchestrator.ledger.imports.grid import Row, Sheet
+from orchestrator.ledger.imports.options import Role
+
+SAMPLE = 200
+"""Rows that are looked at to tell what a column holds."""
+
+
+@dataclass
+class Table:
+    """Rows under one header. `lead` is the rows above it that belong to no earlier table."""
+
+    sheet: Sheet
+    header: list[str]
+    rows: list[Row]
+    lead: list[Row] = field(default_factory=list)
+    section: str = ""
+    roles: dict[Role, list[int]] = field(default_factory=dict)
+    language: str = "en"
+
+    def column(self, *roles: Role) -> int | None:
+        """The best column for the first of these roles that has one."""
+        for role in roles:
+            if role in self.roles:
+                return self.roles[role][0]
+        return None
+
+    def has(self, *roles: Role) -> bool:
+        """Whether a column has any of these roles."""
+        return self.column(*roles) is not None
+
+    def texts(self, row: Row, *roles: Role) -> list[str]:
+        """What a row has in all the columns with these roles."""
+        found, cells = [], row.cells
+        for role in roles:
+            for index in self.roles.get(role, ()):
+                if index < len(cells) and cells[index].lower() not in numbers.BLANKS:
+                    found.append(cells[index])
+        return found
+
+    def sample(self, index: int) -> list[str]:
+        """Some values of a column, from rows that have figures."""
+        rows = self.rows[:: max(1, len(self.rows) // SAMPLE)]
+        cells = (row.cell(index) for row in rows if has_figures(row))
+        return [cell for cell in cells if not numbers.is_blank(cell)]
+
+    def name(self, index: int) -> str:
+        """A column's name, for a message."""
+        return self.header[index] or f"column {index + 1}"
+
+    @property
+    def layout(self) -> str:
+        """The same for every file with these columns, in any order."""
+        return ",".join(sorted(filter(None, map(vocabulary.fold, self.header)))) or f"{len(self.header)} columns"
+
+    @property
+    def signature(self) -> str:
+        """The same for one bank's files, even when a person has added a column of their own."""
+        used = (self.header[i] for role, indexes in self.roles.items() if role is not Role.NOTE for i in indexes)
+        return ",".join(sorted(filter(None, map(vocabulary.fold, used)))) or self.layout
+
+
+def has_figures(row: Row) -> bool:
+    """Whether a row could be a record: it has several cells, and one is a number or a date."""
+    cells = row.cells
+    return len(cells) - cells.count("") > 1 and (any(map(dates.readings, cells)) or any(map(numbers.parse, cells)))
+
+
+def by_headers(sheet: Sheet) -> list[Table]:
+    """The tables under rows of known column names. The first has no header: it is whatever comes before them."""
+    if (sections := _by_sections(sheet)) is not None:
+        return sections
+    tables = [Table(sheet, [], [])]
+    for row in sheet.rows:
+        current = tables[-1]
+        known = _known_names(row)
+        if not known or (current.header and not current.rows and known < _known_names(Row(0, current.header))):
+            current.rows.append(row)
+            continue
+        lead: list[Row] = []
+        while current.rows and not has_figures(current.rows[-1]):
+            lead.append(current.rows.pop())
+        lead.reverse()
+        if row.cells != current.header or any(map(str.isdigit, "".join(above.text for above in lead))):
+            tables.append(Table(sheet, row.cells, [], lead))
+        else:
+            current.rows += lead  # a header repeated on each page, with no other account's number above it
+    return tables
+
+
+def by_shape(sheet: Sheet) -> Table | None:
+    """The one table of a sheet whose column names are unknown or absent: it starts at the first typical row."""
+    records = [row for row in sheet.rows[: SAMPLE * 2] if has_figures(row)]
+    if not records:
+        return None
+    typical = Counter(map(_shape, records)).most_common(1)[0][0]
+    first = next(row for row in records if _shape(row)[0] == typical[0] and _shape(row)[1] >= typical[1] - 2)
+    start = sheet.rows.index(first)
+    width = max(len(row.cells) for row in records if _shape(row) == typical)
+    above = sheet.rows[start - 1] if start else None
+    if above and not has_figures(above) and sum(map(bool, above.cells)) >= max(2, typical[1] - 1):
+        header = above.cells + [""] * (width - len(above.cells))
+        return Table(sheet, header, sheet.rows[start:], sheet.rows[: start - 1])
+    return Table(sheet, [""] * width, sheet.rows[start:], sheet.rows[:start])
+
+
+def _shape(row: Row) -> tuple[int, int]:
+    """Where a row's first date is, and how many cells it fills."""
+    dated = next((index for index, cell in enumerate(row.cells) if dates.readings(cell)), -1)
+    return dated, sum(map(bool, row.cells))
+
+
+def _known_names(row: Row) -> int:
+    """How many known column names a row has, if it is a header."""
+    if has_figures(row):
+        return 0
+    cells = [cell for cell in row.cells if cell]
+    known = sum(bool(vocabulary.meanings(cell)) for cell in cells)
+    return known if known >= 3 or (known == 2 and len(cells) <= 6) else 0
+
+
+def _by_sections(sheet: Sheet) -> list[Table] | None:
+    """The tables of a statement whose rows each start with their section and `Header` or `Data`."""
+    marks = Counter(row.cell(1).lower() for row in sheet.rows[:SAMPLE])
+    if not marks["header"] or marks["header"] + marks["data"] < 2:
+        return None
+    tables = [Table(sheet, [], [])]
+    for row in sheet.rows:
+        mark, rest = vocabulary.fold(row.cell(1)), Row(row.line, row.cells[2:])
+        if mark == "header":
+            tables.append(Table(sheet, rest.cells, [], section=vocabulary.fold(row.cell(0))))
+        elif mark in ("total", "subtotal", "notes") or (not has_figures(row) and mark != "data"):
+            tables[0].rows.append(row)
+        else:
+            tables[-1].rows.append(rest)
+    return tables

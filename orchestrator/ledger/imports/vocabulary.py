@@ -1,0 +1,76 @@
+"""What column names and keywords mean, in several languages. The words are in `columns.toml` and `words.toml`."""
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from orchestrator.ledger.imports import numbers
+from orchestrator.ledger.imports.options import Role
+from orchestrator.ledger.merchant_words import Phrases, fold
+
+__all__ = ["Meaning", "column_currency", "fold", "meanings", "phrases"]
+
+_BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
+_TOKEN = re.compile(r"[^\W\d_]+\$?|[€£¥₹₩]")
+_IN_PENCE = re.compile(r"\bpence\b|\(p\)", re.IGNORECASE)
+_NAME_LENGTH = 60
+GUESS_RANK = 1000
+
+
+class Meaning(NamedTuple):
+    """A role that a column's name suggests. Of two columns with one role, the lower rank is the better."""
+
+    role: Role
+    rank: int
+    language: str
+
+
+@cache
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+
+
+@cache
+def phrases(group: str) -> Phrases:
+    """A group of `words.toml`."""
+    return Phrases(_load("words.toml")[group])
+
+
+@cache
+def _column_names() -> dict[str, tuple[Meaning, ...]]:
+    known: dict[str, tuple[Meaning, ...]] = {}
+    for language, roles in _load("columns.toml").items():
+        for role, names in roles.items():
+            for rank, name in enumerate(names.split(",")):
+                key = fold(name).replace(" ", "")
+                known[key] = (*known.get(key, ()), Meaning(Role(role), rank, language))
+    return known
+
+
+@lru_cache(maxsize=4096)
+def meanings(name: str, guess: bool = False) -> tuple[Meaning, ...]:
+    """What a column's name means. To `guess` is to accept one telling word in a name that is not known whole."""
+    if not name or len(name) > _NAME_LENGTH or "%" in name:
+        return ()
+    bare = _TOKEN.sub(lambda word: "" if _money_word(word[0]) else word[0], _BRACKETED.sub("", name))
+    for form in (name, _BRACKETED.sub("", name), bare, re.sub(r" (in|en) *$", "", bare), bare.partition("/")[0]):
+        if found := _column_names().get(fold(form).replace(" ", "")):
+            return found
+    if guess and (role := phrases("column_hints").last(name)) and not phrases("foreign").first(name):
+        return (Meaning(Role(role), GUESS_RANK, "en"),)
+    return ()
+
+
+def column_currency(name: str) -> str | None:
+    """The currency in a name such as `Amount (EUR)` or `Price (pence)`."""
+    if _IN_PENCE.search(name):
+        return numbers.PENCE
+    return next((numbers.currency_of(word) for word in _TOKEN.findall(name) if _money_word(word)), None)
+
+
+def _money_word(word: str) -> bool:
+    # In small letters, many codes are words: all, top, try.
+    code = numbers.currency_of(word)
+    return bool(code) and (word.isupper() or code != word.upper() or code in ("USD", "EUR", "GBP"))

@@ -1,0 +1,1 @@
+"""The orchestrator as a server, and the four servers run together."""

@@ -1,0 +1,1 @@
+"""What the root agent can call."""

@@ -1,0 +1,108 @@
+"""The advice tool: from the analysts' facts to a rating, a narrative and a saved report."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from advisor_core.agents.settings import chosen_model
+from advisor_core.agents.tools import learn, tool_context
+from advisor_core.agents.turn import Turn, turn_of
+from advisor_core.answers import Answer
+from advisor_core.display import as_text, show
+from advisor_core.errors import AdvisorError
+from advisor_core.market.tickers import Ticker
+from advisor_core.skills import skill
+from orchestrator.advice.briefs import Briefs
+from orchestrator.advice.gather import gather
+from orchestrator.advice.rendering.markdown import render
+from orchestrator.advice.report import Report, build_report
+from orchestrator.analysts.caveats import with_caveats
+from orchestrator.conversation.requests import Advise
+from orchestrator.conversation.updates import Rated, Reported
+from orchestrator.language import tr
+from orchestrator.specialists.position_size import position_guidance
+from orchestrator.storage.saving import NotSaved, save_report
+from orchestrator.tools.lookups import keep_result
+from orchestrator.tools.narrative import finding_of, narrate
+from orchestrator.tools.profile import LAST_ADVICE, required_profile
+
+POINTS_SHOWN = 3
+
+
+@skill()
+async def get_investment_advice(ticker: Ticker) -> Answer:
+    """Rate a security BUY, HOLD or SELL for this user, with a price target, and save the report."""
+    context = tool_context()
+    turn = turn_of(context)
+    request = turn.request if isinstance(turn.request, Advise) else Advise(ticker=ticker)
+    profile = request.profile or required_profile(context)
+    briefs = await gather(ticker, request.as_of)
+    report = build_report(briefs, profile, request.overrides, turn.lang)
+    async with turn.speaking:
+        turn.listener(Rated(report=report))
+        turn.say(headline(report), restates="rated")
+        for caution in report.cautions:
+            turn.say(f"> {as_text(caution.text)}", restates="rated", gist="")
+        if request.narrate and turn.uses_model and chosen_model():
+            report.narrative = await narrate(report, turn)
+        else:
+            turn.say(report.narrative)
+        report.usage = turn.usage
+        await _add_position(report)
+        markdown = render(report)
+        saved = await save_report(context, report, markdown) if request.save else None
+        version, not_saved = (None, saved) if isinstance(saved, NotSaved) else (saved, None)
+        if request.save:
+            context.state["report"], context.state[LAST_ADVICE] = (
+                markdown,
+                {"ticker": report.ticker, "version": version},
+            )
+        reported = Reported(report=report, markdown=markdown, version=version, not_saved=not_saved)
+        turn.listener(reported)
+        _say_the_rest(reported, turn)
+    _keep_results(briefs)
+    finding = finding_of(report)
+    learn(context, finding.answer, finding.rating)
+    return Answer(title=f"Advice on {report.ticker}", ticker=report.ticker)
+
+
+def headline(report: Report) -> str:
+    """The rating, the target and the price with its date, on one line."""
+    lang = report.lang
+    parts = [f"**{as_text(report.name)} ({as_text(report.ticker)}): {tr(report.rating or 'No rating', lang)}**"]
+    if report.target_price:
+        base, low, high = (show(report.facts[f"target_{name}"], lang) for name in ("price", "low", "high"))
+        parts.append(tr("12-month target {base} ({low} to {high})", lang, base=base, low=low, high=high))
+    return " · ".join([*parts, f"{tr('Price', lang)} {show(report.facts['price'], lang)} ({report.as_of})"])
+
+
+async def _add_position(report: Report) -> None:
+    if report.rating and not report.briefs.as_of:
+        with suppress(AdvisorError):  # the report stands without it
+            guidance = position_guidance(report.ticker, report.facts["volatility"], report.profile.risk)
+            report.position = await with_caveats(guidance)
+
+
+def _keep_results(briefs: Briefs) -> None:
+    for analyst, answer in (("data", briefs.market), ("financial", briefs.financials), ("news", briefs.news)):
+        keep_result(f"{analyst}_analyst", answer)
+
+
+def _say_the_rest(reported: Reported, turn: Turn) -> None:
+    report, version, lang = reported.report, reported.version, reported.report.lang
+    said = {caution.text for caution in report.cautions}
+    sections: dict[str, Sequence[str]] = {
+        tr("Strengths", lang): report.strengths[:POINTS_SHOWN],
+        tr("Risks", lang): report.risks[:POINTS_SHOWN],
+        tr("Your portfolio", lang): [turn.translate(note) for note in report.position.notes] if report.position else [],
+        tr("What is missing", lang): [gap for gap in report.gaps if gap not in said][:POINTS_SHOWN],
+    }
+    for title, points in sections.items():
+        if points:
+            turn.say("\n".join([f"**{title}**\n", *(f"- {as_text(point)}" for point in points)]), "reported", gist="")
+    ending = [tr("This is not licensed financial advice.", lang)]
+    if version is not None:
+        saved = 'The full report is saved as version {version}: ask to "show the report".'
+        ending.insert(0, tr(saved, lang, version=version))
+    elif reported.not_saved:
+        ending.insert(0, reported.not_saved.text)
+    turn.say(" ".join(ending), restates="reported", gist="")

@@ -1,0 +1,123 @@
+"""What all of the orchestrator's tools share: the way to the analysts, questions to the user, and grounding."""
+
+from itertools import islice
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from google.adk.tools.tool_context import ToolContext
+
+from advisor_core.agents.tools import SkillTool
+from advisor_core.agents.turn import Turn, turn_of
+from advisor_core.agents.updates import Answered
+from advisor_core.agents.usage import Step
+from advisor_core.answers import Answer
+from advisor_core.errors import AdvisorError
+from advisor_core.market.tickers import is_symbol
+from advisor_core.messages import Caveat
+from advisor_core.owners import acting_as
+from advisor_core.skills import AnySkill
+from orchestrator.analysts.caveats import flag_of, with_caveats
+from orchestrator.analysts.client import Call, conversation
+from orchestrator.conversation.requests import RunTool
+from orchestrator.conversation.updates import Progress, Status
+from orchestrator.planning.household import FinancialProfile, RiskProfile
+from orchestrator.specialists.worksheet import MissingInput
+from orchestrator.tools.arguments import check_grounded, question_for
+from orchestrator.tools.asking import Unanswered, ask_user
+
+_faults: WeakKeyDictionary[Turn, dict[str, list[Caveat]]] = WeakKeyDictionary()
+"""By analyst, for a whole turn, so that a later answer on good data does not earn back the tick."""
+
+
+class ProgressWatch:
+    """Listens to the analysts' client for one tool call."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn = turn
+        self._running: dict[tuple[str, str], list[Step]] = {}
+
+    def __call__(self, call: Call) -> None:
+        running = self._running.setdefault((call.analyst, call.skill), [])
+        if call.status == "started":
+            request = f"{call.skill}, context {call.context_id}"
+            running.append(Step(kind="a2a", name=call.analyst, request=request, started=self._turn.elapsed))
+            self._turn.steps.append(running[-1])
+            self._turn.listener(Progress(analyst=call.analyst, status="working"))
+            return
+        step, message = running.pop(0), call.message or " ".join(each.text for each in call.caveats if flag_of([each]))
+        step.seconds, step.reply = self._turn.elapsed - step.started, message or call.status
+        if call.status == "cancelled":
+            return
+        faults = _faults.setdefault(self._turn, {}).setdefault(call.analyst, [])
+        faults += call.caveats
+        status: Status = "failed" if call.status == "failed" else flag_of(faults) or "done"
+        self._turn.listener(Progress(analyst=call.analyst, status=status, message=message))
+
+
+SUBJECT = "ticker"
+"""In session state: the security under discussion, which "it" stands for."""
+LAST_CALL = "last_call"
+"""In session state: the last tool that answered, and its arguments, for "and AMD?" or "what if I retire at 60?"."""
+MOST_STOCKS = 5
+MOST_EVIDENCE = 1000
+"""Facts of an answer's tables that are weighed for a model. Weighing thousands of tax lots would stall a server."""
+
+
+def keep_profile(context: ToolContext, answer: Answer) -> None:
+    """Copy a profile that a specialist has saved into session state, where other agents can read it."""
+    for key, kind in (("financial_profile", FinancialProfile), ("user_risk_profile", RiskProfile)):
+        if isinstance(profile := getattr(answer, "profile", None), kind):
+            context.state[key] = profile.model_dump(mode="json")
+
+
+class AdvisorTool(SkillTool):
+    """A skill as a tool of the advisor or of a specialist. Code shows its answer, and a model may comment on it."""
+
+    def __init__(self, skill: AnySkill, *, quotes: bool = False, shown: bool = True, concludes: bool = False) -> None:
+        """Without `shown`, the skill says for itself what the user should see. With `concludes`, no model comments."""
+        super().__init__(skill, quotes=quotes)
+        self.shown, self.concludes = shown, concludes
+
+    async def answer(self, arguments: dict[str, Any], context: ToolContext) -> Answer:
+        turn = turn_of(context)
+        if turn.chosen_by_model:
+            check_grounded(self.schema, arguments, turn)
+        elif turn.request is None:
+            for name in self.schema.get("required", ()):
+                if name not in arguments:
+                    raise Unanswered("", [question_for(self.skill, name, turn.lang)])
+        with acting_as(context.user_id), conversation(context.state, ProgressWatch(turn), context.session.id):
+            answer = await with_caveats(self.skill.run(arguments))
+        context.state[LAST_CALL] = {"name": self.name, "arguments": arguments}
+        if answer.ticker:
+            context.state[SUBJECT] = answer.ticker
+        keep_profile(context, answer)
+        return answer
+
+    def refuse(self, error: AdvisorError, arguments: dict[str, Any], context: ToolContext) -> None:
+        turn = turn_of(context)
+        if isinstance(turn.request, RunTool):
+            turn.fail(error)
+        elif isinstance(error, Unanswered):
+            if is_symbol(ticker := str(arguments.get("ticker", "")).upper()):
+                context.state[SUBJECT] = ticker
+            # Code reads the profile from the user's answer, so the tool that sets it need not wait.
+            ask_user(context, error, None if self.name == "set_investor_profile" else self.name, arguments)
+        elif isinstance(error, MissingInput) and not turn.chosen_by_model:
+            question = question_for(self.skill, error.argument, turn.lang, error.question)
+            ask_user(context, Unanswered("", [question]), self.name, arguments)
+        else:
+            super().refuse(error, arguments, context)
+
+    def report(self, answer: Answer, context: ToolContext) -> dict[str, Any]:
+        turn = turn_of(context)
+        turn.listener(Answered(tool=self.name, answer=answer))
+        if self.shown:
+            turn.show(answer)
+        if self.concludes:
+            turn.concluded = True
+            return {"shown_to_user": answer.title}
+        if len(answer.facts) > MOST_EVIDENCE:
+            kept = [*islice(answer.facts, MOST_EVIDENCE), *answer.listed_facts()]
+            answer = answer.model_copy(update={"facts": {name: answer.facts[name] for name in kept}})
+        return self.inform(answer, context)

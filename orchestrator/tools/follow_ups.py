@@ -1,0 +1,136 @@
+"""Questions about a rating: why, what if, and against what. Code recomputes each, and nothing is saved."""
+
+import asyncio
+from typing import Annotated
+
+from pydantic import Field
+
+from advisor_core.agents.tools import learn, tool_context
+from advisor_core.agents.turn import turn_of
+from advisor_core.answers import Answer, Table
+from advisor_core.errors import BadInput
+from advisor_core.facts import Fact, label_of
+from advisor_core.market.tickers import Ticker
+from advisor_core.messages import Message, reworded
+from advisor_core.skills import skill
+from orchestrator.advice.assumptions import ADJUSTABLE
+from orchestrator.advice.gather import gather
+from orchestrator.advice.report import Report, build_report
+from orchestrator.analysts.caveats import flag_of
+from orchestrator.language import tr
+from orchestrator.language.phrases import says
+from orchestrator.tools.calling import MOST_STOCKS
+from orchestrator.tools.narrative import finding_of
+from orchestrator.tools.profile import LAST_ADVICE, required_profile
+from orchestrator.tools.recall import saved_report
+
+_DECIDING = (
+    *("price", "target_price", "fair_value", "expected_return", "required_return"),
+    *("buy_below", "sell_above", "turning_point"),
+)
+_COMPARED = (
+    *("price", "target_price", "fair_value", "expected_return", "pe_ratio", "dividend_yield", "revenue_growth"),
+    *("operating_margin", "return_on_equity", "net_debt_to_ebitda", "expense_ratio", "return_1y", "volatility"),
+)
+_NONE = "–"
+
+
+class Explanation(Answer):
+    """An answer about a rating. The figure check holds a model's prose to that rating."""
+
+    rating: str | None
+
+
+@skill()
+async def explain_rating(ticker: Ticker) -> Explanation:
+    """Why a security has its rating, and what would change it."""
+    report = await _report_on(ticker)
+    facts = {fact_id: report.facts[fact_id] for fact_id in _DECIDING if fact_id in report.facts}
+    rows = [[label_of(fact_id, fact), fact_id] for fact_id, fact in facts.items()]
+    question, points = turn_of(tool_context()).question, {"strengths": report.strengths, "risks": report.risks}
+    asked = [point for intent, listed in points.items() if says(question, intent) for point in listed]
+    return Explanation(
+        title=f"{report.name} ({report.ticker})",
+        ticker=report.ticker,
+        rating=report.rating,
+        details={"Rating": report.rating or "No rating"},
+        facts=facts,
+        tables=[Table(title=f"As of {report.as_of}", columns=["Figure", "Value"], rows=rows)],
+        notes=[*_cautions(report), *(asked or [*report.reasons, *report.triggers] or [report.narrative])],
+    )
+
+
+@skill()
+async def what_if(
+    ticker: Ticker,
+    assumption: Annotated[str, Field(json_schema_extra={"enum": list(ADJUSTABLE)})],
+    value: Annotated[float, Field(description="A fraction: 0.05 is 5%.")],
+) -> Answer:
+    """Recompute a valuation with an assumption that the user set."""
+    before = await _report_on(ticker)
+    after = build_report(before.whole_briefs(), before.profile, {**before.overrides, assumption: value}, before.lang)
+    turn = turn_of(tool_context())
+    title = tr("What if: {name} ({ticker})", turn.lang, name=after.name, ticker=after.ticker)
+    columns = {tr("Before", turn.lang): before, tr("With your assumption", turn.lang): after}
+    answer = _side_by_side(title, columns, (assumption, "price", "fair_value", "target_price", "expected_return"))
+    answer.notes = [*_cautions(after), *after.reasons[:2], "This is a trial. The saved report is unchanged."]
+    return answer.model_copy(update={"ticker": after.ticker})
+
+
+@skill()
+async def compare_stocks(tickers: Annotated[list[Ticker], Field(min_length=2, max_length=MOST_STOCKS)]) -> Answer:
+    """Rate securities for this user, side by side."""
+    context = tool_context()
+    turn, profile = turn_of(context), required_profile(context)
+    if len(set(tickers)) < 2:
+        raise BadInput("A comparison needs two different securities. Name another.")
+    gathered = await asyncio.gather(*map(gather, dict.fromkeys(tickers)), return_exceptions=True)
+    reports = []
+    for briefs in gathered:
+        if isinstance(briefs, BaseException):
+            raise briefs
+        reports.append(build_report(briefs, profile, lang=turn.lang))
+    answer = _side_by_side(tr("Side by side", turn.lang), {report.ticker: report for report in reports}, _COMPARED)
+    answer.gaps = [_why_unrated(report) for report in reports if not report.rating and report.gaps]
+    for finding in map(finding_of, reports):
+        learn(context, finding.answer, finding.rating)
+    return answer
+
+
+async def _report_on(ticker: str) -> Report:
+    """The report that this conversation has just given, so that its figures hold. Failing that, a fresh one."""
+    context = tool_context()
+    lang, last = turn_of(context).lang, context.state.get(LAST_ADVICE) or {}
+    was_saved = last.get("ticker") == ticker and last["version"] is not None
+    if was_saved and (saved := await saved_report(context, ticker, last["version"])):
+        return build_report(saved.whole_briefs(), saved.profile, saved.overrides, lang)
+    profile = required_profile(context)
+    return build_report(await gather(ticker), profile, lang=lang)
+
+
+def _cautions(report: Report) -> list[str]:
+    """A saved report asks no analyst, so nothing else would pass these on."""
+    return [Message.of(caution) for caution in report.briefs.cautions()]
+
+
+def _why_unrated(report: Report) -> str:
+    why = Message.of(report.lost_to_outage) if report.lost_to_outage else report.gaps[0]
+    return reworded(why, f"{report.ticker}: {why}")
+
+
+def _side_by_side(title: str, columns: dict[str, Report], fact_ids: tuple[str, ...]) -> Answer:
+    reports = list(columns.values())
+    facts: dict[str, Fact] = {}
+    rows = [["Rating", *(report.rating or _NONE for report in reports)]]
+    if any(flags := [flag_of(report.cautions) for report in reports]):
+        rows.append(["Data", *(flag or _NONE for flag in flags)])
+    if len({report.as_of for report in reports}) > 1:
+        rows.append(["As of", *(str(report.as_of) for report in reports)])
+    for fact_id in fact_ids:
+        cells = {f"{fact_id}_{place}": report.facts.get(fact_id) for place, report in enumerate(reports, 1)}
+        if known := {cell: fact for cell, fact in cells.items() if fact}:
+            facts |= known
+            label = label_of(fact_id, next(iter(known.values())))
+            rows.append([label, *(cell if cell in known else _NONE for cell in cells)])
+    heading = f"As of {max(report.as_of for report in reports)}"
+    return Answer(title=title, facts=facts, tables=[Table(title=heading, columns=["", *columns], rows=rows)])

@@ -1,0 +1,120 @@
+"""The workflow: plan, then research, judge and quality check in a loop, then the answer."""
+
+from dataclasses import dataclass
+
+from google.adk.agents.context import Context
+from google.adk.workflow import START, FunctionNode, Workflow
+
+from advisor_core.agents.failures import ModelError
+from advisor_core.agents.history import without_account_numbers
+from advisor_core.agents.prose import ProseGate, language_name, plain_request, prompt, write
+from orchestrator.language import tr, translate
+from orchestrator.tools.research import web
+from orchestrator.tools.research.notebook import Notebook
+from orchestrator.tools.research.plan import MOST_SUMS, Feedback, Plan
+from orchestrator.tools.research.proposals import MAX_QUERY_CHARACTERS, propose
+from orchestrator.tools.research.topics import OVERVIEW, TOPICS
+from orchestrator.tools.research.write_up import brief, findings
+
+MAX_ROUNDS = 3
+FEEDBACK = "research_feedback"
+"""In session state: the judge's `Feedback` on the last round."""
+_AGAIN, _DONE = "again", "done"
+
+
+@dataclass
+class ResearchLoop:
+    """One run. Its methods are the workflow's nodes, and what they find is in the notebook."""
+
+    question: str
+    asked: Plan
+    """The tickers and topics that the user named."""
+    notebook: Notebook
+    rounds: int = 0
+
+    def workflow(self) -> Workflow:
+        """The graph."""
+        steps = (self.plan, self.research, self.judge, self.quality_check, self.answer)
+        plan, research, judge, quality_check, answer = (FunctionNode(func=step, name=step.__name__) for step in steps)
+        return Workflow(
+            name="research_loop",
+            edges=[(START, plan, research, judge, quality_check), (quality_check, {_AGAIN: research, _DONE: answer})],
+        )
+
+    async def plan(self, ctx: Context) -> None:
+        """Start from what the user named. A model fills in only what they did not."""
+        turn, plan = self.notebook.turn, self.asked
+        if not (plan.tickers and plan.topics):
+            proposed = await propose("planner", f"Question: {self.question}\nTickers: {' '.join(plan.tickers)}", turn)
+            plan = plan.joined(proposed.model_copy(update={"sums": [], **({"tickers": []} if plan.tickers else {})}))
+        if not plan.tickers:
+            # The user's own words, since the question may be a model's retelling.
+            own = without_account_numbers(turn.question)[:MAX_QUERY_CHARACTERS]
+            plan = Plan(searches=plan.searches or ([own] if web.can_search(turn) and not turn.request else []))
+        elif not plan.topics:
+            plan = plan.joined(Plan(topics=list(OVERVIEW)))
+        self.notebook.plan = plan
+        ctx.state[FEEDBACK] = None
+        if plan:
+            turn.say("\n".join([f"**{tr('Plan', turn.lang)}**", "", *plan.steps(turn.lang)]))
+
+    async def research(self, ctx: Context) -> None:
+        """Revise the plan by the judge's feedback, and carry it out."""
+        self.rounds += 1
+        if stored := ctx.state.get(FEEDBACK):
+            feedback, turn = Feedback.model_validate(stored), self.notebook.turn
+            self.notebook.plan = self.notebook.plan.joined(feedback.more)
+            heading = " ".join([f"**{tr('Revised plan', turn.lang)}**.", *feedback.reasons])
+            turn.say("\n".join([heading, "", *feedback.more.steps(turn.lang)]).strip())
+        await self.notebook.carry_out()
+
+    async def judge(self, ctx: Context) -> None:
+        """Decide whether the findings suffice. A model may ask for more, and cannot pass what code fails."""
+        notebook, turn = self.notebook, self.notebook.turn
+        reasons = [tr("A source did not answer, so I am asking again.", turn.lang)] if notebook.worth_retrying() else []
+        plan = notebook.plan
+        for topic in (TOPICS[name] for name in self.asked.topics if notebook.ranking(name).is_close):
+            if topic.backed_by and (wider := plan.joined(Plan(topics=[topic.backed_by]))) != plan:
+                reasons.append(tr("{topic} is close.", turn.lang, topic=translate(topic.title, turn.lang)))
+                plan = wider
+        if self.rounds < MAX_ROUNDS and self._has_findings():
+            wanted, refused = await self._ask_the_judge()
+            if plan.joined(wanted) != plan or refused:
+                reasons.append(tr("The question needs more.", turn.lang))
+                plan = plan.joined(wanted)
+        if plan.tickers and not plan.topics:
+            plan = plan.joined(Plan(topics=self.asked.topics or list(OVERVIEW)))
+        feedback = Feedback(grade="fail" if reasons else "pass", reasons=reasons, more=plan.beyond(notebook.plan))
+        ctx.state[FEEDBACK] = feedback.model_dump(mode="json")
+
+    async def quality_check(self, ctx: Context) -> None:
+        """End the loop when the judge passes the round, or the rounds are used up."""
+        passed = Feedback.model_validate(ctx.state[FEEDBACK]).grade == "pass"
+        ctx.route = _DONE if passed or self.rounds >= MAX_ROUNDS else _AGAIN
+
+    async def answer(self) -> None:
+        """Have a model put the findings into words, behind the figure check. The comparison stands without them."""
+        turn = self.notebook.turn
+        if not (turn.uses_model and self._has_findings()):
+            return
+        instruction = prompt(__package__, "answer", language=language_name(turn.lang))
+        request = plain_request(instruction, without_account_numbers(brief(self.question, self.notebook)))
+        try:
+            await write(request, ProseGate(turn, findings(self.notebook)))
+        except ModelError as error:
+            turn.notify(str(error))
+
+    async def _ask_the_judge(self) -> tuple[Plan, bool]:
+        """What a model would add, and whether the calculator refused a sum that it may yet correct."""
+        notebook = self.notebook
+        refusals = [f"The calculator refused {formula}: {why}" for formula, why in notebook.refused_sums.items()]
+        wanted = await propose("judge", "\n".join([brief(self.question, notebook), *refusals]), notebook.turn)
+        if self.asked.tickers:  # "which of these" is not answered with another
+            wanted.tickers = []
+        if not wanted.sums:
+            return wanted, False
+        wanted.sums = notebook.vet(wanted.sums[:MOST_SUMS])
+        return wanted, bool(notebook.refused_sums)
+
+    def _has_findings(self) -> bool:
+        return bool(self.notebook.answers or any(self.notebook.pages.values()))

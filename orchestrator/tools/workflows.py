@@ -1,0 +1,159 @@
+"""Two ADK workflows over the specialists' tools, each offered as one tool."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Annotated, Any
+
+from google.adk.workflow import START, FunctionNode, JoinNode, Workflow
+from google.genai import types
+from pydantic import SerializeAsAny, computed_field
+
+from advisor_core.agents.tools import learn, tool_context
+from advisor_core.agents.turn import SHOWN, turn_of
+from advisor_core.answers import Answer
+from advisor_core.errors import AdvisorError, BadInput, NotFound
+from advisor_core.market.tickers import Ticker
+from advisor_core.messages import Caveat
+from advisor_core.skills import AnySkill, skill
+from orchestrator.analysts.caveats import cautions_of, with_caveats
+from orchestrator.language import tr
+from orchestrator.planning.household import RiskLevel
+from orchestrator.planning.inputs import money, years
+from orchestrator.specialists import goals, personal, risk, stocks
+from orchestrator.specialists.worksheet import MissingInput
+from orchestrator.storage import profiles
+from orchestrator.tools.calling import keep_profile
+
+PLAN_FILENAME = "user:financial_plan.md"
+_PLAN_NEEDS = {
+    "age": "What is your age?",
+    "annual_income": "What is your yearly household income before tax?",
+    "monthly_expenses": "What is your monthly spending?",
+    "monthly_savings": "How much do you save each month?",
+    "cash_savings": "How much do you have in cash savings?",
+}
+
+
+class Dossier(Answer):
+    """Several tools' answers, in order. What one of them could not do is among the gaps."""
+
+    parts: list[SerializeAsAny[Answer]] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def caveats(self) -> list[Caveat]:
+        """The cause of each gap, and whatever was wrong with the data of a part."""
+        return list(dict.fromkeys([*super().caveats, *(each for part in self.parts for each in cautions_of(part))]))
+
+    def sections(self) -> list[str]:
+        return [part.text() for part in self.parts]
+
+
+class _Run:
+    """One run of a workflow, and what its steps have found."""
+
+    def __init__(self) -> None:
+        self.context = tool_context()
+        self.parts: dict[str, Answer] = {}
+        self.errors: dict[str, AdvisorError] = {}
+
+    async def use(self, tool: AnySkill, **arguments: Any) -> None:
+        """Run a tool. If it fails, the rest go on."""
+        with turn_of(self.context).step("tool", tool.name) as step:
+            try:
+                self.parts[tool.name] = answer = await with_caveats(tool.run(arguments))
+            except AdvisorError as error:
+                self.errors[tool.name], step.reply = error, str(error)
+            else:
+                keep_profile(self.context, answer)
+                step.reply = answer.title
+
+    async def through(self, name: str, edges: list[Any]) -> None:
+        await self.context.run_node(Workflow(name=name, edges=edges), use_sub_branch=True)
+
+    def dossier(self, title: str, order: Sequence[str], ticker: str | None = None) -> Dossier:
+        parts = [self.parts[name] for name in order if name in self.parts]
+        for part in parts:
+            learn(self.context, part)
+        gaps: list[str] = sorted({error.as_gap() for error in self.errors.values()})
+        return Dossier(title=title, ticker=ticker, parts=parts, gaps=gaps)
+
+
+def _node(step: Callable[[], Awaitable[None]]) -> FunctionNode:
+    return FunctionNode(func=step, name=step.__name__)
+
+
+@skill(examples=["Make me a complete financial plan"])
+async def complete_financial_plan(
+    age: Annotated[int | None, years("Age", saved="current_age", low=14)] = None,
+    annual_income: Annotated[float | None, money("Yearly household income before tax", saved="annual_income")] = None,
+    monthly_expenses: Annotated[float | None, money("Monthly spending", saved="monthly_expenses")] = None,
+    monthly_savings: Annotated[float | None, money("Monthly saving", saved="monthly_savings")] = None,
+    cash_savings: Annotated[float | None, money("Cash savings", saved="cash_savings")] = None,
+    investments: Annotated[float | None, money("Investments", saved="investments")] = None,
+    retirement_age: Annotated[int | None, years("Retirement age", saved="retirement_age", low=14)] = None,
+    risk_tolerance: RiskLevel | None = None,
+) -> Dossier:
+    """A whole financial plan: the profile, then risk, then goals, saved as one document."""
+    given = {name: value for name, value in locals().items() if value is not None and name != "risk_tolerance"}
+    saved = (await profiles.load()).finances
+    for name, question in _PLAN_NEEDS.items():
+        if name not in given and getattr(saved, name, None) is None:
+            raise MissingInput("complete_financial_plan", name, question, saveable=True)
+    run = _Run()
+
+    async def profile() -> None:
+        await run.use(personal.SPECIALIST.skill("build_financial_profile"), **given)
+        await run.use(personal.SPECIALIST.skill("analyze_net_worth"))
+
+    async def risk_profile() -> None:
+        tolerance = risk_tolerance or run.context.state.get("user:risk")
+        await run.use(risk.SPECIALIST.skill("assess_risk_profile"), risk_tolerance=tolerance)
+        await run.use(personal.SPECIALIST.skill("generate_personalized_portfolio"))
+
+    async def goal_plans() -> None:
+        await run.use(goals.SPECIALIST.skill("plan_retirement"))
+        await run.use(goals.SPECIALIST.skill("calculate_financial_independence"))
+        await run.use(personal.SPECIALIST.skill("optimize_tax_strategy"))
+        if saved and saved.debts:
+            await run.use(risk.SPECIALIST.skill("analyze_debt_vs_invest"))
+
+    await run.through("complete_financial_plan", [(START, _node(profile), _node(risk_profile), _node(goal_plans))])
+    if error := run.errors.get("build_financial_profile"):
+        raise error
+    turn = turn_of(run.context)
+    plan = run.dossier("Your financial plan", list(run.parts))
+    plan.notes = [tr("This is not licensed financial advice.", turn.lang)]
+    version = await run.context.save_artifact(PLAN_FILENAME, types.Part(text=turn.render(plan)))
+    plan.notes.append(tr('The plan is saved as version {version}: ask to "show my plan".', turn.lang, version=version))
+    return plan
+
+
+@skill(examples=["Does NVDA fit my risk profile?"])
+async def stock_and_risk_parallel(ticker: Ticker) -> Dossier:
+    """Research a stock and assess the user's risk, at the same time."""
+    run = _Run()
+
+    async def stock_research() -> None:
+        await run.use(stocks.SPECIALIST.skill("analyze_stock_fundamentals"), ticker=ticker)
+        await run.use(stocks.SPECIALIST.skill("get_technical_signals"), ticker=ticker)
+
+    async def risk_assessment() -> None:
+        await run.use(risk.SPECIALIST.skill("assess_risk_profile"))
+
+    both = (_node(stock_research), _node(risk_assessment))
+    await run.through("stock_and_risk_parallel", [(START, both, JoinNode(name="both"))])
+    if isinstance(error := run.errors.get("analyze_stock_fundamentals"), BadInput) or (error and not run.parts):
+        raise error
+    order = ("analyze_stock_fundamentals", "get_technical_signals", "assess_risk_profile")
+    return run.dossier(f"{ticker} and your risk", order, ticker)
+
+
+@skill()
+async def show_financial_plan() -> Answer:
+    """Show the user their saved financial plan."""
+    context = tool_context()
+    if (plan := await context.load_artifact(PLAN_FILENAME)) is None:
+        raise NotFound('No plan is saved yet. Ask to "make a complete financial plan".')
+    turn = turn_of(context)
+    turn.say(plan.text or "", gist=f"{SHOWN}the saved financial plan.)")
+    return Answer(title="Your financial plan")
