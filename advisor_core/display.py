@@ -2,28 +2,29 @@
 
 import re
 from functools import lru_cache
+from typing import Protocol, runtime_checkable
 
 from babel.numbers import format_compact_decimal, format_decimal, format_percent
 
-from advisor_core.facts import Fact
-from advisor_core.units import COUNT, DAYS, FRACTION, MONTHS, NUMBER, POINTS, RATIO, SHARES, YEARS, is_currency
+from advisor_core.languages import language
+from advisor_core.units import COUNT, FRACTION, NUMBER, RATIO, SHARES, is_currency
 
-_UNIT_NAMES = {
-    lang: dict(zip((YEARS, MONTHS, DAYS, SHARES, POINTS), names, strict=True))
-    for lang, names in {
-        "en": (" years| year", " months| month", " days| day", " shares| share", " points| point"),
-        "es": (" años| año", " meses| mes", " días| día", " acciones| acción", " puntos| punto"),
-        "ko": ("년", "개월", "일", "주", "포인트"),
-        "ja": ("年", "か月", "日", "株", "ポイント"),
-        "zh": ("年", "个月", "天", "股", "点"),
-    }.items()
-}
-"""What follows a number, and after a bar what follows the number 1."""
 _MARKUP = re.compile(r"[\\`*\[\]<>|~]|&(?=#?\w+;)|(?<!\w)_|_(?!\w)|^#")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def show(fact: Fact, lang: str = "en") -> str:
+@runtime_checkable
+class Measured(Protocol):
+    """A fact, or any other value with a unit."""
+
+    @property
+    def value(self) -> float: ...
+
+    @property
+    def unit(self) -> str: ...
+
+
+def show(fact: Measured, lang: str = "en") -> str:
     """A fact with its unit: `272.95 USD`, `416.2 billion USD`, `32.0%`, `34.6×`."""
     return show_value(fact.value, fact.unit, lang)
 
@@ -44,9 +45,9 @@ def with_unit(number: str, unit: str, lang: str = "en") -> str:
     """A number that is already written, followed by its unit. A currency keeps its code in every language."""
     if unit in (NUMBER, COUNT):
         return number
-    if lang == "es" and unit == SHARES and number[-1].isalpha():
-        number += " de"  # 14,71 millones de acciones
-    several, _, one = _UNIT_NAMES.get(lang, {}).get(unit, f" {unit}").partition("|")
+    if number[-1].isalpha():
+        number += language(lang).after_scale.get(unit, "")
+    several, _, one = language(lang).units.get(unit, f" {unit}").partition("|")
     return number + (one if one and number == "1" else several)
 
 

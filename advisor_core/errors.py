@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from advisor_core.messages import Cause, Message
+from advisor_core.messages import Cause, Message, sentences
 
 
 class AdvisorError(Exception):
@@ -16,9 +16,14 @@ class AdvisorError(Exception):
         super().__init__(*args)
         self.source = source
 
+    @property
+    def message(self) -> Message:
+        """What it says, for a screen to write out. `str` of the error is the English for a terminal."""
+        return Message(self.args[0] if len(self.args) == 1 and isinstance(self.args[0], str) else str(self))
+
     def as_gap(self, before: str = "", after: str = "") -> Message:
         """The gap that this leaves, between sentences that say what it costs."""
-        return Message(f"{before} {self} {after}".strip(), self.cause, self.source)
+        return sentences(before, self.message, after).because(self.cause, self.source)
 
 
 class BadInput(AdvisorError):

@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
 from advisor_core.formulas import Functions, evaluate, inputs_of
+from advisor_core.messages import Wording
 from advisor_core.units import Quantity, UnitError, dimensions
 
 
@@ -23,9 +24,9 @@ class Fact(BaseModel):
     value: FiniteFloat
     unit: str = Field(description="An ISO currency code, or fraction, ratio, number, count, shares, years and so on.")
     as_of: date = Field(description="The date that the figure is true of.")
-    source: str | None = Field(None, exclude_if=_absent)
+    source: Wording | None = Field(None, exclude_if=_absent)
     formula: str | None = Field(None, exclude_if=_absent, description="Arithmetic over the ids of other facts.")
-    label: str | None = Field(None, exclude_if=_absent, description="The figure's name, for a reader.")
+    label: Wording | None = Field(None, exclude_if=_absent, description="The figure's name, for a reader.")
     url: str | None = Field(None, exclude_if=_absent, description="The filing or page that holds the figure.")
 
     @model_validator(mode="after")

@@ -21,11 +21,13 @@ A_co = TypeVar("A_co", bound=Answer, covariant=True)
 class Skill(Generic[P, A_co]):
     """A typed async function that returns an `Answer`. Describe a parameter with `Annotated[T, Field(...)]`."""
 
-    def __init__(self, function: Callable[P, Awaitable[A_co]], examples: Sequence[str]) -> None:
+    def __init__(
+        self, function: Callable[P, Awaitable[A_co]], examples: Sequence[str], phrases: str, headlines: Sequence[str]
+    ) -> None:
         self.function = function
         self.name = function.__name__
         self.description = inspect.getdoc(function) or ""
-        self.examples = tuple(examples)
+        self.examples, self.phrases, self.headlines = tuple(examples), phrases, tuple(headlines)
 
     async def __call__(self, *args: P.args, **kwargs: P.kwargs) -> A_co:
         with watch_caveats() as met:
@@ -72,9 +74,15 @@ def _problem(error: ErrorDetails) -> str:
 AnySkill = Skill[..., Answer]
 
 
-def skill(examples: Sequence[str] = ()) -> Callable[[Callable[P, Awaitable[A_co]]], Skill[P, A_co]]:
-    """Declare a skill. `examples` are questions that it answers."""
-    return lambda function: Skill(function, examples)
+def skill(
+    examples: Sequence[str] = (), phrases: str = "", headlines: Sequence[str] = ()
+) -> Callable[[Callable[P, Awaitable[A_co]]], Skill[P, A_co]]:
+    """Declare a skill.
+
+    `examples` are questions that it answers, `phrases` the English patterns that choose it with no model, and
+    `headlines` the ids of the facts that matter most in its answer.
+    """
+    return lambda function: Skill(function, examples, phrases, headlines)
 
 
 @dataclass(frozen=True)

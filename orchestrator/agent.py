@@ -12,8 +12,7 @@ from advisor_core.agents.prose import prompt
 from advisor_core.agents.turn import turn_of
 from advisor_core.skills import Expert
 from orchestrator.dialogue.guide import guide
-from orchestrator.dialogue.rendering import render
-from orchestrator.language import translate
+from orchestrator.language import voice
 from orchestrator.language.phrases import language_of
 from orchestrator.specialists import SPECIALISTS
 from orchestrator.tools import profile
@@ -32,7 +31,7 @@ def begin_turn(callback_context: CallbackContext) -> None:
     state["conversation_turn"] = state.get("conversation_turn", 0) + 1
     written = "" if turn.request else turn.question
     lang = state["lang"] = turn.asked_lang or language_of(written, state.get("lang", "en"))
-    turn.lang, turn.translate, turn.render = lang, partial(translate, lang=lang), partial(render, lang=lang)
+    turn.voice = voice(lang)
 
 
 def _instruction(name: str, description: str, context: ReadonlyContext) -> str:

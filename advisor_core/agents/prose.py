@@ -218,7 +218,7 @@ class ProseGate:
         """What code can say in the sentence's place, without repeating itself."""
         candidates = []
         for finding in reversed(self.findings):
-            answer, translate = finding.answer, self.turn.translate
+            answer, translate = finding.answer, self.turn.voice.ours
             subject = f"{answer.ticker}, " if answer.ticker else ""
             if any(problem.kind == "rating" for problem in problems):
                 candidates += [f"{subject}{translate('Rating')}: {finding.rating}."] if finding.rating else []

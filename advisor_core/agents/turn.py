@@ -23,6 +23,7 @@ from advisor_core.answers import Answer
 from advisor_core.display import as_text
 from advisor_core.errors import AdvisorError
 from advisor_core.figure_check import Evidence
+from advisor_core.messages import ENGLISH, Voice
 
 EVIDENCE = "recent_evidence"
 """In session state: the essentials of the last few answers, so that a follow-up may repeat their figures."""
@@ -47,9 +48,7 @@ class Turn:
     request: BaseModel | None = None
     """What a program asked for, where the turn did not begin with free text."""
     asked_lang: str | None = None
-    lang: str = "en"
-    translate: Callable[[str], str] = str
-    render: Callable[[Answer], str] = lambda answer: answer.text()
+    voice: Voice = ENGLISH
 
     uses_model: bool = field(default_factory=lambda: chosen_model() is not None)
     """Whether a model routes and writes. It is cleared when the model fails."""
@@ -78,6 +77,11 @@ class Turn:
     speaking: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held by a tool that says several things in a row, since tools may run at the same time."""
     _began: float = field(default_factory=time.perf_counter)
+
+    @property
+    def lang(self) -> str:
+        """The language of the reply."""
+        return self.voice.lang
 
     @property
     def usage(self) -> Usage:
@@ -136,20 +140,20 @@ class Turn:
 
     def show(self, answer: Answer) -> None:
         """Add an answer as code renders it, once: a model may repeat a call."""
-        if (text := self.render(answer)) not in self.text:
+        if (text := answer.text(self.voice)) not in self.text:
             self.say(text, restates="answered", gist=f"{SHOWN}{answer.title}.)")
 
     def notify(self, text: str) -> None:
         """Tell of a fault that does not stop the turn, once."""
-        words = _ESCAPED_COMMAND.sub(r"`\1`", as_text(self.translate(text)).replace("\\_", "_"))
+        words = _ESCAPED_COMMAND.sub(r"`\1`", as_text(self.voice.ours(text)).replace("\\_", "_"))
         if words not in self.text:
-            self.listener(Notice(text=self.translate(text)))
+            self.listener(Notice(text=self.voice.ours(text)))
             self.say(words, restates="notice", gist="")
 
     def fail(self, error: AdvisorError) -> None:
         """End the turn with an error. It is told as it is, and never becomes evidence."""
         self.listener(Failed(code=error.code, message=str(error)))
-        self.say(self.translate(str(error)), restates="failed")
+        self.say(self.voice.ours(error.message), restates="failed")
         self.concluded = True
 
     def _add(self, sentence: Sentence) -> None:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from advisor_core.answers import Answer
 from advisor_core.display import link
+from advisor_core.messages import ENGLISH, Voice
 
 AltmanZone = Literal["safe", "grey", "distress"]
 
@@ -41,6 +42,6 @@ class Financials(Answer):
         """None: the tables show what a reader needs, and the other facts are inputs to formulas."""
         return []
 
-    def sections(self) -> list[str]:
+    def sections(self, voice: Voice = ENGLISH) -> list[str]:
         """A link to the latest filing."""
         return [f"Latest filing: {self.latest_filing.citation()}"] if self.latest_filing else []

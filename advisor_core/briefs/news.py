@@ -11,6 +11,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from advisor_core.answers import Answer
 from advisor_core.display import as_text, link
+from advisor_core.messages import ENGLISH, Voice
 
 Tone = Literal["positive", "neutral", "negative"]
 Event = Literal[
@@ -58,7 +59,7 @@ class NewsBrief(Answer):
 
     stories: list[Story] = Field(default_factory=list)
 
-    def sections(self) -> list[str]:
+    def sections(self, voice: Voice = ENGLISH) -> list[str]:
         return [f"**Stories.** {QUOTED}", "\n".join(story.text() for story in self.stories)] if self.stories else []
 
 
@@ -82,5 +83,5 @@ class WebResults(Answer):
 
     pages: list[WebPage] = Field(default_factory=list)
 
-    def sections(self) -> list[str]:
+    def sections(self, voice: Voice = ENGLISH) -> list[str]:
         return [f"**Pages.** {QUOTED}", "\n".join(page.text() for page in self.pages)] if self.pages else []

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from babel.numbers import get_decimal_symbol
+
 from advisor_core.figure_check.folding import Mark
 
 
@@ -95,7 +97,7 @@ def find_numerals(folded: str, lang: str) -> Iterator[Numeral]:
 def read_digits(digits: str, lang: str) -> tuple[float, float]:
     """A number and the worth of its last digit. The language decides only what is ambiguous, as `1.234` is."""
     digits, _, exponent = digits.replace(" ", "").partition("e")
-    group, point = (".", ",") if lang.startswith("es") else (",", ".")
+    group, point = (".", ",") if get_decimal_symbol(lang) == "," else (",", ".")
     if "," in digits and "." in digits:
         group, point = (".", ",") if digits.rfind(",") > digits.rfind(".") else (",", ".")
     elif digits.count(point) > 1 or (group in digits and not _GROUPED[group].fullmatch(digits)):

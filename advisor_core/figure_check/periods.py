@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from advisor_core.figure_check.folding import Mark, any_of, blank, by_phrase, ends_with
+from advisor_core.languages import language
 
 _MONTH_NAMES = (
     "january jan enero ene, february feb febrero, march mar marzo, april apr abril abr, may mayo, june jun junio,"
@@ -99,7 +100,7 @@ def find_dates(folded: str, lang: str) -> list[Period]:
 def _date(found: re.Match[str], lang: str) -> Period:
     parts = {name: _MONTHS.get(text) or int(text) for name, text in found.groupdict().items() if text and name != "cut"}
     if "first" in parts:
-        day_first = parts["first"] > 12 or (lang.startswith("es") and parts["second"] <= 12)
+        day_first = parts["first"] > 12 or (language(lang).day_first and parts["second"] <= 12)
         parts["day"], parts["month"] = [parts["first"], parts["second"]][:: 1 if day_first else -1]
     year = parts.get("year")
     year = year + 2000 if year is not None and year < 100 else year

@@ -169,7 +169,7 @@ def _stale(error: SourceDown, fetched_at: float) -> Message:
     since, hours = datetime.fromtimestamp(int(fetched_at), UTC), max(1, round((time.time() - fetched_at) / 3600))
     cause = str(error).partition(". ")[0].removesuffix(".")
     text = f"{cause}, so stale data stands in: it was fetched on {since.date()}, about {hours} h ago."
-    return Message(text, Cause.STALE, error.source, since)
+    return Message(text).because(Cause.STALE, error.source, since)
 
 
 async def _read(key: str) -> tuple[bytes | None, float]:

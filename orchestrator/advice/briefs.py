@@ -9,7 +9,8 @@ from advisor_core.answers import Answer
 from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.news import NewsBrief
-from advisor_core.messages import SEC, Cause, Caveat, Wording, caveats_in, with_causes
+from advisor_core.message_json import with_messages
+from advisor_core.messages import SEC, Cause, Caveat, Wording, caveats_in
 
 NEWS_ANALYST, FINANCIAL_ANALYST = "News analyst", "Financial analyst"
 """The `source` of the failure of a whole analyst."""
@@ -27,7 +28,7 @@ class Briefs(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _with_causes(cls, data: Any) -> Any:
-        return with_causes(data, "failures")
+        return with_messages(data, "failures")
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -51,7 +51,7 @@ async def gather(ticker: str, as_of: date | None = None) -> Briefs:
         again = {"ticker": market.ticker, "statement_currency": financials.currency, **when}
         market = await ask("data_analyst", "analyze", again, MarketBrief)
     failures: list[str] = [
-        Message(f"{missing} {answer}", answer.cause, analyst)
+        Message(f"{missing} {answer}").because(answer.cause, analyst)
         for analyst, missing, answer in (
             (FINANCIAL_ANALYST, "No financial statements.", financials),
             (NEWS_ANALYST, "No news.", news),

@@ -70,7 +70,7 @@ async def with_caveats(work: Awaitable[A]) -> A:
     if not untold:
         return answer
     messages = [_named(caveat, about[text], answer.ticker) for text, caveat in untold.items()]
-    gaps = [each for each in messages if each.caveat.cause in (Cause.SOURCE_DOWN, Cause.REFUSED)]
+    gaps = [each for each in messages if each.cause in (Cause.SOURCE_DOWN, Cause.REFUSED)]
     notes = [each for each in messages if each not in gaps]
     return answer.model_copy(update={"notes": [*answer.notes, *notes], "gaps": [*answer.gaps, *gaps]})
 
@@ -88,6 +88,6 @@ def _tells(said: Caveat, met: Caveat) -> bool:
 
 def _named(caveat: Caveat, tickers: set[str], subject: str | None) -> Message:
     if not tickers - {subject}:
-        return Message.of(caveat)
+        return caveat.message()
     names = ", ".join([*sorted(tickers)[:MOST_NAMED], *["…"] * (len(tickers) > MOST_NAMED)])
-    return Message.of(caveat.model_copy(update={"text": f"{names}: {caveat.text}"}))
+    return caveat.model_copy(update={"text": f"{names}: {caveat.text}"}).message()

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
 
+from advisor_core.languages import LANGUAGES
 from orchestrator.advice.profile import Profile
-from orchestrator.language import LANGUAGES
 
 
 def _known(lang: str) -> str:

@@ -13,6 +13,7 @@ from advisor_core.agents.settings import chosen_model
 from advisor_core.agents.usage import Step, usage_of
 from advisor_core.db import database
 from advisor_core.errors import AdvisorError, BadInput
+from advisor_core.languages import LANGUAGES
 from advisor_core.owners import acting_as
 from orchestrator.analysts.settings import AnalystSettings
 from orchestrator.conversation.requests import Say
@@ -20,7 +21,7 @@ from orchestrator.conversation.updates import Finished, Notice
 from orchestrator.doctor import check_model
 from orchestrator.evaluation.cases import Case
 from orchestrator.evaluation.scoring import Outcome, Score, call_faults, state_faults
-from orchestrator.language import LANGUAGES, translate
+from orchestrator.language import translate
 from orchestrator.runtime import Runtime, new_session_id
 from orchestrator.storage import APP_NAME
 from orchestrator.tools.remote.settings import ExtraSettings

@@ -7,8 +7,9 @@ from importlib.resources import files
 from itertools import groupby
 
 from advisor_core.figure_check.folding import clean, fold
+from advisor_core.languages import LANGUAGES
 
-_SCRIPTS = {"ko": re.compile("[가-힣]"), "ja": re.compile("[ぁ-ヿ]"), "zh": re.compile("[一-鿿]")}
+_SCRIPTS = {code: re.compile(each.script) for code, each in LANGUAGES.items() if each.script}
 
 
 @lru_cache(maxsize=64)  # a turn tries dozens of intents on one message
@@ -60,5 +61,6 @@ def language_of(text: str, so_far: str = "en") -> str:
         if script.search(text):
             return "ja" if (lang, so_far) == ("zh", "ja") and not says(text, "chinese") else lang
     folded = plain(text)
-    spanish, english = (len(patterns("intents")[name].findall(folded)) for name in ("spanish", "english"))
-    return so_far if spanish == english else "es" if spanish > english else "en"
+    counts = {code: len(words.findall(folded)) for code, words in patterns("languages").items()}
+    likeliest = [code for code in counts if counts[code] == max(counts.values())]
+    return likeliest[0] if len(likeliest) == 1 else so_far

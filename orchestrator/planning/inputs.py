@@ -7,10 +7,8 @@ from babel.numbers import is_currency
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
-from advisor_core.units import FRACTION, YEARS
+from advisor_core.units import FRACTION, MONEY, YEARS
 
-MONEY = "money"
-"""Stands for the currency of the answer."""
 MOST_MONEY = 1e13
 """More than any household has, and little enough that a century of growth stays a finite number."""
 

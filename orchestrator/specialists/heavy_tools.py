@@ -25,7 +25,7 @@ def _as_heavy(tool: AnySkill) -> AnySkill:
     async def function(*args: Any, **kwargs: Any) -> Answer:
         return await _run(tool.name, args, kwargs)
 
-    return Skill(function, tool.examples)
+    return Skill(function, tool.examples, tool.phrases, tool.headlines)
 
 
 @heavy

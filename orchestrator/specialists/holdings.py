@@ -8,7 +8,8 @@ from typing import Annotated
 from pydantic import Field
 
 from advisor_core.errors import BadInput, NoData, NotFound
-from orchestrator.planning.inputs import MONEY, money
+from advisor_core.units import MONEY
+from orchestrator.planning.inputs import money
 from orchestrator.planning.positions import Portfolio
 from orchestrator.specialists.valued_holdings import GivenHolding, value_given, value_ledger
 from orchestrator.specialists.worksheet import SAVED, Worksheet

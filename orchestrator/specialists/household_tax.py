@@ -36,7 +36,7 @@ def law_for(sheet: Worksheet, year: int, country: str | None = None) -> TaxLaw:
     law = tax_law(year)
     if law.indexed_from:
         said = f"The tax and limits for {year} are an estimate, from those of {law.indexed_from} and inflation."
-        sheet.notes.append(Message(said, Cause.OLD, "IRS", law.income.as_of))
+        sheet.notes.append(Message(said).because(Cause.OLD, "IRS", law.income.as_of))
     return law
 
 

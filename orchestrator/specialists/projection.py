@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from advisor_core.units import COUNT, FRACTION, NUMBER
+from advisor_core.units import COUNT, FRACTION, MONEY, NUMBER
 from orchestrator.planning import simulation
-from orchestrator.planning.inputs import MONEY, NumericArgument, rate, years
+from orchestrator.planning.inputs import NumericArgument, rate, years
 from orchestrator.planning.market_history import RETURN_HAIRCUT, Floats, compound_return, market_history, windows
 from orchestrator.planning.simulation import Paths
 from orchestrator.specialists.worksheet import Plan, Worksheet

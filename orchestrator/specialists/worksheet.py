@@ -14,10 +14,12 @@ from advisor_core.answers import Answer, Table
 from advisor_core.display import as_text, markdown_table, show
 from advisor_core.errors import BadInput
 from advisor_core.facts import FactSheet, label_of
+from advisor_core.messages import ENGLISH, Voice
 from advisor_core.skills import AnySkill
+from advisor_core.units import MONEY
 from orchestrator.planning import time_value
 from orchestrator.planning.household import Household
-from orchestrator.planning.inputs import MONEY, NumericArgument
+from orchestrator.planning.inputs import NumericArgument
 from orchestrator.storage import profiles
 
 GIVEN = "Your input"
@@ -45,7 +47,7 @@ class Plan(Answer):
         unlisted = {*self.assumptions, *self.workings}
         return [fact_id for fact_id in super().listed_facts() if fact_id not in unlisted]
 
-    def sections(self) -> list[str]:
+    def sections(self, voice: Voice = ENGLISH) -> list[str]:
         assumed = {name: self.facts[name] for name in self.assumptions}
         rows = [
             [as_text(label_of(name, fact)), show(fact), f"`{name}`", as_text(fact.source or DEFAULT)]

@@ -93,7 +93,9 @@ def _say_the_rest(reported: Reported, turn: Turn) -> None:
     sections: dict[str, Sequence[str]] = {
         tr("Strengths", lang): report.strengths[:POINTS_SHOWN],
         tr("Risks", lang): report.risks[:POINTS_SHOWN],
-        tr("Your portfolio", lang): [turn.translate(note) for note in report.position.notes] if report.position else [],
+        tr("Your portfolio", lang): [turn.voice.ours(note) for note in report.position.notes]
+        if report.position
+        else [],
         tr("What is missing", lang): [gap for gap in report.gaps if gap not in said][:POINTS_SHOWN],
     }
     for title, points in sections.items():

@@ -11,7 +11,7 @@ from advisor_core.answers import Answer, Table
 from advisor_core.errors import BadInput
 from advisor_core.facts import Fact, label_of
 from advisor_core.market.tickers import Ticker
-from advisor_core.messages import Message, reworded
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from orchestrator.advice.assumptions import ADJUSTABLE
 from orchestrator.advice.gather import gather
@@ -110,12 +110,12 @@ async def _report_on(ticker: str) -> Report:
 
 def _cautions(report: Report) -> list[str]:
     """A saved report asks no analyst, so nothing else would pass these on."""
-    return [Message.of(caution) for caution in report.briefs.cautions()]
+    return [caution.message() for caution in report.briefs.cautions()]
 
 
 def _why_unrated(report: Report) -> str:
-    why = Message.of(report.lost_to_outage) if report.lost_to_outage else report.gaps[0]
-    return reworded(why, f"{report.ticker}: {why}")
+    why = report.lost_to_outage.message() if report.lost_to_outage else report.gaps[0]
+    return Message(f"{report.ticker}: {why}").caused_like(why)
 
 
 def _side_by_side(title: str, columns: dict[str, Report], fact_ids: tuple[str, ...]) -> Answer:

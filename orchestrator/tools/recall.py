@@ -14,6 +14,7 @@ from advisor_core.answers import Answer
 from advisor_core.display import as_text
 from advisor_core.errors import NotFound
 from advisor_core.market.tickers import normalize
+from advisor_core.messages import ENGLISH, Voice
 from advisor_core.skills import skill
 from orchestrator.advice.report import Report
 from orchestrator.conversation.updates import Reported
@@ -33,7 +34,7 @@ class Recollection(Answer):
 
     quotes: list[str] = []
 
-    def sections(self) -> list[str]:
+    def sections(self, voice: Voice = ENGLISH) -> list[str]:
         return ["\n".join(f"- {as_text(quote)}" for quote in self.quotes)]
 
 

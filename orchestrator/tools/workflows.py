@@ -12,7 +12,7 @@ from advisor_core.agents.turn import SHOWN, turn_of
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput, NotFound
 from advisor_core.market.tickers import Ticker
-from advisor_core.messages import Caveat
+from advisor_core.messages import ENGLISH, Caveat, Voice
 from advisor_core.skills import AnySkill, skill
 from orchestrator.analysts.caveats import cautions_of, with_caveats
 from orchestrator.language import tr
@@ -44,7 +44,7 @@ class Dossier(Answer):
         """The cause of each gap, and whatever was wrong with the data of a part."""
         return list(dict.fromkeys([*super().caveats, *(each for part in self.parts for each in cautions_of(part))]))
 
-    def sections(self) -> list[str]:
+    def sections(self, voice: Voice = ENGLISH) -> list[str]:
         return [part.text() for part in self.parts]
 
 
@@ -123,7 +123,7 @@ async def complete_financial_plan(
     turn = turn_of(run.context)
     plan = run.dossier("Your financial plan", list(run.parts))
     plan.notes = [tr("This is not licensed financial advice.", turn.lang)]
-    version = await run.context.save_artifact(PLAN_FILENAME, types.Part(text=turn.render(plan)))
+    version = await run.context.save_artifact(PLAN_FILENAME, types.Part(text=plan.text(turn.voice)))
     plan.notes.append(tr('The plan is saved as version {version}: ask to "show my plan".', turn.lang, version=version))
     return plan
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput, NoData
-from advisor_core.messages import Message, reworded
+from advisor_core.messages import Message
 from orchestrator.advice.profile import Profile
 from orchestrator.analysts import quotes
 from orchestrator.analysts.caveats import with_caveats
@@ -89,7 +89,7 @@ async def _backtest(
 def _gap(reason: str, tickers: list[str]) -> str:
     names = sorted(set(tickers))
     more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
-    return reworded(reason, f"{', '.join(names[:MOST_NAMED])}{more}. {reason} Times: {len(tickers)}.")
+    return Message(f"{', '.join(names[:MOST_NAMED])}{more}. {reason} Times: {len(tickers)}.").caused_like(reason)
 
 
 async def _call(runtime: Runtime, ticker: str, day: date, profile: Profile, missing: _Missing) -> Call | None:
@@ -105,5 +105,7 @@ async def _call(runtime: Runtime, ticker: str, day: date, profile: Profile, miss
     if report.rating is None:
         missing[report.gaps[0]].append(ticker)
     elif outages := report.outages:
-        missing[reworded(Message.of(outages[0]), f"Rated on part of the data. {outages[0].text}")].append(ticker)
+        missing[Message(f"Rated on part of the data. {outages[0].text}").caused_like(outages[0].message())].append(
+            ticker
+        )
     return Call.of(report)

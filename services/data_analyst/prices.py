@@ -93,7 +93,7 @@ def age_notes(last: date, as_of: date | None) -> list[str]:
     if (as_of or date.today()) - last <= OLD_PRICE:
         return []
     text = f"The data is old: the latest price is from {last}. Check today's price before you act."
-    return [Message(text, Cause.OLD, since=last)]
+    return [Message(text).because(Cause.OLD, since=last)]
 
 
 def month_end_positions(history: History, years: int) -> list[int]:

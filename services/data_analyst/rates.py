@@ -61,7 +61,7 @@ async def record_rates(sheet: FactSheet, market: Market, currency: str, day: dat
                 del sheet.facts[fact_id]
             elif fact_id == "risk_free_rate" and await _bring_forward(sheet, market, day, gaps):
                 text += " It is moved by as much as the US yield has moved since."
-            gaps.append(Message(text, Cause.OLD, since=known))
+            gaps.append(Message(text).because(Cause.OLD, since=known))
     if not sheet.has("risk_free_rate", "equity_premium"):
         gaps.append(f"No risk-free rate or equity premium is known for {currency} on {day}.")
     return list(dict.fromkeys(gaps))

@@ -90,7 +90,7 @@ def _add_cautions(brief: Financials, sheet: StatementSheet, year: Column) -> Non
         source = f"Months from {year.end} to {day}"
         sheet.record("statements_age", age, MONTHS, day, source, "Age of the latest annual statements")
         text = f"The latest annual statements are {show(sheet['statements_age'])} old, so newer results may be out."
-        brief.notes.append(Message(text, Cause.OLD, since=year.end))
+        brief.notes.append(Message(text).because(Cause.OLD, since=year.end))
     if brief.has_lender:
         brief.notes.append(
             "The company lends to its customers, and that lender's borrowing and loans are in these figures. "

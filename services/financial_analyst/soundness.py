@@ -89,7 +89,7 @@ class Checked:
 
     def suspect(self, end: date, text: str, spoils_period: bool = False) -> None:
         """Record why something is left out."""
-        self.findings.append(Finding(end, Message(text, Cause.SUSPECT, self.source), spoils_period))
+        self.findings.append(Finding(end, Message(text).because(Cause.SUSPECT, self.source), spoils_period))
 
 
 def check(columns: list[Column], source: str) -> Checked:
@@ -172,7 +172,7 @@ def _keep_one_scale(checked: Checked) -> None:
             checked.change(column, lines)
             column = column.model_copy(update={"lines": lines})
             text = f"The statements to {column.end} were on another scale than the latest, and were put on the same."
-            checked.findings.append(Finding(column.end, Message(text, Cause.REPAIRED, checked.source)))
+            checked.findings.append(Finding(column.end, Message(text).because(Cause.REPAIRED, checked.source)))
         elif factor:
             checked.change(column, {})
             text = f"The statements to {column.end} seem to be in another currency or scale than the latest year's."

@@ -128,7 +128,7 @@ async def _yahoo_columns(
     checked = soundness.check(known, market.source)
     if checked.currency and accounts.currency not in (None, checked.currency):
         text = f"{market.source} lists the statements as in {accounts.currency}, but stamps their figures"
-        note = Message(f"{text} {checked.currency}. The stamp is used.", Cause.REPAIRED, market.source)
+        note = Message(f"{text} {checked.currency}. The stamp is used.").because(Cause.REPAIRED, market.source)
         accounts.notes += [] if as_of else [note]  # at a past date, the company may well have used another
     accounts.currency = checked.currency or accounts.currency
     value = None if as_of or not known else await _market_value(listing, accounts.currency or listing.currency, market)
@@ -144,7 +144,7 @@ def _tell_findings(accounts: Accounts, checked: soundness.Checked, filed: Books)
     newest = latest(accounts.books, 12)
     for end, message, spoils_period in dict.fromkeys(checked.findings):
         if not (find(filed, end, 12) or find(filed, end, 0)):
-            (accounts.notes if message.caveat.cause is Cause.REPAIRED else accounts.gaps).append(message)
+            (accounts.notes if message.cause is Cause.REPAIRED else accounts.gaps).append(message)
             accounts.is_suspect |= spoils_period and (not newest or (newest.end - end).days <= SAME_PERIOD_DAYS)
 
 

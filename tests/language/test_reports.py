@@ -8,12 +8,12 @@ from itertools import product
 import pytest
 
 from advisor_core.figure_check import Evidence, check
+from advisor_core.messages import PLACEHOLDER
 from orchestrator.advice.profile import Profile
 from orchestrator.advice.rendering.html import render_html
 from orchestrator.advice.rendering.markdown import render
 from orchestrator.advice.report import build_report
-from orchestrator.language.catalogue import catalogue
-from orchestrator.language.templates import PLACEHOLDER
+from orchestrator.language import entries
 from orchestrator.specialists.position_size import position_guidance
 from scripts.missing_translations import TRANSLATED
 from tests.support.briefs import NEUTRAL, briefs_on
@@ -44,7 +44,7 @@ def english_left_in(report):
     names += [telling.publisher for story in news.stories for telling in story.retellings]
     for name in sorted(names, key=len, reverse=True):
         shown = shown.replace(name, " ") if name else shown
-    loans = WORD.findall(" ".join(PLACEHOLDER.sub("", wording) for wording in catalogue("ko").entries.values()))
+    loans = WORD.findall(" ".join(PLACEHOLDER.sub("", wording) for wording in entries("ko").values()))
     return set(WORD.findall(shown)) - set(loans)
 
 

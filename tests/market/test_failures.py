@@ -36,7 +36,7 @@ async def test_every_failure_is_named_as_the_sources_and_is_not_kept(standin, re
         with pytest.raises(SourceDown, match="Yahoo Finance is") as failure:
             await read(Market())
         assert isinstance(failure.value, RateLimited) == (status == 429), status
-        assert failure.value.as_gap().caveat.cause == ("refused" if status in (401, 403, 429) else "source_down")
+        assert failure.value.as_gap().cause == ("refused" if status in (401, 403, 429) else "source_down")
     standin.reset()
     pauses.append(60)
     assert holds_data(await read(Market()))
@@ -87,7 +87,7 @@ async def test_data_that_vanishes_is_an_outage_and_what_was_there_stands_in(stan
     later(timedelta(days=1))
     with watch_caveats() as met:
         assert await READS["statement"](Market()) == before
-    assert [each.caveat.cause for each in met] == ["stale"]
+    assert [each.cause for each in met] == ["stale"]
 
 
 async def test_a_failing_source_is_tried_twice(standin):

@@ -44,7 +44,7 @@ def read(raw):
 
 
 def causes(history):
-    return [message.caveat.cause for message in history.caveats()]
+    return [message.cause for message in history.caveats()]
 
 
 SOUND = walk("CHECKED", 60, days=len(DAYS))

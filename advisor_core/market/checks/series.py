@@ -54,9 +54,9 @@ class Series:
 
     def repaired(self, day: date, text: str) -> None:
         """Record a repair."""
-        self.faults.append(Fault(day, Message(text, Cause.REPAIRED, self.source)))
+        self.faults.append(Fault(day, Message(text).because(Cause.REPAIRED, self.source)))
 
     def broken(self, day: date, text: str) -> None:
         """Record a fault that nothing may be measured across."""
-        message = Message(f"{text} Figures that need earlier prices are withheld.", Cause.SUSPECT, self.source)
+        message = Message(f"{text} Figures that need earlier prices are withheld.").because(Cause.SUSPECT, self.source)
         self.faults.append(Fault(day, message, breaks=True))

@@ -21,7 +21,7 @@ def chat(
     demo: Annotated[bool, typer.Option("--demo", help="Use the fictional companies, offline.")] = False,
 ) -> None:
     """Talk with the advisor. When its input is piped, it reads a turn a line."""
-    from orchestrator.language import LANGUAGES
+    from advisor_core.languages import LANGUAGES
 
     if lang is not None and (lang := lang.lower()) not in LANGUAGES:
         raise typer.BadParameter(f"choose one of {', '.join(LANGUAGES)}.", param_hint="--lang")

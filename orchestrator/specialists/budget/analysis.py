@@ -4,10 +4,10 @@ from decimal import Decimal
 from typing import Annotated
 
 from advisor_core.skills import skill
-from advisor_core.units import COUNT, FRACTION
+from advisor_core.units import COUNT, FRACTION, MONEY
 from orchestrator.ledger.categories import DISCRETIONARY, ESSENTIAL, Category
 from orchestrator.planning.budget.recurring import Recurring, find_recurring
-from orchestrator.planning.inputs import MONEY, Currency, rate, years
+from orchestrator.planning.inputs import Currency, rate, years
 from orchestrator.specialists.budget.saving import SAVINGS_RETURN, SavingsReturn
 from orchestrator.specialists.budget.spending import (
     IMPORTED,

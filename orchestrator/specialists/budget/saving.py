@@ -5,12 +5,12 @@ from typing import Annotated
 from pydantic import Field
 
 from advisor_core.skills import skill
-from advisor_core.units import COUNT, FRACTION, MONTHS
+from advisor_core.units import COUNT, FRACTION, MONEY, MONTHS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.ledger.categories import DISCRETIONARY
 from orchestrator.planning.household import EMERGENCY_MONTHS, LEAST_EMERGENCY_MONTHS, IncomeStability
-from orchestrator.planning.inputs import MONEY, Currency, NumericArgument, money, rate, years
+from orchestrator.planning.inputs import Currency, NumericArgument, money, rate, years
 from orchestrator.specialists.budget.spending import IMPORTED, MONTHS_AVERAGED, History, HistoryMonths, open_history
 from orchestrator.specialists.projection import INFLATION, Inflation
 from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet

@@ -12,14 +12,14 @@ from pydantic import Field
 
 from advisor_core.errors import AdvisorError
 from advisor_core.facts import Fact
-from advisor_core.units import COUNT, MONTHS
+from advisor_core.units import COUNT, MONEY, MONTHS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.ledger.categories import Category, category_named
 from orchestrator.ledger.merchant_words import fold
 from orchestrator.planning.budget.averages import Period, recent_period
 from orchestrator.planning.budget.flows import Flow, classify
-from orchestrator.planning.inputs import MONEY, NumericArgument, money
+from orchestrator.planning.inputs import NumericArgument, money
 from orchestrator.specialists.worksheet import GIVEN, MissingInput, Worksheet
 
 IMPORTED = "Your imported transactions"

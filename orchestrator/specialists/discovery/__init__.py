@@ -11,6 +11,7 @@ from advisor_core.briefs.studies import Study
 from advisor_core.errors import BadInput
 from advisor_core.market.tickers import Ticker
 from advisor_core.skills import Expert, skill
+from advisor_core.units import MONEY
 from orchestrator.analysts.client import ask
 from orchestrator.planning import index_funds, inputs
 from orchestrator.planning.inputs import Currency, money, rate
@@ -50,7 +51,7 @@ async def get_investment_details(
     sheet.workings += ["listed_shares", "risk_free_rate", "equity_premium", "exchange_rate"]
     if "expense_ratio" in sheet:
         sheet.facts |= assumed
-        sheet.work("yearly_fee", "amount * expense_ratio", inputs.MONEY, "Fee in the first year")
+        sheet.work("yearly_fee", "amount * expense_ratio", MONEY, "Fee in the first year")
         fund_shelf.fee_cost(sheet, "", "Cost of the fee over the years")
         sheet.note("Its expense ratio of {expense_ratio} would cost {fee_cost} on {amount} over {years}.")
     return sheet.answer(Plan, f"{brief.company.name} ({brief.ticker})", ticker=brief.ticker)

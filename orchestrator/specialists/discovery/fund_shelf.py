@@ -8,11 +8,11 @@ from advisor_core.briefs.market import MarketBrief
 from advisor_core.errors import BadInput, NoData, UnknownTicker
 from advisor_core.facts import label_of
 from advisor_core.settings import Settings
+from advisor_core.units import MONEY
 from orchestrator.analysts import quotes
 from orchestrator.analysts.client import ask
 from orchestrator.planning import index_funds
 from orchestrator.planning.index_funds import Market, Role
-from orchestrator.planning.inputs import MONEY
 from orchestrator.specialists.worksheet import Worksheet
 
 FIGURES = {

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from advisor_core.errors import BadInput
 from advisor_core.skills import skill
-from advisor_core.units import FRACTION, YEARS
-from orchestrator.planning.inputs import MONEY, Currency, money, rate, years
+from advisor_core.units import FRACTION, MONEY, YEARS
+from orchestrator.planning.inputs import Currency, money, rate, years
 from orchestrator.specialists.worksheet import Plan, Worksheet
 
 PUBLIC_COLLEGE_COST = 25_850

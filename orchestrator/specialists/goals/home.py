@@ -4,10 +4,10 @@ from typing import Annotated
 
 from advisor_core.errors import BadInput
 from advisor_core.skills import skill
-from advisor_core.units import FRACTION, MONTHS
+from advisor_core.units import FRACTION, MONEY, MONTHS
 from orchestrator.planning import mortgage
 from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS
-from orchestrator.planning.inputs import MONEY, Currency, money, rate, years
+from orchestrator.planning.inputs import Currency, money, rate, years
 from orchestrator.specialists.worksheet import GIVEN, Plan, Worksheet
 
 MORTGAGE_RATE = 0.065

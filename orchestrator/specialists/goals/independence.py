@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from advisor_core.skills import skill
-from advisor_core.units import FRACTION, MONTHS, YEARS
-from orchestrator.planning.inputs import MONEY, Currency, money, rate, years
+from advisor_core.units import FRACTION, MONEY, MONTHS, YEARS
+from orchestrator.planning.inputs import Currency, money, rate, years
 from orchestrator.planning.market_history import market_history
 from orchestrator.planning.retirement import years_until
 from orchestrator.planning.simulation import CashFlows

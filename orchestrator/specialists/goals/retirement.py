@@ -5,10 +5,10 @@ from typing import Annotated
 
 from advisor_core.errors import BadInput
 from advisor_core.skills import skill
-from advisor_core.units import COUNT, FRACTION, YEARS
+from advisor_core.units import COUNT, FRACTION, MONEY, YEARS
 from orchestrator.planning import retirement
 from orchestrator.planning.household import USUAL_RETIREMENT_AGE
-from orchestrator.planning.inputs import MONEY, Currency, money, rate, years
+from orchestrator.planning.inputs import Currency, money, rate, years
 from orchestrator.planning.market_history import market_history
 from orchestrator.planning.retirement import Retirement
 from orchestrator.planning.simulation import Paths

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from advisor_core.errors import NoData
 from advisor_core.skills import skill
-from advisor_core.units import MONTHS
+from advisor_core.units import MONEY, MONTHS
 from orchestrator.planning.household import EMERGENCY_MONTHS
-from orchestrator.planning.inputs import MONEY, MOST_MONEY, Currency, NumericArgument, money, rate
+from orchestrator.planning.inputs import MOST_MONEY, Currency, NumericArgument, money, rate
 from orchestrator.planning.tax.federal import TaxReturn, income_tax
 from orchestrator.specialists.household_tax import Status, law_for, wage_earner
 from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet

@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from advisor_core.skills import skill
-from advisor_core.units import FRACTION
+from advisor_core.units import FRACTION, MONEY
 from orchestrator.analysts import quotes
 from orchestrator.planning import allocation, risk_scoring
 from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, RiskLevel, RiskWord
-from orchestrator.planning.inputs import MONEY, Currency, money, rate, years
+from orchestrator.planning.inputs import Currency, money, rate, years
 from orchestrator.planning.simulation import CashFlows
 from orchestrator.specialists import projection
 from orchestrator.specialists.holdings import InvestedSavings, assume_invested

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from advisor_core.errors import BadInput
 from advisor_core.skills import skill
-from advisor_core.units import COUNT, FRACTION, MONTHS
+from advisor_core.units import COUNT, FRACTION, MONEY, MONTHS
 from orchestrator.planning.household import (
     LEAST_EMERGENCY_MONTHS,
     Asset,
@@ -16,7 +16,7 @@ from orchestrator.planning.household import (
     FinancialProfile,
     IncomeStability,
 )
-from orchestrator.planning.inputs import MONEY, Currency, NumericArgument, money, years
+from orchestrator.planning.inputs import Currency, NumericArgument, money, years
 from orchestrator.planning.mortgage import DEBT_LIMIT
 from orchestrator.specialists.budget import monthly_averages
 from orchestrator.specialists.worksheet import SAVED, MissingInput, Plan, Worksheet

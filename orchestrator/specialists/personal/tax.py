@@ -7,8 +7,8 @@ from pydantic import Field
 
 from advisor_core.errors import BadInput
 from advisor_core.skills import skill
-from advisor_core.units import COUNT, FRACTION
-from orchestrator.planning.inputs import MONEY, MOST_MONEY, Currency, NumericArgument, money, years
+from advisor_core.units import COUNT, FRACTION, MONEY
+from orchestrator.planning.inputs import MOST_MONEY, Currency, NumericArgument, money, years
 from orchestrator.planning.positions import totals
 from orchestrator.planning.rebalancing import Sale
 from orchestrator.planning.tax import accounts, federal

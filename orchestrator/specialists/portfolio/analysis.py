@@ -6,11 +6,11 @@ from typing import Annotated
 from pydantic import BaseModel
 
 from advisor_core.skills import skill
-from advisor_core.units import FRACTION, NUMBER, SHARES
+from advisor_core.units import FRACTION, MONEY, NUMBER, SHARES
 from orchestrator.analysts import quotes
 from orchestrator.planning import look_through
 from orchestrator.planning.allocation import twins
-from orchestrator.planning.inputs import MONEY, Currency, rate
+from orchestrator.planning.inputs import Currency, rate
 from orchestrator.planning.look_through import FundContents
 from orchestrator.planning.positions import CLASS_NAMES, STOCK_CLASSES, AssetClass, Portfolio, totals
 from orchestrator.specialists.holdings import MOST_ROWS, VALUED, AccountName, Holdings, open_portfolio, slug

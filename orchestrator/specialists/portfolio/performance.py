@@ -10,12 +10,12 @@ from pydantic import BaseModel, Field
 from advisor_core.errors import BadInput, NoData
 from advisor_core.market.tickers import Ticker
 from advisor_core.skills import skill
-from advisor_core.units import FRACTION, NUMBER, YEARS
+from advisor_core.units import FRACTION, MONEY, NUMBER, YEARS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.planning import performance
 from orchestrator.planning.daily_values import Change, DailyValues, Line, daily_values
-from orchestrator.planning.inputs import MONEY, Currency, rate
+from orchestrator.planning.inputs import Currency, rate
 from orchestrator.planning.market_history import Floats
 from orchestrator.planning.performance import DAYS_A_YEAR, Days, Prices
 from orchestrator.planning.positions import Portfolio

@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 
 from advisor_core.errors import BadInput
 from advisor_core.skills import skill
-from advisor_core.units import FRACTION, SHARES
+from advisor_core.units import FRACTION, MONEY, SHARES
 from orchestrator.planning import rebalancing
-from orchestrator.planning.inputs import MONEY, Currency, money, rate
+from orchestrator.planning.inputs import Currency, money, rate
 from orchestrator.planning.positions import CLASS_NAMES, Portfolio
 from orchestrator.planning.rebalancing import CASH, LotMethod, Orders, Rules, Sale, Targets
 from orchestrator.specialists.holdings import VALUED, AccountName, Holdings, all_holdings, find_account, narrow, slug

@@ -4,9 +4,9 @@ from contextlib import suppress
 from datetime import date
 
 from advisor_core.errors import NoData
+from advisor_core.units import MONEY
 from orchestrator import ledger
 from orchestrator.planning import wash_sales
-from orchestrator.planning.inputs import MONEY
 from orchestrator.planning.positions import Portfolio
 from orchestrator.planning.rebalancing import Orders, Rules, Sale
 from orchestrator.planning.tax.federal import tax_on_gains

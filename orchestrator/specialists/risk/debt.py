@@ -7,10 +7,10 @@ from pydantic import Field
 
 from advisor_core.errors import BadInput
 from advisor_core.skills import skill
-from advisor_core.units import FRACTION, MONTHS
+from advisor_core.units import FRACTION, MONEY, MONTHS
 from orchestrator.planning.debt import after_tax_rate, minimum_payment, repay
 from orchestrator.planning.household import COSTLY_DEBT_RATE, LEAST_EMERGENCY_MONTHS, Debt
-from orchestrator.planning.inputs import MONEY, Currency, money, rate, years
+from orchestrator.planning.inputs import Currency, money, rate, years
 from orchestrator.planning.market_history import market_history
 from orchestrator.specialists import projection
 from orchestrator.specialists.worksheet import DEFAULT, GIVEN, SAVED, MissingInput, Plan, Worksheet

@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field
 
 from advisor_core.errors import AnalystDown, SourceDown
 from advisor_core.skills import skill
-from advisor_core.units import FRACTION
+from advisor_core.units import FRACTION, MONEY
 from orchestrator.analysts import quotes
 from orchestrator.planning import stress
-from orchestrator.planning.inputs import MONEY, Currency, rate
+from orchestrator.planning.inputs import Currency, rate
 from orchestrator.planning.performance import Prices
 from orchestrator.planning.positions import STOCK_CLASSES, Portfolio, Security
 from orchestrator.planning.stress import EPISODES, Episode

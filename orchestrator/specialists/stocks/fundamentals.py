@@ -3,7 +3,7 @@
 from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.studies import Study
-from advisor_core.messages import Message
+from advisor_core.messages import cause_of
 from advisor_core.units import FRACTION, RATIO
 from orchestrator.advice.multiples import restate_pe
 from orchestrator.planning.stock_checks import FUNDAMENTALS, Yardstick, overall
@@ -32,7 +32,7 @@ def read_fundamentals(market: MarketBrief, statements: Financials, changed: dict
             card.gaps.append(f"{topic} could not be graded: the figures for it are missing.")
     lines = [card.first(f"{line}_ttm", f"{line}_mrq", line) or line for line in _LINES]
     card.figures("Key figures", [*_KEY_FIGURES, *lines, "piotroski_f", "altman_z"])
-    card.carry_cautions(market.model_copy(update={"gaps": [gap for gap in market.gaps if isinstance(gap, Message)]}))
+    card.carry_cautions(market.model_copy(update={"gaps": [gap for gap in market.gaps if cause_of(gap)]}))
     if "pe_ratio" not in card:
         card.gaps.append("No P/E: the source reports none, as it does when earnings are zero or negative.")
     card.carry_cautions(statements)

@@ -24,6 +24,7 @@ from advisor_core.answers import Answer
 from advisor_core.display import as_text, link
 from advisor_core.errors import AdvisorError, BadInput
 from advisor_core.figure_check.figures import find_figures
+from advisor_core.messages import ENGLISH, Voice
 from advisor_core.skills import Skill
 from orchestrator.analysts.parts import json_of
 from orchestrator.analysts.remote import ContextLost, RemoteAgent
@@ -54,7 +55,7 @@ class Quotation(Answer):
     links: dict[str, str] = {}
     """The names of the files that it points to, by their addresses."""
 
-    def sections(self) -> list[str]:
+    def sections(self, voice: Voice = ENGLISH) -> list[str]:
         quote = "\n>\n".join(f"> {as_text(line)}" for line in self.words.splitlines() if line.strip())
         files = "\n".join(f"- {link(name, url)}" for url, name in self.links.items())
         return [QUOTED.format(source=as_text(self.source)), quote, files]

@@ -12,7 +12,7 @@ from advisor_core.briefs.news import QUOTED, NewsBrief, Story, WebPage
 from advisor_core.display import as_text, link, show
 from advisor_core.facts import Fact, label_of
 from advisor_core.formulas import inputs_of
-from advisor_core.messages import reworded
+from advisor_core.messages import ENGLISH, Message, Voice
 from orchestrator.language import tr, translate
 from orchestrator.tools.research.calculator import own_id
 from orchestrator.tools.research.notebook import Notebook
@@ -39,7 +39,7 @@ class Research(Answer):
     def listed_facts(self) -> list[str]:
         return []  # the rest are the inputs of those that the tables show
 
-    def sections(self) -> list[str]:
+    def sections(self, voice: Voice = ENGLISH) -> list[str]:
         quoted = "\n".join([*(story.text() for story in self.stories), *(page.text() for page in self.pages)])
         sources = "\n".join(f"- {source}" for source in self.sources)
         return [*(["**Sources**", sources] if sources else []), *([f"**Pages.** {QUOTED}", quoted] if quoted else [])]
@@ -165,13 +165,15 @@ def _cautions(notebook: Notebook) -> list[str]:
         for note in (note for answer in notebook.about(ticker) for note in answer.notes):
             about[note][ticker] = None
     lang = notebook.turn.lang
-    return [reworded(note, f"{', '.join(tickers)}: {translate(note, lang)}") for note, tickers in about.items()]
+    return [
+        Message(f"{', '.join(tickers)}: {translate(note, lang)}").caused_like(note) for note, tickers in about.items()
+    ]
 
 
 def _gaps(notebook: Notebook) -> list[str]:
     lang = notebook.turn.lang
     failures = ((ticker, error.as_gap()) for (ticker, _), error in notebook.failures.items())
-    gaps = sorted(reworded(gap, f"{ticker}: {translate(gap, lang)}") for ticker, gap in failures)
+    gaps: list[str] = sorted(Message(f"{ticker}: {translate(gap, lang)}").caused_like(gap) for ticker, gap in failures)
     for name in notebook.plan.topics:
         unranked = notebook.ranking(name).unranked
         if unranked and (len(notebook.tickers) > 1 or not _table(notebook, name)):
