@@ -95,6 +95,7 @@ _BY_CODE = {
 }
 
 
-def from_wire(code: str, message: str) -> AdvisorError:
+def from_wire(code: str, message: str, cause: str | None = None) -> AdvisorError:
     """The error that a remote agent reported."""
-    return _BY_CODE.get(code, AdvisorError)(message)
+    kind = Refused if (code, cause) == (Refused.code, Refused.cause) else _BY_CODE.get(code, AdvisorError)
+    return kind(message)

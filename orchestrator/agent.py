@@ -31,7 +31,7 @@ def begin_turn(callback_context: CallbackContext) -> None:
     state["conversation_turn"] = state.get("conversation_turn", 0) + 1
     written = "" if turn.request else turn.question
     lang = state["lang"] = turn.asked_lang or language_of(written, state.get("lang", "en"))
-    turn.voice = voice(lang)
+    turn.voice = voice(lang, turn.voice.screen)
 
 
 def _instruction(name: str, description: str, context: ReadonlyContext) -> str:

@@ -19,12 +19,14 @@ from advisor_core.agents.turn import Turn, running
 from advisor_core.agents.usage import Step
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput
+from advisor_core.messages import Screen
 from advisor_core.owners import current_owner
 from orchestrator.advice.report import Report
 from orchestrator.agent import root_agent
 from orchestrator.analysts import client
 from orchestrator.conversation.requests import Advise, Request, RunTool, Say
 from orchestrator.conversation.updates import Answered, Failed, Finished, Reported, Update
+from orchestrator.language import voice
 from orchestrator.storage import APP_NAME
 from orchestrator.storage.artifacts import DatabaseArtifacts
 from orchestrator.storage.memory import DatabaseMemory
@@ -63,17 +65,22 @@ class Runtime:
         await self.close()
 
     async def run(
-        self, request: Request, session_id: str | None = None, trace: list[Step] | None = None
+        self,
+        request: Request,
+        session_id: str | None = None,
+        trace: list[Step] | None = None,
+        screen: Screen = "terminal",
     ) -> AsyncGenerator[Update]:
         """Yield a turn's updates as they happen, ending with `Finished`.
 
         A session is created on first use. With none, the turn leaves no conversation behind, though its reports are
         saved. To cancel the turn and its remote tasks, cancel the caller or close this generator. Its steps are added
-        to `trace` as they begin, so a turn that never finishes leaves them too.
+        to `trace` as they begin, so a turn that never finishes leaves them too. The reply is worded for `screen`.
         """
         updates: asyncio.Queue[Update | None] = asyncio.Queue()
         turn = Turn(listener=updates.put_nowait, request=None if isinstance(request, Say) else request)
         turn.asked_lang, turn.steps = request.lang, [] if trace is None else trace
+        turn.voice = voice(request.lang or "en", screen)
         work = asyncio.create_task(self._work(turn, request, session_id))
         work.add_done_callback(lambda _: updates.put_nowait(None))
         try:
@@ -92,9 +99,9 @@ class Runtime:
                 return update.report
         raise BadInput("There is no rating without a goal, a risk tolerance and a horizon. Give all three.")
 
-    async def tool(self, name: str, arguments: Mapping[str, Any]) -> Answer:
+    async def tool(self, name: str, arguments: Mapping[str, Any], screen: Screen = "terminal") -> Answer:
         """One tool's answer. Raises the `AdvisorError` that prevented it."""
-        updates = await self._all(RunTool(name=name, arguments=dict(arguments)))
+        updates = await self._all(RunTool(name=name, arguments=dict(arguments)), screen=screen)
         return [update.answer for update in updates if isinstance(update, Answered)][-1]
 
     async def close(self) -> None:
@@ -102,9 +109,11 @@ class Runtime:
         await self._lasting.close()
         await client.close()
 
-    async def _all(self, request: Request, on_update: Callable[[Update], object] | None = None) -> list[Update]:
+    async def _all(
+        self, request: Request, on_update: Callable[[Update], object] | None = None, screen: Screen = "terminal"
+    ) -> list[Update]:
         seen = []
-        async with aclosing(self.run(request)) as updates:
+        async with aclosing(self.run(request, screen=screen)) as updates:
             async for update in updates:
                 seen.append(update)
                 if on_update:

@@ -23,7 +23,7 @@ from advisor_core.answers import Answer
 from advisor_core.display import as_text
 from advisor_core.errors import AdvisorError
 from advisor_core.figure_check import Evidence
-from advisor_core.messages import ENGLISH, Voice
+from advisor_core.messages import ENGLISH, Message, Voice
 
 EVIDENCE = "recent_evidence"
 """In session state: the essentials of the last few answers, so that a follow-up may repeat their figures."""
@@ -143,16 +143,21 @@ class Turn:
         if (text := answer.text(self.voice)) not in self.text:
             self.say(text, restates="answered", gist=f"{SHOWN}{answer.title}.)")
 
+    def worded(self, text: str) -> Message:
+        """Our wording as this turn's reader has it. It keeps its template, so another screen can word it afresh."""
+        message = Message(text)
+        return Message.restored(self.voice.ours(message), message.template, message.values).caused_like(text)
+
     def notify(self, text: str) -> None:
         """Tell of a fault that does not stop the turn, once."""
         words = _ESCAPED_COMMAND.sub(r"`\1`", as_text(self.voice.ours(text)).replace("\\_", "_"))
         if words not in self.text:
-            self.listener(Notice(text=self.voice.ours(text)))
+            self.listener(Notice(text=self.worded(text)))
             self.say(words, restates="notice", gist="")
 
     def fail(self, error: AdvisorError) -> None:
         """End the turn with an error. It is told as it is, and never becomes evidence."""
-        self.listener(Failed(code=error.code, message=str(error)))
+        self.listener(Failed(code=error.code, message=error.message))
         self.say(self.voice.ours(error.message), restates="failed")
         self.concluded = True
 

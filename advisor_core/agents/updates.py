@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, SerializeAsAny
 
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, from_wire
+from advisor_core.messages import Wording
 
 
 class Sentence(BaseModel):
@@ -28,7 +29,7 @@ class Notice(BaseModel):
     """Something went wrong, and the turn goes on without it."""
 
     kind: Literal["notice"] = "notice"
-    text: str
+    text: Wording
 
 
 class Failed(BaseModel):
@@ -36,7 +37,7 @@ class Failed(BaseModel):
 
     kind: Literal["failed"] = "failed"
     code: str
-    message: str
+    message: Wording
 
     def error(self) -> AdvisorError:
         """The same, to raise."""

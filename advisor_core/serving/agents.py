@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from advisor_core.answers import Answer
 from advisor_core.errors import BadInput
+from advisor_core.message_json import WORDING, with_wording
 from advisor_core.skills import AnySkill
 
 JSON = "application/json"
@@ -107,9 +108,14 @@ def skill_call(message: Message) -> SkillCall | None:
     return None
 
 
-def data_part(model: BaseModel) -> Part:
+def wants_wording(message: Message) -> bool:
+    """Whether the caller is our own client, which words the reply for its reader, and says so in its metadata."""
+    return WORDING in message.metadata
+
+
+def data_part(model: BaseModel, worded: bool = False) -> Part:
     """A model, for programs."""
-    part, data = Part(media_type=JSON), model.model_dump(mode="json")
+    part, data = Part(media_type=JSON), with_wording(model) if worded else model.model_dump(mode="json")
     part.data.struct_value.update(data)
     # Protobuf shuffles a map's keys, and facts are in the order in which a reader should see them.
     part.metadata["keyOrder"] = {name: list(value) for name, value in data.items() if isinstance(value, dict)}
@@ -121,6 +127,7 @@ def text_part(markdown: str) -> Part:
     return Part(text=markdown, media_type=MARKDOWN)
 
 
-def artifact_of(name: str, answer: Answer, with_text: bool) -> Artifact:
+def artifact_of(name: str, answer: Answer, exchange: Exchange) -> Artifact:
     """An answer as data, and the same as text."""
-    return Artifact(name=name, parts=[data_part(answer), *([text_part(answer.text())] if with_text else [])])
+    text = [text_part(answer.text())] if exchange.wants_text else []
+    return Artifact(name=name, parts=[data_part(answer, wants_wording(exchange.message)), *text])

@@ -69,7 +69,7 @@ async def _respond(expert: Expert, exchange: Exchange) -> Reply:
 
 async def _run(expert: Expert, name: str, arguments: dict[str, object], exchange: Exchange) -> Reply:
     answer = await expert.skill(name).run(arguments)
-    return Reply([artifact_of(name, answer, exchange.wants_text)], metadata=_subject([answer]))
+    return Reply([artifact_of(name, answer, exchange)], metadata=_subject([answer]))
 
 
 async def _converse(expert: Expert, text: str, exchange: Exchange) -> Reply:

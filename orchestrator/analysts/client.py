@@ -14,11 +14,11 @@ from pydantic_core import from_json, to_json
 
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, AnalystDown, BadInput
-from advisor_core.messages import Caveat
+from advisor_core.messages import Caveat, Message
 from advisor_core.owners import context_mark
 from advisor_core.serving.settings import AccessSettings
 from orchestrator.analysts.caveats import cautions_of, note_caveats
-from orchestrator.analysts.connection import Connection
+from orchestrator.analysts.connection import Connection, named
 from orchestrator.analysts.embedded import EmbeddedAnalyst
 from orchestrator.analysts.settings import ANALYSTS, AnalystSettings
 from orchestrator.heavy import in_server
@@ -129,7 +129,7 @@ async def ask(analyst: str, skill: str, arguments: Mapping[str, Any], answer: ty
         error.source = error.source or analyst.replace("_", " ").capitalize()
         caveats = cautions_of(Answer(title=skill, gaps=[error.as_gap()]))
         note_caveats(question, ticker, caveats)
-        talk.report(Call(analyst, skill, context_id, "failed", str(error), tuple(caveats)))
+        talk.report(Call(analyst, skill, context_id, "failed", error.message, tuple(caveats)))
         raise
     except asyncio.CancelledError:
         talk.report(Call(analyst, skill, context_id, "cancelled"))
@@ -180,6 +180,10 @@ def parse_answer(analyst: str, data: dict[str, Any], answer: type[A]) -> A:
         return answer.model_validate(data)
     except ValidationError:
         raise AnalystDown(
-            f"The {analyst.replace('_', ' ')} sent an answer of the wrong shape. "
-            f"Check that {analyst.upper()}_URL is this analyst's, and that both are of the same release."
+            Message(
+                "{who} sent an answer of the wrong shape. "
+                "Check that {variable} is this analyst's, and that both are of the same release.",
+                who=named(analyst),
+                variable=f"{analyst.upper()}_URL",
+            )
         ) from None

@@ -18,6 +18,8 @@ import msgspec
 from opentelemetry import propagate
 
 from advisor_core.errors import AnalystDown, from_wire
+from advisor_core.message_json import WORDING, messages_in
+from advisor_core.messages import Message
 from advisor_core.serving import deadlines
 
 PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
@@ -30,6 +32,7 @@ PROBE_SECONDS = 1
 """An analyst that is down is asked for its health at most this often, and given this long to answer."""
 CANCEL_SECONDS = 1
 
+_UNREACHABLE = "{who} cannot be reached. Check it, and {variable}."
 _INTERNAL_ERROR = -32603
 _UNFINISHED = (None, "TASK_STATE_SUBMITTED", "TASK_STATE_WORKING")
 
@@ -64,10 +67,12 @@ class Connection:
     """Calls to the analyst at one address."""
 
     def __init__(self, analyst: str, url: str, key: str | None, embedded: bool = False) -> None:
-        self._analyst = analyst
+        self._variable = f"{analyst.upper()}_URL"
         self._url = url
         address = httpx.URL(url)
-        self._who = f"The {analyst.replace('_', ' ')}" + ("" if embedded else f" at {address.netloc.decode()}")
+        self._who = named(analyst)
+        if not embedded:
+            self._who = Message("{who} at {address}", who=self._who, address=address.netloc.decode())
         self._http = httpx.AsyncClient(
             headers={"A2A-Version": "1.0", **({"X-API-Key": key} if key else {})},
             timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
@@ -87,6 +92,7 @@ class Connection:
             "contextId": context_id,
             "role": "ROLE_USER",
             "parts": [{"data": {"skill": skill, "arguments": arguments}}],
+            "metadata": {WORDING: True},
         }
         request = {"message": message, "configuration": {"acceptedOutputModes": ["application/json"]}}
         task, hurried = _RemoteTask(), deadlines.seconds_left() < seconds
@@ -94,7 +100,10 @@ class Connection:
             async with deadlines.within(seconds):
                 await self._send_until_settled(request, task)
         except TimeoutError:
-            late = f"{self._who} did not answer in time. Try again, or raise ADVISOR_ANALYST_TIMEOUT ({seconds:g} s)."
+            late = self._says(
+                "{who} did not answer in time. Try again, or raise ADVISOR_ANALYST_TIMEOUT ({seconds} s).",
+                seconds=f"{seconds:g}",
+            )
             # A caller in a hurry, or one slow task on a live server, is no reason to turn other callers away.
             raise (AnalystDown(late) if hurried or task.id else self._mark_down(late)) from None
         except asyncio.CancelledError:
@@ -109,8 +118,10 @@ class Connection:
                 response = (await self._http.get(self._url + path, timeout=CONNECT_SECONDS)).raise_for_status()
             return response.json()
         except (httpx.HTTPError, ValueError) as error:
-            cause = "cannot be reached" if isinstance(error, httpx.TransportError) else "is not ready"
-            raise AnalystDown(f"{self._who} {cause}. Check it, and {self._analyst.upper()}_URL.") from None
+            unready = "{who} is not ready. Check it, and {variable}."
+            raise AnalystDown(
+                self._says(_UNREACHABLE if isinstance(error, httpx.TransportError) else unready)
+            ) from None
 
     async def close(self) -> None:
         """Close the sockets."""
@@ -124,8 +135,7 @@ class Connection:
             except _Interrupted as interruption:
                 wait = max(interruption.wait, pause * random.uniform(0.8, 1.2))
                 if tried >= interruption.retries or wait > deadlines.seconds_left():
-                    variable = f"{self._analyst.upper()}_URL"
-                    raise self._mark_down(f"{self._who} {interruption}. Check it, and {variable}.") from None
+                    raise self._mark_down(interruption.args[0]) from None
                 await asyncio.sleep(wait)
 
     async def _send(self, request: dict[str, Any], task: _RemoteTask) -> None:
@@ -139,47 +149,59 @@ class Connection:
                     async for reply in replies:
                         task.apply(self._unwrap(reply))
         except (httpx.ConnectError, httpx.ConnectTimeout):
-            raise _Interrupted("cannot be reached", RETRIES_IF_REFUSED) from None
+            raise _Interrupted(self._says(_UNREACHABLE), RETRIES_IF_REFUSED) from None
         except httpx.HTTPError:
             pass  # the connection broke, which matters only if the task had not settled
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise _Interrupted("does not answer in A2A", retries=0) from None
+            raise _Interrupted(
+                self._says("{who} does not answer in A2A. Check it, and {variable}."), retries=0
+            ) from None
         if task.status.get("state") in _UNFINISHED:
-            raise _Interrupted("broke off its answer")
+            raise _Interrupted(self._says("{who} broke off its answer. Check it, and {variable}."))
 
     def _check_status(self, response: httpx.Response) -> None:
         if response.status_code in (401, 403):
-            raise AnalystDown(f"{self._who} refused the request. Set ADVISOR_ANALYST_KEY to a key that it accepts.")
+            raise AnalystDown(
+                self._says("{who} refused the request. Set ADVISOR_ANALYST_KEY to a key that it accepts.")
+            )
         if not response.is_success:
             wait = response.headers.get("Retry-After", "")
             retries = len(PAUSES) if response.status_code in RETRIED_STATUSES else 0
-            cause = f"answered with status {response.status_code}"
+            cause = self._says(
+                "{who} answered with status {status}. Check it, and {variable}.", status=response.status_code
+            )
             raise _Interrupted(cause, retries, int(wait) if wait.isdecimal() else 0)
 
     def _unwrap(self, reply: dict[str, Any]) -> dict[str, Any]:
         if not (error := reply.get("error")):
             return dict(reply["result"])
         if error["code"] == _INTERNAL_ERROR:
-            raise _Interrupted("has a fault of its own")
-        raise AnalystDown(f"{self._who} refused the request: {error['message']}")
+            raise _Interrupted(self._says("{who} has a fault of its own. Check it, and {variable}."))
+        raise AnalystDown(self._says("{who} refused the request: {reason}", reason=error["message"]))
 
     def _result(self, task: _RemoteTask) -> dict[str, Any]:
         if task.status["state"] != "TASK_STATE_COMPLETED":
             message = task.status.get("message", {})
-            cause = " ".join(part.get("text", "") for part in message.get("parts", ())).strip()
-            code = message.get("metadata", {}).get("error", AnalystDown.code)
-            raise from_wire(code, cause or f"{self._who} ended the task with no answer. Try again.")
+            said = " ".join(part.get("text", "") for part in message.get("parts", ()))
+            about = message.get("metadata", {})
+            with suppress(ValueError):  # the English stands
+                said = messages_in(str(about.get(WORDING, "{}"))).get(said, said.strip())
+            said = said or self._says("{who} ended the task with no answer. Try again.")
+            raise from_wire(about.get("error", AnalystDown.code), said, about.get("cause"))
         for artifact in task.artifacts:
             for part in artifact.get("parts", ()):
                 if isinstance(data := part.get("data"), dict):
                     order = part.get("metadata", {}).get("keyOrder", {})
                     return data | {name: {key: data[name][key] for key in keys} for name, keys in order.items()}
-        raise AnalystDown(f"{self._who} sent no data. Check that {self._analyst.upper()}_URL is this analyst's.")
+        raise AnalystDown(self._says("{who} sent no data. Check that {variable} is this analyst's."))
 
     async def _cancel(self, task: _RemoteTask) -> None:
         if task.id:
             with suppress(httpx.HTTPError, RuntimeError):  # RuntimeError: the client has been closed meanwhile
                 await self._http.post(f"{self._url}/", json=_rpc("CancelTask", {"id": task.id}), timeout=CANCEL_SECONDS)
+
+    def _says(self, template: str, **values: object) -> Message:
+        return Message(template, who=self._who, variable=self._variable, **values)
 
     def _mark_down(self, cause: str) -> AnalystDown:
         self._down, self._probed_at = cause, time.monotonic()
@@ -193,6 +215,11 @@ class Connection:
                     self._down = None
         if self._down:
             raise AnalystDown(self._down)
+
+
+def named(analyst: str) -> Message:
+    """`The data analyst`."""
+    return Message(f"The {analyst.replace('_', ' ')}")
 
 
 def _rpc(method: str, params: dict[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from advisor_core.agents.updates import Answered, Failed, Notice, Sentence
 from advisor_core.agents.usage import Step, Usage
+from advisor_core.messages import Message, Wording, composite
 from orchestrator.advice.report import Report
 from orchestrator.analysts.caveats import Flag
 from orchestrator.storage.saving import NotSaved
@@ -34,11 +35,11 @@ class Progress(BaseModel):
     kind: Literal["progress"] = "progress"
     analyst: str
     status: Status
-    message: str = ""
+    message: Wording = ""
 
     def text(self) -> str:
         """`Data analyst: working`."""
-        return f"{self.analyst.replace('_', ' ').capitalize()}: {self.status}"
+        return composite(Message(self.analyst.replace("_", " ").capitalize()), Message(self.status))
 
 
 class Rated(BaseModel):
@@ -62,7 +63,7 @@ class Choice(BaseModel):
     """One answer to a question. Saying its `value` picks it."""
 
     value: str
-    label: str
+    label: Wording
 
 
 class Question(BaseModel):
@@ -70,7 +71,7 @@ class Question(BaseModel):
 
     kind: Literal["question"] = "question"
     field: str
-    text: str
+    text: Wording
     choices: list[Choice] = []
 
 

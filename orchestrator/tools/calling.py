@@ -13,7 +13,7 @@ from advisor_core.agents.usage import Step
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError
 from advisor_core.market.tickers import is_symbol
-from advisor_core.messages import Caveat
+from advisor_core.messages import Caveat, sentences
 from advisor_core.owners import acting_as
 from advisor_core.skills import AnySkill
 from orchestrator.analysts.caveats import flag_of, with_caveats
@@ -44,7 +44,10 @@ class ProgressWatch:
             self._turn.steps.append(running[-1])
             self._turn.listener(Progress(analyst=call.analyst, status="working"))
             return
-        step, message = running.pop(0), call.message or " ".join(each.text for each in call.caveats if flag_of([each]))
+        step, message = (
+            running.pop(0),
+            call.message or sentences(*(each.text for each in call.caveats if flag_of([each]))),
+        )
         step.seconds, step.reply = self._turn.elapsed - step.started, message or call.status
         if call.status == "cancelled":
             return

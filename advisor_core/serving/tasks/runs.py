@@ -21,8 +21,9 @@ from a2a.types import (
 )
 
 from advisor_core.errors import AdvisorError, AnalystDown, BadInput
+from advisor_core.message_json import WORDING, wording_of
 from advisor_core.serving import deadlines
-from advisor_core.serving.agents import Agent, Reply
+from advisor_core.serving.agents import Agent, Reply, wants_wording
 from advisor_core.serving.outages import DATABASE_FAULTS, OUTAGE, outlasting_restart
 from advisor_core.serving.tasks.store import Event, TaskStore, is_running
 from advisor_core.serving.telemetry import measures
@@ -45,10 +46,17 @@ def status_change(task: Task, state: TaskState, text: str | AdvisorError | None 
                 context_id=task.context_id,
                 role=Role.ROLE_AGENT,
                 parts=[Part(text=str(text))],
-                metadata={ERROR_CODE: text.code} if isinstance(text, AdvisorError) else None,
+                metadata=_about(text, task) if isinstance(text, AdvisorError) else None,
             )
         )
     return TaskStatusUpdateEvent(task_id=task.id, context_id=task.context_id, status=status)
+
+
+def _about(error: AdvisorError, task: Task) -> dict[str, str]:
+    worded = any(map(wants_wording, task.history[-1:]))
+    return {ERROR_CODE: error.code} | (
+        {WORDING: wording_of(error.message), "cause": error.cause.value} if worded else {}
+    )
 
 
 def changed(task: Task, events: Sequence[Event]) -> Task:

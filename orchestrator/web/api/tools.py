@@ -61,4 +61,4 @@ async def run_tool(name: str, arguments: dict[str, Any], server: Server) -> Answ
     """Run a tool outside any conversation. The schemas named `tools.*` give the fields that its answer may add."""
     if name not in TOOLS:
         raise NotFound("There is no such tool. GET /api/tools lists them.")
-    return AnswerView.of(await server.runtime.tool(name, arguments))
+    return AnswerView.of(await server.runtime.tool(name, arguments, screen="page"))
