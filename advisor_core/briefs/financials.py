@@ -19,9 +19,9 @@ class Filing(BaseModel):
     date: datetime.date = Field(description="The day that it was filed.")
     link: str
 
-    def citation(self) -> str:
+    def citation(self, voice: Voice = ENGLISH) -> str:
         """A Markdown link to the filing."""
-        return link(f"{self.form} filed {self.date}", self.link)
+        return link(voice.say("{form} filed {day}", form=self.form, day=self.date), self.link)
 
 
 class Financials(Answer):
@@ -44,4 +44,5 @@ class Financials(Answer):
 
     def sections(self, voice: Voice = ENGLISH) -> list[str]:
         """A link to the latest filing."""
-        return [f"Latest filing: {self.latest_filing.citation()}"] if self.latest_filing else []
+        filing = self.latest_filing
+        return [voice.say("Latest filing: {link}", link=filing.citation(voice))] if filing else []

@@ -19,6 +19,7 @@ from sqlalchemy import Column, Double, LargeBinary, Table, Text, delete, select,
 from advisor_core.caveats import report_caveat
 from advisor_core.db import database
 from advisor_core.errors import SourceDown
+from advisor_core.market.source_state import outage
 from advisor_core.messages import Cause, Message
 from advisor_core.settings import Settings
 
@@ -139,7 +140,8 @@ async def _load(key: str, lifetime: float, fetch: Fetch, parse: Callable[[Any], 
 
     async def fetch_something() -> Any:
         if not (raw := await fetch()) and lasting_at and stand_in:
-            raise SourceDown(f"{lasting_at} sent nothing, where it had data before.", source=lasting_at)
+            fault = Message("{source} sent nothing, where it had data before", source=lasting_at)
+            raise SourceDown(outage(fault), source=lasting_at)
         return raw
 
     try:
@@ -162,14 +164,14 @@ def _parsed(reply: bytes, parse: Callable[[Any], Any]) -> Any:
     try:
         return parse(json.loads(zlib.decompress(reply)))
     except (zlib.error, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise SourceDown("A data source sent a reply that could not be read. Try again later.") from error
+        raise SourceDown(outage("A data source sent a reply that could not be read")) from error
 
 
 def _stale(error: SourceDown, fetched_at: float) -> Message:
     since, hours = datetime.fromtimestamp(int(fetched_at), UTC), max(1, round((time.time() - fetched_at) / 3600))
-    cause = str(error).partition(". ")[0].removesuffix(".")
-    text = f"{cause}, so stale data stands in: it was fetched on {since.date()}, about {hours} h ago."
-    return Message(text).because(Cause.STALE, error.source, since)
+    fault = error.message.values.get("fault") or Message("A data source did not answer")
+    text = "{cause}, so stale data stands in: it was fetched on {day}, about {hours} h ago."
+    return Message(text, cause=fault, day=since.date(), hours=hours).because(Cause.STALE, error.source, since)
 
 
 async def _read(key: str) -> tuple[bytes | None, float]:

@@ -21,7 +21,7 @@ from advisor_core.market.pace import AT_ONCE, Rate, politely
 from advisor_core.market.records import Column, Fund, Headline, Listing, Match, Ratings, Screen
 from advisor_core.market.source_state import Source
 from advisor_core.market.tickers import DEMO_SUFFIX, is_symbol, normalize
-from advisor_core.messages import YAHOO
+from advisor_core.messages import YAHOO, Message, sentences
 from advisor_core.settings import Environment, Settings
 
 T = TypeVar("T")
@@ -52,7 +52,7 @@ class Market:
     """Real securities, from Yahoo Finance."""
 
     is_demo = False
-    source = YAHOO
+    source: str = YAHOO
 
     async def _get(
         self,
@@ -110,7 +110,8 @@ class Market:
         """Every daily close that the source has and that can be trusted, up to a date or to the latest price."""
         if (found := await self.history_if_any(ticker, as_of=as_of)) is None:
             listing = await self.listing(ticker)
-            raise NoData(f"{self.source} has no prices for {listing.symbol}. It may be delisted or suspended.")
+            text = "{source} has no prices for {ticker}. It may be delisted or suspended."
+            raise NoData(Message(text, source=self.source, ticker=listing.symbol))
         return found
 
     async def history_if_any(self, ticker: str, span: Span = "max", as_of: date | None = None) -> History | None:
@@ -123,8 +124,8 @@ class Market:
         if not (known := whole.until(as_of).sound()).dates:
             if whole.broken_on == whole.dates[0]:
                 raise SuspectData(whole.caveats()[0], source=self.source)
-            start = whole.dates[0]
-            raise NoData(f"{self.source} has no price for {normalize(ticker)} by {as_of}. Its prices start on {start}.")
+            text = "{source} has no price for {ticker} by {day}. Its prices start on {first}."
+            raise NoData(Message(text, source=self.source, ticker=normalize(ticker), day=as_of, first=whole.dates[0]))
         for caveat in known.caveats():
             report_caveat(caveat)
         return known
@@ -142,7 +143,7 @@ class Market:
 
         found = await self._about(ticker, f"{span} prices", PRICES, lambda f, s: f.history(s, span), parse, 1, True)
         if isinstance(found, SuspectData):
-            raise SuspectData(str(found), source=self.source)
+            raise SuspectData(found.message, source=self.source)
         return found
 
     async def history_reaching(self, ticker: str, day: date) -> History | None:
@@ -200,11 +201,10 @@ class Market:
                 if matches := [match for match in found if match.symbol != typed and _likeness(text, match) >= ALIKE]:
                     break
         matches.sort(key=lambda match: -_likeness(typed, match))
-        names = ", ".join(f"{match.symbol} ({match.name})" for match in matches[:SUGGESTIONS])
-        hint = (
-            f"Did you mean {names}?" if names else "Try the company's name, or add the exchange, as in BP.L or SAP.DE."
-        )
-        return UnknownTicker(f"Unknown ticker {typed}. {hint}")
+        hint = Message("Try the company's name, or add the exchange, as in BP.L or SAP.DE.")
+        if names := [f"{match.symbol} ({match.name})" for match in matches[:SUGGESTIONS]]:
+            hint = Message("Did you mean {names}?", names=names)
+        return UnknownTicker(sentences(Message("Unknown ticker {ticker}.", ticker=typed), hint))
 
 
 def _likeness(text: str, match: Match) -> float:
@@ -218,7 +218,7 @@ class DemoMarket(Market):
     """The fictional companies. They need no network and no cache."""
 
     is_demo = True
-    source = "Fictional demo data"
+    source = Message("Fictional demo data")
 
     async def _get(
         self,
@@ -236,7 +236,8 @@ class DemoMarket(Market):
     async def _unknown(self, typed: str) -> UnknownTicker:
         from advisor_core.market.demo import TICKERS
 
-        return UnknownTicker(f"{typed} is not in the demo, which has only the fictional {', '.join(TICKERS)}.")
+        text = "{ticker} is not in the demo, which has only the fictional {tickers}."
+        return UnknownTicker(Message(text, ticker=typed, tickers=TICKERS))
 
 
 def market_for(ticker: str = "") -> Market:

@@ -13,7 +13,7 @@ from sqlalchemy import Column, Double, Table, Text, case
 
 from advisor_core.db import database
 from advisor_core.errors import RateLimited, Refused, SourceDown
-from advisor_core.market.source_state import FAILURES, Source
+from advisor_core.market.source_state import FAILURES, Source, reason_in
 
 T = TypeVar("T")
 
@@ -97,7 +97,7 @@ async def _outlast_pause(source: Source, claim: bool = False) -> int:
     while (state := await source.read()) and state.failures:
         left = state.paused_until - time.time()
         if left > LONGEST_WAIT:
-            raise FAILURES[state.cause](state.reason, source=source.name)
+            raise FAILURES[state.cause](reason_in(state), source=source.name)
         if left <= 0 and (not claim or await source.claim_trial(state, LONGEST_WAIT)):
             return int(state.failures)
         await asyncio.sleep(POLL_SECONDS)

@@ -8,6 +8,7 @@ from sqlalchemy import Column, Table, Text, select
 
 from advisor_core.db import database
 from advisor_core.errors import BadInput
+from advisor_core.messages import Message
 from advisor_core.settings import Environment
 
 LONGEST = 200
@@ -51,7 +52,8 @@ async def keep_contact(typed: str) -> str:
     """Keep the answer for everyone on this database, and return it as it will be sent. An empty one declines."""
     address = _ADDRESS.search(typed) if len(typed) <= LONGEST else None
     if typed.strip() and not (address and address[0].isascii()):
-        raise BadInput(f"The SEC needs an e-mail address. Give one, with your name, in at most {LONGEST} characters.")
+        text = "The SEC needs an e-mail address. Give one, with your name, in at most {most} characters."
+        raise BadInput(Message(text, most=LONGEST))
     # A header holds only ASCII, so a name loses its accents. The address is what counts.
     plain = unicodedata.normalize("NFKD", typed).encode("ascii", "ignore").decode()
     value = {"value": "".join(filter(str.isprintable, " ".join(plain.split())))}

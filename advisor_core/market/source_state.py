@@ -11,7 +11,8 @@ from sqlalchemy import Column, Double, Integer, Row, Table, Text, select, update
 
 from advisor_core.db import database
 from advisor_core.errors import RateLimited, Refused, SourceDown
-from advisor_core.messages import SEC, YAHOO, Cause
+from advisor_core.message_json import messages_in, wording_of
+from advisor_core.messages import SEC, YAHOO, Cause, Message, Wording
 
 FAILURES: dict[str, type[SourceDown]] = {"rate_limited": RateLimited, "refused": Refused, "source_down": SourceDown}
 """By the name that a row keeps, the narrowest first."""
@@ -30,12 +31,25 @@ source_states = Table(
 _NEW = {"answered_at": 0.0, "failed_at": 0.0, "paused_until": 0.0, "failures": 0}
 
 
+def outage(fault: str, advice: str = "Try again later.") -> Message:
+    """What to say of a source that fails. The fault has no full stop, since the note on stale data opens with it."""
+    return Message("{fault}. {advice}", fault=Message(fault), advice=Message(advice))
+
+
+def reason_in(row: Row[Any]) -> Message:
+    """Why the last request failed, with its wording."""
+    try:
+        return next(iter(messages_in(row.reason).values()))
+    except ValueError:  # rows that are already stored hold only the English
+        return Message(row.reason)
+
+
 class SourceState(BaseModel):
     """A source, as the last request to it found it."""
 
     name: str
     cause: Cause | None = Field(None, description="Null unless the last request failed.")
-    reason: str | None = None
+    reason: Wording | None = None
     answered_at: datetime | None = Field(None, description="Null if this database has seen no answer.")
     failed_at: datetime | None = None
     paused_until: datetime | None = Field(None, description="Until then it is not asked.")
@@ -66,7 +80,7 @@ class Source:
         """Record a failure. Of requests that failed together, the first sets the pause."""
         now = time.time()
         cause = next(name for name, kind in FAILURES.items() if isinstance(error, kind))
-        why = {"cause": cause, "reason": str(error)}
+        why = {"cause": cause, "reason": wording_of(error.message)}
         await self._write(asked_at, failed_at=now, paused_until=now + pause, failures=failures, **why)
 
     async def claim_trial(self, seen: Row[Any], seconds: float) -> bool:
@@ -100,7 +114,7 @@ def _state(name: str, row: Row[Any]) -> SourceState:
     return SourceState(
         name=name,
         cause=row.cause and FAILURES[row.cause].cause,
-        reason=row.reason,
+        reason=row.reason and reason_in(row),
         answered_at=moment(row.answered_at),
         failed_at=moment(row.failed_at),
         paused_until=moment(row.paused_until) if row.paused_until > time.time() else None,

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from advisor_core.errors import BadInput
+from advisor_core.messages import Message
 
 DEMO_SUFFIX = ".DEMO"
 YIELD_INDICES = frozenset({"^IRX", "^FVX", "^TNX", "^TYX"})
@@ -25,7 +26,8 @@ def normalize(text: str) -> str:
     """` $aapl ` is `AAPL`, and `BRK.B` is `BRK-B`. A company's name is kept, to be looked up."""
     typed = " ".join(unicodedata.normalize("NFKC", text).split()).removeprefix("$").strip()
     if not any(map(str.isalnum, typed)) or len(typed) > _LONGEST_NAME or not typed.isprintable():
-        raise BadInput(f"{text[:_LONGEST_NAME]!r} is not a ticker. Give one such as AAPL or BP.L, or a company's name.")
+        wording = "{text} is not a ticker. Give one such as AAPL or BP.L, or a company's name."
+        raise BadInput(Message(wording, text=repr(text[:_LONGEST_NAME])))
     exchange, _, listed = (part.strip() for part in typed.upper().partition(":"))
     spelled = listed + _EXCHANGES[exchange] if listed and exchange in _EXCHANGES else typed.upper()
     symbol = _SHARE_CLASS.sub(r"\1-\2", spelled)

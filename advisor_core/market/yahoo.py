@@ -28,6 +28,7 @@ from advisor_core.market.yahoo_session import (
     refused,
     source_down,
 )
+from advisor_core.messages import Message
 
 T = TypeVar("T")
 
@@ -240,7 +241,8 @@ def _screener_name(field: str, name: str) -> str:
     if wanted in known:
         return known[wanted]
     near = [key for key in known if wanted in key] or difflib.get_close_matches(wanted, known) or list(known)
-    raise BadInput(f"Yahoo Finance has no {field} {name!r}. Try {', '.join(known[key] for key in near[:12])}.")
+    text = "Yahoo Finance has no {field} {name}. Try {names}."
+    raise BadInput(Message(text, field=Message(field), name=repr(name), names=[known[key] for key in near[:12]]))
 
 
 def _query(screen: Screen) -> Any:

@@ -9,7 +9,8 @@ from curl_cffi.requests.exceptions import Timeout
 
 from advisor_core.errors import AdvisorError, NoData, RateLimited, Refused, SourceDown
 from advisor_core.market.pace import retry_after
-from advisor_core.messages import YAHOO
+from advisor_core.market.source_state import outage
+from advisor_core.messages import YAHOO, Message
 
 _COOKIE_HOSTS = frozenset({"fc.yahoo.com", "guce.yahoo.com", "consent.yahoo.com"})
 _REFUSALS = (401, 403)
@@ -28,19 +29,19 @@ class Aborted(BaseException):
 
 def source_down(cause: str, pause: float = 0) -> SourceDown:
     """The error for a Yahoo that fails."""
-    text = f"Yahoo Finance is down or cannot be reached ({cause}). Check the network, or try again later."
-    return SourceDown(text, source=YAHOO, pause=pause)
+    fault = Message("{source} is down or cannot be reached ({cause})", source=YAHOO, cause=Message(cause))
+    return SourceDown(outage(fault, "Check the network, or try again later."), source=YAHOO, pause=pause)
 
 
 def rate_limited(pause: float = 0) -> RateLimited:
     """The error for a Yahoo that asks us to slow down."""
-    text = "Yahoo Finance is rate-limiting requests (HTTP 429). Try again in a few minutes."
+    text = outage("Yahoo Finance is rate-limiting requests (HTTP 429)", "Try again in a few minutes.")
     return RateLimited(text, source=YAHOO, pause=pause)
 
 
 def refused(status: int) -> Refused:
     """The error for a Yahoo that turns us away."""
-    return Refused(f"Yahoo Finance is refusing requests (HTTP {status}). Try again later.", source=YAHOO)
+    return Refused(outage(Message("Yahoo Finance is refusing requests (HTTP {status})", status=status)), source=YAHOO)
 
 
 class YahooSession(Session[Response]):

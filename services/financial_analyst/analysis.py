@@ -79,7 +79,7 @@ def _add_latest_quarter(sheet: StatementSheet, year: Period | None, wanted: list
     newest = latest(books, 0) if year else latest(books, 3) or latest(books, 0)
     column = None
     if newest and (not year or (newest.end - year.end).days > SAME_PERIOD_DAYS):
-        column = Column("_mrq", " (latest quarter)", newest.end)
+        column = Column("_mrq", newest.end, "{label} (latest quarter)")
         _add_period(sheet, column, 3, (line for line in wanted if line in (_LATEST_QUARTER if year else _LATEST_YEAR)))
         ratios.add_flow_ratios(sheet, column)
     elif year:
@@ -93,7 +93,7 @@ def _add_recent_balance(sheet: StatementSheet, line: str, year: Period) -> None:
     recent = [p for p in books if not p.months and line in books[p] and (year.end - p.end).days <= RECENT_BALANCE_DAYS]
     if recent and line not in sheet:
         period = max(recent)
-        sheet.enter(line, Column("_mrq", " (latest quarter that has it)", period.end), books[period][line])
+        sheet.enter(line, Column("_mrq", period.end, "{label} (latest quarter that has it)"), books[period][line])
 
 
 def _derive_by_year(sheet: StatementSheet, years: dict[int, Column], financial: bool) -> None:

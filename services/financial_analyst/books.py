@@ -38,6 +38,8 @@ class LineValue(NamedTuple):
     """The filing that holds it, if it was read from one."""
     rival: "LineValue | None" = None
     """The other source's figure, where both have one."""
+    filing: str = ""
+    """That filing's name."""
 
 
 Books = dict[Period, dict[str, LineValue]]
@@ -94,6 +96,8 @@ class Accounts:
 
     ticker: str
     name: str
+    source: str
+    """The provider of market data."""
     currency: str | None = None
     sector: str | None = None
     industry: str | None = None

@@ -1,10 +1,8 @@
 """The brief as a reader gets it: tables, the scores and their readings, cautions and gaps."""
 
-from advisor_core.answers import Table
-from advisor_core.briefs.financials import Financials
-from advisor_core.display import show
+from advisor_core.briefs.financials import AltmanZone, Financials
 from advisor_core.formulas import inputs_of
-from advisor_core.messages import Cause, Message
+from advisor_core.messages import Cause, Message, sentences
 from advisor_core.units import MONTHS
 from financial_analyst import business, ratios, scores
 from financial_analyst.books import DAYS_A_MONTH
@@ -26,6 +24,7 @@ _POSITION = (
 )
 _RECORD = ("revenue", "operating_margin", "net_income", "eps_diluted", "equity")
 _YEARS_SIDE_BY_SIDE = 3
+_ZONES = {"safe": "Safe zone ({model})", "grey": "Grey zone ({model})", "distress": "Distress zone ({model})"}
 
 _EXPECTED = ("revenue", "net_income", "eps_diluted", "total_debt", "cash", "equity")
 _EXPECTED_OUTSIDE_FINANCE = ("operating_income", "operating_cash_flow", "capital_expenditure")
@@ -35,118 +34,94 @@ def write_up(
     sheet: StatementSheet, years: dict[int, Column], trailing: Column | None, quarter: Column | None, financial: bool
 ) -> Financials:
     """The brief for a filled sheet."""
-    accounts = sheet.accounts
-    brief = Financials(
-        title=f"{accounts.name}: financial analysis",
-        ticker=accounts.ticker,
-        currency=accounts.currency if sheet else None,
-        latest_filing=accounts.latest_filing,
-        is_financial=financial,
-        is_suspect=accounts.is_suspect,
-        has_lender=business.has_lender(accounts),
-        notes=list(accounts.notes),
-        gaps=list(accounts.gaps),
-    )
-    brief.tables = _tables(sheet, years, trailing, quarter)
+    zone = None
+    _add_tables(sheet, years, trailing, quarter)
     if 0 in years:
-        brief.details["Latest fiscal year ended"] = years[0].end.isoformat()
-        _add_cautions(brief, sheet, years[0])
-        _add_gaps(brief, sheet)
-        _add_scores(brief, sheet)
+        sheet.details["Latest fiscal year ended"] = years[0].end.isoformat()
+        _add_cautions(sheet, years[0])
+        _add_gaps(sheet, financial)
+        zone = _add_scores(sheet, financial)
     elif sheet:
-        brief.gaps.append("There are no annual statements, only quarters, so growth, returns and scores are missing.")
+        sheet.gap("There are no annual statements, only quarters, so growth, returns and scores are missing.")
     if sheet and not trailing:
-        brief.gaps.append("There are too few recent quarters to give figures for the trailing twelve months.")
-    brief.tables += sheet.disagreements()
-    brief.notes += sheet.disagreement_notes()
-    brief.details |= sheet.details()
-    brief.facts = sheet.facts
-    return brief
+        sheet.gap("There are too few recent quarters to give figures for the trailing twelve months.")
+    return sheet.financials("financial analysis", altman_zone=zone)
 
 
-def _tables(
+def _add_tables(
     sheet: StatementSheet, years: dict[int, Column], trailing: Column | None, quarter: Column | None
-) -> list[Table]:
+) -> None:
     recent = [column for back, column in years.items() if back < _YEARS_SIDE_BY_SIDE]
-    flows = {column.suffix: f"Year to {column.end}" for column in recent}
+    flows: dict[str, str] = {column.suffix: Message("Year to {day}", day=column.end) for column in recent}
     if quarter and not years:
-        flows = {quarter.suffix: f"Quarter to {quarter.end}"}
+        flows = {quarter.suffix: Message("Quarter to {day}", day=quarter.end)}
     if trailing and not (recent and trailing.end == recent[0].end):
-        flows = {trailing.suffix: f"Twelve months to {trailing.end}"} | flows
+        flows = {trailing.suffix: Message("Twelve months to {day}", day=trailing.end), **flows}
     balances = {column.suffix: column.end.isoformat() for column in (quarter, *recent[:2]) if column}
 
-    tables = sheet.table("Results", {name: _LABELS[name] for name in _RESULTS}, flows)
-    tables += sheet.table("Balance sheet", {name: _LABELS[name] for name in _POSITION}, balances)
+    sheet.tabulate("Results", {name: _LABELS[name] for name in _RESULTS}, flows)
+    sheet.tabulate("Balance sheet", {name: _LABELS[name] for name in _POSITION}, balances)
     if len(years) > _YEARS_SIDE_BY_SIDE:
         names = [name for name in _RECORD if any(name + column.suffix in sheet for column in years.values())]
         rows = [[c.end.isoformat(), *(sheet.cell(name + c.suffix) for name in names)] for c in years.values()]
-        tables.append(Table(title="The record", columns=["Year to", *(_LABELS[name] for name in names)], rows=rows))
-    return tables
+        sheet.table("The record", ["Year to", *(_LABELS[name] for name in names)], rows)
 
 
-def _add_cautions(brief: Financials, sheet: StatementSheet, year: Column) -> None:
+def _add_cautions(sheet: StatementSheet, year: Column) -> None:
     day = sheet.accounts.day
     if (age := round((day - year.end).days / DAYS_A_MONTH)) >= OLD_AFTER_MONTHS:
-        source = f"Months from {year.end} to {day}"
+        source = Message("Months from {start} to {end}", start=year.end, end=day)
         sheet.record("statements_age", age, MONTHS, day, source, "Age of the latest annual statements")
-        text = f"The latest annual statements are {show(sheet['statements_age'])} old, so newer results may be out."
-        brief.notes.append(Message(text).because(Cause.OLD, since=year.end))
-    if brief.has_lender:
-        brief.notes.append(
+        text = sheet.say("The latest annual statements are {statements_age} old, so newer results may be out.")
+        sheet.notes.append(text.because(Cause.OLD, since=year.end))
+    if business.has_lender(sheet.accounts):
+        sheet.note(
             "The company lends to its customers, and that lender's borrowing and loans are in these figures. "
             "Debt, free cash flow and return on capital do not describe the manufacturing business."
         )
     if "equity" in sheet and not sheet.positive("equity"):
-        brief.gaps.append("Common equity is negative, so there is no return on equity and no ratio of debt to equity.")
+        sheet.gap("Common equity is negative, so there is no return on equity and no ratio of debt to equity.")
 
 
-def _add_gaps(brief: Financials, sheet: StatementSheet) -> None:
-    if brief.is_financial:
-        brief.gaps.append(
+def _add_gaps(sheet: StatementSheet, financial: bool) -> None:
+    if financial:
+        sheet.gap(
             "Free cash flow, operating margin and interest cover mean nothing for a bank or an insurer, "
             "whose trade is money itself, so they are left out."
         )
-    for line in _EXPECTED + (() if brief.is_financial else _EXPECTED_OUTSIDE_FINANCE):
+    for line in _EXPECTED + (() if financial else _EXPECTED_OUTSIDE_FINANCE):
         if line in sheet:
             continue
-        if stand_in := sheet.get(f"{line}_mrq"):
-            brief.gaps.append(
-                f"{_LABELS[line]} could not be read for the latest fiscal year. "
-                f"The nearest figure is {show(stand_in)}, at {stand_in.as_of}."
-            )
-        else:
-            brief.gaps.append(f"{_LABELS[line]} could not be read for the latest fiscal year.")
-    if not brief.is_financial and "free_cash_flow" not in sheet:
-        brief.gaps.append("There is no free cash flow without both operating cash flow and capital expenditure.")
+        gap = Message("{label} could not be read for the latest fiscal year.", label=Message(_LABELS[line]))
+        if near := sheet.get(f"{line}_mrq"):
+            gap = sentences(gap, Message("The nearest figure is {figure}, at {day}.", figure=near, day=near.as_of))
+        sheet.gaps.append(gap)
+    if not financial and "free_cash_flow" not in sheet:
+        sheet.gap("There is no free cash flow without both operating cash flow and capital expenditure.")
 
 
-def _add_scores(brief: Financials, sheet: StatementSheet) -> None:
-    rows = [["Compound annual revenue growth", "revenue_cagr", _span(sheet)]] if "revenue_cagr" in sheet else []
-    if brief.is_financial:
-        brief.gaps.append("The Piotroski, Altman and Beneish scores were not made for banks and insurers.")
+def _add_scores(sheet: StatementSheet, financial: bool) -> AltmanZone | None:
+    zone, readings = None, dict[tuple[str, str], str | None]()
+    if growth := sheet.get("revenue_cagr"):
+        first = sheet[inputs_of(growth.formula or "")[1]]
+        readings[sheet.label("revenue_cagr"), "revenue_cagr"] = Message("Since the year to {day}", day=first.as_of)
+    if financial:
+        sheet.gap("The Piotroski, Altman and Beneish scores were not made for banks and insurers.")
     else:
-        readings = {
-            ("Piotroski F-score", "piotroski_f"): _piotroski(sheet),
-            ("Beneish M-score", "beneish_m"): _beneish(sheet),
-        }
+        readings["Piotroski F-score", "piotroski_f"] = _piotroski(sheet)
+        readings["Beneish M-score", "beneish_m"] = _beneish(sheet)
         if business.borrows_by_design(sheet.accounts):
-            brief.gaps.append(
-                "The Altman Z-score does not fit utilities, pipelines, landlords or financial businesses."
-            )
+            sheet.gap("The Altman Z-score does not fit utilities, pipelines, landlords or financial businesses.")
         else:
-            readings["Altman Z-score", "altman_z"] = _altman(brief, sheet)
-        for (label, fact_id), reading in readings.items():
-            if reading:
-                rows.append([label, fact_id, reading])
-            else:
-                brief.gaps.append(f"The {label} needs figures that these statements do not give.")
-    if rows:
-        brief.tables.append(Table(title="Growth and scores", columns=["Measure", "Value", "Reading"], rows=rows))
-
-
-def _span(sheet: StatementSheet) -> str:
-    first = sheet[inputs_of(sheet["revenue_cagr"].formula or "")[1]]
-    return f"Since the year to {first.as_of}"
+            zone, readings["Altman Z-score", "altman_z"] = _altman(sheet)
+    rows: list[list[str]] = []
+    for (label, fact_id), reading in readings.items():
+        if reading:
+            rows.append([Message(label), fact_id, Message(reading)])
+        else:
+            sheet.gap("The {score} needs figures that these statements do not give.", score=Message(label))
+    sheet.table("Growth and scores", ["Measure", "Value", "Reading"], rows)
+    return zone
 
 
 def _piotroski(sheet: StatementSheet) -> str | None:
@@ -163,7 +138,7 @@ def _beneish(sheet: StatementSheet) -> str | None:
     return "No sign of earnings manipulation"
 
 
-def _altman(brief: Financials, sheet: StatementSheet) -> str | None:
+def _altman(sheet: StatementSheet) -> tuple[AltmanZone | None, str | None]:
     accounts, model = sheet.accounts, scores.ALTMAN_Z_SERVICES
     if business.is_manufacturer(accounts):
         model = scores.ALTMAN_Z_BOOK
@@ -173,11 +148,10 @@ def _altman(brief: Financials, sheet: StatementSheet) -> str | None:
             sheet.record(model.equity, market.value, sheet.currency, accounts.day, market.source, label)
     if (score := scores.altman_z(sheet, model)) is None:
         sheet.discard(scores.ALTMAN_Z.equity)
-        return None
-    brief.altman_zone = model.zone(score)
-    if brief.altman_zone == "distress":
-        brief.notes.append(
+        return None, None
+    if (zone := model.zone(score)) == "distress":
+        sheet.note(
             "The Altman Z-score also flags sound companies that carry much debt against steady cash flow. "
             "Read it beside interest cover and net debt to EBITDA."
         )
-    return f"{brief.altman_zone.capitalize()} zone ({model.name})"
+    return zone, Message(_ZONES[zone], model=Message(model.name))

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from advisor_core.messages import Message
 from financial_analyst.books import SAME_PERIOD_DAYS, Books, LineValue, Period, differ, latest
 from financial_analyst.lines import LINES
 
@@ -85,7 +86,7 @@ def _settle_leases(filed: Books, with_leases: bool) -> None:
         if not with_leases:
             figures.pop("lease_liabilities", None)
         elif debt and leases:
-            source = debt.source.removesuffix(", from several tags") + ", borrowings and leases"
+            source = Message("{source}, borrowings and leases", source=debt.filing)
             figures["total_debt"] = LineValue(debt.value + leases.value, source, debt.url)
         elif leased_from and period > leased_from:
             figures.pop("total_debt", None)

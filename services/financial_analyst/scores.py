@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from advisor_core.briefs.financials import AltmanZone
 from advisor_core.facts import FactSheet
+from advisor_core.messages import Message
 from advisor_core.units import NUMBER
 
 PIOTROSKI_STRONG, PIOTROSKI_WEAK = 7, 3
@@ -77,7 +78,10 @@ def piotroski_f(sheet: FactSheet) -> float | None:
         ),
     }
     parts = {
-        f"piotroski_{group}": (" + ".join(f"({sign})" for sign in signs), f"Piotroski points for {group}")
+        f"piotroski_{group}": (
+            " + ".join(f"({sign})" for sign in signs),
+            Message("Piotroski points for {group}", group=Message(group)),
+        )
         for group, signs in groups.items()
     }
     return _score(sheet, parts, "piotroski_f", " + ".join(parts), "Piotroski F-score")

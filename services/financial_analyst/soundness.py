@@ -87,9 +87,10 @@ class Checked:
         """Remove some of a column's lines."""
         self.change(column, {key: column.lines[key] for key in column.lines.keys() - set(keys)})
 
-    def suspect(self, end: date, text: str, spoils_period: bool = False) -> None:
-        """Record why something is left out."""
-        self.findings.append(Finding(end, Message(text).because(Cause.SUSPECT, self.source), spoils_period))
+    def suspect(self, end: date, template: str, spoils_period: bool = False, **values: object) -> None:
+        """Record why something is left out. The template may name `{day}`."""
+        message = Message(template, day=end, **values).because(Cause.SUSPECT, self.source)
+        self.findings.append(Finding(end, message, spoils_period))
 
 
 def check(columns: list[Column], source: str) -> Checked:
@@ -126,10 +127,10 @@ def check_against_quote(checked: Checked, quoted: Quoted) -> None:
     if (too_large or too_small) and not quote_is_wrong:
         checked.columns, checked.findings = [], []
         text = (
-            f"The statements from {checked.source} are many times from what its quote implies, so they may be in "
+            "The statements from {source} are many times from what its quote implies, so they may be in "
             "another currency or scale than they say. They are left out."
         )
-        checked.suspect(years[-1].end, text, spoils_period=True)
+        checked.suspect(years[-1].end, text, spoils_period=True, source=checked.source)
 
 
 def _keep_one_currency(checked: Checked) -> None:
@@ -139,8 +140,11 @@ def _keep_one_currency(checked: Checked) -> None:
     checked.columns = [column for column in checked.columns if column.currency in (None, checked.currency)]
     for currency in sorted({str(column.currency) for column in other}):
         end = max(column.end for column in other if column.currency == currency)
-        text = f"Statements up to {end} are in {currency}, and the latest year's in {checked.currency}."
-        checked.suspect(end, f"{text} They cannot be compared, and are left out.")
+        text = (
+            "Statements up to {day} are in {old}, and the latest year's in {new}. "
+            "They cannot be compared, and are left out."
+        )
+        checked.suspect(end, text, old=currency, new=checked.currency)
 
 
 def _leave_out_stubs(checked: Checked) -> None:
@@ -153,7 +157,7 @@ def _leave_out_stubs(checked: Checked) -> None:
             odd.append(year)
     for year in odd:
         checked.leave_out(year, YAHOO_FLOWS)
-        text = f"The fiscal year's end moved, so the period to {year.end} is no full year. Its results are left out."
+        text = "The fiscal year's end moved, so the period to {day} is no full year. Its results are left out."
         checked.suspect(year.end, text)
 
 
@@ -171,12 +175,16 @@ def _keep_one_scale(checked: Checked) -> None:
             lines = {key: value * by if key in money else value for key, value in column.lines.items()}
             checked.change(column, lines)
             column = column.model_copy(update={"lines": lines})
-            text = f"The statements to {column.end} were on another scale than the latest, and were put on the same."
-            checked.findings.append(Finding(column.end, Message(text).because(Cause.REPAIRED, checked.source)))
+            text = "The statements to {day} were on another scale than the latest, and were put on the same."
+            repair = Message(text, day=column.end).because(Cause.REPAIRED, checked.source)
+            checked.findings.append(Finding(column.end, repair))
         elif factor:
             checked.change(column, {})
-            text = f"The statements to {column.end} seem to be in another currency or scale than the latest year's."
-            checked.suspect(column.end, f"{text} They are left out.")
+            text = (
+                "The statements to {day} seem to be in another currency or scale than the latest year's. "
+                "They are left out."
+            )
+            checked.suspect(column.end, text)
             continue
         passed += [column] * (column.frequency == "annual")
 
@@ -213,17 +221,17 @@ def _check_sums(checked: Checked, column: Column) -> None:
     if equity is None and "StockholdersEquity" in lines:
         equity = lines["StockholdersEquity"] + lines.get("MinorityInterest", 0)
     if fails(lines.get("TotalAssets"), lines.get("TotalLiabilitiesNetMinorityInterest"), equity):
-        found(YAHOO_BALANCES, f"The balance sheet of {column.end} does not balance, and is left out.")
+        found(YAHOO_BALANCES, "The balance sheet of {day} does not balance, and is left out.")
     profit, earned = _profit(column), _product(column, *_PER_SHARE)
     after_tax = lines["PretaxIncome"] - lines.get("TaxProvision", 0) if "PretaxIncome" in lines else None
     per_share_differs = abs(lines.get("DilutedEPS", 0)) >= FEWEST_CENTS and _apart(profit, earned)
     if fails(lines.get("TotalRevenue"), lines.get("CostOfRevenue"), lines.get("GrossProfit")) or (
         per_share_differs and _apart(profit, after_tax) and not _apart(earned, after_tax)
     ):
-        found(YAHOO_FLOWS, f"The results of the period to {column.end} do not add up, and are left out.")
+        found(YAHOO_FLOWS, "The results of the period to {day} do not add up, and are left out.")
     elif per_share_differs and column in checked.years()[-2:]:  # earlier ones feed no ratio, and only a median
-        text = f"Earnings per share and the share count for the year to {column.end} do not give its profit."
-        found(_PER_SHARE, f"{text} Both are left out.", spoils=False)
+        text = "Earnings per share and the share count for the year to {day} do not give its profit. Both are left out."
+        found(_PER_SHARE, text, spoils=False)
     if wrong:
         checked.leave_out(column, wrong)
 

@@ -49,7 +49,8 @@ class _Outages:
 async def gather_accounts(ticker: str, as_of: date | None = None) -> Accounts:
     """All that was known of the company by `as_of`. Raises `SourceDown` if an outage leaves nothing to go on."""
     if as_of and as_of > date.today():
-        raise BadInput(f"{as_of} is in the future. Give a past date, or none for the latest statements.")
+        text = "{day} is in the future. Give a past date, or none for the latest statements."
+        raise BadInput(Message(text, day=as_of))
     ticker = normalize(ticker)
     market, yahoo, sec = market_for(ticker), _Outages(), _Outages()
     try:
@@ -58,9 +59,10 @@ async def gather_accounts(ticker: str, as_of: date | None = None) -> Accounts:
         listing = None
         if not await _filings(ticker, None, market, sec):  # the SEC still knows a company that is no longer quoted
             raise
-    accounts = _identify(ticker, listing, as_of)
+    accounts = _identify(ticker, listing, market.source, as_of)
     if listing and listing.kind != "stock":
-        accounts.gaps.append(f"{accounts.ticker} is not a company's stock, so it has no financial statements.")
+        text = "{ticker} is not a company's stock, so it has no financial statements."
+        accounts.gaps.append(Message(text, ticker=accounts.ticker))
         return accounts
     checked, filings = await asyncio.gather(
         _yahoo_columns(accounts, listing, market, yahoo, as_of), _filings(ticker, listing, market, sec)
@@ -96,11 +98,13 @@ async def _filings(ticker: str, listing: Listing | None, market: Market, sec: _O
     return await sec.catch(edgar.filings_of(ticker, listing.cik if listing else None))
 
 
-def _identify(ticker: str, listing: Listing | None, as_of: date | None) -> Accounts:
+def _identify(ticker: str, listing: Listing | None, source: str, as_of: date | None) -> Accounts:
     if listing is None:
-        return Accounts(ticker, ticker, day=as_of or date.today())
+        return Accounts(ticker, ticker, source, day=as_of or date.today())
     day = as_of or listing.quoted_on or date.today()
-    return Accounts(listing.symbol, listing.name, listing.statement_currency, listing.sector, listing.industry, day=day)
+    return Accounts(
+        listing.symbol, listing.name, source, listing.statement_currency, listing.sector, listing.industry, day=day
+    )
 
 
 async def _market_value(listing: Listing, currency: str, market: Market) -> LineValue | None:
@@ -112,7 +116,8 @@ async def _market_value(listing: Listing, currency: str, market: Market) -> Line
     with suppress(SourceDown, NoData):  # Altman's model for book value then stands in, and the answer names the model
         # The pair that the data analyst asks for, so that a report costs one request for both.
         if rates := await market.history_if_any(f"{currency}{listing.currency}=X"):
-            source = f"{market.source}, converted from {listing.currency} at the rate of {rates.dates[-1]}"
+            text = "{source}, converted from {currency} at the rate of {day}"
+            source = Message(text, source=market.source, currency=listing.currency, day=rates.dates[-1])
             return LineValue(listing.market_cap / float(rates.closes[-1]), source)
     return None
 
@@ -127,9 +132,10 @@ async def _yahoo_columns(
     known = [column for column in sent or () if not as_of or column.end + YAHOO_KNOWN_AFTER <= as_of]
     checked = soundness.check(known, market.source)
     if checked.currency and accounts.currency not in (None, checked.currency):
-        text = f"{market.source} lists the statements as in {accounts.currency}, but stamps their figures"
-        note = Message(f"{text} {checked.currency}. The stamp is used.").because(Cause.REPAIRED, market.source)
-        accounts.notes += [] if as_of else [note]  # at a past date, the company may well have used another
+        text = "{source} lists the statements as in {listed}, but stamps their figures {stamped}. The stamp is used."
+        note = Message(text, source=market.source, listed=accounts.currency, stamped=checked.currency)
+        # At a past date, the company may well have used another.
+        accounts.notes += [] if as_of else [note.because(Cause.REPAIRED, market.source)]
     accounts.currency = checked.currency or accounts.currency
     value = None if as_of or not known else await _market_value(listing, accounts.currency or listing.currency, market)
     if value and listing.price and (per_share := listing.earnings):
@@ -153,7 +159,8 @@ async def _filed_books(
 ) -> Books:
     accounts.latest_filing = filings.latest_report(as_of)
     if accounts.currency not in (None, filings.currency):
-        accounts.gaps.append("The SEC filings are in another currency than Yahoo Finance's statements, and are unused.")
+        text = "The SEC filings are in another currency than {source}'s statements, and are unused."
+        accounts.gaps.append(Message(text, source=accounts.source))
         return {}
     accounts.currency = filings.currency
     if market is None:
@@ -172,16 +179,21 @@ def _explain(accounts: Accounts, yahoo: _Outages, sec: _Outages, as_of: date | N
     """Say which source was down, and what a past date leaves out."""
     used_yahoo = any(not figure.url for figures in accounts.books.values() for figure in figures.values())
     if yahoo.errors:
-        accounts.gaps.append(yahoo.errors[0].as_gap(after="Figures that only Yahoo Finance has may be missing."))
+        cost = Message("Figures that only {source} has may be missing.", source=accounts.source)
+        accounts.gaps.append(yahoo.errors[0].as_gap(after=cost))
     if sec.errors:
         accounts.gaps.append(sec.errors[0].as_gap(after="The statements are not checked against the filings."))
     if not (accounts.books or accounts.is_suspect):
-        when = f" that were public by {as_of}" if as_of else ""
-        accounts.gaps.append(f"No financial statements{when} were found for {accounts.ticker}.")
+        text = "No financial statements were found for {ticker}."
+        if as_of:
+            text = "No financial statements that were public by {day} were found for {ticker}."
+        accounts.gaps.append(Message(text, day=as_of, ticker=accounts.ticker))
     if as_of:
-        accounts.gaps.append(f"Statements and restatements after {as_of}, and today's market value, are left out.")
+        text = "Statements and restatements after {day}, and today's market value, are left out."
+        accounts.gaps.append(Message(text, day=as_of))
     if as_of and used_yahoo:
-        accounts.notes.append(
-            "Yahoo Finance does not say when a statement came out, so its figures count as known ninety days after "
+        text = (
+            "{source} does not say when a statement came out, so its figures count as known ninety days after "
             "their period's end. They may include later restatements."
         )
+        accounts.notes.append(Message(text, source=accounts.source))

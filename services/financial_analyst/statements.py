@@ -4,6 +4,7 @@ from datetime import date
 from typing import Literal
 
 from advisor_core.briefs.financials import Financials
+from advisor_core.messages import Message
 from financial_analyst import business, ratios
 from financial_analyst.books import Accounts, Books, Period, find, fiscal_years, latest
 from financial_analyst.lines import LINES, STATEMENTS, Statement
@@ -19,6 +20,10 @@ _TITLES: dict[Statement, str] = {
     "balance": "balance sheet",
     "cash_flow": "cash flow statement",
 }
+_WORDING: dict[Frequency, tuple[str, str, str]] = {
+    "annual": ("Annual {statement}", "annual {statement}", "No annual {statement} was found for {ticker}."),
+    "quarterly": ("Quarterly {statement}", "quarterly {statement}", "No quarterly {statement} was found for {ticker}."),
+}
 _MAIN_LINES: dict[Statement, tuple[str, ...]] = {
     "income": ("revenue", "net_income"),
     "balance": ("total_assets", "equity"),
@@ -31,7 +36,7 @@ def present(accounts: Accounts, statement: Statement, frequency: Frequency) -> F
     sheet = StatementSheet(accounts)
     lines, financial = STATEMENTS[statement], business.is_financial(accounts)
     columns = _years(accounts.books) if frequency == "annual" else _quarters(accounts.books, statement)
-    notes, gaps = list(accounts.notes), list(accounts.gaps)
+    name, (title, subject, missing) = Message(_TITLES[statement]), _WORDING[frequency]
     for column in columns:
         if statement == "balance" or frequency == "annual":
             sheet.enter_all(lines, column, 0 if statement == "balance" else 12)
@@ -39,35 +44,22 @@ def present(accounts: Accounts, statement: Statement, frequency: Frequency) -> F
             for line in lines:
                 _add_quarter(sheet, line, column)
     if any(fact.formula for fact in sheet.values()):
-        notes.append(
+        sheet.note(
             "Filings give no fourth quarter, and give cash flows for the year to date. "
             "Such quarters are the difference between two filed totals."
         )
     if statement == "cash_flow" and financial:
-        gaps.append("Free cash flow means nothing for a bank or an insurer, so it is left out.")
+        sheet.gap("Free cash flow means nothing for a bank or an insurer, so it is left out.")
     elif statement == "cash_flow":
         for column in columns:
             ratios.add_free_cash_flow(sheet, column)
     if accounts.books and not any(fact_id.startswith(_MAIN_LINES[statement]) for fact_id in sheet):
         sheet = StatementSheet(accounts)  # A stray line from another statement does not make this one.
-        gaps.append(f"No {frequency} {_TITLES[statement]} was found for {accounts.ticker}.")
+        sheet.gap(missing, statement=name, ticker=accounts.ticker)
 
     rows = {name: line.label for name, line in lines.items()} | {"free_cash_flow": ratios.LABELS["free_cash_flow"]}
-    title = f"{frequency.capitalize()} {_TITLES[statement]}"
-    return Financials(
-        title=f"{accounts.name}: {title.lower()}",
-        ticker=accounts.ticker,
-        facts=sheet.facts,
-        details=sheet.details(),
-        tables=sheet.table(title, rows, {c.suffix: c.end.isoformat() for c in columns}) + sheet.disagreements(),
-        notes=notes + sheet.disagreement_notes(),
-        gaps=gaps,
-        currency=accounts.currency if sheet else None,
-        latest_filing=accounts.latest_filing,
-        is_financial=financial,
-        is_suspect=accounts.is_suspect,
-        has_lender=business.has_lender(accounts),
-    )
+    sheet.tabulate(Message(title, statement=name), rows, {column.suffix: column.end.isoformat() for column in columns})
+    return sheet.financials(Message(subject, statement=name))
 
 
 def _years(books: Books) -> list[Column]:
@@ -84,7 +76,7 @@ def _quarters(books: Books, statement: Statement) -> list[Column]:
     for back in range(COLUMNS):
         if found := [period.end for months in lengths if (period := find(books, max(ends), months, 3 * back))]:
             end = min(found)  # Where the dates differ, the filing's is earlier than Yahoo's month end.
-            columns.append(Column("_mrq" + (f"_prev{back}" if back else ""), f" (quarter to {end})", end))
+            columns.append(Column("_mrq" + (f"_prev{back}" if back else ""), end, "{label} (quarter to {day})"))
     return columns
 
 

@@ -12,7 +12,7 @@ def add_trailing(sheet: StatementSheet, lines: Iterable[str], year: Period | Non
     """Record `<line>_ttm` for the lines that can be had. The latest fiscal year must be on the sheet already."""
     if not (end := _window_end(sheet.accounts, year)):
         return None
-    column = Column("_ttm", " (trailing twelve months)", end)
+    column = Column("_ttm", end, "{label} (trailing twelve months)")
     own = find(sheet.accounts.trailing, end, 12)
     yahoos = sheet.accounts.trailing[own] if own else {}
     for line in lines:
@@ -21,7 +21,7 @@ def add_trailing(sheet: StatementSheet, lines: Iterable[str], year: Period | Non
         else:
             formula = (year and _roll_forward(sheet, line, year, end)) or _four_quarters(sheet, line, end)
         if formula:
-            sheet.work_out(line, column, formula, sheet.unit(line), LINES[line].label)
+            sheet.work_out(line, column, formula, sheet.unit_of(line), LINES[line].label)
         elif line in yahoos:
             sheet.enter(line, column, yahoos[line])
     return column if sheet.first("revenue_ttm", "net_income_ttm") else None

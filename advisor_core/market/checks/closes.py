@@ -8,6 +8,7 @@ import numpy as np
 
 from advisor_core.errors import SuspectData
 from advisor_core.market.checks.series import NEIGHBOURS, Series
+from advisor_core.messages import Message
 
 CHANCE = 4
 """Usual daily moves that the market's own move on the day of a fault may add to it."""
@@ -39,8 +40,9 @@ def apply_splits(series: Series, splits: dict[date, float]) -> None:
         undone = np.delete(np.abs(near + near[step]), step).min(initial=math.inf) < CHANCE * usual
         if abs(abs(near[step]) - abs(size)) < max(CHANCE * usual, abs(size) / 4) and not undone:
             _rescale(series, 0, first + step, math.exp(math.copysign(size, near[step])), shares=True)
-            text = f"The closes of {series.symbol} did not allow for its split of {day}, and were adjusted for it."
-            series.repaired(day, text)
+            series.repaired(
+                day, "The closes of {symbol} did not allow for its split of {day}, and were adjusted for it."
+            )
 
 
 def undo_slips(series: Series, splits: dict[date, float]) -> None:
@@ -52,13 +54,19 @@ def undo_slips(series: Series, splits: dict[date, float]) -> None:
         if (end := _jump_back(series, at, usual, lasting=exact is not None)) is None:
             continue
         first, last = series.dates[at], series.dates[end - 1]
-        about = f"The closes of {series.symbol} from {first} to {last}"
         if exact is not None:
             _rescale(series, at, end, math.exp(-exact))
-            series.repaired(last, f"{about} were on another scale than the rest, and were put on the same one.")
+            text = (
+                "The closes of {symbol} from {first} to {day} were on another scale than the rest, "
+                "and were put on the same one."
+            )
+            series.repaired(last, text, first=first)
         elif series.volumes[at:end].max() <= BUSY * np.median(series.volumes[max(0, at - NEIGHBOURS) : at]):
             series.drop(at, end)
-            series.repaired(last, f"{about} were far from those before and after, and were left out.")
+            text = (
+                "The closes of {symbol} from {first} to {day} were far from those before and after, and were left out."
+            )
+            series.repaired(last, text, first=first)
             at -= 1
 
 
@@ -74,7 +82,7 @@ def settle_units(series: Series, per_major: int) -> float:
     scale = float(per_major) ** (np.quantile(level[-250:], 0.5, method="higher") - level)
     series.closes = series.closes * scale
     last = series.dates[int(np.flatnonzero(scale != 1)[-1])]
-    series.repaired(last, f"Some closes of {series.symbol}, up to {last}, were in another unit, and were converted.")
+    series.repaired(last, "Some closes of {symbol}, up to {day}, were in another unit, and were converted.")
     return float(scale[-1])
 
 
@@ -91,16 +99,15 @@ def agree_with_quote(series: Series, quoted_on: date, price: float) -> None:
             _rescale(series, start, at + 1, math.exp(-exact))
         else:
             series.drop(start, at + 1)
-        text = f"The closes of {series.symbol} from {first} disagreed with its quote, and were corrected by it."
-        series.repaired(last, text)
+        text = "The closes of {symbol} from {first} disagreed with its quote, and were corrected by it."
+        series.repaired(last, text, first=first)
     elif not lag or (lag <= LONGEST_LAG and _exact_step(apart, usual, UNIT_STEPS)):
-        raise SuspectData(
-            f"{series.source} gives {series.symbol} a last close and a quote that disagree, so its price is withheld. "
-            "Try again later.",
-            source=series.source,
+        text = (
+            "{source} gives {symbol} a last close and a quote that disagree, so its price is withheld. Try again later."
         )
+        raise SuspectData(Message(text, source=series.source, symbol=series.symbol), source=series.source)
     elif lag > LONGEST_LAG or (lag > 4 and apart > max(QUOTE_TOLERANCE, CHANCE * usual * math.sqrt(lag))):
-        series.broken(quoted_on, f"The closes of {series.symbol} stop on {last}, but it was quoted on {quoted_on}.")
+        series.broken(quoted_on, "The closes of {symbol} stop on {last}, but it was quoted on {day}.", last=last)
     if quoted_on > series.dates[-1]:
         series.dates.append(quoted_on)
         series.closes, series.payouts, series.volumes = (
@@ -114,7 +121,7 @@ def drop_before_unexplained_step(series: Series) -> None:
     if len(steps := np.flatnonzero((moves > UNEXPLAINED_RISE) | (moves < -UNEXPLAINED_FALL))):
         day = series.dates[steps[-1]]
         series.drop(0, steps[-1])
-        series.broken(day, f"The price of {series.symbol} changes scale on {day}, and no listed event explains it.")
+        series.broken(day, "The price of {symbol} changes scale on {day}, and no listed event explains it.")
 
 
 def _next_jump(series: Series, after: int) -> int:

@@ -37,11 +37,11 @@ def check_dividends(series: Series) -> None:
         if slip and size > NOTICEABLE:
             series.dividends[day] = amount / slip
             series.payouts[at] = -math.log1p(-min(share / slip, 0.99))
-            text = f"The dividend of {series.symbol} on {day} was on another scale than the rest, and was corrected."
+            text = "The dividend of {symbol} on {day} was on another scale than the rest, and was corrected."
             series.repaired(day, text)
         elif size > UNMISSABLE and (amount > OUTSIZED * usual or share > 0.25):
             del series.dividends[day]
-            series.broken(day, f"The dividend of {series.symbol} on {day} is large, but its price did not fall by it.")
+            series.broken(day, "The dividend of {symbol} on {day} is large, but its price did not fall by it.")
 
 
 def count_payouts(series: Series, gains: dict[date, float]) -> None:
@@ -64,7 +64,7 @@ def count_payouts(series: Series, gains: dict[date, float]) -> None:
             series.payouts[at] = 0
             wrong.append(at)
     if wrong:
-        text = f"The adjusted closes of {series.symbol} did not match its listed payouts, and were worked out again."
+        text = "The adjusted closes of {symbol} did not match its listed payouts, and were worked out again."
         series.repaired(series.dates[max(wrong)], text)
 
 

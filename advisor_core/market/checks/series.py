@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from advisor_core.market.history import Fault, Prices
-from advisor_core.messages import Cause, Message
+from advisor_core.messages import Cause, Message, sentences
 
 NEIGHBOURS = 60
 """Days on each side, over which a usual day's move is measured."""
@@ -52,11 +52,13 @@ class Series:
             np.delete(values, slice(start, end)) for values in (self.closes, self.payouts, self.volumes)
         )
 
-    def repaired(self, day: date, text: str) -> None:
-        """Record a repair."""
-        self.faults.append(Fault(day, Message(text).because(Cause.REPAIRED, self.source)))
+    def repaired(self, day: date, template: str, **values: object) -> None:
+        """Record a repair. The template may name `{symbol}` and `{day}`."""
+        message = Message(template, symbol=self.symbol, day=day, **values)
+        self.faults.append(Fault(day, message.because(Cause.REPAIRED, self.source)))
 
-    def broken(self, day: date, text: str) -> None:
+    def broken(self, day: date, template: str, **values: object) -> None:
         """Record a fault that nothing may be measured across."""
-        message = Message(f"{text} Figures that need earlier prices are withheld.").because(Cause.SUSPECT, self.source)
-        self.faults.append(Fault(day, message, breaks=True))
+        fault = Message(template, symbol=self.symbol, day=day, **values)
+        message = sentences(fault, "Figures that need earlier prices are withheld.")
+        self.faults.append(Fault(day, message.because(Cause.SUSPECT, self.source), breaks=True))

@@ -14,8 +14,8 @@ from advisor_core.errors import NoData, RateLimited, Refused, SourceDown
 from advisor_core.market.cache import cached
 from advisor_core.market.pace import Rate, politely, retry_after
 from advisor_core.market.sec_contact import SecSettings, contact
-from advisor_core.market.source_state import Source
-from advisor_core.messages import SEC
+from advisor_core.market.source_state import Source, outage
+from advisor_core.messages import SEC, ByScreen, Message, sentences
 from advisor_core.public_web import certificates
 from advisor_core.settings import Settings
 from financial_analyst.sec.company_facts import reduce
@@ -61,11 +61,15 @@ async def filings_of(symbol: str, cik: int | None) -> Filings | None:
     `cik` is the company's number, where Yahoo's list of filings gave it.
     """
     if cik is None and "@" not in (await contact() or ""):
-        raise NoContact(
-            f"The SEC's number for {symbol} is not known, and the SEC shows its list of companies only to a caller "
-            "who gives a contact. Set ADVISOR_SEC_CONTACT to your name and e-mail address.",
-            source=SEC,
+        text = (
+            "The SEC's number for {symbol} is not known, and the SEC shows its list of companies only to a caller "
+            "who gives a contact."
         )
+        fix = ByScreen(
+            Message("Set ADVISOR_SEC_CONTACT to your name and e-mail address."),
+            Message("Give your name and e-mail address in Settings."),
+        )
+        raise NoContact(sentences(Message(text, symbol=symbol), fix), source=SEC)
     if (number := cik or (await _filers()).get(symbol)) is None:
         return None
 
@@ -123,9 +127,7 @@ async def _attempt(client: httpx.AsyncClient, url: str) -> bytearray | None:
             async for chunk in reply.aiter_bytes():
                 body += chunk
     except TimeoutError:
-        raise SourceDown(
-            "SEC EDGAR did not answer in time. Try again later.", source=SEC, pause=PAUSE_SECONDS
-        ) from None
+        raise SourceDown(outage("SEC EDGAR did not answer in time"), source=SEC, pause=PAUSE_SECONDS) from None
     except httpx.HTTPError:
         raise _down() from None
     status, asked_pause = reply.status_code, retry_after(reply.headers.get("Retry-After"))
@@ -133,16 +135,15 @@ async def _attempt(client: httpx.AsyncClient, url: str) -> bytearray | None:
         return None
     if status == 429:
         raise RateLimited(
-            "SEC EDGAR is rate-limiting requests. Try again in a few minutes.", source=SEC, pause=asked_pause
+            outage("SEC EDGAR is rate-limiting requests", "Try again in a few minutes."), source=SEC, pause=asked_pause
         )
     if status == 403:
-        known = "@" in client.headers["User-Agent"]
-        fix = (
-            "Try again later."
-            if known
-            else "It asks who is calling: set ADVISOR_SEC_CONTACT to your name and e-mail address."
+        ask = ByScreen(
+            Message("It asks who is calling: set ADVISOR_SEC_CONTACT to your name and e-mail address."),
+            Message("Give your name and e-mail address in Settings."),
         )
-        raise Refused(f"SEC EDGAR refused the request. {fix}", source=SEC, pause=max(asked_pause, PAUSE_SECONDS))
+        fix = "Try again later." if "@" in client.headers["User-Agent"] else sentences(ask)
+        raise Refused(outage("SEC EDGAR refused the request", fix), source=SEC, pause=max(asked_pause, PAUSE_SECONDS))
     if reply.is_server_error:
         raise _down(asked_pause)
     if status != 200 or not re.match(rb"\s*{", body):  # as from a proxy, or a maintenance page
@@ -151,8 +152,8 @@ async def _attempt(client: httpx.AsyncClient, url: str) -> bytearray | None:
 
 
 def _down(pause: float = 0) -> SourceDown:
-    return SourceDown("SEC EDGAR is down or cannot be reached. Try again later.", source=SEC, pause=pause)
+    return SourceDown(outage("SEC EDGAR is down or cannot be reached"), source=SEC, pause=pause)
 
 
 def _unreadable() -> SourceDown:
-    return SourceDown("SEC EDGAR sent a reply that could not be read. Try again later.", source=SEC)
+    return SourceDown(outage("SEC EDGAR sent a reply that could not be read"), source=SEC)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from advisor_core.briefs.financials import Filing
+from advisor_core.messages import Message
 from financial_analyst.books import MOST_YEARS, Books, LineValue, Period
 from financial_analyst.lines import LINES
 from financial_analyst.sec.splits import Split, growth_since
@@ -62,18 +63,22 @@ class Filings(BaseModel):
 class _Source(NamedTuple):
     """A filing, as its figures cite it."""
 
-    name: str
+    name: Message
+    summed: Message
     link: str
     share_growth: float
 
     @classmethod
     def of(cls, report: Filing, splits: dict[date, float]) -> "_Source":
-        return cls(f"SEC {report.form} filed {report.date}", report.link, growth_since(report.date, splits))
+        name = Message("SEC {form} filed {day}", form=report.form, day=report.date)
+        return cls(
+            name, Message("{source}, from several tags", source=name), report.link, growth_since(report.date, splits)
+        )
 
     def figure(self, entry: Entry) -> LineValue:
         value, measure = entry.value, LINES[entry.line].measure
-        source = f"{self.name}, from several tags" if entry.summed else self.name
+        source = self.summed if entry.summed else self.name
         if measure != "money" and self.share_growth != 1:
             value = value * self.share_growth if measure == "shares" else value / self.share_growth
-            source += ", adjusted for later splits"
-        return LineValue(value, source, self.link)
+            source = Message("{source}, adjusted for later splits", source=source)
+        return LineValue(value, source, self.link, filing=self.name)
