@@ -15,7 +15,7 @@ from advisor_core.db import database
 from orchestrator.planning import simulation
 from orchestrator.planning.market_history import market_history
 from orchestrator.planning.retirement import Retirement
-from orchestrator.specialists.goals import plan_retirement
+from orchestrator.specialists.goals.retirement import plan_retirement
 
 PATHS, YEARS, RUNS = 10_000, 60, 9
 BUDGET_SECONDS = 0.3

@@ -7,6 +7,7 @@ from babel.numbers import is_currency
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
+from advisor_core.messages import PLACEHOLDER, ByScreen, Message, sentences
 from advisor_core.units import FRACTION, MONEY, YEARS
 
 MOST_MONEY = 1e13
@@ -25,10 +26,10 @@ class NumericArgument:
     saved: str | None = None
 
     @property
-    def description(self) -> str:
-        form = ", as a fraction (0.05 is 5%)" if self.unit == FRACTION else ""
+    def description(self) -> Message:
+        form = "{label}, as a fraction (0.05 is 5%)." if self.unit == FRACTION else "{label}."
         fallback = "Left out, it comes from the saved profile." if self.saved else ""
-        return " ".join(filter(None, [f"{self.label}{form}.", self.hint, fallback]))
+        return sentences(Message(form, label=Message(self.label)), self.hint, fallback)
 
     def _check(self, value: float | None) -> float | None:
         if value is None or self.low <= value <= self.high:
@@ -47,7 +48,8 @@ class NumericArgument:
 
     def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         limits = {"minimum": self.low} if self.unit == MONEY else {"minimum": self.low, "maximum": self.high}
-        return handler(schema) | limits | {"title": self.label, "description": self.description}
+        words = {"title": Message(self.label), "description": self.description, "x-hint": Message(self.hint)}
+        return handler(schema) | limits | words | {"x-unit": self.unit} | ({"x-saved": True} if self.saved else {})
 
 
 def _not_a_flag(value: object) -> object:
@@ -69,6 +71,21 @@ def rate(label: str, hint: str = "", saved: str | None = None, low: float = 0, h
 def years(label: str, hint: str = "", saved: str | None = None, low: int = 0, high: int = 110) -> NumericArgument:
     """An age or a length of time."""
     return NumericArgument(label, YEARS, low, high, hint, saved)
+
+
+def in_unit(unit: str) -> Any:
+    """Goes in `Annotated`, for a number that is checked elsewhere and becomes no assumption."""
+    return Field(json_schema_extra={"x-unit": unit})
+
+
+def argument(name: str) -> ByScreen:
+    """An argument or a tool in a sentence: as it is typed at a terminal, and in words on a page."""
+    return ByScreen(name, name.replace("_", " "))
+
+
+def naming(template: str, /, **values: object) -> Message:
+    """A sentence in which each `{name}` with no value is the argument of that name."""
+    return Message(template, **{name: argument(name) for name, _ in PLACEHOLDER.findall(template)} | values)
 
 
 def _currency_code(text: str) -> str:

@@ -1,39 +1,45 @@
 """Tools that compute, as against those that only pass a question to an analyst."""
 
+from copy import copy
 from functools import wraps
+from importlib import import_module
 from typing import Any
 
 from advisor_core.answers import Answer
 from advisor_core.errors import BadInput
+from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.skills import AnySkill, Skill
 from orchestrator.heavy import heavy, worker
 
 MOST_FACTS = 4000
-"""In a server's answer, which its event loop must write out. Only a sale of some 2,000 tax lots comes near."""
-
-_declared: dict[str, AnySkill] = {}
+"""In a server's answer, which its event loop must write out. Only a portfolio of some 500 securities comes near."""
 
 
-def heavy_tools(*tools: AnySkill) -> tuple[AnySkill, ...]:
-    """The same tools, each run whole as heavy work once its arguments have been checked."""
-    _declared.update({tool.name: tool for tool in tools})
-    return tuple(map(_as_heavy, tools))
+def heavy_tools(package: str, *modules: str) -> tuple[AnySkill, ...]:
+    """The tools that these modules declare, each run whole as heavy work once its arguments have been checked."""
+    return tuple(
+        _as_heavy(tool)
+        for module in (import_module(f"{package}.{name}") for name in modules)
+        for tool in vars(module).values()
+        if isinstance(tool, Skill) and tool.function.__module__ == module.__name__
+    )
 
 
 def _as_heavy(tool: AnySkill) -> AnySkill:
-    @wraps(tool.function)
     async def function(*args: Any, **kwargs: Any) -> Answer:
-        return await _run(tool.name, args, kwargs)
+        return await _run(tool.function.__module__, tool.name, args, kwargs)
 
-    return Skill(function, tool.examples, tool.phrases, tool.headlines)
+    sent = copy(tool)
+    sent.function = wraps(tool.function)(function)
+    return sent
 
 
 @heavy
-async def _run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Answer:
-    answer = await _declared[name](*args, **kwargs)
+async def _run(module: str, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Answer:
+    answer: Answer = await getattr(import_module(module), name)(*args, **kwargs)
     if worker.server and len(answer.facts) > MOST_FACTS:
-        raise BadInput(
-            f"The answer has {len(answer.facts):,} figures, and a server gives at most {MOST_FACTS:,}. "
-            f"Choose one account, or run `advisor tool {name}` in a terminal."
-        )
+        counts = {"count": f"{len(answer.facts):,}", "most": f"{MOST_FACTS:,}"}
+        size = Message("The answer has {count} figures, and a server gives at most {most}.", **counts)
+        way_out = Message("Choose one account, or run `advisor tool {name}` in a terminal.", name=name)
+        raise BadInput(sentences(size, ByScreen(way_out, Message("Choose one account."))))
     return answer

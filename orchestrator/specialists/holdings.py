@@ -70,10 +70,10 @@ async def all_holdings(sheet: Worksheet, given: list[GivenHolding] | None) -> Po
             'or give holdings, such as [{"ticker": "VTI", "quantity": 10}].'
         )
     sheet.gaps += portfolio.gaps
-    oldest = min((security.priced_on for security in portfolio.securities.values()), default=sheet.today)
+    oldest = min((security.priced_on for security in portfolio.securities.values()), default=sheet.day)
     if any("(fictional)" in security.name for security in portfolio.securities.values()):
         sheet.note("The demo's securities are fictional, and so are their prices.")
-    elif sheet.today - oldest > OLD_PRICE:
+    elif sheet.day - oldest > OLD_PRICE:
         sheet.note("Some prices are old, the oldest from {day}. Check today's prices before you act.", day=str(oldest))
     return portfolio
 

@@ -31,7 +31,7 @@ def law_for(sheet: Worksheet, year: int, country: str | None = None) -> TaxLaw:
         raise NoData(f"Only US federal tax is known, so tax for {country} is not worked out.")
     if sheet.currency != "USD":
         raise NoData(f"Only US federal tax is known, on amounts in USD, and these amounts are in {sheet.currency}.")
-    if year > (last := sheet.today.year + MOST_YEARS_AHEAD):
+    if year > (last := sheet.day.year + MOST_YEARS_AHEAD):
         raise NoData(f"US federal tax is estimated up to {last}, but not for {year}.")
     law = tax_law(year)
     if law.indexed_from:

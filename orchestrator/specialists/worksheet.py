@@ -1,26 +1,28 @@
 """Where a planning tool works: its arguments become assumptions, and its results become an answer."""
 
 import inspect
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from functools import cache
-from typing import Any, Self, TypeVar, get_type_hints
+from typing import Any, Literal, Self, get_type_hints
 
 from pydantic import Field
 
-from advisor_core.answers import Answer, Table
+from advisor_core.answers import Answer
 from advisor_core.display import as_text, markdown_table, show
 from advisor_core.errors import BadInput
-from advisor_core.facts import FactSheet, label_of
-from advisor_core.messages import ENGLISH, Voice
+from advisor_core.facts import label_of
+from advisor_core.messages import ENGLISH, ByScreen, Message, Voice, Wording, sentences
+from advisor_core.sheet import A, Sheet
 from advisor_core.skills import AnySkill
 from advisor_core.units import MONEY
 from orchestrator.planning import time_value
 from orchestrator.planning.household import Household
-from orchestrator.planning.inputs import NumericArgument
+from orchestrator.planning.inputs import NumericArgument, naming
 from orchestrator.storage import profiles
+
+Tone = Literal["good", "warn"]
 
 GIVEN = "Your input"
 SAVED = "Your saved profile"
@@ -31,14 +33,24 @@ class MissingInput(BadInput):
     """An argument was neither given nor saved. A conversation can ask `question`, and try again."""
 
     def __init__(self, tool: str, argument: str, question: str, saveable: bool = False) -> None:
-        self.argument, self.question = argument, question
-        way_out = ", or save it with build_financial_profile" if saveable else ""
-        super().__init__(f"{tool} needs {argument}. {question} Give it as an argument{way_out}.")
+        self.argument, self.question = argument, Message(question)
+        needs = Message("{tool} needs {argument}.", tool=tool, argument=argument)
+        saving = "Give it as an argument, or save it with build_financial_profile."
+        way_out = Message(saving if saveable else "Give it as an argument.")
+        super().__init__(sentences(ByScreen(needs), question, ByScreen(way_out)))
 
 
-class Plan(Answer):
+class Judged(Answer):
+    """An answer that may come to a verdict."""
+
+    verdict: Wording | None = Field(None, description="It is also among the details.")
+    tone: Tone | None = Field(None, description="Whether the verdict is good news or a warning, if it is either.")
+
+
+class Plan(Judged):
     """The answer of a planning tool."""
 
+    headlines: list[str] = Field([], description="Ids of the facts that matter most, if the tool names any.")
     currency: str = "USD"
     assumptions: list[str] = Field([], description="Ids of the facts that went in. Each is also an argument's name.")
     workings: list[str] = Field([], description="Ids of the facts that the text leaves out, to stay short.")
@@ -48,15 +60,15 @@ class Plan(Answer):
         return [fact_id for fact_id in super().listed_facts() if fact_id not in unlisted]
 
     def sections(self, voice: Voice = ENGLISH) -> list[str]:
-        assumed = {name: self.facts[name] for name in self.assumptions}
+        def ours(*texts: str) -> list[str]:
+            return [as_text(voice.ours(text)) for text in texts]
+
         rows = [
-            [as_text(label_of(name, fact)), show(fact), f"`{name}`", as_text(fact.source or DEFAULT)]
-            for name, fact in assumed.items()
+            [*ours(label_of(name, fact)), voice.figure(fact), f"`{name}`", *ours(fact.source or DEFAULT)]
+            for name, fact in ((name, self.facts[name]) for name in self.assumptions)
         ]
-        return ["**Assumptions**", markdown_table(["Assumption", "Value", "Argument", "From"], rows)] if rows else []
-
-
-P = TypeVar("P", bound=Plan)
+        title, *columns = ours("Assumptions", "Assumption", "Value", "Argument", "From")
+        return [f"**{title}**", markdown_table(columns, rows)] if rows else []
 
 
 @cache
@@ -71,18 +83,14 @@ def _figures(tool: AnySkill) -> dict[str, tuple[NumericArgument, object]]:
     }
 
 
-class Worksheet(FactSheet):
-    """The facts, tables, notes and gaps of one run of a tool."""
+class Worksheet(Sheet):
+    """The sheet of one run of a tool, which knows its arguments and the saved profiles."""
 
     def __init__(self, tool: AnySkill, household: Household, currency: str) -> None:
-        super().__init__(functions=time_value.FUNCTIONS)
-        self.tool, self.household, self.currency = tool, household, currency
-        self.today = date.today()
-        self.details: dict[str, str] = {}
-        self.tables: list[Table] = []
-        self.notes: list[str] = []
-        self.gaps: list[str] = []
+        super().__init__(date.today(), currency=currency, functions=time_value.FUNCTIONS)
+        self.tool, self.household = tool, household
         self.workings: list[str] = []
+        self._judged: dict[str, str | None] = {}
 
     @classmethod
     async def open(cls, tool: AnySkill, arguments: Mapping[str, Any]) -> Self:
@@ -106,7 +114,7 @@ class Worksheet(FactSheet):
         """Give an argument this value, unless it has one."""
         if name not in self:
             figure, _ = _figures(self.tool)[name]
-            self.record(name, value, self._unit(figure.unit), as_of or self.today, source, figure.label)
+            self.put(name, value, figure.unit, figure.label, source, as_of)
 
     def assume_from(self, name: str, formula: str) -> None:
         """Work an argument out from others, unless it has a value."""
@@ -118,40 +126,21 @@ class Worksheet(FactSheet):
         """Raise `MissingInput` if the argument has no value. Left out, the question is made from its label."""
         if name not in self:
             figure, _ = _figures(self.tool)[name]
-            question = question or f"What is your {figure.label[0].lower()}{figure.label[1:]}?"
+            question = question or Message("What is your {figure:lower}?", figure=Message(figure.label))
             raise MissingInput(self.tool.name, name, question, saveable=bool(figure.saved))
 
     def name_unknown_payments(self) -> None:
         """Add a gap for the saved debts that the saved monthly debt payments leave out."""
-        if names := ", ".join(self.saved("debts_with_no_payment") or ()):
-            self.gaps.append(f"The payment on {names} is not known, so it is not counted. Give minimum_payment.")
-
-    def number(self, fact_id: str) -> float:
-        """The value of a fact that must exist."""
-        return self[fact_id].value
+        if names := self.saved("debts_with_no_payment"):
+            gap = "The payment on {names} is not known, so it is not counted. Give {minimum_payment}."
+            self.gaps.append(naming(gap, names=names))
 
     def whole(self, fact_id: str) -> int:
         """The value of a fact that is a whole number."""
         return round(self[fact_id].value)
 
-    def work(self, fact_id: str, formula: str, unit: str, label: str) -> float | None:
-        """Add a formula's result, unless an input is missing or it is undefined."""
-        return self.derive(fact_id, formula, self._unit(unit), label)
-
-    def put(
-        self, fact_id: str, value: float | None, unit: str, label: str, source: str, as_of: date | None = None
-    ) -> str:
-        """Add a figure that no short formula gives, and return a table cell for it."""
-        self.record(fact_id, value, self._unit(unit), as_of or self.today, source, label)
-        return self.cell(fact_id)
-
     def shown(self, fact_id: str) -> str:
-        """The fact with its unit, for a sentence."""
         return show(self[fact_id])
-
-    def cell(self, fact_id: str) -> str:
-        """A table cell that shows the fact, or a dash where there is none."""
-        return fact_id if fact_id in self else "–"
 
     @contextmanager
     def aside(self) -> Iterator[None]:
@@ -160,29 +149,13 @@ class Worksheet(FactSheet):
         yield
         self.workings += list(self)[before:]
 
-    def table(self, title: str, columns: list[str], rows: list[list[str]]) -> None:
-        """Add a table, unless it is empty."""
-        if rows:
-            self.tables.append(Table(title=title, columns=columns, rows=rows))
+    def conclude(self, verdict: str, tone: Tone | None = None) -> None:
+        """Give the answer its verdict."""
+        self.details["Verdict"] = Message(verdict)
+        self._judged = {"verdict": Message(verdict), "tone": tone}
 
-    def note(self, wording: str, **words: str) -> None:
-        """Add a finding. `{fact_id}` shows that fact, so every figure in a sentence is one."""
-        self.notes.append(re.sub(r"\{(\w+)\}", lambda name: words.get(name[1]) or self.shown(name[1]), wording))
-
-    def answer(self, kind: type[P], title: str, **series: Any) -> P:
-        """Everything so far, with the fields that `kind` adds."""
-        return kind(
-            title=title,
-            currency=self.currency,
-            facts=self.facts,
-            assumptions=[name for name in _figures(self.tool) if name in self],
-            workings=self.workings,
-            details=self.details,
-            tables=self.tables,
-            notes=list(dict.fromkeys(self.notes)),
-            gaps=list(dict.fromkeys(self.gaps)),
-            **series,
-        )
-
-    def _unit(self, unit: str) -> str:
-        return self.currency if unit == MONEY else unit
+    def answer(self, kind: type[A], title: str, **fields: Any) -> A:
+        """Everything so far as a `Plan`, with the fields that `kind` adds."""
+        fields["headlines"] = [fact_id for fact_id in self.tool.headlines if fact_id in self]
+        fields["assumptions"] = [name for name in _figures(self.tool) if name in self]
+        return super().answer(kind, title, currency=self.currency, workings=self.workings, **self._judged, **fields)

@@ -6,7 +6,8 @@ from advisor_core.errors import BadInput
 from orchestrator import ledger
 from orchestrator.ledger import imports
 from orchestrator.ledger.categories import Category
-from orchestrator.specialists.budget import SPECIALIST, monthly_averages
+from orchestrator.specialists.budget import SPECIALIST
+from orchestrator.specialists.budget.spending import monthly_averages
 from tests.support.servers import analysts  # noqa: F401
 
 MONTHS = range(1, 7)

@@ -31,7 +31,11 @@ SUBSCRIPTION_SHARE = 0.1
 RECURRING_SHOWN = 30
 
 
-@skill(examples=["Where does my money go?", "Analyze my budget", "What is my savings rate?"])
+@skill(
+    examples=["Where does my money go?", "Analyze my budget", "What is my savings rate?"],
+    phrases=r"budget, saving enough, savings rate, my spending, my money go\w*, i spend on",
+    headlines=["monthly_income", "monthly_spending", "monthly_surplus", "savings_rate"],
+)
 async def analyze_budget(
     monthly_income: MonthlyIncome = None,
     expenses: Expenses = None,
@@ -61,7 +65,12 @@ async def analyze_budget(
     return sheet.answer(Plan, "Budget")
 
 
-@skill(examples=["Where could I save money?", "Which subscriptions am I paying for?", "Have my bills gone up?"])
+@skill(
+    examples=["Where could I save money?", "Which subscriptions am I paying for?", "Have my bills gone up?"],
+    phrases=r"subscriptions?, save (more )?money, savings? opportunit\w+, cut (back|costs|my \w+), spend less, "
+    "my bills, i spend too much, where can i save",
+    headlines=["monthly_saving", "yearly_saving", "future_value", "savings_rate_after"],
+)
 async def find_savings_opportunities(
     monthly_income: MonthlyIncome = None,
     expenses: Expenses = None,
@@ -117,10 +126,10 @@ def _against_income(sheet: Worksheet) -> None:
     sheet.work("needs_share", "monthly_needs / monthly_income", FRACTION, "Share of income spent on needs")
     sheet.work("wants_share", "monthly_wants / monthly_income", FRACTION, "Share of income spent on wants")
     if round(sheet.number("savings_rate"), 6) >= sheet.number("savings_target"):
-        sheet.details["Verdict"] = "On target"
+        sheet.conclude("On target", "good")
         sheet.note("Your savings rate of {savings_rate} meets the target savings rate of {savings_target}.")
     else:
-        sheet.details["Verdict"] = "Spending more than you earn" if surplus < 0 else "Saving less than the target"
+        sheet.conclude("Spending more than you earn" if surplus < 0 else "Saving less than the target", "warn")
         cut = "savings_target * monthly_income - monthly_surplus"
         sheet.work("cut_to_target", cut, MONEY, "Monthly cut to reach the target")
         sheet.note("Your savings rate is {savings_rate}. A monthly cut of {cut_to_target} would reach the target.")

@@ -28,7 +28,10 @@ MonthlyContribution = Annotated[
 ]
 
 
-@skill(examples=["What will 500 a month grow to in 10 years?", "When will my savings reach 50,000?"])
+@skill(
+    examples=["What will 500 a month grow to in 10 years?", "When will my savings reach 50,000?"],
+    phrases=r"savings (grow\w*|reach), grow to, (will|would) i have, compound\w*, project my savings, if i save",
+)
 async def project_savings_growth(
     current_savings: CurrentSavings = None,
     monthly_contribution: MonthlyContribution = None,
@@ -66,7 +69,11 @@ async def project_savings_growth(
     return sheet.answer(Plan, "Savings growth")
 
 
-@skill(examples=["How big should my emergency fund be?", "Do I have enough saved for an emergency?"])
+@skill(
+    examples=["How big should my emergency fund be?", "Do I have enough saved for an emergency?"],
+    phrases="emergenc(y|ies), rainy.day",
+    headlines=["target_fund", "months_covered", "shortfall", "target_months"],
+)
 async def calculate_emergency_fund(
     monthly_expenses: Annotated[
         float | None, money("Essential monthly spending", "Left out, it comes from imports.", low=0.01)
@@ -121,13 +128,13 @@ def _time_to(sheet: Worksheet, goal: str, monthly_return: str) -> None:
     formula = f"months_to_reach({monthly_return}, monthly_contribution, current_savings, {goal})"
     months = sheet.work("months_to_goal", formula, MONTHS, "Months to reach the goal")
     if months is None:
-        sheet.details["Verdict"] = "Never reached"
+        sheet.conclude("Never reached", "warn")
         sheet.gaps.append("There is no date for the goal: at this contribution and return, it is never reached.")
     elif months:
-        sheet.details["Verdict"] = "Reachable"
+        sheet.conclude("Reachable", "good")
         sheet.note("With a monthly contribution of {monthly_contribution}, you reach the goal in {months_to_goal}.")
     else:
-        sheet.details["Verdict"] = "Already reached"
+        sheet.conclude("Already reached", "good")
         sheet.note("Your current savings of {current_savings} already meet the goal.")
 
 

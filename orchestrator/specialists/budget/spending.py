@@ -104,7 +104,7 @@ async def open_spending(sheet: Worksheet, given: dict[str, float] | None) -> tup
     """Put `spending_<category>` facts on the sheet. Returns the categories, largest first, and their transactions."""
     history = None if given and sheet.has("monthly_income") else await open_history(sheet)
     amounts: dict[Category, float] = defaultdict(float)
-    source, as_of = GIVEN, sheet.today
+    source, as_of = GIVEN, sheet.day
     if history:
         income, spending = history.averages()
         if income > 0:

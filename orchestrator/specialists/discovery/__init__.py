@@ -11,10 +11,10 @@ from advisor_core.briefs.studies import Study
 from advisor_core.errors import BadInput
 from advisor_core.market.tickers import Ticker
 from advisor_core.skills import Expert, skill
-from advisor_core.units import MONEY
+from advisor_core.units import FRACTION, MONEY, RATIO
 from orchestrator.analysts.client import ask
 from orchestrator.planning import index_funds, inputs
-from orchestrator.planning.inputs import Currency, money, rate
+from orchestrator.planning.inputs import Currency, in_unit, money, rate
 from orchestrator.specialists.discovery import fund_shelf
 from orchestrator.specialists.discovery.fund_shelf import Candidate
 from orchestrator.specialists.worksheet import Plan, Worksheet
@@ -33,7 +33,11 @@ _FUND_MARKETS: dict[str, index_funds.Market] = {"us": "us", "gb": "uk", "ca": "c
 _FUND_MARKETS |= dict.fromkeys(("de", "fr", "it", "es", "nl", "be", "at", "ie", "fi", "pt", "ch"), "europe")
 
 
-@skill(examples=["Tell me about the fund QQQ", "What does VTI hold, and what does it cost?"])
+@skill(
+    examples=["Tell me about the fund QQQ", "What does VTI hold, and what does it cost?"],
+    phrases=r"details (of|on|for|about), about the (fund|etf), does… hold, what does \S+( \w+)? do(?=\W*$), "
+    "expense ratio",
+)
 async def get_investment_details(
     ticker: Ticker,
     amount: Amount = AMOUNT,
@@ -58,17 +62,19 @@ async def get_investment_details(
 
 
 @skill(
-    examples=["Find dividend stocks with a low P/E", "Screen for large technology stocks", "Find low-cost bond funds"]
+    examples=["Find dividend stocks with a low P/E", "Screen for large technology stocks", "Find low-cost bond funds"],
+    phrases=r"screen\w*, (find|list|which)… (stocks|companies|etfs), find… funds, "
+    r"(best|top|cheap\w*|undervalued|high.yield\w*)… (stocks|etfs), what('s| is) a good stock",
 )
 async def screen_investments(
     kind: Annotated[Literal["stock", "fund"], Field(description="Screen stocks, or broad index funds.")] = "stock",
     country: studies.Country = "us",
     sector: studies.Sector = None,
     industry: studies.Industry = None,
-    min_market_cap: studies.MarketCap = None,
-    max_market_cap: studies.MarketCap = None,
-    max_pe: studies.MaxPe = None,
-    min_dividend_yield: studies.MinYield = None,
+    min_market_cap: Annotated[studies.MarketCap, in_unit(MONEY)] = None,
+    max_market_cap: Annotated[studies.MarketCap, in_unit(MONEY)] = None,
+    max_pe: Annotated[studies.MaxPe, in_unit(RATIO)] = None,
+    min_dividend_yield: Annotated[studies.MinYield, in_unit(FRACTION)] = None,
     max_beta: studies.MaxBeta = None,
     role: Annotated[index_funds.Role | None, Field(description="For funds: what they invest in.")] = None,
     max_expense_ratio: Annotated[float | None, rate("Highest expense ratio", "For funds.", high=0.03)] = None,
@@ -120,7 +126,10 @@ def _ordered(funds: list[Candidate], sort_by: studies.Order | None) -> list[Cand
     return sorted(funds, key=lambda fund: -(fund.value("fund_assets" if sort_by == "size" else sort_by) or 0))
 
 
-@skill(examples=["Compare VTI and QQQ", "Which has done better, SPY or AGG?"])
+@skill(
+    examples=["Compare VTI and QQQ", "Which has done better, SPY or AGG?"],
+    phrases="compare… (funds|etfs|investments), (has done|did|performed) better",
+)
 async def compare_investments(
     tickers: Annotated[studies.Tickers, Field(description="Two to eight tickers, such as VTI, QQQ.")],
     period: studies.Span = "5y",
@@ -131,13 +140,20 @@ async def compare_investments(
     return await ask("data_analyst", "compare_securities", request, Study)
 
 
-@skill(examples=["How is the market doing?", "Give me a market overview", "Which sectors are leading?"])
+@skill(
+    examples=["How is the market doing?", "Give me a market overview", "Which sectors are leading?"],
+    phrases="(the )?markets? (doing|today|overview|summary), how (is|are) the markets?, which sectors, "
+    "treasury yields?, bond yields?",
+)
 async def get_market_overview() -> Study:
     """The major indices, US sectors, Treasury yields, bonds and gold, and how each has moved."""
     return await ask("data_analyst", "get_markets", {}, Study)
 
 
-@skill(examples=["Which index funds should I buy?", "Recommend a low-cost bond index fund"])
+@skill(
+    examples=["Which index funds should I buy?", "Recommend a low-cost bond index fund"],
+    phrases="(which…)?index funds?",
+)
 async def get_index_fund_recommendations(
     roles: Annotated[
         list[index_funds.Role] | None, Field(description="What the funds should invest in. Left out, the core.")

@@ -18,7 +18,11 @@ FUND_RETURN = 0.05
 """Less than a retirement portfolio's, because a college fund moves into bonds as the date nears."""
 
 
-@skill(examples=["How much should I save for my child's college?", "Is our 529 education fund on track?"])
+@skill(
+    examples=["How much should I save for my child's college?", "Is our 529 education fund on track?"],
+    phrases="college, education, tuition, 529, university",
+    headlines=["funded_share", "savings_needed", "projected_savings", "required_monthly_contribution"],
+)
 async def plan_education_fund(
     child_age: Annotated[int, years("Child's age", high=60)],
     annual_cost: Annotated[
@@ -41,7 +45,7 @@ async def plan_education_fund(
             f"Give {child_age} for both, and the years that are left as years_in_college."
         )
     if sheet.currency == "USD":
-        passed = max((sheet.today - PUBLIC_COLLEGE_AS_OF).days // 365, 0)
+        passed = max((sheet.day - PUBLIC_COLLEGE_AS_OF).days // 365, 0)
         source = f"{PUBLIC_COLLEGE_SOURCE}, raised for each year since" if passed else PUBLIC_COLLEGE_SOURCE
         cost = round(PUBLIC_COLLEGE_COST * (1 + COST_INFLATION) ** passed)
         sheet.assume("annual_cost", cost, source, PUBLIC_COLLEGE_AS_OF)
@@ -68,7 +72,7 @@ async def plan_education_fund(
     sheet.work("lump_sum_today", formula, MONEY, "Lump sum today that would do instead")
 
     funded = round(short or 0, 2) == 0
-    sheet.details["Verdict"] = "On track" if funded else "Not on track"
+    sheet.conclude("On track" if funded else "Not on track", "good" if funded else "warn")
     if funded:
         sheet.note("Your saving covers the goal.")
     elif "required_monthly_contribution" in sheet:

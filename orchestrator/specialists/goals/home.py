@@ -14,7 +14,11 @@ MORTGAGE_RATE = 0.065
 """A round figure for a US thirty-year loan, for someone who has no quote yet."""
 
 
-@skill(examples=["Can I afford a $450,000 house?", "How long until I have a down payment?", "What mortgage can I get?"])
+@skill(
+    examples=["Can I afford a $450,000 house?", "How long until I have a down payment?", "What mortgage can I get?"],
+    phrases="(a|my|first|afford)… (house|home|flat|apartment|condo), much house, mortgage, down payment",
+    headlines=["total_monthly_cost", "cash_needed", "months_to_save", "affordable_price"],
+)
 async def plan_home_purchase(
     home_price: Annotated[float, money("Home price", low=1)],
     down_payment_rate: Annotated[float | None, rate("Down payment share", "Left out, it is a fifth.")] = None,
@@ -96,10 +100,10 @@ def _affordability(sheet: Worksheet) -> None:
     formula = "home_price * max(affordable_payment - monthly_hoa, 0) / (housing_payment - monthly_hoa)"
     sheet.work("affordable_price", formula, MONEY, "Affordable price, with the same share down")
     if sheet.number("housing_payment") <= sheet.number("affordable_payment"):
-        sheet.details["Verdict"] = "Affordable"
+        sheet.conclude("Affordable", "good")
         sheet.note("The housing payment of {housing_payment} is within the affordable {affordable_payment}.")
     else:
-        sheet.details["Verdict"] = "Beyond the usual limits"
+        sheet.conclude("Beyond the usual limits", "warn")
         sheet.note("The housing payment of {housing_payment} is above the affordable {affordable_payment}.")
 
 

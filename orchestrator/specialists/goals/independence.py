@@ -21,7 +21,11 @@ LONGEST_WAIT_YEARS = 60
 _MONTHS = "months_to_reach(monthly_rate(real_return), {saving}, current_savings, {goal})"
 
 
-@skill(examples=["When will I be financially independent?", "What is my FIRE number?", "How soon can I stop working?"])
+@skill(
+    examples=["When will I be financially independent?", "What is my FIRE number?", "How soon can I stop working?"],
+    phrases=r"financial(ly)? (independen\w+|free\w*), fire number, stop working, retire early",
+    headlines=["fi_number", "years_to_independence", "progress", "success_rate"],
+)
 async def calculate_financial_independence(
     annual_expenses: Annotated[float | None, money("Yearly spending", saved="annual_expenses", low=1)] = None,
     current_savings: InvestedSavings = None,
@@ -65,14 +69,14 @@ def _steady_wait(sheet: Worksheet) -> None:
     sheet.work("years_to_independence", "months_to_independence / 12", YEARS, "Years to independence")
     sheet.work("independence_age", "current_age + years_to_independence", YEARS, "Age at independence")
     if months == 0:
-        sheet.details["Verdict"] = "Already reached"
+        sheet.conclude("Already reached", "good")
         sheet.note("Your savings already cover the independence number of {fi_number}.")
         return
     if months is None:
-        sheet.details["Verdict"] = "Never reached"
+        sheet.conclude("Never reached", "warn")
         sheet.gaps.append("There is no date of independence: at this saving and return, the goal is never reached.")
     else:
-        sheet.details["Verdict"] = "Reachable"
+        sheet.conclude("Reachable", "good")
         sheet.note("At steady returns you reach the independence number of {fi_number} in {years_to_independence}.")
     if sheet.has("current_age") and sheet.number("coast_age") > sheet.number("current_age"):
         formula = "fi_number / (1 + real_return) ** (coast_age - current_age)"

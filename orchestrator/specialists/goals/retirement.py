@@ -23,7 +23,11 @@ SMALL_DELAY_YEARS = 2
 SMALL_CUT = 0.1
 
 
-@skill(examples=["Am I on track to retire at 65?", "Will my retirement savings last?", "Plan my retirement"])
+@skill(
+    examples=["Am I on track to retire at 65?", "Will my retirement savings last?", "Plan my retirement"],
+    phrases=r"retire, have enough (to|for) retire\w*, retirement",
+    headlines=["success_rate", "projected_savings_real", "sustainable_spending"],
+)
 async def plan_retirement(
     current_age: projection.CurrentAge = None,
     retirement_age: Annotated[int | None, years("Retirement age", saved="retirement_age", low=14)] = None,
@@ -123,7 +127,7 @@ def _odds(sheet: Worksheet, plan: Retirement, paths: Paths) -> list[Band]:
     odds = paths.success_rate(plan.flows())
     sheet.put("success_rate", odds, FRACTION, "Simulated odds of success", source)
     on_track = odds >= sheet.number("target_success")
-    sheet.details["Verdict"] = "On track" if on_track else "Not on track"
+    sheet.conclude("On track" if on_track else "Not on track", "good" if on_track else "warn")
     sheet.note("The simulated odds that the money lasts are {success_rate}, against a target of {target_success}.")
     bands = projection.bands(paths.balances(plan.flows()), plan.age)
     at_retirement = plan.retirement_age - plan.age

@@ -51,7 +51,11 @@ _PAY_STOPS = ("job_loss", "sabbatical")
 _COSTS = ("one_time_cost", "monthly_cost_change", "monthly_income_change", "windfall")
 
 
-@skill(examples=["We're having a baby, what should we plan for?", "What if I lose my job?", "I inherited $50,000"])
+@skill(
+    examples=["We're having a baby, what should we plan for?", "What if I lose my job?", "I inherited $50,000"],
+    phrases="baby, (having|have) a (child|kid), married, marriage, wedding, divorce, (lose|lost|losing) my job, "
+    r"job loss, laid off, inherit\w*, sabbatical",
+)
 async def plan_life_event(
     event: Annotated[Event, Field(description="What is happening.")],
     one_time_cost: Annotated[float, money("One-time cost")] = 0,
@@ -122,9 +126,9 @@ def _cash_flow(sheet: Worksheet) -> None:
     if short:
         sheet.note("There is a shortfall of {shortfall} in paying for it while keeping a full emergency fund.")
     if surplus < 0 and "duration_months" not in sheet:
-        sheet.details["Verdict"] = "Not sustainable for long"
+        sheet.conclude("Not sustainable for long", "warn")
     else:
-        sheet.details["Verdict"] = "Needs more saving" if short else "Affordable"
+        sheet.conclude("Needs more saving" if short else "Affordable", "warn" if short else "good")
 
 
 def _place_windfall(sheet: Worksheet) -> None:
@@ -150,7 +154,7 @@ def _tax_effect(sheet: Worksheet, event: Event, status: Status) -> None:
     needed = ("annual_income", "partner_income") if event == "marriage" else ("annual_income",)
     if not sheet.has(*needed):
         raise NoData(f"The effect on tax needs {' and '.join(needed)}.")
-    law, own = law_for(sheet, sheet.today.year).income, wage_earner(sheet, status)
+    law, own = law_for(sheet, sheet.day.year).income, wage_earner(sheet, status)
     if event == "marriage":
         partner = TaxReturn(wages=sheet.number("partner_income"))
         before = [own if own.status == "head_of_household" else replace(own, status="single"), partner]

@@ -54,7 +54,12 @@ class ModelPortfolio(Projection):
     allocation: list[Part] = []
 
 
-@skill(examples=["How should I invest $20,000?", "Build me a portfolio", "What asset allocation suits me?"])
+@skill(
+    examples=["How should I invest $20,000?", "Build me a portfolio", "What asset allocation suits me?"],
+    phrases="(build|suggest|design|recommend|make)… (portfolio|allocation), how should i (invest|allocate), "
+    r"what should i invest in, \d\S*( \w+)? to invest(?! in), asset allocation",
+    headlines=["balance_at_horizon_p50", "historical_return", "worst_year_return"],
+)
 async def generate_personalized_portfolio(
     amount: InvestedSavings = None,
     monthly_contribution: Annotated[float | None, money("Monthly contribution", saved="monthly_savings")] = None,

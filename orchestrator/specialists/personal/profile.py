@@ -18,7 +18,7 @@ from orchestrator.planning.household import (
 )
 from orchestrator.planning.inputs import Currency, NumericArgument, money, years
 from orchestrator.planning.mortgage import DEBT_LIMIT
-from orchestrator.specialists.budget import monthly_averages
+from orchestrator.specialists.budget.spending import monthly_averages
 from orchestrator.specialists.worksheet import SAVED, MissingInput, Plan, Worksheet
 from orchestrator.storage import profiles
 
@@ -42,7 +42,10 @@ class ProfileSummary(Plan):
     profile: FinancialProfile
 
 
-@skill(examples=["I'm 35, earn $90,000 and spend $4,000 a month", "Set up my financial profile", "Show my profile"])
+@skill(
+    examples=["I'm 35, earn $90,000 and spend $4,000 a month", "Set up my financial profile", "Show my profile"],
+    phrases="financial profile, my finances",
+)
 async def build_financial_profile(
     age: Annotated[int | None, years("Age", saved="current_age", low=14)] = None,
     annual_income: Annotated[float | None, money("Yearly household income before tax", saved="annual_income")] = None,

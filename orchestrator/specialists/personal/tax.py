@@ -24,13 +24,13 @@ from orchestrator.specialists.worksheet import Plan, Worksheet
 
 async def review_holdings(sheet: Worksheet, filed: TaxReturn, law: TaxLaw) -> None:
     """Only for the year under way: a sale cannot be made in another."""
-    if law.year != sheet.today.year:
+    if law.year != sheet.day.year:
         return
     portfolio = await value_ledger(sheet.currency)
     sheet.gaps += portfolio.gaps
     taxable = [position for position in portfolio.positions if position.treatment == "taxable"]
     losers = [sale for p in taxable for lot in p.lots if ((sale := Sale(p, lot, lot.quantity)).gain or 0) < 0]
-    washed = washed_shares(losers, dated_lots(portfolio), sheet.today)
+    washed = washed_shares(losers, dated_lots(portfolio), sheet.day)
     allowed = [(sale, (sale.gain or 0) * (1 - share)) for sale, share in zip(losers, washed, strict=True)]
     if losses := totals((sale.position.ticker, -gain) for sale, gain in allowed if gain):
         rows = [
@@ -42,7 +42,7 @@ async def review_holdings(sheet: Worksheet, filed: TaxReturn, law: TaxLaw) -> No
         ]
         sheet.table("Losses in taxable accounts", ["Holding", "Loss"], rows)
         total = sum(losses.values())
-        long_term = sum(gain for sale, gain in allowed if sale.lot.is_long_term(sheet.today))
+        long_term = sum(gain for sale, gain in allowed if sale.lot.is_long_term(sheet.day))
         saving = -tax_on_gains(filed, law.income, -total - long_term, long_term)
         sheet.put("harvestable_loss", total, MONEY, "Loss to harvest", VALUED, portfolio.as_of)
         sheet.put("harvest_saving", saving, MONEY, "Tax saved by harvesting", law.income.source, law.income.as_of)
@@ -68,7 +68,10 @@ _STEP = 1_000
 _SO_FAR = "Yours, for the whole year as now planned."
 
 
-@skill(examples=["How can I lower my taxes?", "What is my tax bracket?", "Should I use a Roth or a traditional IRA?"])
+@skill(
+    examples=["How can I lower my taxes?", "What is my tax bracket?", "Should I use a Roth or a traditional IRA?"],
+    phrases=r"tax, (lower |cut |reduce )?(my )?taxes, roth, harvest\w*",
+)
 async def optimize_tax_strategy(
     annual_income: Annotated[
         float | None, money("Yearly wages", "The household's, before tax and contributions.", saved="annual_income")
@@ -101,7 +104,7 @@ async def optimize_tax_strategy(
 ) -> Plan:
     """Your US federal tax and brackets for 2025 or later, and what accounts and tax-loss harvesting would save."""
     sheet = await Worksheet.open(optimize_tax_strategy, locals())
-    law = law_for(sheet, sheet.today.year if tax_year is None else tax_year, country)
+    law = law_for(sheet, sheet.day.year if tax_year is None else tax_year, country)
     sheet.require("annual_income", "What is your yearly household income before tax?")
     sheet.details["Tax year"] = str(law.year)
     filed = _filled_in(sheet, filing_status)

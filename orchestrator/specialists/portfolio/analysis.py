@@ -51,7 +51,10 @@ class PortfolioAnalysis(Plan):
     companies: list[Slice] = []
 
 
-@skill(examples=["Analyze my portfolio", "Am I diversified?", "What fees do my funds charge, and do they overlap?"])
+@skill(
+    examples=["Analyze my portfolio", "Am I diversified?", "What fees do my funds charge, and do they overlap?"],
+    phrases=r"my (portfolio|holdings|allocation), diversifi\w+, overlap",
+)
 async def analyze_portfolio(
     holdings: Holdings = None,
     account: AccountName = None,
@@ -64,7 +67,7 @@ async def analyze_portfolio(
     portfolio = await open_portfolio(sheet, holdings, account)
     fund_tickers = [ticker for ticker, security in portfolio.securities.items() if security.is_fund]
     funds, _ = await quotes.each(quotes.fund_contents, fund_tickers)
-    funds = {ticker: funds.get(ticker) or FundContents(sheet.today, "") for ticker in fund_tickers}
+    funds = {ticker: funds.get(ticker) or FundContents(sheet.day, "") for ticker in fund_tickers}
 
     held = _holdings(sheet, portfolio)
     classes = [(CLASS_NAMES[p.security.asset_class], p.value) for p in portfolio.positions]

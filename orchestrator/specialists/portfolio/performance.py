@@ -96,7 +96,12 @@ class Performance(Plan):
     curve: list[Point] = []
 
 
-@skill(examples=["How has my portfolio performed?", "Am I beating the S&P 500?", "What is my return this year?"])
+@skill(
+    examples=["How has my portfolio performed?", "Am I beating the S&P 500?", "What is my return this year?"],
+    phrases=r"my (portfolio|investments)…(perform\w*|done|returns?), my (returns?|performance), "
+    r"beat(ing|en)? the \w+",
+    headlines=["time_weighted_return", "excess_return", "total_gain", "end_value"],
+)
 async def analyze_portfolio_performance(
     period: Annotated[
         Period | None, Field(description="Back from the latest price. Left out: since your first trade, or else 1y.")

@@ -10,7 +10,7 @@ from advisor_core.errors import BadInput
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, SHARES
 from orchestrator.planning import rebalancing
-from orchestrator.planning.inputs import Currency, money, rate
+from orchestrator.planning.inputs import Currency, in_unit, money, rate
 from orchestrator.planning.positions import CLASS_NAMES, Portfolio
 from orchestrator.planning.rebalancing import CASH, LotMethod, Orders, Rules, Sale, Targets
 from orchestrator.specialists.holdings import VALUED, AccountName, Holdings, all_holdings, find_account, narrow, slug
@@ -59,10 +59,14 @@ class Rebalancing(Plan):
     allocation: list[Weights] = []
 
 
-@skill(examples=["Rebalance my portfolio to 60/40", "I have $5,000 to add: what should I buy?"])
+@skill(
+    examples=["Rebalance my portfolio to 60/40", "I have $5,000 to add: what should I buy?"],
+    phrases=r"rebalanc\w+( my \w+)?, to add…what should i buy",
+    headlines=["drift_before", "drift_after", "estimated_tax", "cash_left"],
+)
 async def rebalance_portfolio(
     target_allocation: Annotated[
-        dict[str, float] | None,
+        dict[str, Annotated[float, in_unit(FRACTION)]] | None,
         Field(
             max_length=200,
             description="Fractions that add up to 1, by ticker or by class (stocks, us_stocks, international_stocks, "
@@ -96,7 +100,7 @@ async def rebalance_portfolio(
     portfolio, goal = await targets.match(sheet, funded, weights)
     if portfolio.value <= 0:
         raise BadInput("None of your holdings fits a class of the target. Name them by ticker in target_allocation.")
-    rules = Rules(trade_date or sheet.today, whole_shares, allow_sales, tolerance, lot_method)
+    rules = Rules(trade_date or sheet.day, whole_shares, allow_sales, tolerance, lot_method)
     orders = rebalancing.rebalance(portfolio, goal, rules)
     sheet.details["Lots sold first"] = "Oldest" if lot_method == "fifo" else "Lowest tax"
     allocation = _weights(sheet, portfolio, goal, orders)

@@ -35,7 +35,10 @@ class RiskAssessment(Plan):
     profile: RiskProfile
 
 
-@skill(examples=["What is my risk tolerance?", "How much risk should I take?", "Assess my risk profile"])
+@skill(
+    examples=["What is my risk tolerance?", "How much risk should I take?", "Assess my risk profile"],
+    phrases=r"(assess|what is|what's)… my risk( \w+)?, risk profile, how much risk",
+)
 async def assess_risk_profile(
     current_age: CurrentAge = None,
     horizon_years: Annotated[
@@ -71,7 +74,7 @@ async def assess_risk_profile(
 
     share = _score(sheet, answers)
     profile = RiskProfile(
-        saved_on=sheet.today,
+        saved_on=sheet.day,
         risk_level=risk_scoring.risk_level(share),
         risk_score=sheet.number("risk_score"),
         stock_share=share,

@@ -20,7 +20,11 @@ CLOSE_CALL = 0.015
 _SCHEDULE = "Month-by-month schedule of payments"
 
 
-@skill(examples=["Should I pay off my debt or invest?", "Pay down my credit card or the student loan first?"])
+@skill(
+    examples=["Should I pay off my debt or invest?", "Pay down my credit card or the student loan first?"],
+    phrases="pay (off|down)(… or invest)?, debt or invest, invest or pay, credit card debt, student loans?, "
+    "my debts?, i owe",
+)
 async def analyze_debt_vs_invest(
     debt_balance: Annotated[float | None, money("Debt balance", "For a single debt.")] = None,
     debt_rate: Annotated[float | None, rate("Debt's interest rate (APR)", high=0.99)] = None,
@@ -50,7 +54,7 @@ async def analyze_debt_vs_invest(
     if listed is None:
         raise MissingInput(sheet.tool.name, "debt_balance", "How much do you owe?")
     if not (owed := [debt for debt in listed if debt.balance]):
-        sheet.details["Verdict"] = "Invest"
+        sheet.conclude("Invest")
         sheet.note("You have no debt to repay.")
         return sheet.answer(Plan, "Debt or invest")
     sheet.require("extra_monthly", "How much can you spare each month?")
@@ -60,9 +64,9 @@ async def analyze_debt_vs_invest(
     worth_prepaying = _rank(sheet, owed, source)
     _compare(sheet, owed, worth_prepaying)
     if len(worth_prepaying) == len(owed):
-        sheet.details["Verdict"] = "Repay debt first"
+        sheet.conclude("Repay debt first")
     else:
-        sheet.details["Verdict"] = "Repay the dearest debts, then invest" if worth_prepaying else "Invest"
+        sheet.conclude("Repay the dearest debts, then invest" if worth_prepaying else "Invest")
     sheet.note("Repaying a debt is a sure return, and an investment's is not. Take any employer match before either.")
     if (months := sheet.saved("emergency_months")) is not None and months < LEAST_EMERGENCY_MONTHS:
         sheet.note("Your emergency fund is thin. Keep some cash back, since a prepayment cannot be withdrawn.")

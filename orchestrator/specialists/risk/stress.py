@@ -48,7 +48,11 @@ class StressTest(Plan):
     scenarios: list[Scenario] = []
 
 
-@skill(examples=["How would my portfolio do in a crash like 2008?", "Stress test my holdings"])
+@skill(
+    examples=["How would my portfolio do in a crash like 2008?", "Stress test my holdings"],
+    phrases=r"stress.test\w*( my \w+)?, (my portfolio…)?(crash\w*|2008|recession)(…my portfolio)?",
+    headlines=["worst_return", "recovery_gain", "own_return", "own_amount"],
+)
 async def stress_test_portfolio(
     holdings: Holdings = None,
     account: AccountName = None,

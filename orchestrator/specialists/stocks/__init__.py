@@ -17,7 +17,10 @@ from orchestrator.specialists.stocks.fundamentals import read_fundamentals
 from orchestrator.specialists.stocks.scorecard import Yardsticks, statements_of, with_bounds
 
 
-@skill(examples=["How strong are Microsoft's fundamentals?", "Check the growth, margins and debt of NVDA"])
+@skill(
+    examples=["How strong are Microsoft's fundamentals?", "Check the growth, margins and debt of NVDA"],
+    phrases="fundamentals?",
+)
 async def analyze_stock_fundamentals(ticker: Ticker, yardsticks: Yardsticks = None) -> Study:
     """Grade a company's growth, profitability, cash, balance sheet, dilution and valuation."""
     changed = with_bounds(FUNDAMENTALS, yardsticks)
@@ -29,13 +32,19 @@ async def analyze_stock_fundamentals(ticker: Ticker, yardsticks: Yardsticks = No
     return read_fundamentals(market, await statements_of(market.ticker or ticker), changed)
 
 
-@skill(examples=["What do analysts say about AAPL?", "Any upgrades or downgrades for BABA?"])
+@skill(
+    examples=["What do analysts say about AAPL?", "Any upgrades or downgrades for BABA?"],
+    phrases="analysts?'? (ratings?|think|say|targets?|expect), wall street, consensus, upgrades?",
+)
 async def get_analyst_ratings(ticker: Ticker) -> Study:
     """Brokers' price targets and buy, hold and sell ratings, with recent upgrades and downgrades."""
     return await ask("data_analyst", "get_broker_ratings", {"ticker": ticker}, Study)
 
 
-@skill(examples=["Is Coca-Cola's dividend safe?", "Check the dividend quality of JNJ"])
+@skill(
+    examples=["Is Coca-Cola's dividend safe?", "Check the dividend quality of JNJ"],
+    phrases=r"dividend…(safe\w*|quality|sustainable|secure|covered), (safe|reliable)… dividend, payout ratio",
+)
 async def analyze_dividend_quality(ticker: Ticker, yardsticks: Yardsticks = None) -> Study:
     """Whether a dividend is safe: its cover by profit and cash, the debt behind it, its growth and any cuts."""
     changed = with_bounds(DIVIDENDS, yardsticks)
@@ -47,13 +56,19 @@ async def analyze_dividend_quality(ticker: Ticker, yardsticks: Yardsticks = None
     return read_dividend(record, record.company, statements, changed)
 
 
-@skill(examples=["Is NVDA overbought?", "Show the technical signals for TSLA", "What is the RSI of AAPL?"])
+@skill(
+    examples=["Is NVDA overbought?", "Show the technical signals for TSLA", "What is the RSI of AAPL?"],
+    phrases="technicals?, rsi, macd, moving averages?, overbought, oversold",
+)
 async def get_technical_signals(ticker: Ticker) -> Study:
     """Trend, momentum and stretch from the price chart: moving averages, RSI, MACD and Bollinger bands."""
     return await ask("data_analyst", "get_technical_indicators", {"ticker": ticker}, Study)
 
 
-@skill(examples=["How does JPM compare with its peers?", "Is XOM cheap against its competitors?"])
+@skill(
+    examples=["How does JPM compare with its peers?", "Is XOM cheap against its competitors?"],
+    phrases="peers, competitors, rivals, its (sector|industry)",
+)
 async def compare_sector_peers(
     ticker: Ticker,
     peers: Annotated[Tickers | None, Field(description="Your own choice of peers, instead of the largest.")] = None,
