@@ -7,11 +7,13 @@ string, since A2A's data parts make nested values slow to carry.
 import json
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel
 
-from advisor_core.messages import Amount, ByScreen, Caveat, Message, Value
+from advisor_core.messages import Amount, ByScreen, Caveat, Message, Value, Voice
+
+T = TypeVar("T")
 
 WORDING = "wording"
 
@@ -69,6 +71,15 @@ def mapped(value: Any, change: Callable[[str], str]) -> Any:
         changed = {name: new for name, old in value.__dict__.items() if (new := mapped(old, change)) is not old}
         return value.model_copy(update=changed) if changed else value
     return value
+
+
+def written(value: T, voice: Voice) -> T:
+    """A model, a list or a text with each message in it as this voice writes it. Their causes stay."""
+
+    def write(text: str) -> str:
+        return text if (said := voice.any(text)) == text else Message(said).caused_like(text)
+
+    return cast(T, mapped(value, write))
 
 
 def _encoded(value: Value) -> Any:

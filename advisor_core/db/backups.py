@@ -16,6 +16,7 @@ from sqlalchemy.exc import DBAPIError
 
 from advisor_core.db import database, schema
 from advisor_core.errors import AdvisorError, BadInput, NotFound
+from advisor_core.messages import ByScreen, sentences
 from advisor_core.owners import ORCHESTRATOR
 
 ROWS_AT_ONCE = 200
@@ -96,7 +97,11 @@ def _unpack(file: Path, copy: Path) -> None:
 
 
 def _not_a_backup(file: Path) -> BadInput:
-    return BadInput(f"{file} is not a backup. Give a file that `advisor backup` wrote. Nothing was changed.")
+    return BadInput(
+        sentences(
+            f"{file} is not a backup.", ByScreen("Give a file that `advisor backup` wrote."), "Nothing was changed."
+        )
+    )
 
 
 def _bring_up_to_date(source: Connection, file: Path) -> None:

@@ -13,6 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from advisor_core.errors import BadInput, NotFound
 from advisor_core.market.tickers import is_symbol, normalize
+from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.owners import current_owner
 from orchestrator.heavy import heavy_unless
 from orchestrator.ledger import filing, reading, standing, store, tables
@@ -117,7 +118,8 @@ async def rename_security(old: str, new: str) -> str:
     old, new = old.strip().upper(), _symbol(new)
     async with store.changing_after(partial(store.load, kind="portfolio")) as (connection, statements):
         if not any(row.ticker == old for s in statements for rows in (s.positions, s.trades) for row in rows):
-            raise NotFound(f"No holding or trade has the ticker {old}. See them with `advisor portfolio show`.")
+            where = ByScreen("with `advisor portfolio show`", "on the Portfolio page")
+            raise NotFound(Message("No holding or trade has the ticker {old}. See them {where}.", old=old, where=where))
         earlier = [written for written, name in (await store.preferences(connection, "ticker")).items() if name == old]
         for written in {old, *earlier}:
             await store.remember(connection, "ticker", written, new)
@@ -179,12 +181,14 @@ async def _account(
         raise BadInput("Holdings belong in a taxable, ira or roth account.")
     likely = [account for account in likely if account_type in (None, account.type)]
     if not name and len(likely) > 1:
-        raise BadInput(f"Say which account with --account: {', '.join(account.name for account in likely)}.")
+        option, names = ByScreen("--account", "the field “Account”"), [account.name for account in likely]
+        raise BadInput(Message("Say which account with {option}: {names}.", option=option, names=names))
     accounts = await store.accounts(connection)
     if found := filing.named(name, accounts) if name else next(iter(likely), None):
         check_type(found, AccountType.TAXABLE)
         if account_type not in (None, found.type):
-            raise BadInput(f"The type of {found.name} is {found.type}. Change that with `advisor portfolio account`.")
+            fix = ByScreen("Change that with `advisor portfolio account`.", "Change that under Corrections.")
+            raise BadInput(sentences(f"The type of {found.name} is {found.type}.", fix))
         return found
     name = filing.checked_name(name or DEFAULT_ACCOUNT)
     account_type = account_type or filing.type_from(name)

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from advisor_core.errors import BadInput
+from advisor_core.messages import ByScreen, sentences
 from orchestrator.ledger import repeats, standing
 from orchestrator.ledger.records import ZERO, Account, AccountType
 from orchestrator.ledger.statements import Scope, Statement, by_account
@@ -93,7 +94,8 @@ def _by_layout(statement: Statement, candidates: dict[Account, list[Statement]])
         return next((a for a in alike if all(_overlap(statement, s) is None for s in candidates[a])), None)
     if len(alike) > 1:
         names = " or ".join(account.name for account in alike)
-        raise BadInput(f"The file does not name its account, which could be {names}. Name it with --account.")
+        fix = ByScreen("Name it with --account.", "Name it in the field “Account”.")
+        raise BadInput(sentences(f"The file does not name its account, which could be {names}.", fix))
     return next(iter(alike), None)
 
 

@@ -31,7 +31,7 @@ class Call(BaseModel):
     required_return: float
     confidence: str
     profile: Profile
-    backdated: bool = Field(description="Asked for afterwards, with --as-of.")
+    backdated: bool = Field(description="Asked for afterwards, as of a past date.")
     adjusted: bool = Field(description="The user changed an assumption, so it is not our call.")
     fictional: bool
     on_outage: bool = Field(False, description="A source was down, so it is not the call that all the data gives.")

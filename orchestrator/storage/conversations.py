@@ -12,6 +12,7 @@ from advisor_core.agents.sessions import DatabaseSessions, conversations
 from advisor_core.agents.usage import Step
 from advisor_core.db.database import transaction
 from advisor_core.errors import BadInput, NotFound
+from advisor_core.messages import ByScreen, sentences
 from advisor_core.owners import current_owner
 from orchestrator.storage import APP_NAME
 from orchestrator.storage.erasure import erase_conversation
@@ -56,7 +57,8 @@ async def find_conversation(reference: str) -> Conversation:
     if not found and reference:
         found = stored[:1] if reference == "last" else [each for each in stored if each.id.startswith(reference)]
     if not found:
-        raise NotFound(f"There is no conversation {reference!r}. `advisor sessions list` shows those that are stored.")
+        fix = ByScreen("`advisor sessions list` shows those that are stored.", "It may have been deleted.")
+        raise NotFound(sentences(f"There is no conversation {reference!r}.", fix))
     if len(found) > 1:
         raise BadInput(f"{len(found)} conversations start with {reference!r}. Give more of the ID.")
     return found[0]

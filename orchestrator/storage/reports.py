@@ -9,6 +9,7 @@ from sqlalchemy import Column, ColumnElement, and_, delete, select
 from advisor_core.db.database import erasing, transaction
 from advisor_core.errors import NotFound
 from advisor_core.market.tickers import normalize
+from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.owners import current_owner
 from orchestrator.storage import APP_NAME
 from orchestrator.storage.tables import artifacts, batch_progress
@@ -84,9 +85,13 @@ async def _versions(ticker: str, needed: int | None) -> list[int]:
     versions = [saved.version for saved in await list_reports(ticker)]
     ticker = normalize(ticker)
     if not versions:
-        raise NotFound(f"There is no saved report on {ticker}. Make one with `advisor advise {ticker}`.")
+        fix = ByScreen(
+            Message("Make one with `advisor advise {ticker}`.", ticker=ticker), Message("Search for it to make one.")
+        )
+        raise NotFound(sentences(Message("There is no saved report on {ticker}.", ticker=ticker), fix))
     if needed is not None and needed not in versions:
-        raise NotFound(f"The report on {ticker} has no version {needed}. Its newest is {max(versions)}.")
+        said = "The report on {ticker} has no version {needed}. Its newest is {newest}."
+        raise NotFound(Message(said, ticker=ticker, needed=needed, newest=max(versions)))
     return versions
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, delete, select
 
 from advisor_core.db import database
 from advisor_core.errors import AdvisorError, BadInput, NoData
-from advisor_core.messages import SEC
+from advisor_core.messages import SEC, Wording
 from advisor_core.owners import current_owner
 from orchestrator.advice.rendering.summary import warnings
 from orchestrator.advice.rendering.writer import Writer
@@ -38,7 +38,7 @@ class Result(BaseModel):
     packed: bytes = Field(b"", description="The JSON of a report that was not saved, compressed.")
     call: Call | None = None
     flag: Flag | None = None
-    reason: str = Field("", description="Why there is no report, no rating, or only part of the data.")
+    reason: Wording = Field("", description="Why there is no report, no rating, or only part of the data.")
     retry: bool = Field(False, description="A source or an analyst failed, so another try may do better.")
     resumed: bool = False
     notices: list[str] = []
@@ -98,7 +98,7 @@ async def _advise(runtime: Runtime, request: Advise) -> Result:
     try:
         report = await runtime.advise(request, listen)
     except AdvisorError as error:
-        result.reason, result.retry = str(error), not isinstance(error, BadInput | NoData)
+        result.reason, result.retry = error.message, not isinstance(error, BadInput | NoData)
         return result
     except Exception as error:  # a fault of ours on one company's data must not cost the other reports
         cause = type(error).__name__

@@ -1,5 +1,6 @@
 """The watchlist. A check reports only what has changed since the one before."""
 
+import json
 from datetime import date
 from typing import Literal, Self
 
@@ -12,7 +13,8 @@ from advisor_core.display import show
 from advisor_core.errors import AdvisorError, NotFound
 from advisor_core.facts import Fact
 from advisor_core.market.tickers import normalize
-from advisor_core.messages import SEC, Cause, Caveat
+from advisor_core.message_json import with_messages, with_wording
+from advisor_core.messages import SEC, ByScreen, Cause, Caveat, Wording, sentences
 from advisor_core.owners import current_owner
 from orchestrator.advice.profile import Profile
 from orchestrator.advice.rating import Rating
@@ -84,14 +86,14 @@ class Change(BaseModel):
 
     ticker: str
     kind: Kind
-    text: str
+    text: Wording
 
 
 class Check(BaseModel):
     """What a check found."""
 
     changes: list[Change] = []
-    failures: list[str] = Field([], description="What could not be checked. It is tried again next time.")
+    failures: list[Wording] = Field([], description="What could not be checked. It is tried again next time.")
 
 
 def _mine(ticker: str) -> ColumnElement[bool]:
@@ -102,14 +104,14 @@ async def watched() -> list[Watched]:
     """The current owner's list, by ticker."""
     query = select(watchlist.c.entry).where(watchlist.c.owner == current_owner()).order_by(watchlist.c.ticker)
     async with database.transaction() as connection:
-        return [Watched.model_validate_json(entry) for entry in await connection.scalars(query)]
+        return [Watched.model_validate(with_messages(json.loads(entry))) for entry in await connection.scalars(query)]
 
 
 async def add(runtime: Runtime, ticker: str, profile: Profile) -> Added:
     """Start watching from today's report, which is saved unless an outage has made it worse than the newest."""
     report = await _report(runtime, ticker, profile)
     saved, entry = await _save(report), Watched.of(report)
-    stored = {"entry": entry.model_dump_json()}
+    stored = {"entry": json.dumps(with_wording(entry))}
     async with database.transaction() as connection:
         insert = database.upsert(connection, watchlist).values(owner=current_owner(), ticker=entry.ticker, **stored)
         await connection.execute(insert.on_conflict_do_update(index_elements=["owner", "ticker"], set_=stored))
@@ -123,7 +125,8 @@ async def remove(ticker: str) -> str:
     symbol = named[0] if len(named) == 1 and all(entry.ticker != typed for entry in entries) else typed
     async with database.transaction() as connection:
         if not (await connection.execute(delete(watchlist).where(_mine(symbol)))).rowcount:
-            raise NotFound(f"{ticker} is not on the watchlist. Give a ticker from `advisor watch list`.")
+            fix = ByScreen("Give a ticker from `advisor watch list`.")
+            raise NotFound(sentences(f"{ticker} is not on the watchlist.", fix))
     return symbol
 
 
@@ -131,7 +134,7 @@ async def check(runtime: Runtime) -> Check:
     """Look at every security again. A changed rating saves a new report."""
     entries = {entry.ticker: entry for entry in await watched()}
     found, failed = await quotes.each(lambda ticker: _check(runtime, entries[ticker]), entries)
-    failures = [f"{ticker} could not be checked. {error}" for ticker, error in failed.items()]
+    failures = [error.as_gap(f"{ticker} could not be checked.") for ticker, error in failed.items()]
     return Check(
         changes=[change for each in found.values() for change in each.changes],
         failures=failures + [failure for each in found.values() for failure in each.failures],
@@ -159,12 +162,15 @@ async def _check(runtime: Runtime, before: Watched) -> Check:
         found.changes.append(Change(ticker=now.ticker, kind=kind, text=text))
 
     if stale := next((each.text for each in report.outages if each.cause is Cause.STALE), None):
-        found.failures.append(f"{now.ticker} was checked on old data. {stale}")  # or silence would pass for no change
+        # Or silence would pass for no change.
+        found.failures.append(sentences(f"{now.ticker} was checked on old data.", stale))
     # Losing peers, forecasts or filings for an hour moves the value, and is no news about the company.
     outages = [each.text for each in report.outages if before.filing or each.source != SEC]
     if now.rating != before.rating and (outages or isinstance(await _save(report), NotSaved)):
         why = outages[0] if outages else report.outages[0].text
-        found.failures.append(f"{now.ticker} keeps its rating, which part of the data alone would move. {why}")
+        found.failures.append(
+            sentences(f"{now.ticker} keeps its rating, which part of the data alone would move.", why)
+        )
         now.rating, outages = before.rating, [why]
     if now.rating != before.rating:
         tell("rating", _moved(before, now, bool(came_back)))
@@ -179,7 +185,8 @@ async def _check(runtime: Runtime, before: Watched) -> Check:
     if outages:
         now.lacked = before.lacked
     async with database.transaction() as connection:
-        await connection.execute(update(watchlist).where(_mine(before.ticker)).values(entry=now.model_dump_json()))
+        entry = json.dumps(with_wording(now))
+        await connection.execute(update(watchlist).where(_mine(before.ticker)).values(entry=entry))
     return found
 
 
@@ -189,7 +196,7 @@ def _moved(before: Watched, now: Watched, was_on_an_outage: bool) -> str:
         said = f"The rating is {new}, at {price}. It was {old} while a source was down."
     else:
         said = f"The rating moved from {old} to {new}, at {price}."
-    return " ".join([said, *(each.text for each in now.cautions if each.cause is not Cause.OLD)])
+    return sentences(said, *(each.text for each in now.cautions if each.cause is not Cause.OLD))
 
 
 def _new_statements(before: Watched, now: Watched) -> str | None:

@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse
 from advisor_core.errors import AdvisorError, AnalystDown, BadInput, NoData, NotFound, SourceDown
 from advisor_core.serving.access.refusals import Refusal
 from advisor_core.serving.outages import DATABASE_FAULTS, outage_of
+from orchestrator.web.views import on_page
 
 
 class Busy(AdvisorError):
@@ -63,12 +64,12 @@ def _explain(_: Request, error: Exception) -> JSONResponse:
 
 def _cause(error: Exception) -> Cause:
     if isinstance(error, DATABASE_FAULTS):
-        return Cause(code=503, status="UNAVAILABLE", message=str(outage_of(error)))
+        return Cause(code=503, status="UNAVAILABLE", message=on_page(outage_of(error).message))
     if isinstance(error, RequestValidationError):
         error = BadInput(" ".join(map(_mistake, error.errors()[:3])))
     if isinstance(error, AdvisorError):
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
-        return Cause(code=status, status=error.code.upper(), message=str(error))
+        return Cause(code=status, status=error.code.upper(), message=on_page(error.message))
     if isinstance(error, HTTPException):
         return Cause(code=error.status_code, status=HTTPStatus(error.status_code).name, message=error.detail)
     return Cause(code=500, status="INTERNAL", message="The server has a fault of its own. Its log has the details.")

@@ -1,7 +1,7 @@
 """Answers and reports as the page needs them: with each figure already written out, as the CLI writes it."""
 
 from collections.abc import Mapping
-from typing import Self
+from typing import Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -9,13 +9,22 @@ from advisor_core.answers import Answer
 from advisor_core.briefs.news import NewsBrief
 from advisor_core.display import show
 from advisor_core.facts import Fact
+from advisor_core.message_json import written
 from orchestrator.advice.assumptions import ADJUSTABLE
 from orchestrator.advice.report import Report
 from orchestrator.analysts.caveats import Flag, flag_of
+from orchestrator.language import voice
 from orchestrator.specialists.worksheet import Plan
 from orchestrator.tools.workflows import Dossier
 from orchestrator.web import prose
 from orchestrator.web.prose import Element
+
+T = TypeVar("T")
+
+
+def on_page(value: T, lang: str = "en") -> T:
+    """With every message in it worded for the page. All that the API sends to be shown passes through this."""
+    return written(value, voice(lang, "page"))
 
 
 class AnyAnswer(Answer):
@@ -42,13 +51,14 @@ class AnswerView(BaseModel):
     @classmethod
     def of(cls, answer: Answer) -> Self:
         """The view of any answer."""
+        answer = on_page(answer)
         drawn_whole = isinstance(answer, Plan | NewsBrief | Dossier)
         return cls(
             answer=AnyAnswer.model_validate(answer.model_dump(mode="json", exclude={"parts"})),
             shown=_shown(answer.facts),
             listed=answer.listed_facts(),
             parts=list(map(cls.of, answer.parts)) if isinstance(answer, Dossier) else [],
-            more=[] if drawn_whole else prose.parse("\n\n".join(answer.sections())),
+            more=[] if drawn_whole else prose.parse("\n\n".join(answer.sections(voice("en", "page")))),
         )
 
 

@@ -2,10 +2,9 @@
 
 from orchestrator.ledger.imports.columns import ROLES
 from orchestrator.ledger.imports.grid import MAX_BYTES, check_size
-from orchestrator.ledger.imports.importing import budget_state, commit, portfolio_state, preview
+from orchestrator.ledger.imports.importing import budget_state, commit, import_upload, portfolio_state, preview
 from orchestrator.ledger.imports.options import Options, Refused, Role
 from orchestrator.ledger.imports.results import BudgetState, Imported, PortfolioState, Preview
-from orchestrator.ledger.imports.uploads import import_upload
 
 __all__ = [
     "MAX_BYTES",

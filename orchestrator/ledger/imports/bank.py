@@ -10,6 +10,7 @@ from orchestrator.ledger.imports import columns, margins, numbers, signs, vocabu
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.reading import Reading
+from orchestrator.ledger.imports.results import NothingToImport
 from orchestrator.ledger.imports.signs import Entry
 from orchestrator.ledger.imports.tables import Table
 from orchestrator.ledger.records import ZERO, AccountType, Transaction
@@ -96,7 +97,7 @@ def _entry(reading: Reading, table: Table, row: Row, amount_of: AmountReader) ->
         reading.leave(table, row, "a total or a balance")
         return None
     if description.startswith(("PENDING:", "PENDING -", "Pending:", "Pending -")):
-        reading.leave(table, row, "pending")
+        reading.leave(table, row, NothingToImport.PENDING)
         return None
     amount, currency, side = amount_of(row) or (None, "", 0)
     fee = reading.fees(table, row)

@@ -7,10 +7,12 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import cache, lru_cache
 
+from advisor_core.messages import ByScreen, Message
 from orchestrator.ledger.imports import actions, margins, numbers, vocabulary
 from orchestrator.ledger.imports.broker_rows import BrokerTable, Line
-from orchestrator.ledger.imports.options import Role
+from orchestrator.ledger.imports.options import COLUMN_MENUS, Role
 from orchestrator.ledger.imports.reading import QUOTED, Reading, is_summary
+from orchestrator.ledger.imports.results import NothingToImport
 from orchestrator.ledger.imports.securities import CUSIP, Security
 from orchestrator.ledger.records import ZERO, Position, Trade
 from orchestrator.ledger.statements import Scope, Statement
@@ -46,10 +48,11 @@ def read(reading: Reading) -> list[Statement]:
 def _position(line: Line, statement: Statement) -> str | None:
     """Add a row of holdings to the statement. Returns its currency, if the file names it."""
     if (is_pending := _PENDING.match(line.text(Role.TICKER))) or _is_total(line):
-        line.leave("pending" if is_pending else "a total or a balance")
+        line.leave(NothingToImport.PENDING if is_pending else "a total or a balance")
         return None
     if _action_in(line.text(Role.ACTION)) == "sell":
-        raise line.refuse("this is a sale, but the file has no dates. Add a date column, or name it with --column.")
+        problem = "this is a sale, but the file has no dates. Add a date column, or name it with {menus}."
+        raise line.refuse(Message(problem, menus=COLUMN_MENUS))
     statement.scope = Scope.POSITIONS
     if day := line.reading.day(line.table, line.row, line.table.column(Role.AS_OF)):
         statement.as_of, statement.dated = max(day, statement.as_of) if statement.dated else day, True
@@ -65,7 +68,7 @@ def _position(line: Line, statement: Statement) -> str | None:
     elif quantity is None:
         raise line.refuse(f"{security.ticker} has no quantity. Fill it in, or remove the row.")
     elif quantity <= 0:
-        line.leave("a short position" if quantity else "sold out")
+        line.leave("a short position" if quantity else NothingToImport.SOLD_OUT)
     else:
         statement.positions.append(_held(line, security, quantity, statement.account.currency))
     return named
@@ -93,9 +96,9 @@ def _held(line: Line, security: Security, quantity: Decimal, home: str) -> Posit
     elif cost and not table.has(Role.VALUE, Role.UNIT_COST):
         name = table.name(table.column(Role.COST) or 0)
         if vocabulary.fold(name) in _VAGUE_COST:
-            line.reading.note(
-                f"{name} was read as the cost of all the shares. If it is for one, use `--column 'unit_cost={name}'`."
-            )
+            fix = ByScreen(f"use `--column 'unit_cost={name}'`", "choose “Unit cost” above it")
+            said = "{name} was read as the cost of all the shares. If it is for one, {fix}."
+            line.reading.note(Message(said, name=name, fix=fix))
     currency = line.money(Role.COST, Role.UNIT_COST, Role.PRICE, Role.VALUE)[1] or home
     price = price if (price_currency or currency) == currency else None
     ticker, name = security.ticker or "", security.name[:QUOTED]
@@ -134,7 +137,7 @@ def _activity(line: Line, statement: Statement) -> str | None:
 def _not_a_trade(security: Security, written: actions.Written, ticker: str | None, is_sweep: bool) -> str:
     """Why a row is set aside, if it is."""
     if security.unvalued or written.action == "option":
-        return security.unvalued or "an option"
+        return security.unvalued or NothingToImport.OPTION
     earns = written.action in ("dividend", "interest", "reinvest") and (written.amount or ZERO) > 0
     if written.action == "sweep" or (is_sweep and not earns):
         return "moves cash to or from a sweep fund"

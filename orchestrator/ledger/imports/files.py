@@ -4,23 +4,30 @@ from collections import Counter
 from collections.abc import Mapping
 from datetime import date
 
+from advisor_core.messages import ByScreen, Message
 from orchestrator.ledger.imports import bank, broker, columns, grid, margins, ofx, sections, tables, vocabulary
 from orchestrator.ledger.imports.grid import Row, Sheet
-from orchestrator.ledger.imports.options import Options, Refused, Role
+from orchestrator.ledger.imports.options import (
+    COLUMN_MENUS,
+    Options,
+    Refused,
+    Role,
+    control,
+    elsewhere,
+)
 from orchestrator.ledger.imports.reading import Reading
+from orchestrator.ledger.imports.results import NothingToImport
 from orchestrator.ledger.imports.tables import Table
 from orchestrator.ledger.statements import Scope, Statement
 from orchestrator.ledger.store import Kind
 
 _NEEDS = {"budget": "a date and an amount", "portfolio": "a ticker and a quantity"}
-_EXAMPLE = {
-    "budget": "--column date=1 --column description=2 --column amount=3",
-    "portfolio": "--column ticker=1 --column quantity=2",
+_HOW_TO_NAME = {
+    "budget": ByScreen("by name or number, as in --column date=1 --column description=2 --column amount=3", "below"),
+    "portfolio": ByScreen("by name or number, as in --column ticker=1 --column quantity=2", "below"),
 }
 _NAMES_SHOWN = 20
 _OF_SECURITIES = {Role.QUANTITY, Role.TICKER, Role.ISIN}
-_NOTHING_TO_IMPORT = frozenset({"pending", "declined", "reversed", "sold out", "an option", "a single bond"})
-"""Reasons for setting a row aside that show that it was understood."""
 
 
 def read(reading: Reading, kind: Kind, data: bytes, remembered: Mapping[str, Options]) -> list[Statement]:
@@ -53,15 +60,17 @@ def _tables_of(reading: Reading, kind: Kind, sheet: Sheet, remembered: Mapping[s
             given = reading.options.model_dump(exclude_defaults=True)
             reading.options = earlier.model_copy(update=given)
             kept = earlier.model_dump(exclude_defaults=True, exclude={"columns", *given})
-            flags = "".join(f", with --{name} {value}" for name, value in kept.items())
-            reading.note(f"The columns were read as you named them for an earlier file of this layout{flags}.")
+            flags = "".join(f", with {control(name, value).terminal}" for name, value in kept.items())
+            fields = "".join(f", with {control(name).page} as it was" for name in kept)
+            said = "The columns were read as you named them for an earlier file of this layout{too}."
+            reading.note(Message(said, too=ByScreen(flags, fields)))
         columns.assign(table, kind, columns.named(table, reading.options.columns))
 
     found = tables.by_headers(sheet)
     for table in found[1:]:
         assign(table)
     if kind == "budget" and {Role.QUANTITY} < _named(found) & _OF_SECURITIES and not reading.options.columns:
-        raise Refused("this looks like a broker's file. Import it with `advisor portfolio import`.")
+        raise Refused(Message("this looks like a broker's file. Import it {there}.", there=elsewhere("portfolio")))
     if any(table.section or columns.is_usable(table, kind) for table in found):
         return found
     if not (table_by_shape := tables.by_shape(sheet)):
@@ -121,12 +130,11 @@ def _check_columns(reading: Reading, kind: Kind, found: list[Table], usable: lis
     if not listing:
         raise Refused(f"no table with {_NEEDS[kind]} was found. Give a CSV, xlsx or OFX file.")
     is_bank = kind == "portfolio" and Role.DATE in _named(found) and not _named(found) & _OF_SECURITIES
-    raise Refused(
-        f"it is not clear which columns hold {_NEEDS[kind]}. The columns are: {listing}.\n"
-        + ("If this is a bank's file, use `advisor budget import`. Otherwise name" if is_bank else "Name")
-        + f" them by name or number, as in {_EXAMPLE[kind]}, and that will be remembered.",
-        "columns",
-    )
+    there = ByScreen("`advisor budget import`", "the Budget page")
+    name = Message("If this is a bank's file, use {there}. Otherwise name", there=there) if is_bank else "Name"
+    why = f"it is not clear which columns hold {_NEEDS[kind]}. The columns are: {listing}."
+    said = Message("{why}\n{name} them {how}, and that will be remembered.", why=why, name=name, how=_HOW_TO_NAME[kind])
+    raise Refused(said, "columns")
 
 
 def _date(reading: Reading, statement: Statement, traded: date | None) -> None:
@@ -143,7 +151,8 @@ def _not_empty(reading: Reading, statements: list[Statement]) -> list[Statement]
     """A file from which nothing could be read is refused, or it would empty an account of its holdings."""
     reasons = Counter(row.reason for row in reading.set_aside)
     has_records = any(s.positions or s.balances or s.trades or s.transactions for s in statements)
-    if not has_records and not reasons.keys() & _NOTHING_TO_IMPORT:
+    if not has_records and not reasons.keys() & set(NothingToImport):
         aside = f" (set aside: {', '.join(f'{reason}: {count}' for reason, count in reasons.items())})" * bool(reasons)
-        raise Refused(f"the file has no records{aside}. Check the period exported, or name its columns with --column.")
+        problem = "the file has no records{aside}. Check the period exported, or name its columns with {menus}."
+        raise Refused(Message(problem, aside=aside, menus=COLUMN_MENUS))
     return statements

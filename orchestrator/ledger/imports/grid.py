@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import chardet
 
+from advisor_core.messages import Message
 from orchestrator.ledger.imports import dates, numbers, vocabulary
-from orchestrator.ledger.imports.options import Refused
+from orchestrator.ledger.imports.options import Refused, control
 
 MAX_BYTES = 100 * 1000 * 1000
 MAX_UNPACKED_BYTES = 3 * MAX_BYTES
@@ -87,9 +88,8 @@ def decode(data: bytes, encoding: str | None) -> str:
         or chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS, compat_names=False)["encoding"]
     )
     if not encoding:
-        raise Refused(
-            "this is not text. Give a CSV, xlsx or OFX file, or name its encoding with --encoding.", "encoding"
-        )
+        problem = "this is not text. Give a CSV, xlsx or OFX file, or name its encoding with {option}."
+        raise Refused(Message(problem, option=control("encoding")), "encoding")
     return data.decode(encoding, errors="replace")
 
 
@@ -127,9 +127,8 @@ def from_workbook(data: bytes) -> list[Sheet]:
             # A few bytes can stand for a great deal: openpyxl fills in skipped rows and cells, and repeats shared text.
             for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
                 if line > LAST_ROW:
-                    raise Refused(
-                        f"sheet {found.name} goes past row {LAST_ROW:,}, a spreadsheet's last. Save it as CSV."
-                    )
+                    problem = f"sheet {found.name} goes past row {LAST_ROW:,}, a spreadsheet's last. Save it as CSV."
+                    raise Refused(problem, located=True)
                 size += _BYTES_A_CELL
                 if values:
                     cells = list(map(_cell, values[:MAX_COLUMNS]))
@@ -201,7 +200,8 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
 
 
 def _open_quote(line: int) -> Refused:
-    return Refused(f"line {line}: a quotation mark opens a cell that runs on into later rows. Close or remove it.")
+    problem = "a quotation mark opens a cell that runs on into later rows. Close or remove it."
+    return Refused(f"line {line}: {problem}", located=True)
 
 
 def _holds_a_record(cell: str, separator: str) -> bool:

@@ -1,5 +1,6 @@
 """Previewing a file, and committing it to the ledger: all of it, or nothing."""
 
+import base64
 from collections import Counter
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -10,11 +11,14 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from advisor_core.db import database
 from advisor_core.errors import BadInput
+from advisor_core.message_json import written
+from advisor_core.messages import ByScreen, Message, sentences
 from orchestrator import ledger
 from orchestrator.heavy import heavy
+from orchestrator.language import voice
 from orchestrator.ledger import editing, filing, repeats, standing, store
 from orchestrator.ledger.imports import columns, files, grid
-from orchestrator.ledger.imports.options import Options, Refused, Role
+from orchestrator.ledger.imports.options import Options, Refused, Role, changes_that, control
 from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.results import (
     SAMPLE_ROWS,
@@ -79,8 +83,21 @@ async def commit(kind: Kind, data: bytes, file_name: str, options: Options | Non
             if options and options.columns:
                 await _remember(connection, reading, kind)
     except BadInput as error:
-        raise Refused(f"{_message(reading, error)} Nothing was imported.", getattr(error, "option", None)) from None
+        said = sentences(_message(reading, error), "Nothing was imported.")
+        raise Refused(said, getattr(error, "option", None)) from None
     return Imported(**dict(_describe(reading, change)), import_id=number)
+
+
+@heavy
+async def import_upload(kind: Kind, content: str, file_name: str, options: Options, *, save: bool) -> bytes:
+    """The page's JSON of `commit`, or of `preview`, for a file in base64. Decoding and encoding are heavy too."""
+    try:
+        data = base64.b64decode(content)
+    except ValueError:
+        raise BadInput("content: this is not base64. Encode the file's bytes as that.") from None
+    result = await (commit if save else preview)(kind, data, file_name, options)
+    said = written({"refused": result.refused, "notes": result.notes}, voice("en", "page"))
+    return result.model_copy(update=said).model_dump_json().encode()
 
 
 async def portfolio_state() -> PortfolioState:
@@ -114,9 +131,9 @@ def _begin(file_name: str, options: Options | None) -> Reading:
     return Reading(name[-200:] or "file", options or Options())
 
 
-def _message(reading: Reading, error: BadInput) -> str:
-    is_located = str(error).startswith(("line ", "sheet "))
-    return f"{reading.file_name}{',' if is_located else ':'} {error}"
+def _message(reading: Reading, error: BadInput) -> Message:
+    template = "{file}, {problem}" if isinstance(error, Refused) and error.located else "{file}: {problem}"
+    return Message(template, file=reading.file_name, problem=error.message)
 
 
 async def _read(reading: Reading, kind: Kind, data: bytes) -> list[Statement]:
@@ -150,13 +167,13 @@ async def _file(connection: AsyncConnection, reading: Reading, kind: Kind, state
     statements = list(map(copy, statements))  # they may be filed again
     store.rename(statements, await store.preferences(connection, "ticker"))
     if reading.options.account and len(statements) > 1:
-        raise Refused(f"the file has {len(statements)} accounts, so --account cannot name it. Leave that out.")
+        problem = "the file has {count} accounts, so {option} cannot name it. Leave that out."
+        raise Refused(Message(problem, count=len(statements), option=control("account")))
     if len(statements) > MOST_ACCOUNTS:
-        raise Refused(
-            f"the file has {len(statements)} accounts, and the limit is {MOST_ACCOUNTS}. If a column was mistaken "
-            "for the account, leave it out with --column ignore=NAME.",
-            "columns",
-        )
+        why = f"the file has {len(statements)} accounts, and the limit is {MOST_ACCOUNTS}."
+        how = ByScreen("with --column ignore=NAME", "by choosing “Ignore” above it")
+        fix = Message("If a column was mistaken for the account, leave it out {how}.", how=how)
+        raise Refused(sentences(why, fix), "columns")
     change = _Change()
     for statement in statements:
         # Accounts that one file tells apart stay apart.
@@ -188,9 +205,10 @@ def _account_for(reading: Reading, statement: Statement, known: list[Statement],
         editing.check_type(account, options.account_type)
         account = replace(account, type=options.account_type)
     elif not found and account.type is ledger.AccountType.TAXABLE:
-        reading.note(f"{account.name} was taken to be taxable. `advisor portfolio account` changes that.")
+        fix = ByScreen("`advisor portfolio account` changes that.", changes_that("account_type").page)
+        reading.note(f"{account.name} was taken to be taxable.", fix)
     if not found and statement.assumed_currency:
-        reading.note(f"The file names no currency, so {account.currency} was assumed. --currency changes that.")
+        reading.note(f"The file names no currency, so {account.currency} was assumed.", changes_that("currency"))
     return account
 
 
@@ -208,7 +226,8 @@ def _weigh(reading: Reading, change: _Change, filed: Statement, earlier: list[St
         elif not earlier or _standing(earlier) != _standing(both):
             added, alters = added + len(filed.positions), True
             if earlier:
-                reading.note(f"These positions replace those of {name}. If they are another account's, use --account.")
+                said = "These positions replace those of {name}. If they are another account's, use {option}."
+                reading.note(Message(said, name=name, option=control("account")))
     if short := standing.oversold(both):
         reading.note(
             f"{name} sold more {', '.join(short)} than its history shows it buying. Import its earlier history or a "
@@ -216,9 +235,8 @@ def _weigh(reading: Reading, change: _Change, filed: Statement, earlier: list[St
         )
     tickers = {row.ticker for row in filed.positions} | {row.ticker or "" for row in filed.trades}
     if codes := sorted(filter(ISIN.fullmatch, tickers)):
-        reading.note(
-            f"No ticker is given for {', '.join(codes)}. Name each with `advisor portfolio rename ISIN TICKER`."
-        )
+        how = ByScreen("with `advisor portfolio rename ISIN TICKER`", "under Corrections, after importing")
+        reading.note(Message("No ticker is given for {codes}. Name each {how}.", codes=codes, how=how))
     change.added += added
     change.duplicates += rows - added
     change.alters |= alters

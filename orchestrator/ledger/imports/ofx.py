@@ -8,11 +8,12 @@ from datetime import date
 from decimal import Decimal
 from xml.etree.ElementTree import Element, SubElement
 
+from advisor_core.messages import Message
 from orchestrator.ledger.imports import actions, dates, grid, margins, numbers
 from orchestrator.ledger.imports.bank import DESCRIPTION_LENGTH
-from orchestrator.ledger.imports.options import Refused
+from orchestrator.ledger.imports.options import Refused, elsewhere
 from orchestrator.ledger.imports.reading import QUOTED, Reading
-from orchestrator.ledger.imports.results import SetAside
+from orchestrator.ledger.imports.results import NothingToImport, SetAside
 from orchestrator.ledger.imports.securities import ISIN, Security
 from orchestrator.ledger.records import ZERO, AccountType, Position, Trade, TradeKind, Transaction
 from orchestrator.ledger.statements import Scope, Statement
@@ -25,7 +26,7 @@ _STATEMENTS = {"budget": ("STMTRS", "CCSTMTRS"), "portfolio": ("INVSTMTRS",)}
 _ACTIONS = {"BUY": "buy", "SELL": "sell", "REINVEST": "reinvest", "SPLIT": "split", "TRANSFER": "transfer"}
 _CASH_ACTIONS = {"INCOME": "dividend", "RETOFCAP": "dividend", "INVEXPENSE": "fee", "MARGININTEREST": "fee"}
 _BANK_ACTIONS = {"INT": "interest", "INTEREST": "interest", "DIV": "dividend", "FEE": "fee", "SRVCHG": "fee"}
-_UNVALUED = {"OPT": "an option", "DEBT": "a single bond"}
+_UNVALUED = {"OPT": NothingToImport.OPTION, "DEBT": NothingToImport.BOND}
 
 
 def is_ofx(text: str) -> bool:
@@ -38,10 +39,13 @@ def read(reading: Reading, kind: Kind, text: str) -> list[Statement]:
     root = _parse(text)
     found = {k: [node for tag in tags for node in root.iter(tag)] for k, tags in _STATEMENTS.items()}
     other = "portfolio" if kind == "budget" else "budget"
+    there = elsewhere(other)
     if found[other] and not found[kind]:
-        raise Refused(f"this file belongs to the {other}. Import it with `advisor {other} import`.")
+        raise Refused(Message("this file belongs to the {other}. Import it {there}.", other=other, there=there))
     if found[other]:
-        reading.note(f"The file also has accounts for the {other}. Import it with `advisor {other} import` too.")
+        reading.note(
+            Message("The file also has accounts for the {other}. Import it {there} too.", other=other, there=there)
+        )
     if kind == "budget":
         return [statement for node in found[kind] if (statement := _bank(reading, node)).transactions]
     listed = {_text(info, "UNIQUEID"): info for info in root.iter("SECINFO")}
@@ -123,11 +127,11 @@ def _bank(reading: Reading, node: Element) -> Statement:
     statement = _statement(reading, node, AccountType.CARD if is_card else AccountType.BANK)
     sign = -1 if reading.options.spending == "positive" else 1
     for pending in node.iter("STMTTRNP"):
-        _leave(reading, pending, "pending")
+        _leave(reading, pending, NothingToImport.PENDING)
     for row in node.iter("STMTTRN"):
         amount, what = _number(row, "TRNAMT", required=True), _text(row, "TRNTYPE")
         if not amount or what == "HOLD":
-            _leave(reading, row, "pending" if amount else "moved no money")
+            _leave(reading, row, NothingToImport.PENDING if amount else "moved no money")
             continue
         description = " - ".join(dict.fromkeys(filter(None, (_text(row, "NAME"), _text(row, "MEMO")))))
         day, currency = _day(row, "DTPOSTED", "DTUSER"), _currency(row, statement)
@@ -175,7 +179,7 @@ def _investments(reading: Reading, node: Element, listed: dict[str, Element]) ->
         if security.is_cash:
             swept += _number(held, "MKTVAL") or units
         elif units <= 0 or _text(held, "POSTYPE") == "SHORT":
-            _leave(reading, held, "a short position" if units else "sold out", security.name)
+            _leave(reading, held, "a short position" if units else NothingToImport.SOLD_OUT, security.name)
         else:
             currency = _currency(held, statement)
             row = Position(

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from advisor_core.errors import BadInput
+from advisor_core.messages import ByScreen
 from orchestrator.ledger.editing import checked_currency
 from orchestrator.ledger.records import AccountType
 
@@ -57,28 +58,57 @@ def _checked_encoding(name: str) -> str:
 
 
 class Options(BaseModel):
-    """Answers to what a file leaves open. Each is also a flag of the import commands."""
+    """Answers to what a file leaves open. Each is a flag of the import commands, and a field of the page."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     columns: dict[str, Role] = Field({}, description="The role of a column, by its name or its number from 1.")
-    dates: DateOrder | None = Field(None, description="The order of day, month and year.")
-    decimal: DecimalMark | None = Field(None, description="The decimal mark.")
-    spending: Literal["negative", "positive"] | None = Field(None, description="The sign of money that went out.")
+    dates: DateOrder | None = Field(None, title="Order of dates", description="The order of day, month and year.")
+    decimal: DecimalMark | None = Field(None, title="Decimal mark")
+    spending: Literal["negative", "positive"] | None = Field(
+        None, title="Spending is", description="The sign of money that went out."
+    )
     currency: Annotated[str, AfterValidator(checked_currency)] | None = Field(
         None, description="The currency, where the file names none."
     )
     account: str | None = Field(None, description="The account that the file belongs to, by name. It may be new.")
-    account_type: AccountType | None = None
+    account_type: AccountType | None = Field(None, title="Type of account")
     as_of: date | None = Field(None, description="The day that a positions file describes.")
     encoding: Annotated[str, AfterValidator(_checked_encoding)] | None = Field(
-        None, description="The text encoding, such as cp1250."
+        None, title="Text encoding", description="Such as cp1250."
     )
 
 
 class Refused(BadInput):
     """A file cannot be read safely. `option` is the field of `Options` that would settle it, if one would."""
 
-    def __init__(self, message: str, option: str | None = None) -> None:
+    def __init__(self, message: str, option: str | None = None, *, located: bool = False) -> None:
         super().__init__(message)
-        self.option = option
+        self.option, self.located = option, located
+        """`located`: the message opens with a place in the file."""
+
+
+def control(option: str, *values: str) -> ByScreen:
+    """An option as its flag, once for each value that is offered, or as its field on the page."""
+    title = Options.model_fields[option].title or option.capitalize()
+    return ByScreen(" or ".join(f"--{option} {value}".strip() for value in values or [""]), f"the field “{title}”")
+
+
+def changes_that(option: str, *values: str) -> ByScreen:
+    """The sentence that follows an assumption."""
+    flag, field = control(option, *values)
+    return ByScreen(f"{flag} changes that.", f"Change that in {field}.")
+
+
+def run_again(option: str, *values: str) -> ByScreen:
+    """The way out of a refusal that one of these values would settle."""
+    flags, field = control(option, *values)
+    return ByScreen(f"Run again with {flags}", f"Set {field}")
+
+
+def elsewhere(kind: str) -> ByScreen:
+    """Where a file of that kind is imported."""
+    return ByScreen(f"with `advisor {kind} import`", f"on the {kind.capitalize()} page")
+
+
+COLUMN_MENUS = ByScreen("--column", "the menus above the columns")

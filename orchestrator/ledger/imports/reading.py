@@ -10,9 +10,19 @@ from functools import cached_property
 from itertools import groupby
 from operator import methodcaller
 
+from advisor_core.messages import ByScreen, Message, composite, sentences
 from orchestrator.ledger.imports import columns, dates, numbers, vocabulary
 from orchestrator.ledger.imports.grid import Row
-from orchestrator.ledger.imports.options import DateOrder, DecimalMark, Options, Refused, Role
+from orchestrator.ledger.imports.options import (
+    DateOrder,
+    DecimalMark,
+    Options,
+    Refused,
+    Role,
+    changes_that,
+    control,
+    run_again,
+)
 from orchestrator.ledger.imports.results import SetAside
 from orchestrator.ledger.imports.tables import SAMPLE, Table, has_figures
 from orchestrator.ledger.records import ZERO
@@ -38,10 +48,10 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     _days: dict[str, date | None] = field(default_factory=dict)
 
-    def note(self, sentence: str) -> None:
+    def note(self, *parts: str | ByScreen) -> None:
         """Tell the user something, once."""
-        if sentence not in self.notes:
-            self.notes.append(sentence)
+        if (said := sentences(*parts)) not in self.notes:
+            self.notes.append(said)
 
     def leave(self, table: Table, row: Row, reason: str) -> None:
         """List a row as not imported."""
@@ -49,7 +59,15 @@ class Reading:
 
     def refuse(self, table: Table, row: Row, problem: str, option: str | None = None) -> Refused:
         """The error for a row."""
-        return Refused(f"{table.sheet.where(row)}: {problem}", option)
+        return Refused(composite(table.sheet.where(row), problem), option, located=True)
+
+    def _contradicts(self, table: Table, row: Row, problem: str, option: str) -> Refused:
+        said = Message("{problem}. Correct it, or change {option}.", problem=problem, option=control(option))
+        return self.refuse(table, row, said, option)
+
+    def _unsettled(self, table: Table, row: Row, problem: str, option: str, *values: str) -> Refused:
+        said = Message("{problem}.\n{fix}.", problem=problem, fix=run_again(option, *values))
+        return self.refuse(table, row, said, option)
 
     def records(self, table: Table) -> Iterator[Row]:
         """The rows that have figures and moved money. The others are accounted for here."""
@@ -87,10 +105,8 @@ class Reading:
         if len(found) == len(dates.ORDERS) and len(set(found.values())) == 1:
             return found["dmy"]
         if self.date_order not in found:
-            order = _ORDER_NAMES[self.date_order]
-            raise self.refuse(
-                table, row, f"{cell} is not a date with the {order}. Correct it, or change --dates.", "dates"
-            )
+            problem = f"{cell} is not a date with the {_ORDER_NAMES[self.date_order]}"
+            raise self._contradicts(table, row, problem, "dates")
         return found[self.date_order]
 
     def undated(self, table: Table, row: Row) -> None:
@@ -117,8 +133,7 @@ class Reading:
             raise self.refuse(table, row, problem)
         if mark := number.mark:
             if self.options.decimal not in (None, mark):
-                problem = f"{cell} has a decimal {mark}. Correct it, or change --decimal."
-                raise self.refuse(table, row, problem, "decimal")
+                raise self._contradicts(table, row, f"{cell} has a decimal {mark}", "decimal")
         else:
             mark = "point" if number.point == number.comma else self._decimal_mark(table, row, index)
         return getattr(number, mark), number
@@ -167,12 +182,11 @@ class Reading:
         table, row, cell = unclear
         for reason, fitting in self._date_clues(table, cell, found, orders):
             if len(fitting) == 1:
-                self.note(f"Dates were read with the {_ORDER_NAMES[fitting[0]]}, {reason}. --dates changes that.")
+                self.note(f"Dates were read with the {_ORDER_NAMES[fitting[0]]}, {reason}.", changes_that("dates"))
                 return fitting[0]
         meanings = " or ".join(f"{day.day} {day:%B %Y}" for day in (dates.readings(cell)[order] for order in orders))
-        flags = " or ".join(f"--dates {order}" for order in orders)
-        problem = f"{cell} could be {meanings}, and no row tells day and month apart.\nRun again with {flags}."
-        raise self.refuse(table, row, problem, "dates")
+        problem = f"{cell} could be {meanings}, and no row tells day and month apart"
+        raise self._unsettled(table, row, problem, "dates", *orders)
 
     def _date_clues(
         self, table: Table, cell: str, found: list[dates.Readings], orders: list[DateOrder]
@@ -211,16 +225,11 @@ class Reading:
         cell = row.cell(index)
         is_money = index != table.column(Role.QUANTITY, Role.PRICE)
         if not marks and (table.language == "ja" or table.sheet.separator == ",") and ("," in cell or not is_money):
-            self.note(f"Numbers such as {cell} were read with a decimal point. --decimal comma changes that.")
+            self.note(f"Numbers such as {cell} were read with a decimal point.", changes_that("decimal", "comma"))
             return "point"
         number = numbers.parse(cell) or numbers.Number(None, None)
-        raise self.refuse(
-            table,
-            row,
-            f"{cell} could be {number.point} or {number.comma}, and the other numbers do not settle the decimal "
-            "mark.\nRun again with --decimal point or --decimal comma.",
-            "decimal",
-        )
+        why = f"{cell} could be {number.point} or {number.comma}, and the other numbers do not settle the decimal mark"
+        raise self._unsettled(table, row, why, "decimal", "point", "comma")
 
     def _check_overflow(self, table: Table, row: Row, width: int) -> None:
         """A separator inside a value that has no quotes shifts the rest of the row, and would change its amount."""

@@ -2,9 +2,11 @@
 
 from datetime import date
 from decimal import Decimal
+from enum import StrEnum
 
 from pydantic import BaseModel, Field
 
+from advisor_core.messages import Wording
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.records import Account, Position, Trade, Transaction
 
@@ -26,6 +28,17 @@ class TableView(BaseModel):
     rows: list[list[str]]
 
 
+class NothingToImport(StrEnum):
+    """Reasons for setting a row aside that show that it was understood. words.toml names its groups by them."""
+
+    PENDING = "pending"
+    DECLINED = "declined"
+    REVERSED = "reversed"
+    SOLD_OUT = "sold out"
+    OPTION = "an option"
+    BOND = "a single bond"
+
+
 class SetAside(BaseModel):
     """A row that was not imported."""
 
@@ -38,7 +51,7 @@ class Preview(BaseModel):
     """What a file holds. Unless `refused` says why not, committing it with the same options does what this says."""
 
     file: str
-    refused: str | None = None
+    refused: Wording | None = None
     option: str | None = Field(None, description="The option that would settle the refusal.")
     tables: list[TableView] = []
     accounts: list[Account] = []
@@ -47,7 +60,7 @@ class Preview(BaseModel):
     duplicates: int = Field(0, description="Those that were known already.")
     set_aside: list[SetAside] = []
     text_lines: list[str] = Field([], description="Where titles, footers and other lines with no record were.")
-    notes: list[str] = Field([], description="What was inferred or assumed, and what to check.")
+    notes: list[Wording] = Field([], description="What was inferred or assumed, and what to check.")
 
 
 class Imported(Preview):

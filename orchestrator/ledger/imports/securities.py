@@ -6,6 +6,7 @@ from functools import cached_property
 
 from advisor_core.market import tickers
 from orchestrator.ledger.imports import numbers, vocabulary
+from orchestrator.ledger.imports.results import NothingToImport
 
 ISIN = re.compile(r"[A-Z]{2}[A-Z\d]{9}\d")
 CUSIP = re.compile(r"\d{3}[A-Z\d]{5}\d")
@@ -70,17 +71,17 @@ class Security:
         """What it is, if it is something that we cannot value."""
         stated = vocabulary.phrases("unvalued").first(self.asset_type)
         if _OPTION_SYMBOL.fullmatch(self.code) or _OPTION_NAME.search(self.name):
-            return "an option"
+            return NothingToImport.OPTION
         if len(pair := self.code.split(".")) == 2 and all(
             len(code) == 3 and numbers.currency_of(code) for code in pair
         ):
             return "a currency trade"
-        if stated and stated != "a single bond":
+        if stated and stated != NothingToImport.BOND:
             return stated
         has_ticker = self.ticker and not ISIN.fullmatch(self.ticker)
         # A fund of bonds has a ticker, and is valued like any other.
         if not has_ticker and (stated or _BOND_NAME.search(f"{self.symbol} {self.name}")):
-            return "a single bond"
+            return NothingToImport.BOND
         return None
 
     @cached_property

@@ -7,10 +7,11 @@ from datetime import date
 from decimal import Decimal
 from itertools import pairwise
 
+from advisor_core.messages import Message
 from orchestrator.ledger import categories
 from orchestrator.ledger.imports import vocabulary
 from orchestrator.ledger.imports.grid import Row
-from orchestrator.ledger.imports.options import Refused, Role
+from orchestrator.ledger.imports.options import Refused, Role, changes_that, run_again
 from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.tables import Table
 
@@ -18,7 +19,6 @@ VOTERS = 1000
 """Rows whose wording is weighed."""
 LOPSIDED = 3
 """With this many positive rows for each negative one, a file is as likely a card's as a bank's."""
-_ASK = "Run again with --spending positive or --spending negative, to give the sign of money that went out."
 
 
 @dataclass(slots=True)
@@ -145,6 +145,11 @@ def _is_payment(entry: Entry) -> bool:
     return "funding" in categories.keywords("flows").all(entry.description)
 
 
+def _unsettled(why: str) -> Refused:
+    fix = run_again("spending", "positive", "negative")
+    return Refused(Message("{why}\n{fix}, to give the sign of money that went out.", why=why, fix=fix), "spending")
+
+
 def _convention(reading: Reading, table: Table, entries: list[Entry]) -> int:
     """1 if spending is written as negative, and -1 if as positive."""
     voters = entries[:VOTERS]
@@ -156,13 +161,11 @@ def _convention(reading: Reading, table: Table, entries: list[Entry]) -> int:
     if len(negatives) > positives:
         flip = payments >= len(negatives) / 2 and disagree > agree
     elif not agree and not disagree and 0 < len(negatives) < positives and all(map(_is_payment, negatives)):
-        raise Refused(f"the only negative amounts are payments, as on a card's statement.\n{_ASK}", "spending")
+        raise _unsettled("the only negative amounts are payments, as on a card's statement.")
     elif follows_balance(entries) and not payments:
         flip = False
     elif not negatives and agree and disagree:
-        raise Refused(
-            f"every amount is positive, yet some rows look like income and some like spending.\n{_ASK}", "spending"
-        )
+        raise _unsettled("every amount is positive, yet some rows look like income and some like spending.")
     elif (payments and disagree >= agree) or (disagree > 2 * agree and (disagree > 1 or not negatives)):
         flip = True
     elif agree > disagree:
@@ -170,10 +173,10 @@ def _convention(reading: Reading, table: Table, entries: list[Entry]) -> int:
     elif follows_balance(entries, -1) or any(map(vocabulary.phrases("card_columns").first, table.header)):
         flip = True
     elif positives >= LOPSIDED * len(negatives):
-        raise Refused(f"most amounts are positive, and nothing tells whether they are spending.\n{_ASK}", "spending")
+        raise _unsettled("most amounts are positive, and nothing tells whether they are spending.")
     else:
         flip = False
-        reading.note("Negative amounts were read as spending. --spending positive changes that.")
+        reading.note("Negative amounts were read as spending.", changes_that("spending", "positive"))
     if flip:
-        reading.note("Positive amounts were read as spending, as cards write it. --spending negative changes that.")
+        reading.note("Positive amounts were read as spending, as cards write it.", changes_that("spending", "negative"))
     return -1 if flip else 1

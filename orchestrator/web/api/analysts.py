@@ -14,6 +14,7 @@ from advisor_core.market.source_state import SourceState, states
 from advisor_core.market.tickers import Ticker
 from orchestrator.analysts import client
 from orchestrator.analysts.settings import AnalystSettings
+from orchestrator.web.views import on_page
 
 router = APIRouter(tags=["analysts"])
 
@@ -53,7 +54,7 @@ async def list_analysts() -> list[Analyst]:
 @router.get("/sources")
 async def list_sources() -> list[SourceState]:
     """Each data source, as the last request of any analyst on this database found it. None is asked now."""
-    return await states()
+    return on_page(await states())
 
 
 @router.get("/securities")
@@ -68,7 +69,8 @@ async def search_securities(query: Annotated[str, Query(min_length=1, max_length
 @router.get("/securities/{ticker}/prices")
 async def get_prices(ticker: Ticker) -> PriceHistory:
     """Five years of daily closes."""
-    return await client.ask("data_analyst", "get_stock_price", {"ticker": ticker, "period": "5y"}, PriceHistory)
+    arguments = {"ticker": ticker, "period": "5y"}
+    return on_page(await client.ask("data_analyst", "get_stock_price", arguments, PriceHistory))
 
 
 async def _inspect(name: str) -> Analyst:
@@ -76,7 +78,7 @@ async def _inspect(name: str) -> Analyst:
     try:
         card = Card.model_validate(await client.card(name))
     except AdvisorError as error:
-        problem = str(error)
+        problem = on_page(error.message)
     except ValidationError:
         problem = f"What answers at {name.upper()}_URL has no agent card. Check that address."
     embedded = AnalystSettings.current().url_of(name) is None

@@ -11,7 +11,7 @@ from orchestrator.tracking import record, watchlist
 from orchestrator.tracking.watchlist import Check, Watched
 from orchestrator.web.api.context import Server
 from orchestrator.web.api.session import get_profile
-from orchestrator.web.views import AnswerView
+from orchestrator.web.views import AnswerView, on_page
 
 router = APIRouter(tags=["tracking"])
 
@@ -26,14 +26,14 @@ class WatchedView(Watched):
 @router.get("/watchlist")
 async def list_watched() -> list[WatchedView]:
     """Each security as the last check saw it."""
-    entries = await watchlist.watched()
+    entries = on_page(await watchlist.watched())
     return [WatchedView(**dict(entry), shown=_shown(entry), flag=flag_of(entry.cautions)) for entry in entries]
 
 
 @router.post("/watchlist/check")
 async def check_watchlist(server: Server) -> Check:
     """Look at every security again, and say what has changed since the last check."""
-    return await watchlist.check(server.runtime)
+    return on_page(await watchlist.check(server.runtime))
 
 
 @router.put("/watchlist/{ticker}", status_code=204)

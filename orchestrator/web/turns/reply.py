@@ -16,7 +16,7 @@ from orchestrator.conversation.updates import Failed, Notice, Progress, Question
 from orchestrator.storage.saving import NotSaved
 from orchestrator.tools.registry import TOOLS
 from orchestrator.web import prose
-from orchestrator.web.views import AnswerView
+from orchestrator.web.views import AnswerView, on_page
 
 CARD_FACTS = ("price", "fair_value", "target_price")
 
@@ -54,7 +54,8 @@ class ReportCard(BaseModel):
     def of(cls, report: Report, version: int | None, not_saved: NotSaved | None = None) -> Self:
         """A report's card."""
         return cls(
-            **report.model_dump(include={"ticker", "name", "as_of", "rating", "confidence", "cautions"}),
+            **report.model_dump(include={"ticker", "name", "as_of", "rating", "confidence"}),
+            cautions=on_page(report.cautions, report.lang),
             partial=bool(report.briefs.failures),
             flag=flag_of(report.cautions),
             shown={name: show(report.facts[name], report.lang) for name in CARD_FACTS if name in report.facts},
@@ -92,7 +93,7 @@ class TurnView(BaseModel):
         """Take in the next update."""
         match update:
             case Progress():
-                self.progress[update.analyst] = update
+                self.progress[update.analyst] = on_page(update)
             case updates.Sentence():
                 self._say(update)
             case updates.Rated():
@@ -101,8 +102,10 @@ class TurnView(BaseModel):
                 self._settle(ReportCard.of(update.report, update.version, update.not_saved))
             case updates.Answered() if update.tool not in TOOLS or TOOLS[update.tool].shown:
                 self.blocks.append(ToolResult(view=AnswerView.of(update.answer)))
-            case Question() | Notice() | Failed():
+            case Question() | Notice():  # the turn has worded them, in its own language
                 self.blocks.append(update)
+            case Failed():
+                self.blocks.append(on_page(update))
 
     def end(self, state: State) -> None:
         """Mark it as over."""

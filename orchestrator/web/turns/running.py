@@ -93,7 +93,7 @@ class Turns:
 
     async def _answer(self, live: _Live, request: Request) -> None:
         seconds = ServerSettings.current().task_timeout
-        run = self._runtime.run(request, live.turn.conversation, live.turn.trace)
+        run = self._runtime.run(request, live.turn.conversation, live.turn.trace, screen="page")
         try:
             async with asyncio.timeout(seconds), aclosing(run):
                 async for update in run:
