@@ -1,6 +1,7 @@
 """What every skill and tool returns: facts for programs, and the same as text for people and models."""
 
 from collections.abc import Iterable
+from operator import not_
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, computed_field, model_validator
@@ -19,6 +20,7 @@ class Table(BaseModel):
     title: Wording
     columns: list[Wording]
     rows: list[list[Wording]]
+    shares: bool = Field(False, exclude_if=not_, description="Whether the last column is each row's share of a whole.")
 
 
 class Answer(BaseModel):

@@ -67,10 +67,10 @@ class Sheet(FactSheet):
         """A table cell that shows the fact, or a dash where there is none."""
         return fact_id if fact_id in self else BLANK
 
-    def table(self, title: str, columns: Iterable[str], rows: list[list[str]]) -> None:
+    def table(self, title: str, columns: Iterable[str], rows: list[list[str]], *, shares: bool = False) -> None:
         """Add a table, unless it is empty."""
         if rows:
-            self.tables.append(Table(title=title, columns=list(columns), rows=rows))
+            self.tables.append(Table(title=title, columns=list(columns), rows=rows, shares=shares))
 
     def say(self, template: str, /, **values: object) -> Message:
         """A sentence in which each `{name}` with no value is the fact of that id, so every figure in it is one."""

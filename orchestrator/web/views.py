@@ -21,6 +21,9 @@ from orchestrator.web.prose import Element
 
 T = TypeVar("T")
 
+MOST_HEADLINES = 4
+"""As many tiles as fit in a row."""
+
 
 def on_page(value: T, lang: str = "en") -> T:
     """With every message in it worded for the page. All that the API sends to be shown passes through this."""
@@ -45,6 +48,7 @@ class AnswerView(BaseModel):
     answer: AnyAnswer
     shown: dict[str, str] = Field(description="Each fact with its unit, by id.")
     listed: list[str] = Field(description="The facts to list one by one.")
+    headlines: list[str] = Field([], description="The facts to show large.")
     parts: list["AnswerView"] = Field(description="The answers that a workflow is made of.")
     more: list[Element | str] = Field(description="What the answer adds that the page has no drawing for.")
 
@@ -57,6 +61,7 @@ class AnswerView(BaseModel):
             answer=AnyAnswer.model_validate(answer.model_dump(mode="json", exclude={"parts"})),
             shown=_shown(answer.facts),
             listed=answer.listed_facts(),
+            headlines=(getattr(answer, "headlines", None) or answer.listed_facts())[:MOST_HEADLINES],
             parts=list(map(cls.of, answer.parts)) if isinstance(answer, Dossier) else [],
             more=[] if drawn_whole else prose.parse("\n\n".join(answer.sections(voice("en", "page")))),
         )

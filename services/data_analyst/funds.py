@@ -21,7 +21,7 @@ def record_fund(
         for n, (name, weight) in enumerate(sorted(named.items(), key=lambda pair: -pair[1]), 1):
             sheet.record(f"{prefix}{n}_weight", weight, FRACTION, day, source, f"{name}: Weight")
             rows.append([name, f"{prefix}{n}_weight"])
-        return Table(title=title, columns=[column, "Weight"], rows=rows)
+        return Table(title=title, columns=[column, "Weight"], rows=rows, shares=True)
 
     sectors = {
         name.replace("realestate", "real estate").replace("_", " ").title(): w for name, w in fund.sectors.items()

@@ -54,7 +54,7 @@ async def analyze_budget(
             sheet.work(share, f"spending_{category} / monthly_spending", FRACTION, f"Share of spending on {category}")
             kind = "Need" if category in ESSENTIAL else "Unknown" if category is Category.OTHER else "Want"
             rows.append([category.capitalize(), kind, f"spending_{category}", sheet.cell(share)])
-    sheet.table("Spending by category", ["Category", "Kind", "A month", "Share"], rows)
+    sheet.table("Spending by category", ["Category", "Kind", "A month", "Share"], rows, shares=True)
     add_up(sheet, "monthly_needs", [f"spending_{c}" for c in categories if c in ESSENTIAL], "Monthly needs")
     sheet.work("monthly_wants", "monthly_spending - monthly_needs", MONEY, "Monthly wants and other spending")
     _against_income(sheet)

@@ -149,7 +149,9 @@ def _slices(sheet: Worksheet, portfolio: Portfolio, kind: str, title: str, value
             ]
             for part in slices
         ]
-    sheet.table(f"Largest {title.lower()}, through funds" if through else title, ["Name", "Weight"], rows[:5])
+    sheet.table(
+        f"Largest {title.lower()}, through funds" if through else title, ["Name", "Weight"], rows[:5], shares=True
+    )
     return slices
 
 

@@ -26,27 +26,6 @@ export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** A message that was worded for a terminal: its commands become pages, and its advice on flags goes.
- * @param {string} text */
-export function withoutCommands(text) {
-  return text
-    .split(/(?<=\.)\s+/)
-    .filter((sentence) => !/(^|[\s`])--[a-z]/.test(sentence))
-    .join(" ")
-    .replace(
-      /(with )?`advisor (budget|portfolio) [^`]*`/g,
-      (_, on, page) => `${on ? "on " : ""}the ${words(page)} page`,
-    )
-    .replace(/(^|\. )the (?=\w+ page)/g, "$1The ");
-}
-
-/** The same, with the arguments that it names, such as `annual_income`, in plain words. @param {string} text */
-export function plainly(text) {
-  return (withoutCommands(text) || text).replace(/(?<![\w`./-])[a-z]+(?:_[a-z0-9]+)+(?![\w`/]|\.\w)/g, (name) =>
-    name.replaceAll("_", " "),
-  );
-}
-
 /** A number with the noise of binary arithmetic taken off: 0.07 * 100 is 7. @param {number} value */
 export function tidy(value) {
   return Number(value.toPrecision(12));

@@ -1,7 +1,7 @@
 // What a file was understood to hold, and the controls that correct it.
 
 import { h } from "../dom.js";
-import { counted, day, withoutCommands, words } from "../format.js";
+import { counted, day, words } from "../format.js";
 import { labelled, select } from "../ui/fields.js";
 import { bullets, fold, table } from "../ui/layout.js";
 import { callout } from "../ui/states.js";
@@ -25,26 +25,21 @@ const NUMBERS = ["quantity", "price", "cost", "amount"];
 
 /** @param {Api["Preview"]} found */
 export function outcomeOf({ refused, option, added, duplicates, accounts, notes, sample, set_aside }) {
-  if (refused)
-    return callout(
-      "bad",
-      h("p", {}, withoutCommands(refused) || refused),
-      option && h("p", {}, "You can settle this below."),
-    );
+  if (refused) return callout("bad", h("p", {}, refused), option && h("p", {}, "You can settle this below."));
   const counts = [
     counted(added, "new record"),
     duplicates > 0 && `${duplicates} already known`,
     set_aside.length > 0 && `${counted(set_aside.length, "row")} set aside`,
   ];
   const into = accounts.map((account) => `${account.name} (${account.type}, ${account.currency})`).join(", ");
-  const aside = set_aside.map(({ where, reason, text }) => [words(where), withoutCommands(reason) || reason, text]);
+  const aside = set_aside.map(({ where, reason, text }) => [words(where), reason, text]);
   return [
     callout(
       added > 0 ? "good" : "info",
       h("strong", {}, counts.filter(Boolean).join(", ")),
       into && h("p", {}, `For ${into}.`),
     ),
-    bullets(notes.map(withoutCommands).filter(Boolean)),
+    bullets(notes),
     sample.length > 0 && [h("h3", {}, "The first records, as understood"), records(sample.slice(0, SAMPLE_ROWS))],
     aside.length > 0 && fold("Rows set aside", table("Rows set aside", ["Where", "Why", "Text"], aside)),
   ];

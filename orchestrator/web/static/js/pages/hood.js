@@ -2,7 +2,7 @@
 
 import { api } from "../api.js";
 import { button, fill, h } from "../dom.js";
-import { counted, duration, moment, plainly, words } from "../format.js";
+import { counted, duration, moment, words } from "../format.js";
 import { to } from "../routing.js";
 import { labelled, select } from "../ui/fields.js";
 import { bullets, card, fold, heading, pairs, table } from "../ui/layout.js";
@@ -71,7 +71,7 @@ function sourceCard({ name, cause, reason, answered_at, failed_at, paused_until 
     "section",
     "card stack",
     h("div", "row spread", h("h2", {}, name), h("span", `badge ${tone}`, state)),
-    reason && h("p", "muted", plainly(reason)),
+    reason && h("p", "muted", reason),
     pairs(Object.entries(times).flatMap(([label, at]) => (at ? [[label, moment(at)]] : []))) ||
       h("p", "muted", "No analyst that shares this server's database has asked it."),
   );
@@ -116,7 +116,7 @@ function traceOf(turn) {
   ]);
   const calls = usage.model_calls + usage.check_retries;
   return [
-    turn.blocks.map((block) => block.kind === "failed" && callout("bad", plainly(block.message))),
+    turn.blocks.map((block) => block.kind === "failed" && callout("bad", block.message)),
     pairs(
       [
         ["Time", duration(whole)],

@@ -6,11 +6,10 @@ import { to } from "../routing.js";
 import { answerView } from "../ui/answer.js";
 import { fieldsOf, valuesOf } from "../ui/fields.js";
 import { Figures } from "../ui/figures.js";
-import { headlineOf } from "../ui/headlines.js";
 import { fold, heading, tabs, workbench } from "../ui/layout.js";
 import { slider } from "../ui/slider.js";
 import { afterPause, slot } from "../ui/states.js";
-import { fieldGrid, form, runTool, toolNamed } from "../ui/tool-form.js";
+import { fieldGrid, form, toolNamed } from "../ui/tool-form.js";
 
 /**
  * `start` is the value to begin with. Where it is undefined, the tool finds one in what is saved.
@@ -128,12 +127,12 @@ export async function planPage({ parts, query, signal }) {
 
   function show() {
     return result.show(
-      () => runTool(goal.tool, { ...values, ...valuesOf(others) }),
+      () => api.run(goal.tool, { ...values, ...valuesOf(others) }),
       (view) => {
         for (const { argument, set } of sliders)
           if (values[argument] === undefined) set(view.answer.facts[argument]?.value ?? 0);
         const figures = new Figures(view.answer.facts, view.shown);
-        const [first] = headlineOf(figures, view.listed);
+        const [first] = view.headlines;
         fill(readout, first && [h("span", {}, figures.label(first)), h("b", {}, view.shown[first])]);
         return answerView(view);
       },

@@ -9,7 +9,7 @@ import { answerView } from "../ui/answer.js";
 import { choices, workbench } from "../ui/layout.js";
 import { slider } from "../ui/slider.js";
 import { afterPause, loading, slot } from "../ui/states.js";
-import { runTool, toolResult } from "../ui/tool-form.js";
+import { toolResult } from "../ui/tool-form.js";
 
 /** @type {[string, string][]} */
 const PERIODS = [
@@ -38,7 +38,7 @@ export function portfolioPage({ parts }) {
 function performance() {
   const result = slot();
   const show = (/** @type {string} */ period) =>
-    result.show(() => runTool("analyze_portfolio_performance", { period }), answerView);
+    result.show(() => api.run("analyze_portfolio_performance", { period }), answerView);
   void show("1y");
   return [h("div", "row no-print", choices("Period", PERIODS, "1y", show)), result.element];
 }
@@ -46,7 +46,7 @@ function performance() {
 function stress() {
   const result = slot();
   const shocks = { stock_shock: -0.3, bond_shock: 0 };
-  const show = () => result.show(() => runTool("stress_test_portfolio", shocks), answerView);
+  const show = () => result.show(() => api.run("stress_test_portfolio", shocks), answerView);
   const showSoon = afterPause(show);
   /** @param {keyof typeof shocks} name @param {string} label */
   const shock = (name, label) =>
@@ -70,7 +70,7 @@ function trades({ risk }) {
   const show = () => {
     const { stocks, ...rest } = wanted;
     return result.show(
-      () => runTool("rebalance_portfolio", { target_allocation: { stocks, bonds: tidy(1 - stocks) }, ...rest }),
+      () => api.run("rebalance_portfolio", { target_allocation: { stocks, bonds: tidy(1 - stocks) }, ...rest }),
       answerView,
     );
   };

@@ -4,7 +4,8 @@ import { api } from "../api.js";
 import { button, h } from "../dom.js";
 import { counted, day } from "../format.js";
 import { go, to } from "../routing.js";
-import { confirmed, heading, ratingBadge, table } from "../ui/layout.js";
+import { flaggedRating } from "../ui/cautions.js";
+import { confirmed, heading, table } from "../ui/layout.js";
 import { action, empty } from "../ui/states.js";
 
 export async function reportsPage() {
@@ -23,7 +24,7 @@ export async function reportsPage() {
   compare.disabled = true;
   const trouble = h("div");
 
-  const rows = covered.map(({ newest: { ticker, name, rating, shown, as_of }, versions }) => {
+  const rows = covered.map(({ newest: { ticker, name, rating, flag, shown, as_of }, versions }) => {
     const onchange = () => {
       if (!picked.delete(ticker)) picked.add(ticker);
       compare.disabled = picked.size < 2;
@@ -44,7 +45,7 @@ export async function reportsPage() {
       go();
     });
     const deleting = button(["Delete", h("span", "unseen", ` the report on ${ticker}`)], remove, "small");
-    return [h("div", "row tight", box, link), ratingBadge(rating), ...figures, when, deleting];
+    return [h("div", "row tight", box, link), flaggedRating(rating, flag), ...figures, when, deleting];
   });
   const named = ["Security", "Rating", "Price", "Fair value", "12-month target", "As of"];
   const columns = [...named, h("span", "unseen", "Delete")];

@@ -61,7 +61,7 @@ export function valueByMethod(report, figures) {
 /** @param {Api["Report"]} report @param {Figures} figures */
 export function sensitivity({ sensitivity: given, facts }, figures) {
   if (!given) return undefined;
-  const [down, across] = given.columns[0].toLowerCase().split(" / ");
+  const [down, across] = [given.rows[1][0], given.columns[2]].map((id) => figures.label(id).toLowerCase());
   const grid = factTable({ ...given, columns: ["", ...given.columns.slice(1)] }, figures);
   const ids = given.rows.flatMap((row) => row.slice(1));
   grid.querySelectorAll("tbody td").forEach((cell, index) => {

@@ -1,11 +1,9 @@
 // Any tool's answer: what it found first, then its charts and tables, then what it lacks and what it assumed.
 
 import { h } from "../dom.js";
-import { plainly } from "../format.js";
 import { cautionsOf, faultsAmong } from "./cautions.js";
 import { bars } from "./chart.js";
 import { Figures } from "./figures.js";
-import { headlineOf, toneOf } from "./headlines.js";
 import { bullets, card, fold, table } from "./layout.js";
 import { storyList } from "./news.js";
 import { prose } from "./prose.js";
@@ -13,10 +11,9 @@ import { seriesOf } from "./series.js";
 import { callout } from "./states.js";
 
 const FEW = 2; // so few figures need no card of their own
-const NARROW_COLUMNS = 4;
 
 /** @param {Api["AnswerView"]} view @returns {HTMLElement} */
-export function answerView({ answer, shown, listed, parts, more }) {
+export function answerView({ answer, shown, listed, headlines, parts, more }) {
   if (parts.length > 0) {
     return h(
       "div",
@@ -27,26 +24,26 @@ export function answerView({ answer, shown, listed, parts, more }) {
     );
   }
   const figures = new Figures(answer.facts, shown);
-  const { stories = [], assumptions = [] } = /** @type {Partial<Api["NewsBrief"] & Api["tools.Projection"]>} */ (
-    answer
-  );
-  const { Verdict: verdict, ...details } = answer.details;
+  const {
+    stories = [],
+    assumptions = [],
+    verdict,
+    tone,
+  } = /** @type {Partial<Api["NewsBrief"] & Api["tools.Projection"]>} */ (answer);
+  const details = Object.entries(answer.details).filter(([, value]) => value !== verdict);
   const faults = faultsAmong(answer.caveats);
   const untold = (/** @type {string[]} */ all) => all.filter((text) => !faults.some((fault) => fault.text === text));
-  const tiles = headlineOf(figures, listed);
-  const others = listed.filter((id) => !tiles.includes(id));
+  const others = listed.filter((id) => !headlines.includes(id));
   const few = others.length > FEW ? [] : others.map((id) => [figures.label(id), figures.figure(id)]);
-  const particulars = [...Object.entries(details), ...few].map(([name, value]) =>
-    h("li", {}, h("span", "muted", name, ": "), value),
-  );
+  const particulars = [...details, ...few].map(([name, value]) => h("li", {}, h("span", "muted", name, ": "), value));
   const summary = h(
     "section",
     "card stack",
-    h("div", "row spread", h("h2", {}, answer.title), verdict && h("span", `badge ${toneOf(verdict)}`, verdict)),
+    h("div", "row spread", h("h2", {}, answer.title), verdict && h("span", `badge ${tone ?? "accent"}`, verdict)),
     cautionsOf(faults),
-    figures.list(tiles, "tiles"),
+    figures.list(headlines, "tiles"),
     seriesOf(answer, figures),
-    bullets(untold(answer.notes).map((note) => figures.inText(plainly(note)))),
+    bullets(untold(answer.notes).map((note) => figures.inText(note))),
     particulars.length > 0 && h("ul", "particulars", particulars),
     prose(more) || (stories.length > 0 && storyList(stories)),
   );
@@ -64,7 +61,7 @@ export function answerView({ answer, shown, listed, parts, more }) {
 
 /** @param {string[]} gaps */
 export function gapsOf(gaps) {
-  return gaps.length > 0 && callout("info", h("strong", {}, "What is missing"), bullets(gaps.map(plainly)));
+  return gaps.length > 0 && callout("info", h("strong", {}, "What is missing"), bullets(gaps));
 }
 
 /** A table whose cells may be the ids of facts. @param {Api["Table"]} given @param {Figures} figures */
@@ -82,23 +79,17 @@ export function factTable({ title, columns, rows }, figures) {
 
 /** @param {Api["Table"]} given @param {Figures} figures */
 function tableCard(given, figures) {
-  const drawn = card(given.title, isBreakdown(given, figures) ? breakdown(given, figures) : factTable(given, figures));
+  const drawn = card(given.title, given.shares ? breakdown(given, figures) : factTable(given, figures));
   drawn.style.setProperty("--columns", String(given.columns.length));
   return drawn;
 }
 
-/** Whether it gives each part's share of a whole, which bars show better. @param {Api["Table"]} given @param {Figures} figures */
-function isBreakdown({ columns, rows }, figures) {
-  const shares = ["Weight", "Share"].includes(columns[columns.length - 1]) && columns.length <= NARROW_COLUMNS;
-  return shares && rows.every((row) => figures.has(row[row.length - 1]));
-}
-
-/** @param {Api["Table"]} given @param {Figures} figures */
+/** Each part's share of a whole. @param {Api["Table"]} given @param {Figures} figures */
 function breakdown({ rows }, figures) {
   return bars(
     rows.map(([name, ...cells]) => ({
       name: [name, cells.filter((cell) => !figures.has(cell)).map((cell) => h("span", "fine", ` · ${cell}`))],
-      value: figures.facts[cells[cells.length - 1]].value,
+      value: figures.facts[cells[cells.length - 1]]?.value ?? 0,
       shown: cells.filter((cell) => figures.has(cell)).map((id) => figures.figure(id)),
     })),
     { whole: 1 },

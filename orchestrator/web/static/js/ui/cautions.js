@@ -1,7 +1,7 @@
 // What was wrong with the data, drawn beside whatever rests on it. The server gives each sentence its cause.
 
 import { h } from "../dom.js";
-import { plainly, words } from "../format.js";
+import { words } from "../format.js";
 import { bullets, ratingBadge } from "./layout.js";
 import { callout } from "./states.js";
 
@@ -12,7 +12,7 @@ export function faultsAmong(caveats) {
 
 /** @param {Api["Caveat"][]} cautions @param {string} [about] Whose they are, where several are shown together. */
 export function cautionsOf(cautions, about) {
-  const sentences = cautions.map(({ text }) => plainly(text));
+  const sentences = cautions.map(({ text }) => text);
   const said = sentences.length > 1 ? bullets(sentences) : h("p", {}, sentences);
   return sentences.length > 0 && callout("warn", about && h("strong", {}, about), said);
 }

@@ -1,20 +1,19 @@
 // Form fields, made from the JSON Schema of a tool's arguments.
 
 import { button, h, newId } from "../dom.js";
-import { plainly, tidy, words } from "../format.js";
+import { tidy, words } from "../format.js";
 
 /**
- * @typedef {object} Schema
+ * @typedef {object} Standard
  * @property {string} [type] @property {string} [format] @property {string} [title] @property {string} [description]
  * @property {unknown} [default] @property {string[]} [enum] @property {number} [minimum] @property {number} [maximum]
  * @property {Schema[]} [anyOf] @property {string} [$ref] @property {Record<string, Schema>} [$defs]
  * @property {Record<string, Schema>} [properties] @property {string[]} [required] @property {Schema} [items]
  * @property {Schema | boolean} [additionalProperties] @property {Schema} [propertyNames]
  */
+/** @typedef {Standard & { "x-unit"?: string, "x-saved"?: boolean, "x-hint"?: string }} Schema `x-hint` is help for a form. */
 /** @typedef {{ element: HTMLElement, read: () => unknown }} Field `read` gives undefined for one that was left blank. */
 /** @typedef {Record<string, Schema>} Definitions */
-
-const FROM_PROFILE = "Left out, it comes from the saved profile.";
 
 /** A schema with its reference followed, and "or null" taken off. @param {Schema} schema @param {Definitions} defs @returns {Schema} */
 function resolved({ $ref, anyOf, ...rest }, defs) {
@@ -53,8 +52,8 @@ function field(name, given, defs, required) {
   const schema = resolved(given, defs);
   const isOwnTitle = schema.title && schema.title.toLowerCase() !== name.replaceAll("_", " ");
   const label = isOwnTitle ? String(schema.title) : words(name);
-  const isRate = /\bfractions?\b/i.test(schema.description ?? "");
-  const hint = hintOf(schema.description ?? "", label);
+  // A rate is described for programs, which give a fraction where the form takes a percentage.
+  const hint = schema["x-hint"] ?? (schema["x-unit"] === "fraction" ? "" : (schema.description ?? ""));
   const items = schema.items && resolved(schema.items, defs);
   if (items?.properties)
     return rows(
@@ -63,7 +62,7 @@ function field(name, given, defs, required) {
       () => fieldsOf(items, defs),
       (entries) => entries,
     );
-  if (typeof schema.additionalProperties === "object") return mapping(label, hint, schema, defs, isRate);
+  if (typeof schema.additionalProperties === "object") return mapping(label, hint, schema, defs);
   if (schema.type === "boolean") {
     const box = h("input", { type: "checkbox", checked: schema.default === true });
     return {
@@ -80,7 +79,7 @@ function field(name, given, defs, required) {
     menu.required = required;
     return { element: labelled(label, menu, hint), read: () => menu.value || undefined };
   }
-  if (schema.type === "number" || schema.type === "integer") return number(label, hint, schema, required, isRate);
+  if (schema.type === "number" || schema.type === "integer") return number(label, hint, schema, required);
   const input = h("input", { type: schema.format === "date" ? "date" : "text", required, autocomplete: "off" });
   if (typeof schema.default === "string") input.placeholder = schema.default;
   const listHint = items && `${hint} Separate several with commas. ${items.enum?.join(", ") ?? ""}`.trim();
@@ -89,19 +88,10 @@ function field(name, given, defs, required) {
   return { element: labelled(label, input, listHint ?? hint), read };
 }
 
-/** A description with what the label says, and what only a program needs, left out. @param {string} text @param {string} label */
-function hintOf(text, label) {
-  const hint = text
-    .replace(/,? as a fraction( \([^)]*\))?/, "")
-    .replace("Fractions that add up to 1", "Percentages that add up to 100")
-    .replace(FROM_PROFILE, "")
-    .replaceAll("Left out,", "Left blank,");
-  return plainly(hint.startsWith(`${label}.`) ? hint.slice(label.length + 1) : hint).trim();
-}
-
 /** A rate is typed as a percentage. @param {string} label @param {string} hint @param {Schema} schema
- * @param {boolean} required @param {boolean} isRate @returns {Field} */
-function number(label, hint, schema, required, isRate) {
+ * @param {boolean} required @returns {Field} */
+function number(label, hint, schema, required) {
+  const isRate = schema["x-unit"] === "fraction";
   const scale = isRate ? 100 : 1;
   const scaled = (/** @type {unknown} */ value) => (typeof value === "number" ? tidy(value * scale) : undefined);
   const limits = {
@@ -109,16 +99,16 @@ function number(label, hint, schema, required, isRate) {
     max: scaled(schema.maximum),
     step: schema.type === "integer" ? 1 : "any",
   };
-  const placeholder = schema.description?.includes(FROM_PROFILE) ? "Yours, if saved" : scaled(schema.default);
+  const placeholder = schema["x-saved"] ? "Yours, if saved" : scaled(schema.default);
   const input = h("input", { type: "number", required, placeholder, ...limits });
   const read = () => (input.value === "" ? undefined : tidy(input.valueAsNumber / scale));
   return { element: labelled(isRate ? `${label} (%)` : label, input, hint), read };
 }
 
-/** Names with a value each. @param {string} label @param {string} hint @param {Schema} schema @param {Definitions} defs @param {boolean} isRate */
-function mapping(label, hint, schema, defs, isRate) {
+/** Names with a value each. @param {string} label @param {string} hint @param {Schema} schema @param {Definitions} defs */
+function mapping(label, hint, schema, defs) {
   const value = resolved(/** @type {Schema} */ (schema.additionalProperties), defs);
-  const own = value.properties ?? { value: { ...value, description: isRate ? "as a fraction" : "" } };
+  const own = value.properties ?? { value: { ...value, description: "" } };
   const properties = { name: { type: "string", ...schema.propertyNames, description: "" }, ...own };
   return rows(
     label,

@@ -2,7 +2,6 @@
 
 import { ApiError, api } from "../api.js";
 import { h } from "../dom.js";
-import { plainly } from "../format.js";
 import { answerView } from "./answer.js";
 import { fieldsOf, valuesOf } from "./fields.js";
 import { fold } from "./layout.js";
@@ -15,21 +14,6 @@ export async function toolNamed(name) {
   const tool = (await api.tools()).find((each) => each.name === name);
   if (!tool) throw new ApiError(400, "There is no such tool. Choose one from the Tools page.");
   return tool;
-}
-
-/** Run a tool. An error names arguments as a form does. @param {string} name @param {Record<string, unknown>} [args] */
-export function runTool(name, args) {
-  return api.run(name, args).catch((/** @type {ApiError} */ error) => {
-    throw new ApiError(error.status, plainly(forAForm(error.message)));
-  });
-}
-
-/** An error about arguments, without what only a program's caller needs. @param {string} message */
-function forAForm(message) {
-  return message
-    .replace(/^Wrong arguments for \w+ \((.*)\)\. It takes [\w, ]+\.$/s, "Check $1.")
-    .replace(/^\w+ needs (\w+)\. (.*) Give it as an argument.*$/s, "Fill in $1. $2")
-    .replace(/, such as \{.*\}/, "");
 }
 
 /** A form that opens the fold around a field that is wrong, so that the browser can point at it.
@@ -63,7 +47,7 @@ export function toolForm(tool) {
   const result = slot();
   const [first, rest] = [fields.slice(0, FIRST_FIELDS), fields.slice(FIRST_FIELDS)];
   const run = async () => {
-    await result.show(() => runTool(tool.name, valuesOf(fields)), answerView);
+    await result.show(() => api.run(tool.name, valuesOf(fields)), answerView);
     result.element.scrollIntoView({ block: "nearest" });
   };
   if (fields.length === 0) {
@@ -77,5 +61,5 @@ export function toolForm(tool) {
 
 /** A tool's answer with no arguments. @param {string} name */
 export function toolResult(name) {
-  return loading(() => runTool(name), answerView);
+  return loading(() => api.run(name), answerView);
 }

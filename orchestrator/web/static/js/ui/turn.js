@@ -1,7 +1,7 @@
 // One turn of a conversation, which is brought up to date as the answer streams in.
 
 import { fill, h } from "../dom.js";
-import { counted, day, duration, plainly, words } from "../format.js";
+import { counted, day, duration, words } from "../format.js";
 import { to } from "../routing.js";
 import { answerView } from "./answer.js";
 import { cautionsOf, flaggedRating } from "./cautions.js";
@@ -73,7 +73,7 @@ function blockView(block) {
     case "notice":
       return callout("warn", block.text);
     case "failed":
-      return callout("bad", plainly(block.message));
+      return callout("bad", block.message);
   }
 }
 
