@@ -6,20 +6,27 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar, cast, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
 from advisor_core.answers import Answer
 from advisor_core.caveats import watch_caveats
 from advisor_core.errors import BadInput
+from advisor_core.market.tickers import Ticker
 
 P = ParamSpec("P")
 M = TypeVar("M", bound=BaseModel)
 A_co = TypeVar("A_co", bound=Answer, covariant=True)
 
+_UNSAID = (("additionalProperties", False), ("description", TypeAdapter(Ticker).json_schema()["description"]))
+"""Said once in the prompt, and not again for each argument."""
+
 
 class Skill(Generic[P, A_co]):
-    """A typed async function that returns an `Answer`. Describe a parameter with `Annotated[T, Field(...)]`."""
+    """A typed async function that returns an `Answer`. Describe a parameter with `Annotated[T, Field(...)]`.
+
+    A keyword-only parameter is supplied by our own code. It is in no schema, and no model or caller can set it.
+    """
 
     def __init__(
         self, function: Callable[P, Awaitable[A_co]], examples: Sequence[str], phrases: str, headlines: Sequence[str]
@@ -28,6 +35,8 @@ class Skill(Generic[P, A_co]):
         self.name = function.__name__
         self.description = inspect.getdoc(function) or ""
         self.examples, self.phrases, self.headlines = tuple(examples), phrases, tuple(headlines)
+        parameters = inspect.signature(function).parameters
+        self.supplied = {name for name, each in parameters.items() if each.kind is each.KEYWORD_ONLY}
 
     async def __call__(self, *args: P.args, **kwargs: P.kwargs) -> A_co:
         with watch_caveats() as met:
@@ -41,6 +50,7 @@ class Skill(Generic[P, A_co]):
         fields: dict[str, Any] = {
             name: (hints[name], ... if parameter.default is parameter.empty else parameter.default)
             for name, parameter in inspect.signature(self.function).parameters.items()
+            if name not in self.supplied
         }
         return create_model(self.name, __config__=ConfigDict(extra="forbid", allow_inf_nan=False), **fields)
 
@@ -49,10 +59,11 @@ class Skill(Generic[P, A_co]):
         """The model of its answer."""
         return cast(type[Answer], get_type_hints(self.function)["return"])
 
-    async def run(self, arguments: Mapping[str, Any]) -> A_co:
-        """Check arguments that came from outside, then run."""
+    async def run(self, arguments: Mapping[str, Any], **supplied: object) -> A_co:
+        """Check arguments that came from outside, then run, with as much of what is `supplied` as it takes."""
         checked = checked_arguments(self.name, self.arguments, arguments)
-        return await cast(Callable[..., Awaitable[A_co]], self)(**dict(checked))
+        taken = {name: value for name, value in supplied.items() if name in self.supplied}
+        return await cast(Callable[..., Awaitable[A_co]], self)(**dict(checked), **taken)
 
 
 def checked_arguments(name: str, model: type[M], arguments: Mapping[str, Any]) -> M:
@@ -69,6 +80,28 @@ def _problem(error: ErrorDetails) -> str:
     plainly = {"missing": "is required", "extra_forbidden": "no such argument"}
     reason = plainly.get(error["type"]) or error["msg"].removeprefix("Value error, ")
     return f"{'.'.join(map(str, error['loc'])) or 'arguments'}: {reason}"
+
+
+def lean(schema: Any, for_model: bool = False, names: bool = False) -> Any:
+    """A JSON schema without what tells nothing. `x-` keys are for code alone. With `names`, keys are not keywords."""
+    if isinstance(schema, list):
+        return [lean(each, for_model) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if names:
+        return {name: lean(each, for_model) for name, each in schema.items()}
+    kept = {
+        key: lean(value, for_model, key in ("properties", "$defs"))
+        for key, value in schema.items()
+        if key not in ("title", "maxLength")
+        and value not in (None, "", [])
+        and (key, value) not in _UNSAID
+        and not (for_model and key.startswith("x-"))
+    }
+    if len(options := [each for each in kept.get("anyOf", ()) if each != {"type": "null"}]) == 1:
+        del kept["anyOf"]
+        return {**options[0], **kept}
+    return kept
 
 
 AnySkill = Skill[..., Answer]

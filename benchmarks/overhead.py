@@ -11,9 +11,9 @@ from contextlib import ExitStack
 
 import psutil
 
+from advisor_core.analysts import ANALYSTS
 from advisor_core.console import run_async, run_command
 from benchmarks.measuring import PROFILE, PROFILE_IN_WORDS, Figure, compile_bytecode, conclude, new_home
-from orchestrator.analysts.client import ANALYSTS
 from orchestrator.conversation.requests import Say
 from orchestrator.conversation.updates import Reported
 from orchestrator.runtime import Runtime, new_session_id

@@ -16,8 +16,10 @@ from orchestrator.language import voice
 from orchestrator.language.phrases import language_of
 from orchestrator.specialists import SPECIALISTS
 from orchestrator.tools import profile
-from orchestrator.tools.calling import SUBJECT
-from orchestrator.tools.registry import ADVISOR_TOOLS, tools_of
+from orchestrator.tools.advice import get_investment_advice
+from orchestrator.tools.calling import SUBJECT, AdvisorTool
+from orchestrator.tools.declaration import ROOT
+from orchestrator.tools.registry import TOOLS
 from orchestrator.tools.remote.toolset import ExtraTools
 
 
@@ -43,24 +45,29 @@ def _instruction(name: str, description: str, context: ReadonlyContext) -> str:
     return prompt("orchestrator", name, description=description, situation=" ".join(situation))
 
 
+def _tools_of(agent: str) -> list[AdvisorTool]:
+    return [AdvisorTool(tool) for tool in TOOLS.values() if tool.agent == agent]
+
+
 def _specialist(expert: Expert) -> LlmAgent:
     return checked_agent(
         expert.name,
         expert.description,
         partial(_instruction, "specialist", expert.description),
         guide,
-        tools=tools_of(expert),
+        # With the advice tool, advice never costs a transfer back to the root.
+        tools=[*_tools_of(expert.name), AdvisorTool(get_investment_advice)],
         before_agent_callback=begin_turn,
         disallow_transfer_to_peers=True,  # the root routes, so a specialist's prompt need not describe the other six
     )
 
 
 root_agent = checked_agent(
-    "financial_advisor",
+    ROOT,
     "Advice on stocks, facts and news of companies, saved reports, and whatever no specialist covers.",
     partial(_instruction, "advisor", ""),
     guide,
-    tools=[*ADVISOR_TOOLS, ExtraTools()],
+    tools=[*_tools_of(ROOT), ExtraTools()],
     sub_agents=[_specialist(expert) for expert in SPECIALISTS],
     before_agent_callback=begin_turn,
 )

@@ -16,6 +16,7 @@ from advisor_core.agents.provider import generate
 from advisor_core.agents.settings import DEFAULT_MODELS, chosen_model
 from advisor_core.agents.turn import Turn
 from advisor_core.agents.updates import Notice
+from advisor_core.analysts import ANALYSTS
 from advisor_core.answers import Answer
 from advisor_core.db import database
 from advisor_core.errors import AdvisorError, BadInput, SourceDown
@@ -23,7 +24,7 @@ from advisor_core.market.sec_contact import contact
 from advisor_core.serving.tasks.push_secrets import shared_secret
 from advisor_core.settings import Settings
 from orchestrator.analysts import client
-from orchestrator.analysts.settings import ANALYSTS, AnalystSettings
+from orchestrator.analysts.settings import AnalystSettings
 from orchestrator.tools.remote.settings import ExtraAgent, ExtraSettings, McpServer
 from orchestrator.tools.remote.toolset import agent_tools, mcp_tools
 
@@ -137,7 +138,7 @@ async def _yahoo() -> _Result:
 async def _sec() -> _Result:
     if (settings := Settings.current()).demo:
         return _OFFLINE
-    if AnalystSettings.current().financial_analyst_url:
+    if AnalystSettings.current().url_of("financial_analyst"):
         return "off", "The financial analyst runs elsewhere, and asks it from there. Run this command there too."
     who = "Give your name and e-mail address in the web app's Settings, or in ADVISOR_SEC_CONTACT."
     try:

@@ -8,11 +8,11 @@ from typing import Any
 
 import typer.main
 
+from advisor_core.analysts import ANALYSTS
 from advisor_core.display import markdown_table
 from advisor_core.serving.analyst import installed_analyst
 from advisor_core.settings import Environment
 from advisor_core.skills import Expert
-from orchestrator.analysts.settings import ANALYSTS
 from orchestrator.cli.main import build
 from orchestrator.specialists import SPECIALISTS
 

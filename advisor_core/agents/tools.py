@@ -1,14 +1,12 @@
 """A skill as an ADK tool."""
 
 import json
-from contextvars import ContextVar
 from functools import cached_property
 from typing import Any
 
 from google.adk.tools.base_tool import BaseTool
 from google.adk.tools.tool_context import ToolContext
 from google.genai import types
-from pydantic import TypeAdapter
 
 from advisor_core.agents.digest import digest, essentials
 from advisor_core.agents.history import without_account_numbers
@@ -17,17 +15,7 @@ from advisor_core.agents.turn import EVIDENCE, REMEMBERED_ANSWERS, Finding, turn
 from advisor_core.agents.updates import Answered
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput, UnknownTicker
-from advisor_core.market.tickers import Ticker
-from advisor_core.skills import AnySkill
-
-_UNSAID = (("additionalProperties", False), ("description", TypeAdapter(Ticker).json_schema()["description"]))
-"""Said once in the prompt, and not again for each argument."""
-_context: ContextVar[ToolContext] = ContextVar("tool_context")
-
-
-def tool_context() -> ToolContext:
-    """The context of the running tool, for a skill that needs the session."""
-    return _context.get()
+from advisor_core.skills import AnySkill, lean
 
 
 def learn(context: ToolContext, answer: Answer, rating: str | None = None) -> Answer:
@@ -52,7 +40,7 @@ class SkillTool(BaseTool):
     @cached_property
     def schema(self) -> dict[str, Any]:
         """The JSON schema of its arguments."""
-        return dict(_lean(self.skill.arguments.model_json_schema()))
+        return dict(lean(self.skill.arguments.model_json_schema(), for_model=True))
 
     @cached_property
     def _declaration(self) -> types.FunctionDeclaration:
@@ -65,7 +53,6 @@ class SkillTool(BaseTool):
 
     async def run_async(self, *, args: dict[str, Any], tool_context: ToolContext) -> dict[str, Any]:
         turn = turn_of(tool_context)
-        token = _context.set(tool_context)
         with turn.step("tool", self.name, json.dumps(args, ensure_ascii=False)[:TRACED_CHARACTERS]) as step:
             try:
                 answer = await self.answer(args, tool_context)
@@ -73,8 +60,6 @@ class SkillTool(BaseTool):
                 step.reply = str(error)[:TRACED_CHARACTERS]
                 self.refuse(error, args, tool_context)
                 return {"error": without_account_numbers(str(error))}
-            finally:
-                _context.reset(token)
             step.reply = answer.title
         return self.report(answer, tool_context)
 
@@ -98,22 +83,3 @@ class SkillTool(BaseTool):
     def inform(self, answer: Answer, context: ToolContext) -> dict[str, Any]:
         """Make the answer evidence, and return its digest."""
         return digest(learn(context, answer), "\n".join(answer.sections()) if self.quotes else "")
-
-
-def _lean(schema: Any, names: bool = False) -> Any:
-    """A JSON schema without what costs tokens and tells a model nothing. With `names`, its keys are not keywords."""
-    if isinstance(schema, list):
-        return [_lean(each) for each in schema]
-    if not isinstance(schema, dict):
-        return schema
-    if names:
-        return {name: _lean(each) for name, each in schema.items()}
-    lean = {
-        key: _lean(value, key in ("properties", "$defs"))
-        for key, value in schema.items()
-        if key not in ("title", "maxLength") and value not in (None, "", []) and (key, value) not in _UNSAID
-    }
-    if len(options := [each for each in lean.get("anyOf", ()) if each != {"type": "null"}]) == 1:
-        del lean["anyOf"]
-        return {**options[0], **lean}
-    return lean

@@ -4,11 +4,12 @@ import asyncio
 import importlib
 from collections.abc import Sequence
 from functools import partial
-from importlib.metadata import entry_points
+from importlib.util import find_spec
 
 from a2a.types import Artifact, Message
 
 from advisor_core.agents.settings import chosen_model
+from advisor_core.analysts import ANALYSTS
 from advisor_core.answers import Answer
 from advisor_core.errors import AnalystDown, BadInput, SourceDown
 from advisor_core.market.lookup import find_ticker
@@ -26,7 +27,6 @@ from advisor_core.serving.agents import (
 )
 from advisor_core.skills import Expert
 
-ENTRY_POINTS = "advisor.analysts"
 TICKER = "ticker"
 """In a task's metadata: the ticker that it was about."""
 TASKS_SEARCHED = 10
@@ -42,9 +42,9 @@ class _Unidentified(BadInput):
 
 
 def installed_analyst(name: str) -> Expert:
-    """The analyst that an installed package offers under this name."""
-    for entry in entry_points(group=ENTRY_POINTS, name=name):
-        expert: Expert = entry.load()
+    """The analyst of this name, from its package."""
+    if name in ANALYSTS and find_spec(name):
+        expert: Expert = importlib.import_module(f"{name}.skills").ANALYST
         return expert
     raise AnalystDown(f"No analyst named {name} is installed. Set {name.upper()}_URL to one that is running.")
 

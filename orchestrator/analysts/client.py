@@ -20,10 +20,10 @@ from advisor_core.serving.settings import AccessSettings
 from orchestrator.analysts.caveats import cautions_of, note_caveats
 from orchestrator.analysts.connection import Connection, named
 from orchestrator.analysts.embedded import EmbeddedAnalyst
-from orchestrator.analysts.settings import ANALYSTS, AnalystSettings
+from orchestrator.analysts.settings import AnalystSettings
 from orchestrator.heavy import in_server
 
-__all__ = ["ANALYSTS", "Call", "address", "as_json", "ask", "card", "close", "conversation", "parse_answer"]
+__all__ = ["Call", "address", "as_json", "ask", "card", "close", "conversation", "parse_answer"]
 
 A = TypeVar("A", bound=Answer)
 

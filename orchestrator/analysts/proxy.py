@@ -15,12 +15,13 @@ from google.adk.models.llm_response import LlmResponse
 from google.genai import types
 from pydantic import TypeAdapter, ValidationError
 
+from advisor_core.analysts import ANALYSTS
 from advisor_core.errors import AdvisorError, BadInput
 from advisor_core.settings import BaseUrl
 from orchestrator.analysts import client
 from orchestrator.analysts.parts import data_of, data_part, from_a2a, json_of, to_a2a
 from orchestrator.analysts.remote import ContextLost, RemoteAgent, RemoteReply
-from orchestrator.analysts.settings import ANALYSTS, AnalystSettings
+from orchestrator.analysts.settings import AnalystSettings
 
 __all__ = ["data_of", "data_part", "proxy_agent"]
 
@@ -33,7 +34,7 @@ def proxy_agent(
 ) -> LlmAgent:
     """An agent whose reply is the remote agent's artifacts. `options`, such as `description`, go to `LlmAgent`.
 
-    With no `url`, `name` is one of the three analysts. With `history="context"` only the new message is sent, under
+    With no `url`, `name` is one of our analysts. With `history="context"` only the new message is sent, under
     the session's context ID. With `"whole"` the conversation goes with it, for a server that keeps none.
     A failure is an event with `error_code` and `error_message`, and no content.
     """

@@ -1,24 +1,28 @@
 """Where the analysts are, and how long they are waited for."""
 
-from pydantic import Field, PositiveFloat
+from typing import TYPE_CHECKING, Any
 
+from pydantic import Field, PositiveFloat, create_model
+
+from advisor_core.analysts import ANALYSTS
 from advisor_core.settings import BaseUrl, Environment
 
-ANALYSTS = ("data_analyst", "financial_analyst", "news_analyst")
+_URLS: dict[str, Any] = {
+    f"{name}_url": (
+        BaseUrl | None,
+        Field(None, validation_alias=row.url_setting, description=f"Use this running {name.replace('_', ' ')}."),
+    )
+    for name, row in ANALYSTS.items()
+}
+if TYPE_CHECKING:
+    _Addresses = Environment
+else:
+    _Addresses = create_model("_Addresses", __base__=Environment, **_URLS)
 
 
-class AnalystSettings(Environment):
+class AnalystSettings(_Addresses):
     """An analyst with no address is started inside the orchestrator, on loopback."""
 
-    data_analyst_url: BaseUrl | None = Field(
-        None, validation_alias="DATA_ANALYST_URL", description="Use this running data analyst."
-    )
-    financial_analyst_url: BaseUrl | None = Field(
-        None, validation_alias="FINANCIAL_ANALYST_URL", description="Use this running financial analyst."
-    )
-    news_analyst_url: BaseUrl | None = Field(
-        None, validation_alias="NEWS_ANALYST_URL", description="Use this running news analyst."
-    )
     analyst_timeout: PositiveFloat = Field(45, description="Seconds after which an analyst is given up on.")
 
     def url_of(self, analyst: str) -> str | None:

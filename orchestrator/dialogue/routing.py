@@ -1,6 +1,7 @@
 """The guided dialogue: choosing tools by the phrases in a message, when there is no model to choose them."""
 
 import re
+from functools import cache
 
 from google.adk.agents.callback_context import CallbackContext
 from google.genai.types import FunctionCall
@@ -13,11 +14,12 @@ from advisor_core.market.lookup import find_tickers, written_tickers
 from orchestrator.dialogue.fixed_replies import WHAT_CAN_BE_TRIED, fixed_reply, help_in
 from orchestrator.dialogue.securities import ADVICE, about_securities, analyst_for, subject_of, ticker_arguments
 from orchestrator.language import tr, translate
-from orchestrator.language.phrases import best_match, patterns, plain, says
+from orchestrator.language.phrases import best_match, most_covering, patterns, phrases_of, plain, says
 from orchestrator.tools.arguments import read_arguments
 from orchestrator.tools.asking import Waiting, keep_waiting
 from orchestrator.tools.calling import LAST_CALL, MOST_STOCKS
-from orchestrator.tools.registry import ADVISOR_TOOLS, TOOLS
+from orchestrator.tools.declaration import ROOT
+from orchestrator.tools.registry import TOOLS
 from orchestrator.tools.research.tool import research_calls
 
 _SAVING = ("build_financial_profile", "assess_risk_profile", "complete_financial_plan")
@@ -119,7 +121,7 @@ def _changed_plan(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     """The specialist's tool that ran last, again, with what the message changes."""
     text, last = turn.question, context.state.get(LAST_CALL) or {}
     tool = TOOLS.get(last.get("name", ""))
-    if not tool or tool in ADVISOR_TOOLS:
+    if not tool or tool.agent == ROOT:
         return []
     changes, unread = read_arguments(text, {**tool.schema, "required": []}, turn.lang)
     # "What if I save 2,000 a month?" holds another tool's words, but this one takes its figure.
@@ -141,9 +143,16 @@ async def _what_if(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     return [call("what_if", **ticker, assumption=assumption, value=value)] if is_meant else []
 
 
+@cache
+def _tool_phrases() -> dict[str, re.Pattern[str]]:
+    """A workflow does the work of several tools, so it comes first, and wins a tie."""
+    tools = sorted(TOOLS.values(), key=lambda tool: not tool.concludes)
+    return {tool.name: found for tool in tools if (found := phrases_of(tool.name, tool.skill.phrases))}
+
+
 def _tool_named(text: str) -> str | None:
     spelled_out = next((word for word in re.findall(r"[a-z]+(?:_[a-z]+)+", text) if word in TOOLS), None)
-    return spelled_out or best_match(text, "tools")
+    return spelled_out or most_covering(text, _tool_phrases())
 
 
 async def _planning(context: CallbackContext, turn: Turn) -> list[FunctionCall]:

@@ -18,9 +18,10 @@ from orchestrator.conversation.requests import Advise, Language, Request, RunToo
 from orchestrator.conversation.updates import Answered, Failed, Finished, Progress, Question, Reported, Sentence, Update
 from orchestrator.runtime import Runtime
 from orchestrator.tools.advice import get_investment_advice
-from orchestrator.tools.registry import TOOLS
+from orchestrator.tools.registry import Tools
 
 NAME = "orchestrator"
+TOOLS = Tools("agents")
 DESCRIPTION = (
     "A financial advisor: ratings and target prices for stocks, and plans for budgets, goals, portfolios and tax. "
     "Code computes every figure, and each has a unit, a date and a source or formula. Not licensed advice."

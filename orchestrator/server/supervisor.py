@@ -1,4 +1,4 @@
-"""`advisor up`: the four servers as processes on this machine, wired as they are in containers."""
+"""`advisor up`: the servers as processes on this machine, wired as they are in containers."""
 
 import asyncio
 import os
@@ -8,10 +8,10 @@ import sys
 from contextlib import suppress
 from dataclasses import dataclass
 
+from advisor_core.analysts import ANALYSTS
 from advisor_core.errors import AdvisorError
 from advisor_core.serving.access.gate import Access
 from advisor_core.serving.settings import AccessSettings
-from orchestrator.analysts.settings import ANALYSTS
 
 ORCHESTRATOR = "orchestrator"
 
@@ -42,7 +42,7 @@ class _Child:
 
 async def supervise(host: str, port: int) -> None:
     """Run the servers until a signal comes or the orchestrator stops. An analyst that stops is only reported."""
-    # This finds a bad setting or database once, where four servers would each report it.
+    # This finds a bad setting or database once, where the servers would each report it.
     access = Access(ORCHESTRATOR, AccessSettings.current())
     await access.check_address(host)
     await access.needs_credentials()
@@ -73,7 +73,7 @@ async def _run(host: str, port: int, children: list[_Child]) -> None:
         return children[-1]
 
     analysts = [await start(name, [name], n, {"ADVISOR_PUBLIC_URL": ""}) for n, name in enumerate(ANALYSTS, 1)]
-    addresses = {f"{analyst.name.upper()}_URL": await analyst.address() for analyst in analysts}
+    addresses = {ANALYSTS[analyst.name].url_setting: await analyst.address() for analyst in analysts}
     orchestrator = await start(ORCHESTRATOR, ["orchestrator.cli", "serve"], 0, addresses)
     await orchestrator.address()
     print("Press Ctrl-C to stop.", file=sys.stderr)

@@ -6,11 +6,11 @@ from sqlalchemy import ColumnElement, delete, func, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from advisor_core.agents.sessions import conversations, rows_of, states
+from advisor_core.analysts import ANALYSTS
 from advisor_core.db import database, schema
 from advisor_core.market.cache import market_cache
 from advisor_core.owners import LOCAL_OWNER, context_mark, current_owner
 from advisor_core.serving.tasks.tables import delete_tasks, tasks
-from orchestrator.analysts.settings import ANALYSTS
 from orchestrator.storage import APP_NAME
 from orchestrator.storage.tables import artifacts
 
@@ -54,4 +54,4 @@ async def _erase_at_analysts(connection: AsyncConnection, sessions: ColumnElemen
     at_an_analyst = or_(*(tasks.c.owner.startswith(f"{name}/", autoescape=True) for name in ANALYSTS))
     await delete_tasks(connection, at_an_analyst & is_ours(tasks.c.context_id))
     for table in (conversations, states):
-        await connection.execute(delete(table).where(table.c.app.in_(ANALYSTS), is_ours(table.c.session_id)))
+        await connection.execute(delete(table).where(table.c.app.in_(list(ANALYSTS)), is_ours(table.c.session_id)))

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from google.adk.tools.tool_context import ToolContext
+
 from advisor_core.agents.settings import chosen_model
-from advisor_core.agents.tools import learn, tool_context
+from advisor_core.agents.tools import learn
 from advisor_core.agents.turn import Turn, turn_of
 from advisor_core.answers import Answer
 from advisor_core.display import as_text, show
@@ -16,11 +18,12 @@ from orchestrator.advice.gather import gather
 from orchestrator.advice.rendering.markdown import render
 from orchestrator.advice.report import Report, build_report
 from orchestrator.analysts.caveats import with_caveats
-from orchestrator.conversation.requests import Advise
+from orchestrator.conversation.requests import Advise, Request
 from orchestrator.conversation.updates import Rated, Reported
 from orchestrator.language import tr
 from orchestrator.specialists.position_size import position_guidance
 from orchestrator.storage.saving import NotSaved, save_report
+from orchestrator.tools.declaration import IN_CONVERSATION, tool
 from orchestrator.tools.lookups import keep_result
 from orchestrator.tools.narrative import finding_of, narrate
 from orchestrator.tools.profile import LAST_ADVICE, required_profile
@@ -28,12 +31,12 @@ from orchestrator.tools.profile import LAST_ADVICE, required_profile
 POINTS_SHOWN = 3
 
 
+@tool(surfaces=IN_CONVERSATION, shown=False, concludes=True)
 @skill()
-async def get_investment_advice(ticker: Ticker) -> Answer:
+async def get_investment_advice(ticker: Ticker, *, context: ToolContext, request: Request | None) -> Answer:
     """Rate a security BUY, HOLD or SELL for this user, with a price target, and save the report."""
-    context = tool_context()
     turn = turn_of(context)
-    request = turn.request if isinstance(turn.request, Advise) else Advise(ticker=ticker)
+    request = request if isinstance(request, Advise) else Advise(ticker=ticker)
     profile = request.profile or required_profile(context)
     briefs = await gather(ticker, request.as_of)
     report = build_report(briefs, profile, request.overrides, turn.lang)
@@ -59,7 +62,7 @@ async def get_investment_advice(ticker: Ticker) -> Answer:
         reported = Reported(report=report, markdown=markdown, version=version, not_saved=not_saved)
         turn.listener(reported)
         _say_the_rest(reported, turn)
-    _keep_results(briefs)
+    _keep_results(context, briefs)
     finding = finding_of(report)
     learn(context, finding.answer, finding.rating)
     return Answer(title=f"Advice on {report.ticker}", ticker=report.ticker)
@@ -82,9 +85,9 @@ async def _add_position(report: Report) -> None:
             report.position = await with_caveats(guidance)
 
 
-def _keep_results(briefs: Briefs) -> None:
+def _keep_results(context: ToolContext, briefs: Briefs) -> None:
     for analyst, answer in (("data", briefs.market), ("financial", briefs.financials), ("news", briefs.news)):
-        keep_result(f"{analyst}_analyst", answer)
+        keep_result(context, f"{analyst}_analyst", answer)
 
 
 def _say_the_rest(reported: Reported, turn: Turn) -> None:

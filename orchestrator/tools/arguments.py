@@ -11,9 +11,9 @@ from advisor_core.agents.turn import Turn
 from advisor_core.errors import BadInput
 from advisor_core.figure_check.figures import DURATIONS, Figure, find_figures
 from advisor_core.market.tickers import is_symbol
+from advisor_core.messages import Message
 from advisor_core.skills import AnySkill
 from orchestrator.conversation.updates import Choice, Question
-from orchestrator.language import tr, translate
 from orchestrator.language.phrases import patterns, plain, says
 
 SMALL_COUNT = 5
@@ -36,19 +36,17 @@ _LABEL = re.compile(
 _Schema = Mapping[str, Any]
 
 
-def question_for(skill: AnySkill, name: str, lang: str, wording: str = "") -> Question:
+def question_for(skill: AnySkill, name: str, turn: Turn, wording: str = "") -> Question:
     """The question that asks for one argument."""
     field = skill.arguments.model_json_schema()["properties"].get(name, {})
     options = [value for option in (field, *field.get("anyOf", ())) for value in option.get("enum", ())]
     if name in ("ticker", "tickers"):
-        text = tr("Which company or fund do you mean? Give its name or its ticker, such as AAPL.", lang)
-    elif wording:
-        text = translate(wording, lang)
-    else:
-        what = translate(field.get("description") or name.replace("_", " ").capitalize(), lang)
-        text = tr("Please tell me one more thing. {what}", lang, what=what)
-    choices = [Choice(value=str(value), label=translate(str(value).replace("_", " "), lang)) for value in options]
-    return Question(field=name, text=text, choices=choices)
+        wording = "Which company or fund do you mean? Give its name or its ticker, such as AAPL."
+    elif not wording:
+        what = Message(field.get("description") or name.replace("_", " ").capitalize())
+        wording = Message("Please tell me one more thing. {what}", what=what)
+    choices = [Choice(value=str(value), label=turn.worded(str(value).replace("_", " "))) for value in options]
+    return Question(field=name, text=turn.worded(wording), choices=choices)
 
 
 def read_arguments(text: str, schema: _Schema, lang: str) -> tuple[dict[str, Any], bool]:

@@ -15,8 +15,7 @@ from advisor_core.errors import AdvisorError
 from advisor_core.market.tickers import is_symbol
 from advisor_core.messages import Caveat, sentences
 from advisor_core.owners import acting_as
-from advisor_core.skills import AnySkill
-from orchestrator.analysts.caveats import flag_of, with_caveats
+from orchestrator.analysts.caveats import flag_of
 from orchestrator.analysts.client import Call, conversation
 from orchestrator.conversation.requests import RunTool
 from orchestrator.conversation.updates import Progress, Status
@@ -24,6 +23,7 @@ from orchestrator.planning.household import FinancialProfile, RiskProfile
 from orchestrator.specialists.worksheet import MissingInput
 from orchestrator.tools.arguments import check_grounded, question_for
 from orchestrator.tools.asking import Unanswered, ask_user
+from orchestrator.tools.declaration import Tool
 
 _faults: WeakKeyDictionary[Turn, dict[str, list[Caveat]]] = WeakKeyDictionary()
 """By analyst, for a whole turn, so that a later answer on good data does not earn back the tick."""
@@ -74,12 +74,11 @@ def keep_profile(context: ToolContext, answer: Answer) -> None:
 
 
 class AdvisorTool(SkillTool):
-    """A skill as a tool of the advisor or of a specialist. Code shows its answer, and a model may comment on it."""
+    """A tool, as an ADK agent holds it."""
 
-    def __init__(self, skill: AnySkill, *, quotes: bool = False, shown: bool = True, concludes: bool = False) -> None:
-        """Without `shown`, the skill says for itself what the user should see. With `concludes`, no model comments."""
-        super().__init__(skill, quotes=quotes)
-        self.shown, self.concludes = shown, concludes
+    def __init__(self, tool: Tool) -> None:
+        super().__init__(tool.skill, quotes=tool.quotes)
+        self.tool = tool
 
     async def answer(self, arguments: dict[str, Any], context: ToolContext) -> Answer:
         turn = turn_of(context)
@@ -88,9 +87,9 @@ class AdvisorTool(SkillTool):
         elif turn.request is None:
             for name in self.schema.get("required", ()):
                 if name not in arguments:
-                    raise Unanswered("", [question_for(self.skill, name, turn.lang)])
+                    raise Unanswered("", [question_for(self.skill, name, turn)])
         with acting_as(context.user_id), conversation(context.state, ProgressWatch(turn), context.session.id):
-            answer = await with_caveats(self.skill.run(arguments))
+            answer = await self.tool.run(arguments, context=context, request=turn.request)
         context.state[LAST_CALL] = {"name": self.name, "arguments": arguments}
         if answer.ticker:
             context.state[SUBJECT] = answer.ticker
@@ -107,7 +106,7 @@ class AdvisorTool(SkillTool):
             # Code reads the profile from the user's answer, so the tool that sets it need not wait.
             ask_user(context, error, None if self.name == "set_investor_profile" else self.name, arguments)
         elif isinstance(error, MissingInput) and not turn.chosen_by_model:
-            question = question_for(self.skill, error.argument, turn.lang, error.question)
+            question = question_for(self.skill, error.argument, turn, error.question)
             ask_user(context, Unanswered("", [question]), self.name, arguments)
         else:
             super().refuse(error, arguments, context)
@@ -115,9 +114,9 @@ class AdvisorTool(SkillTool):
     def report(self, answer: Answer, context: ToolContext) -> dict[str, Any]:
         turn = turn_of(context)
         turn.listener(Answered(tool=self.name, answer=answer))
-        if self.shown:
+        if self.tool.shown:
             turn.show(answer)
-        if self.concludes:
+        if self.tool.concludes:
             turn.concluded = True
             return {"shown_to_user": answer.title}
         if len(answer.facts) > MOST_EVIDENCE:

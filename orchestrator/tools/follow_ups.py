@@ -3,9 +3,10 @@
 import asyncio
 from typing import Annotated
 
+from google.adk.tools.tool_context import ToolContext
 from pydantic import Field
 
-from advisor_core.agents.tools import learn, tool_context
+from advisor_core.agents.tools import learn
 from advisor_core.agents.turn import turn_of
 from advisor_core.answers import Answer, Table
 from advisor_core.errors import BadInput
@@ -20,6 +21,7 @@ from orchestrator.analysts.caveats import flag_of
 from orchestrator.language import tr
 from orchestrator.language.phrases import says
 from orchestrator.tools.calling import MOST_STOCKS
+from orchestrator.tools.declaration import IN_CONVERSATION, tool
 from orchestrator.tools.narrative import finding_of
 from orchestrator.tools.profile import LAST_ADVICE, required_profile
 from orchestrator.tools.recall import saved_report
@@ -41,13 +43,14 @@ class Explanation(Answer):
     rating: str | None
 
 
+@tool(surfaces=IN_CONVERSATION)
 @skill()
-async def explain_rating(ticker: Ticker) -> Explanation:
+async def explain_rating(ticker: Ticker, *, context: ToolContext) -> Explanation:
     """Why a security has its rating, and what would change it."""
-    report = await _report_on(ticker)
+    report = await _report_on(context, ticker)
     facts = {fact_id: report.facts[fact_id] for fact_id in _DECIDING if fact_id in report.facts}
     rows = [[label_of(fact_id, fact), fact_id] for fact_id, fact in facts.items()]
-    question, points = turn_of(tool_context()).question, {"strengths": report.strengths, "risks": report.risks}
+    question, points = turn_of(context).question, {"strengths": report.strengths, "risks": report.risks}
     asked = [point for intent, listed in points.items() if says(question, intent) for point in listed]
     return Explanation(
         title=f"{report.name} ({report.ticker})",
@@ -60,16 +63,19 @@ async def explain_rating(ticker: Ticker) -> Explanation:
     )
 
 
+@tool(surfaces=IN_CONVERSATION, concludes=True)
 @skill()
 async def what_if(
     ticker: Ticker,
     assumption: Annotated[str, Field(json_schema_extra={"enum": list(ADJUSTABLE)})],
     value: Annotated[float, Field(description="A fraction: 0.05 is 5%.")],
+    *,
+    context: ToolContext,
 ) -> Answer:
     """Recompute a valuation with an assumption that the user set."""
-    before = await _report_on(ticker)
+    before = await _report_on(context, ticker)
     after = build_report(before.whole_briefs(), before.profile, {**before.overrides, assumption: value}, before.lang)
-    turn = turn_of(tool_context())
+    turn = turn_of(context)
     title = tr("What if: {name} ({ticker})", turn.lang, name=after.name, ticker=after.ticker)
     columns = {tr("Before", turn.lang): before, tr("With your assumption", turn.lang): after}
     answer = _side_by_side(title, columns, (assumption, "price", "fair_value", "target_price", "expected_return"))
@@ -77,10 +83,12 @@ async def what_if(
     return answer.model_copy(update={"ticker": after.ticker})
 
 
+@tool(concludes=True)
 @skill()
-async def compare_stocks(tickers: Annotated[list[Ticker], Field(min_length=2, max_length=MOST_STOCKS)]) -> Answer:
+async def compare_stocks(
+    tickers: Annotated[list[Ticker], Field(min_length=2, max_length=MOST_STOCKS)], *, context: ToolContext
+) -> Answer:
     """Rate securities for this user, side by side."""
-    context = tool_context()
     turn, profile = turn_of(context), required_profile(context)
     if len(set(tickers)) < 2:
         raise BadInput("A comparison needs two different securities. Name another.")
@@ -97,9 +105,8 @@ async def compare_stocks(tickers: Annotated[list[Ticker], Field(min_length=2, ma
     return answer
 
 
-async def _report_on(ticker: str) -> Report:
+async def _report_on(context: ToolContext, ticker: str) -> Report:
     """The report that this conversation has just given, so that its figures hold. Failing that, a fresh one."""
-    context = tool_context()
     lang, last = turn_of(context).lang, context.state.get(LAST_ADVICE) or {}
     was_saved = last.get("ticker") == ticker and last["version"] is not None
     if was_saved and (saved := await saved_report(context, ticker, last["version"])):

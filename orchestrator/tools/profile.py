@@ -6,8 +6,8 @@ from typing import Literal
 
 from google.adk.agents.context import Context
 from google.adk.agents.readonly_context import ReadonlyContext
+from google.adk.tools.tool_context import ToolContext
 
-from advisor_core.agents.tools import tool_context
 from advisor_core.agents.turn import turn_of
 from advisor_core.answers import Answer
 from advisor_core.figure_check.figures import DURATIONS, find_figures
@@ -17,6 +17,7 @@ from orchestrator.conversation.updates import Choice, Question
 from orchestrator.language import tr, translate
 from orchestrator.language.phrases import patterns, plain
 from orchestrator.tools.asking import Unanswered
+from orchestrator.tools.declaration import IN_CONVERSATION, tool
 
 FIELDS = ("goal", "risk", "horizon")
 SHORT_MONTHS = 12
@@ -169,14 +170,16 @@ def remember(context: Context, values: Mapping[str, str]) -> None:
     turn.say(tr("Noted ({profile}).", turn.lang, profile=described(values, turn.lang)))
 
 
+@tool(surfaces=IN_CONVERSATION, shown=False)
 @skill()
 async def set_investor_profile(
     goal: Literal["growth", "income", "trading"] | None = None,
     risk: Literal["conservative", "neutral", "aggressive"] | None = None,
     horizon: Literal["short", "medium", "long"] | None = None,
+    *,
+    context: ToolContext,
 ) -> Answer:
     """Change the user's profile to what they just said. With no arguments, ask them for it."""
-    context = tool_context()
     turn = turn_of(context)
     given = {field: value for field, value in zip(FIELDS, (goal, risk, horizon), strict=True) if value}
     # A model may relay the user's words, and may not supply its own.
@@ -187,12 +190,13 @@ async def set_investor_profile(
     known = remembered(context)
     if doubtful := [field for field, value in given.items() if known.get(field) != value] if given else FIELDS:
         raise Unanswered("", questions(doubtful, turn.lang))
-    return await show_investor_profile()
+    return await show_investor_profile.skill(context=context)
 
 
+@tool(surfaces=IN_CONVERSATION)
 @skill()
-async def show_investor_profile() -> Answer:
+async def show_investor_profile(*, context: ToolContext) -> Answer:
     """The user's goal, risk tolerance and horizon."""
-    known = remembered(tool_context())
+    known = remembered(context)
     details = {name.capitalize(): known.get(field, "not given yet") for field, name in _NAMES.items()}
     return Answer(title="Your profile", details=details)

@@ -8,7 +8,7 @@ from google.adk.tools.tool_context import ToolContext
 from pydantic import Field
 
 from advisor_core.agents.history import text_of
-from advisor_core.agents.tools import learn, tool_context
+from advisor_core.agents.tools import learn
 from advisor_core.agents.turn import SHOWN, turn_of
 from advisor_core.answers import Answer
 from advisor_core.display import as_text
@@ -22,6 +22,7 @@ from orchestrator.language import tr
 from orchestrator.storage.reports import report_filename, ticker_of
 from orchestrator.storage.tables import ATTACHMENT
 from orchestrator.tools.calling import SUBJECT
+from orchestrator.tools.declaration import IN_CONVERSATION, tool
 from orchestrator.tools.narrative import finding_of
 from orchestrator.tools.profile import LAST_ADVICE
 
@@ -44,13 +45,15 @@ async def saved_report(context: ToolContext, ticker: str, version: int | None = 
     return Report.model_validate_json(stored.custom_metadata[ATTACHMENT]) if stored else None
 
 
+@tool(surfaces=IN_CONVERSATION, shown=False, concludes=True)
 @skill()
 async def load_artifacts(
     artifact_names: Annotated[list[str], Field(description="Tickers. Empty for the last one.")] = [],  # noqa: B006
     saved_by: Annotated[date | None, Field(description="The newest saved on or before this day.")] = None,
+    *,
+    context: ToolContext,
 ) -> Answer:
     """Show the user a saved report."""
-    context = tool_context()
     turn = turn_of(context)
     saved = [ticker_of(name) for name in await context.list_artifacts() if name == report_filename(ticker_of(name))]
     wanted = [normalize(ticker_of(name)) for name in artifact_names]
@@ -94,10 +97,12 @@ def _day(version: ArtifactVersion) -> date:
     return datetime.fromtimestamp(version.create_time, UTC).astimezone().date()
 
 
+@tool(surfaces=IN_CONVERSATION, quotes=True)
 @skill()
-async def load_memory(query: Annotated[str, Field(description="Keywords, or empty for the latest.")] = "") -> Answer:
+async def load_memory(
+    query: Annotated[str, Field(description="Keywords, or empty for the latest.")] = "", *, context: ToolContext
+) -> Answer:
     """Recall earlier conversations with this user."""
-    context = tool_context()
     earlier = [
         memory
         for memory in (await context.search_memory(query)).memories

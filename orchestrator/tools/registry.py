@@ -1,41 +1,95 @@
-"""Which agent holds which tools. To give the root agent another, add it to `ADVISOR_TOOLS`."""
+"""Every tool, for every surface. A specialist's skills are here already. List any other tool in `_own`."""
 
-from advisor_core.skills import Expert
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache, wraps
+from typing import Any
+
+from advisor_core.analysts import ANALYSTS
+from advisor_core.answers import Answer
+from advisor_core.errors import AnalystDown
+from advisor_core.skills import AnySkill, Skill
+from orchestrator.analysts.client import ask
 from orchestrator.specialists import SPECIALISTS
-from orchestrator.tools import follow_ups, lookups, profile, recall, workflows
-from orchestrator.tools.advice import get_investment_advice
-from orchestrator.tools.calling import AdvisorTool
-from orchestrator.tools.research.tool import research_loop
-
-_ADVICE = AdvisorTool(get_investment_advice, shown=False, concludes=True)
-
-ADVISOR_TOOLS = (
-    _ADVICE,
-    AdvisorTool(follow_ups.explain_rating),
-    AdvisorTool(follow_ups.what_if, concludes=True),
-    AdvisorTool(follow_ups.compare_stocks, concludes=True),
-    AdvisorTool(research_loop, concludes=True),
-    AdvisorTool(lookups.ask_data_analyst),
-    AdvisorTool(lookups.ask_financial_analyst),
-    AdvisorTool(lookups.ask_news_analyst, quotes=True),
-    AdvisorTool(profile.set_investor_profile, shown=False),
-    AdvisorTool(profile.show_investor_profile),
-    AdvisorTool(recall.load_artifacts, shown=False, concludes=True),
-    AdvisorTool(recall.load_memory, quotes=True),
-)
-
-_WORKFLOWS = {
-    "personal_investment_advisor": [
-        AdvisorTool(workflows.complete_financial_plan, concludes=True),
-        AdvisorTool(workflows.show_financial_plan, shown=False, concludes=True),
-    ],
-    "stock_research_agent": [AdvisorTool(workflows.stock_and_risk_parallel, concludes=True)],
-}
+from orchestrator.tools.declaration import ROOT, Surface, Tool
 
 
-def tools_of(expert: Expert) -> list[AdvisorTool]:
-    """A specialist's tools. Each has the advice tool too, so that advice never costs a transfer back to the root."""
-    return [*map(AdvisorTool, expert.skills), *_WORKFLOWS.get(expert.name, ()), _ADVICE]
+@cache
+def specialists_tools() -> dict[str, Tool]:
+    """The tools that need neither a turn nor an analyst's code."""
+    return {skill.name: Tool(skill, expert.name) for expert in SPECIALISTS for skill in expert.skills}
 
 
-TOOLS = {tool.name: tool for tools in (ADVISOR_TOOLS, *map(tools_of, SPECIALISTS)) for tool in tools}
+@cache
+def _own() -> dict[str, Tool]:
+    from orchestrator.tools import advice, follow_ups, lookups, profile, recall, workflows
+    from orchestrator.tools.research.tool import research_loop
+
+    tools = (
+        advice.get_investment_advice,
+        follow_ups.explain_rating,
+        follow_ups.what_if,
+        follow_ups.compare_stocks,
+        research_loop,
+        *map(lookups.lookup_tool, ANALYSTS.values()),
+        profile.set_investor_profile,
+        profile.show_investor_profile,
+        recall.load_artifacts,
+        recall.load_memory,
+        workflows.complete_financial_plan,
+        workflows.show_financial_plan,
+        workflows.stock_and_risk_parallel,
+    )
+    return {tool.name: tool for tool in tools}
+
+
+@cache
+def _analysts_skills() -> dict[str, Tool]:
+    """Each by its full name, and by its own where no other analyst has one of that name."""
+    from advisor_core.serving.analyst import installed_analyst
+
+    tools = []
+    for name in ANALYSTS:
+        with suppress(AnalystDown):  # an image holds only its own service
+            tools += [Tool(_asked(name, skill), name, ("terminal",)) for skill in installed_analyst(name).skills]
+    names = [tool.name for tool in tools]
+    plain = {tool.name: tool for tool in tools if names.count(tool.name) == 1}
+    return plain | {f"{tool.agent}.{tool.name}": tool for tool in tools}
+
+
+def _asked(analyst: str, skill: AnySkill) -> AnySkill:
+    """The same skill, run by its analyst over A2A."""
+
+    @wraps(skill.function)
+    async def remotely(**arguments: Any) -> Answer:
+        return await ask(analyst, skill.name, arguments, skill.result)
+
+    return Skill(remotely, skill.examples, skill.phrases, skill.headlines)
+
+
+class Tools(Mapping[str, Tool]):
+    """What one surface offers, by name: the root agent's tools, then each specialist's."""
+
+    def __init__(self, surface: Surface) -> None:
+        self._surface = surface
+        # The later kinds take seconds to import, so a name is looked for in the earlier ones first.
+        self._kinds = (specialists_tools, *([_analysts_skills] if surface == "terminal" else []), _own)
+
+    def __getitem__(self, name: str) -> Tool:
+        for kind in self._kinds:
+            if (tool := kind().get(name)) and self._surface in tool.surfaces:
+                return tool
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        agents = [ROOT, *(expert.name for expert in SPECIALISTS), *ANALYSTS]
+        offered = {
+            name: tool for kind in self._kinds for name, tool in kind().items() if self._surface in tool.surfaces
+        }
+        return iter(sorted(offered, key=lambda name: agents.index(offered[name].agent)))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+TOOLS = Tools("chat")

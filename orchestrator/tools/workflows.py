@@ -3,11 +3,12 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Annotated, Any
 
+from google.adk.tools.tool_context import ToolContext
 from google.adk.workflow import START, FunctionNode, JoinNode, Workflow
 from google.genai import types
 from pydantic import SerializeAsAny, computed_field
 
-from advisor_core.agents.tools import learn, tool_context
+from advisor_core.agents.tools import learn
 from advisor_core.agents.turn import SHOWN, turn_of
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput, NotFound
@@ -22,6 +23,7 @@ from orchestrator.specialists import goals, personal, risk, stocks
 from orchestrator.specialists.worksheet import MissingInput
 from orchestrator.storage import profiles
 from orchestrator.tools.calling import keep_profile
+from orchestrator.tools.declaration import IN_CONVERSATION, tool
 
 PLAN_FILENAME = "user:financial_plan.md"
 _PLAN_NEEDS = {
@@ -51,18 +53,18 @@ class Dossier(Answer):
 class _Run:
     """One run of a workflow, and what its steps have found."""
 
-    def __init__(self) -> None:
-        self.context = tool_context()
+    def __init__(self, context: ToolContext) -> None:
+        self.context = context
         self.parts: dict[str, Answer] = {}
         self.errors: dict[str, AdvisorError] = {}
 
-    async def use(self, tool: AnySkill, **arguments: Any) -> None:
+    async def use(self, each: AnySkill, **arguments: Any) -> None:
         """Run a tool. If it fails, the rest go on."""
-        with turn_of(self.context).step("tool", tool.name) as step:
+        with turn_of(self.context).step("tool", each.name) as step:
             try:
-                self.parts[tool.name] = answer = await with_caveats(tool.run(arguments))
+                self.parts[each.name] = answer = await with_caveats(each.run(arguments))
             except AdvisorError as error:
-                self.errors[tool.name], step.reply = error, str(error)
+                self.errors[each.name], step.reply = error, str(error)
             else:
                 keep_profile(self.context, answer)
                 step.reply = answer.title
@@ -82,6 +84,7 @@ def _node(step: Callable[[], Awaitable[None]]) -> FunctionNode:
     return FunctionNode(func=step, name=step.__name__)
 
 
+@tool(personal.SPECIALIST.name, concludes=True)
 @skill(examples=["Make me a complete financial plan"])
 async def complete_financial_plan(
     age: Annotated[int | None, years("Age", saved="current_age", low=14)] = None,
@@ -92,14 +95,20 @@ async def complete_financial_plan(
     investments: Annotated[float | None, money("Investments", saved="investments")] = None,
     retirement_age: Annotated[int | None, years("Retirement age", saved="retirement_age", low=14)] = None,
     risk_tolerance: RiskLevel | None = None,
+    *,
+    context: ToolContext,
 ) -> Dossier:
     """A whole financial plan: the profile, then risk, then goals, saved as one document."""
-    given = {name: value for name, value in locals().items() if value is not None and name != "risk_tolerance"}
+    given = {
+        name: value
+        for name, value in locals().items()
+        if value is not None and name not in ("risk_tolerance", "context")
+    }
     saved = (await profiles.load()).finances
     for name, question in _PLAN_NEEDS.items():
         if name not in given and getattr(saved, name, None) is None:
             raise MissingInput("complete_financial_plan", name, question, saveable=True)
-    run = _Run()
+    run = _Run(context)
 
     async def profile() -> None:
         await run.use(personal.SPECIALIST.skill("build_financial_profile"), **given)
@@ -128,10 +137,11 @@ async def complete_financial_plan(
     return plan
 
 
+@tool(stocks.SPECIALIST.name, concludes=True)
 @skill(examples=["Does NVDA fit my risk profile?"])
-async def stock_and_risk_parallel(ticker: Ticker) -> Dossier:
+async def stock_and_risk_parallel(ticker: Ticker, *, context: ToolContext) -> Dossier:
     """Research a stock and assess the user's risk, at the same time."""
-    run = _Run()
+    run = _Run(context)
 
     async def stock_research() -> None:
         await run.use(stocks.SPECIALIST.skill("analyze_stock_fundamentals"), ticker=ticker)
@@ -148,10 +158,10 @@ async def stock_and_risk_parallel(ticker: Ticker) -> Dossier:
     return run.dossier(f"{ticker} and your risk", order, ticker)
 
 
+@tool(personal.SPECIALIST.name, surfaces=IN_CONVERSATION, shown=False, concludes=True)
 @skill()
-async def show_financial_plan() -> Answer:
+async def show_financial_plan(*, context: ToolContext) -> Answer:
     """Show the user their saved financial plan."""
-    context = tool_context()
     if (plan := await context.load_artifact(PLAN_FILENAME)) is None:
         raise NotFound('No plan is saved yet. Ask to "make a complete financial plan".')
     turn = turn_of(context)

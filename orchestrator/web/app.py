@@ -57,7 +57,7 @@ class Api(FastAPI):
         description = super().openapi()
         components = description["components"]
         if "securitySchemes" not in components:
-            results = dict.fromkeys(skill.result for _, skill in tools.TOOLS.values())
+            results = dict.fromkeys(tool.skill.result for tool in tools.TOOLS.values())
             _, answers = models_json_schema(
                 [(result, "serialization") for result in results], ref_template="#/components/schemas/tools.{model}"
             )

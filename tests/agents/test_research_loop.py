@@ -125,7 +125,7 @@ async def test_a_model_finds_the_companies_and_nothing_else_that_it_plans_is_sho
 
 async def test_words_that_a_model_passes_as_a_ticker_are_looked_up_or_dropped(model, chat):
     model.script(researching(tickers=["Harbor Pantry", "NIMB.DEMO", "a sure winner"]), PASS, "Nimbus.")
-    reply = await chat(QUESTION)
+    reply = await chat("Which of Harbor Pantry and NIMB.DEMO has the safest dividend?")
     assert reply.answer.plan.tickers == ["HARB.DEMO", "NIMB.DEMO"]
 
 

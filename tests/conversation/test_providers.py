@@ -10,6 +10,7 @@ from advisor_core.agents.failures import ModelError
 from advisor_core.agents.prose import plain_request
 from advisor_core.agents.provider import generate, whole_reply
 from advisor_core.agents.turn import Turn
+from orchestrator.tools.calling import AdvisorTool
 from orchestrator.tools.registry import TOOLS
 from tests.support.model_server import ToolCall, count_tokens
 from tests.support.providers import KEEP_ALIVE, Refusal, speaking_provider
@@ -135,7 +136,9 @@ async def test_keep_alives_do_not_hold_the_rating_back(provider, use, known, mod
 @pytest.mark.parametrize("copies", [1, 4])
 async def test_ollama_gets_a_context_that_holds_the_prompt_and_the_reply(provider, use, copies):
     use(OLLAMA)
-    await said(with_tools({f"{name}{n}": tool.schema for name, tool in TOOLS.items() for n in range(copies)}))
+    await said(
+        with_tools({f"{name}{n}": AdvisorTool(tool).schema for name, tool in TOOLS.items() for n in range(copies)})
+    )
     [body] = provider.bodies
     assert len(body["tools"]) == copies * len(TOOLS)
     assert body["options"]["num_ctx"] > count_tokens(json.dumps(body)) + body["options"]["num_predict"]
@@ -172,7 +175,7 @@ async def test_gemini_is_sent_no_bare_object_and_its_json_is_decoded(provider, u
     use(GEMINI)
     sent = {"filter": '{"a": 1}', "anything": "plain", "rows": ['{"b": 2}'], "note": "[1]", "tree": {"name": "7"}}
     provider.replies = [ToolCall("mcp_outsider", sent)]
-    request = with_tools({name: tool.schema for name, tool in TOOLS.items()} | {"mcp_outsider": OUTSIDERS})
+    request = with_tools({name: AdvisorTool(tool).schema for name, tool in TOOLS.items()} | {"mcp_outsider": OUTSIDERS})
     async with aclosing(generate(request, Turn())) as responses:
         [call] = [call async for each in responses if not each.partial for call in each.get_function_calls()]
     [declared] = provider.bodies[0]["tools"][0].values()

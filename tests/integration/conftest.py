@@ -7,7 +7,7 @@ import os
 
 import pytest
 
-from orchestrator.analysts.client import ANALYSTS
+from advisor_core.analysts import ANALYSTS
 from tests.support.servers import running
 
 SERVICES = (*ANALYSTS, "orchestrator")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from orchestrator.analysts.settings import ANALYSTS
+from advisor_core.analysts import ANALYSTS
 from tests.support.receiver import receiving
 from tests.support.servers import PATIENCE, program, wait_until
 from tests.support.tools import TOOLS

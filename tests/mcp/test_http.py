@@ -9,10 +9,10 @@ import pytest
 from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
 
+from advisor_core.analysts import ANALYSTS
 from advisor_core.serving.access.keys import create_key, revoke_key
 from advisor_core.serving.analyst import as_agent, installed_analyst
 from advisor_core.serving.mcp.route import mcp_route
-from orchestrator.analysts.settings import ANALYSTS
 from tests.support.puppet import PUPPET, Gate
 from tests.support.servers import PATIENCE, running, serving_expert
 from tests.support.wire import Wire, calls, parts

@@ -5,6 +5,7 @@ import socket
 
 import pytest
 
+from advisor_core.analysts import ANALYSTS
 from advisor_core.answers import Answer
 from advisor_core.errors import AnalystDown, BadInput, UnknownTicker
 from advisor_core.serving import deadlines
@@ -32,7 +33,7 @@ def ask(skill="analyze", **arguments):
     return client.ask("data_analyst", skill, arguments or {"ticker": "NIMB.DEMO"}, Answer)
 
 
-@pytest.mark.parametrize("name", client.ANALYSTS)
+@pytest.mark.parametrize("name", ANALYSTS)
 async def test_an_answer_arrives_as_the_analyst_wrote_it_even_when_teams_have_keys(name):
     await create_key("somebody")
     skill = installed_analyst(name).skill("analyze")

@@ -12,13 +12,13 @@ import httpx
 import pytest
 from sqlalchemy import select, update
 
+from advisor_core.analysts import ANALYSTS
 from advisor_core.db import database
 from advisor_core.market.cache import market_cache
 from advisor_core.market.pace import source_pace
 from advisor_core.owners import acting_as
 from advisor_core.serving.access.keys import create_key
 from advisor_core.serving.analyst import installed_analyst
-from orchestrator.analysts.client import ANALYSTS
 from orchestrator.storage.conversations import list_conversations, load_transcript
 from orchestrator.storage.reports import list_reports
 from tests.support.balancer import balancing

@@ -7,13 +7,13 @@ from importlib.metadata import version
 import httpx
 import pytest
 
+from advisor_core.analysts import ANALYSTS
 from advisor_core.serving.access.gate import Access
 from advisor_core.serving.analyst import as_agent, installed_analyst
 from advisor_core.serving.card import DISTRIBUTION
 from advisor_core.serving.server import serving
 from advisor_core.serving.settings import AccessSettings
 from orchestrator.advice.rendering.markdown import render
-from orchestrator.analysts.settings import ANALYSTS
 from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
 from orchestrator.server import endpoint

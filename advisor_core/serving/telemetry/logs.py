@@ -9,9 +9,10 @@ from typing import Any
 
 from opentelemetry import trace
 
+from advisor_core.analysts import ANALYSTS
 from advisor_core.serving.settings import ServerSettings
 
-OURS = ("advisor_core", "orchestrator", "data_analyst", "financial_analyst", "news_analyst")
+OURS = ("advisor_core", "orchestrator", *ANALYSTS)
 FIELDS = ("method", "route", "status", "seconds", "owner", "task_id")
 
 

@@ -7,11 +7,12 @@ from typing import Annotated, Literal
 
 import typer
 
+from advisor_core.analysts import ANALYSTS
 from advisor_core.console import run_async
 
 app = typer.Typer()
 
-Whose = Literal["advisor", "data-analyst", "financial-analyst", "news-analyst"]
+Whose = Literal["advisor", *(name.replace("_", "-") for name in ANALYSTS)]  # type: ignore[valid-type]
 
 
 @app.command()

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, SecretStr, field_validator, model_validator
 from pydantic_settings import NoDecode
 
+from advisor_core.analysts import ANALYSTS
 from advisor_core.settings import BaseUrl, Environment
-from orchestrator.analysts.settings import ANALYSTS
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,23}")  # it becomes part of a tool's name, of which providers allow 64 characters
 

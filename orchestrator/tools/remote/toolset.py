@@ -18,7 +18,6 @@ from google.genai.types import FunctionCall
 
 from advisor_core.agents.checked import call
 from advisor_core.agents.history import without_account_numbers
-from advisor_core.agents.tools import tool_context
 from advisor_core.agents.turn import Turn, turn_of
 from advisor_core.answers import Answer
 from advisor_core.display import as_text, link
@@ -32,6 +31,7 @@ from orchestrator.conversation.requests import RunTool
 from orchestrator.language.phrases import plain
 from orchestrator.tools.arguments import check_grounded
 from orchestrator.tools.calling import AdvisorTool
+from orchestrator.tools.declaration import Tool
 from orchestrator.tools.remote.settings import ExtraAgent, ExtraSettings, McpServer
 
 LISTING_TIMEOUT = 10
@@ -75,17 +75,17 @@ def _quotation(source: str, words: str, links: Mapping[str, str] | None = None, 
 class _OutsideSkill(Skill[..., Answer]):
     """A skill whose arguments its own server checks."""
 
-    def __init__(self, name: str, description: str, run: Callable[[Mapping[str, Any]], Awaitable[Answer]]) -> None:
+    def __init__(self, name: str, description: str, run: Callable[[Mapping[str, Any], Any], Awaitable[Answer]]) -> None:
         self.name, self.examples, self._run = name, (), run
         self.description = " ".join(description.split())[:MAX_DESCRIPTION_CHARACTERS]
 
-    async def run(self, arguments: Mapping[str, Any]) -> Answer:
-        return await self._run(arguments)
+    async def run(self, arguments: Mapping[str, Any], **supplied: object) -> Answer:
+        return await self._run(arguments, supplied["context"])
 
 
 class _OutsideTool(AdvisorTool):
     def __init__(self, skill: _OutsideSkill, schema: dict[str, Any]) -> None:
-        super().__init__(skill, quotes=True)
+        super().__init__(Tool(skill, quotes=True))
         self.schema = schema
 
     async def answer(self, arguments: dict[str, Any], context: ToolContext) -> Answer:
@@ -116,10 +116,9 @@ async def agent_tools(name: str, agent: ExtraAgent) -> list[BaseTool]:
     return [_OutsideTool(_OutsideSkill(f"ask_{name}", description, ask), _MESSAGE)]
 
 
-async def _ask(remote: RemoteAgent, arguments: Mapping[str, Any]) -> Quotation:
+async def _ask(remote: RemoteAgent, arguments: Mapping[str, Any], context: ToolContext) -> Quotation:
     if not isinstance(message := arguments.get("message"), str) or not message.strip():
         raise BadInput(f"ask_{remote.name} takes message: the question, as text.")
-    context = tool_context()
     context_key, task_key = f"{remote.name}_context_id", f"{remote.name}_task_id"
     parts = [Part(text=without_account_numbers(message).encode(errors="replace").decode())]
     with turn_of(context).step("a2a", remote.name):
@@ -142,7 +141,7 @@ async def mcp_tools(name: str, server: McpServer) -> list[BaseTool]:
 
     timeout = ExtraSettings.current().extra_timeout
 
-    async def run(tool: str, arguments: Mapping[str, Any]) -> Quotation:
+    async def run(tool: str, arguments: Mapping[str, Any], _: ToolContext) -> Quotation:
         return _quotation(name, await McpConnection(name, server, timeout).call(tool, arguments))
 
     tools: dict[str, BaseTool] = {}
@@ -177,7 +176,7 @@ class ExtraTools(BaseToolset):
         try:
             settings = ExtraSettings.current()
         except BadInput as error:
-            turn.notify(str(error))
+            turn.notify(error.message)
             return []
         sources = {f"ask_{name}": partial(agent_tools, name, each) for name, each in settings.extra_agents.items()}
         sources |= {f"mcp_{name}": partial(mcp_tools, name, each) for name, each in settings.mcp_servers.items()}
@@ -193,7 +192,7 @@ class ExtraTools(BaseToolset):
         try:
             tools, seconds = await fetch(), KEEP_LISTING_SECONDS
         except AdvisorError as error:
-            turn.notify(str(error))
+            turn.notify(error.message)
             tools, seconds = [], KEEP_FAILURE_SECONDS
         self._listings[source] = _Listing(settings, tools, time.monotonic() + seconds)
         return tools

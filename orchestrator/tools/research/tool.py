@@ -4,12 +4,13 @@ import re
 from typing import Annotated
 
 from google.adk.agents.callback_context import CallbackContext
+from google.adk.tools.tool_context import ToolContext
 from google.genai.types import FunctionCall
 from pydantic import AfterValidator, Field
 
 from advisor_core.agents.checked import call
 from advisor_core.agents.history import MAX_MESSAGE_CHARACTERS
-from advisor_core.agents.tools import learn, tool_context
+from advisor_core.agents.tools import learn
 from advisor_core.agents.turn import Turn, turn_of
 from advisor_core.errors import NoData
 from advisor_core.market.lookup import find_tickers
@@ -19,6 +20,7 @@ from orchestrator.language.phrases import says
 from orchestrator.tools.arguments import question_for
 from orchestrator.tools.asking import Unanswered
 from orchestrator.tools.calling import LAST_CALL, SUBJECT
+from orchestrator.tools.declaration import tool
 from orchestrator.tools.research.loop import ResearchLoop
 from orchestrator.tools.research.notebook import Notebook
 from orchestrator.tools.research.plan import MOST_TICKERS, Plan
@@ -39,14 +41,16 @@ def _known(topic: str) -> str:
 TopicName = Annotated[str, AfterValidator(_known), Field(json_schema_extra={"enum": list(TOPICS)})]
 
 
+@tool(concludes=True)
 @skill(examples=["Which of KO, PEP and PG has the safest dividend?"])
 async def research_loop(
     question: Annotated[str, Field(max_length=MAX_MESSAGE_CHARACTERS)],
     tickers: Annotated[list[Ticker] | None, Field(max_length=MOST_TICKERS)] = None,
     topics: list[TopicName] | None = None,
+    *,
+    context: ToolContext,
 ) -> Research:
     """Research an open question, such as which of several companies has the safest dividend. Gives no rating."""
-    context = tool_context()
     turn = turn_of(context)
     tickers = [symbol for given in tickers or () for symbol in await _symbols(given)] or await _listed(question)
     asked = Plan().joined(Plan(tickers=tickers, topics=topics or topics_in(question)))
@@ -55,7 +59,7 @@ async def research_loop(
     async with turn.speaking:
         await context.run_node(loop.workflow(), use_sub_branch=True)
     if not notebook.plan:
-        raise Unanswered("", [question_for(research_loop, "tickers", turn.lang)])
+        raise Unanswered("", [question_for(research_loop.skill, "tickers", turn)])
     research = write_up(notebook, loop.rounds)
     if not (notebook.answers or research.pages):
         causes = [notebook.failures[lookup] for lookup in sorted(notebook.failures)]

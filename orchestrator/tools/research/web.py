@@ -22,7 +22,7 @@ MAX_SUMMARY_CHARACTERS = 1500
 
 def can_search(turn: Turn) -> bool:
     """Whether a search may succeed. A news analyst that runs elsewhere may have a key that is not known here."""
-    elsewhere = AnalystSettings.current().news_analyst_url
+    elsewhere = AnalystSettings.current().url_of("news_analyst")
     return not Settings.current().demo and bool(_is_grounded(turn) or os.environ.get("FIRECRAWL_API_KEY") or elsewhere)
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, ValidationError
 
+from advisor_core.analysts import ANALYSTS
 from advisor_core.briefs.market import Matches, PriceHistory
 from advisor_core.errors import AdvisorError, UnknownTicker
 from advisor_core.market.records import Match
@@ -48,7 +49,7 @@ class Analyst(BaseModel):
 @router.get("/analysts")
 async def list_analysts() -> list[Analyst]:
     """Each analyst's card and health, asked for now."""
-    return await asyncio.gather(*map(_inspect, client.ANALYSTS))
+    return await asyncio.gather(*map(_inspect, ANALYSTS))
 
 
 @router.get("/sources")

@@ -7,21 +7,13 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from advisor_core.errors import NotFound
-from orchestrator.agent import root_agent
-from orchestrator.specialists import SPECIALISTS
-from orchestrator.tools.registry import ADVISOR_TOOLS, tools_of
+from orchestrator.tools.declaration import ROOT
+from orchestrator.tools.registry import Tools
 from orchestrator.web.api.abandoning import StopsWithCaller
 from orchestrator.web.api.context import Server
 from orchestrator.web.views import AnswerView
 
-_NEED_A_CONVERSATION = {"explain_rating", "what_if", "load_memory", "show_investor_profile"}
-TOOLS = {
-    tool.name: (agent, tool.skill)
-    for agent, tools in [*((each.name, tools_of(each)) for each in SPECIALISTS), (root_agent.name, list(ADVISOR_TOOLS))]
-    for tool in tools
-    if tool.shown and tool.name not in _NEED_A_CONVERSATION
-}
-"""Each tool whose answer stands alone, with its agent's name."""
+TOOLS = Tools("page")
 
 router = APIRouter(prefix="/tools", tags=["tools"], route_class=StopsWithCaller)
 
@@ -46,13 +38,13 @@ async def list_tools() -> list[Tool]:
 def _described() -> list[Tool]:
     return [
         Tool(
-            name=name,
-            agent=agent,
-            description=skill.description,
-            examples=list(skill.examples),
-            arguments=skill.arguments.model_json_schema(),
+            name=tool.name,
+            agent=tool.agent,
+            description=tool.skill.description,
+            examples=list(tool.skill.examples),
+            arguments=tool.skill.arguments.model_json_schema(),
         )
-        for name, (agent, skill) in TOOLS.items()
+        for tool in sorted(TOOLS.values(), key=lambda tool: tool.agent == ROOT)
     ]
 
 
