@@ -62,6 +62,7 @@ class Settings(Environment):
         default_factory=lambda: user_data_path("advisor"), description="Folder for the database, reports and cache."
     )
     database_url: str | None = Field(None, repr=False, description="PostgreSQL instead of SQLite.")
+    provider: str = Field("yahoo", description="Where market data comes from: yahoo, files, or an installed provider.")
     yahoo_url: BaseUrl | None = Field(None, description="Send Yahoo Finance requests to this address.")
     sec_url: BaseUrl | None = Field(None, description="Send SEC EDGAR requests to this address.")
     demo: bool = Field(False, description="Use only the fictional companies, offline.")

@@ -19,7 +19,8 @@ from advisor_core.agents.updates import Notice
 from advisor_core.analysts import ANALYSTS
 from advisor_core.answers import Answer
 from advisor_core.db import database
-from advisor_core.errors import AdvisorError, BadInput, SourceDown
+from advisor_core.errors import AdvisorError, BadInput
+from advisor_core.market.providers import chosen_provider
 from advisor_core.market.sec_contact import contact
 from advisor_core.serving.tasks.push_secrets import shared_secret
 from advisor_core.settings import Settings
@@ -53,7 +54,7 @@ async def examine() -> list[Check]:
     stored = await _check("Database", _database)
     checks = [
         check_model(),
-        _check("Yahoo Finance", _yahoo),
+        _check(_provider_name(), _provider),
         _check("SEC EDGAR", _sec, needed=False),
         _check("Web search", _web_search, needed=False),
         *(_check(name.replace("_", " ").capitalize(), partial(_analyst, name, stored)) for name in ANALYSTS),
@@ -118,26 +119,23 @@ async def _model() -> _Result:
     return "ok", f"{model} answers, and calls tools."
 
 
-async def _yahoo() -> _Result:
-    if (settings := Settings.current()).demo:
-        return _OFFLINE
-
-    def fetch() -> object:  # past the cache, which would hide an outage
-        from advisor_core.market.yahoo import YahooFeed
-
-        return YahooFeed(settings.yahoo_url, settings.home).info(REAL_TICKER)
-
-    fix = "Its address is set by ADVISOR_YAHOO_URL." if settings.yahoo_url else "--demo works without it."
+def _provider_name() -> str:
     try:
-        found = await asyncio.to_thread(fetch)
-    except SourceDown as error:
-        return "broken", f"{error} {fix}"
-    return ("ok", f"It knows {REAL_TICKER}.") if found else ("broken", f"It does not know {REAL_TICKER}. {fix}")
+        return chosen_provider().name
+    except AdvisorError:  # which its check reports
+        return "Market data"
+
+
+async def _provider() -> _Result:
+    # It is asked past the cache, which would hide an outage.
+    return _OFFLINE if Settings.current().demo else ("ok", await asyncio.to_thread(chosen_provider().check))
 
 
 async def _sec() -> _Result:
     if (settings := Settings.current()).demo:
         return _OFFLINE
+    if chosen_provider().offline:
+        return "off", "The provider of market data works offline, so it is not asked."
     if AnalystSettings.current().url_of("financial_analyst"):
         return "off", "The financial analyst runs elsewhere, and asks it from there. Run this command there too."
     who = "Give your name and e-mail address in the web app's Settings, or in ADVISOR_SEC_CONTACT."

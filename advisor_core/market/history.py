@@ -42,6 +42,8 @@ class History:
     traded_at: datetime | None = None
     """The exchange's time of the last price, where that is a trade during the day and not a close."""
     faults: tuple[Fault, ...] = ()
+    source: str = ""
+    """What its facts cite: the provider, or the file."""
 
     @property
     def broken_on(self) -> date | None:

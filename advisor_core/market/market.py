@@ -1,37 +1,38 @@
 """The one door to market data: typed replies, each cached for as long as its kind stays true."""
 
 import asyncio
-import zlib
+import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date, timedelta
 from difflib import SequenceMatcher
-from typing import Any, TypeVar, cast
+from functools import cache
+from typing import Any, cast, get_type_hints
 
-from pydantic import Field
+from pydantic import TypeAdapter
 
 from advisor_core.caveats import report_caveat
-from advisor_core.errors import NoData, SourceDown, SuspectData, UnknownTicker
-from advisor_core.market.cache import cached
+from advisor_core.errors import AdvisorError, NoData, SourceDown, SuspectData, UnknownTicker
+from advisor_core.market.cache import cached, search_key
+from advisor_core.market.cache.pace import AT_ONCE, Rate, politely
+from advisor_core.market.cache.source_state import Source, SourceState, outage, states_of
 from advisor_core.market.checks.reading import read_history
-from advisor_core.market.feed import Feed, Span
 from advisor_core.market.history import History
-from advisor_core.market.pace import AT_ONCE, Rate, politely
-from advisor_core.market.records import Column, Fund, Headline, Listing, Match, Ratings, Screen
-from advisor_core.market.source_state import Source
+from advisor_core.market.providers import Provider, chosen_provider
+from advisor_core.market.records import Column, Fund, Headline, Listing, Match, PriceSeries, Ratings, Screen, Span
 from advisor_core.market.tickers import DEMO_SUFFIX, is_symbol, normalize
-from advisor_core.messages import YAHOO, Message, sentences
-from advisor_core.settings import Environment, Settings
+from advisor_core.messages import SEC, Message, sentences
+from advisor_core.settings import Settings
 
-T = TypeVar("T")
-
-FORMAT = 2
-"""Raise this when the shape of a feed's reply changes, so that older cached ones are not used."""
-PRICES = timedelta(minutes=15)  # the delay of Yahoo's own quotes
+FORMAT = 3
+"""Raise this when the shape of a record changes, so that older cached ones are not used."""
+PRICES = timedelta(minutes=15)  # the usual delay of free quotes
 NEWS = timedelta(minutes=30)
 FUNDAMENTALS = timedelta(hours=12)
 NAMES = timedelta(days=7)
+_LASTING = ("listing", "prices", "statements")
+"""What a source once had of these does not vanish, so an empty reply in its place is an outage."""
 SUGGESTIONS = 3
 ALIKE = 0.7
 """A search also finds names that merely hold the letters, as Deutsche Telekom does KO. A typo stays above this."""
@@ -39,69 +40,61 @@ ALIKE = 0.7
 BURST_SECONDS = 15
 """After a rest, this many seconds' requests may go at once: three reports' worth, at the default rate."""
 
-_threads = ThreadPoolExecutor(max_workers=AT_ONCE, thread_name_prefix="yahoo")  # yfinance blocks on the network
+_threads = ThreadPoolExecutor(max_workers=AT_ONCE, thread_name_prefix="provider")
+logger = logging.getLogger(__name__)
 
 
-class MarketSettings(Environment):
-    """How hard Yahoo Finance is asked."""
-
-    yahoo_rate: float = Field(2, gt=0, description="Most requests a second to Yahoo Finance, over all replicas.")
+@cache
+def _reply_type(method: str) -> TypeAdapter[Any]:
+    return TypeAdapter(get_type_hints(getattr(Provider, method))["return"])
 
 
 class Market:
-    """Real securities, from Yahoo Finance."""
+    """One provider's securities: checked and, unless it is offline, cached and asked for politely."""
 
-    is_demo = False
-    source: str = YAHOO
+    def __init__(self, provider: Provider | None = None) -> None:
+        self.provider = provider or chosen_provider()
+        self.source, self.is_demo = self.provider.name, self.provider.fictional
 
     async def _get(
-        self,
-        key: str,
-        lifetime: timedelta,
-        read: Callable[[Feed], Any],
-        parse: Callable[[Any], T],
-        requests: int = 1,
-        lasting: bool = False,
-    ) -> T:
-        """With `lasting`, what the source once had does not vanish, so an empty reply in its place is an outage."""
-        settings, per_second = Settings.current(), MarketSettings.current().yahoo_rate
+        self, method: str, arguments: Sequence[Any], lifetime: timedelta, then: Callable[[Any], Any] = lambda r: r
+    ) -> Any:
+        """`then` of what a method of the provider returns."""
+        provider, reply, loop = self.provider, _reply_type(method), asyncio.get_running_loop()
 
-        def blocking() -> Any:
-            from advisor_core.market.yahoo import YahooFeed
+        def ask() -> Any:
+            try:
+                return reply.validate_python(getattr(provider, method)(*arguments))
+            except AdvisorError:
+                raise
+            except Exception as error:  # another package's provider can fail in any way
+                logger.info("%s failed in %s", self.source, method, exc_info=True)
+                cause = Message("no answer" if isinstance(error, OSError) else "its reply could not be read")
+                fault = Message("{source} is down or cannot be reached ({cause})", source=self.source, cause=cause)
+                raise SourceDown(outage(fault), source=self.source) from error
 
-            return read(YahooFeed(settings.yahoo_url, settings.home))
+        if provider.offline or getattr(type(provider), method) is getattr(Provider, method):
+            return then(await loop.run_in_executor(_threads, ask))
 
         async def fetch() -> Any:
-            source, rate = Source(YAHOO, settings.yahoo_url or ""), Rate(per_second, per_second * BURST_SECONDS)
-            loop = asyncio.get_running_loop()
-            return await politely(source, rate, lambda: loop.run_in_executor(_threads, blocking), requests)
+            source, rate = Source(self.source, provider.address), Rate(provider.rate, provider.rate * BURST_SECONDS)
+            requests = provider.requests.get(method, 1)
+            found = await politely(source, rate, lambda: loop.run_in_executor(_threads, ask), requests)
+            return reply.dump_python(found, mode="json", exclude_defaults=True)
 
-        # A mirror's replies are not Yahoo's, so each address has entries of its own.
-        key = f"{settings.yahoo_url or 'yahoo'} v{FORMAT} {key}"
-        return cast(T, await cached(key, lifetime, fetch, parse, lasting_at=YAHOO if lasting else None))
+        origin, about = f"{self.source} {provider.address} v{FORMAT}", " ".join(map(str, arguments))
+        key = search_key(origin, about) if method == "search" else f"{origin} {method} {about}"
+        lasting_at = self.source if method in _LASTING else None
+        return await cached(key, lifetime, fetch, lambda raw: then(reply.validate_python(raw)), lasting_at)
 
-    async def _about(
-        self,
-        ticker: str,
-        kind: str,
-        lifetime: timedelta,
-        read: Callable[[Feed, str], Any],
-        parse: Callable[[Any], T],
-        requests: int = 1,
-        lasting: bool = False,
-    ) -> T:
-        symbol = normalize(ticker)
-        if not is_symbol(symbol):
+    async def _symbol(self, ticker: str) -> str:
+        if not is_symbol(symbol := normalize(ticker)):
             raise await self._unknown(symbol)
-        return await self._get(f"{kind} {symbol}", lifetime, lambda f: read(f, symbol), parse, requests, lasting)
+        return symbol
 
     async def listing(self, ticker: str) -> Listing:
         """Who the security is, and today's key figures."""
-
-        def parse(raw: Any) -> Listing | None:
-            return Listing.parse(raw) if raw else None
-
-        found = await self._about(ticker, "info", PRICES, lambda f, s: f.info(s), parse, requests=2, lasting=True)
+        found: Listing | None = await self._get("listing", [await self._symbol(ticker)], PRICES)
         if found is None:
             raise await self._unknown(normalize(ticker))
         return found
@@ -135,13 +128,15 @@ class Market:
         return whole.splits if (whole := await self._checked_history(ticker, "max")) else None
 
     async def _checked_history(self, ticker: str, span: Span) -> History | None:
-        def parse(raw: Any) -> History | SuspectData | None:
+        def check(sent: PriceSeries | None) -> History | SuspectData | None:
             try:
-                return read_history(raw, normalize(ticker), self.source)
+                return read_history(sent, normalize(ticker), self.source) if sent and sent.dates else None
             except SuspectData as error:  # kept like any reply, since asking again would bring the same
                 return error
 
-        found = await self._about(ticker, f"{span} prices", PRICES, lambda f, s: f.history(s, span), parse, 1, True)
+        found: History | SuspectData | None = await self._get(
+            "prices", [await self._symbol(ticker), span], PRICES, check
+        )
         if isinstance(found, SuspectData):
             raise SuspectData(found.message, source=self.source)
         return found
@@ -153,46 +148,35 @@ class Market:
 
     async def exchange_rates(self, currencies: Sequence[str], to: str) -> dict[str, float]:
         """Roughly what a unit of each currency is worth in another, in one request: for ranking, not for facts."""
-        pairs = {f"{currency}{to}=X": currency for currency in sorted(currencies)}
-        prices = await self._get(f"quotes {' '.join(pairs)}", FUNDAMENTALS, lambda f: f.prices(list(pairs)), dict)
-        return {currency: prices[pair] for pair, currency in pairs.items() if pair in prices}
+        return dict(await self._get("exchange_rates", [sorted(currencies), to], FUNDAMENTALS))
 
-    async def statements(self, ticker: str, flows: Sequence[str], balances: Sequence[str]) -> list[Column]:
-        """These of Yahoo's lines, for each period that has any."""
-        kind = f"statements {zlib.crc32(' '.join([*flows, *balances]).encode()):x}"
-
-        def parse(raw: Any) -> list[Column]:
-            return [*map(Column.model_validate, raw)]
-
-        return await self._about(
-            ticker, kind, FUNDAMENTALS, lambda f, s: f.statements(s, flows, balances), parse, 1, True
-        )
+    async def statements(self, ticker: str) -> list[Column]:
+        """Each period that has any line, unchecked."""
+        return list(await self._get("statements", [await self._symbol(ticker)], FUNDAMENTALS))
 
     async def headlines(self, ticker: str) -> list[Headline]:
         """The source's news list for the security."""
-        return await self._about(ticker, "news", NEWS, lambda feed, s: feed.news(s), Headline.parse_all)
+        return list(await self._get("headlines", [await self._symbol(ticker)], NEWS))
 
     async def ratings(self, ticker: str) -> Ratings:
         """Brokers' ratings by month, and their latest notes."""
-        return await self._about(ticker, "ratings", FUNDAMENTALS, lambda f, s: f.ratings(s), Ratings.model_validate, 2)
+        return cast(Ratings, await self._get("ratings", [await self._symbol(ticker)], FUNDAMENTALS))
 
     async def fund(self, ticker: str) -> Fund:
         """A fund's costs and holdings. Empty when the source has none."""
-        return await self._about(ticker, "fund", FUNDAMENTALS, lambda feed, s: feed.fund(s), Fund.model_validate)
+        return cast(Fund, await self._get("fund", [await self._symbol(ticker)], FUNDAMENTALS))
 
     async def search(self, text: str) -> list[Match]:
         """Securities whose ticker or name is like `text`, best first."""
-        words = " ".join(text.lower().split())
-        return await self._get(
-            f"search {words}", NAMES, lambda f: f.search(words), lambda raw: [*map(Match.parse, raw)]
-        )
+        return list(await self._get("search", [" ".join(text.lower().split())], NAMES))
 
     async def screen(self, screen: Screen) -> list[Listing]:
-        """The stocks that pass, largest first. A screener's quote has no sector, beta or consensus."""
-        key = f"screen {screen.model_dump_json(exclude_none=True)}"
-        return await self._get(key, FUNDAMENTALS, lambda f: f.screen(screen), lambda raw: [*map(Listing.parse, raw)])
+        """The stocks that pass, largest first. A screener's quote may have no sector, beta or consensus."""
+        return list(await self._get("screen", [screen], FUNDAMENTALS))
 
     async def _unknown(self, typed: str) -> UnknownTicker:
+        if why := self.provider.why_unknown(typed):
+            return UnknownTicker(why)
         matches: list[Match] = []
         with suppress(SourceDown):
             # A mistyped ticker usually starts right, so shorter and shorter beginnings are tried.
@@ -214,33 +198,13 @@ def _likeness(text: str, match: Match) -> float:
     return max(SequenceMatcher(None, typed, start).ratio() for start in starts)
 
 
-class DemoMarket(Market):
-    """The fictional companies. They need no network and no cache."""
-
-    is_demo = True
-    source = Message("Fictional demo data")
-
-    async def _get(
-        self,
-        key: str,
-        lifetime: timedelta,
-        read: Callable[[Feed], Any],
-        parse: Callable[[Any], T],
-        requests: int = 1,
-        lasting: bool = False,
-    ) -> T:
-        from advisor_core.market.demo import DemoFeed
-
-        return parse(read(DemoFeed()))
-
-    async def _unknown(self, typed: str) -> UnknownTicker:
-        from advisor_core.market.demo import TICKERS
-
-        text = "{ticker} is not in the demo, which has only the fictional {tickers}."
-        return UnknownTicker(Message(text, ticker=typed, tickers=TICKERS))
-
-
 def market_for(ticker: str = "") -> Market:
     """The market that lists this ticker."""
     fictional = Settings.current().demo or ticker.strip().upper().endswith(DEMO_SUFFIX)
-    return DemoMarket() if fictional else Market()
+    return Market(chosen_provider("demo" if fictional else None))
+
+
+async def states() -> list[SourceState]:
+    """The state of each source that is asked over the network."""
+    provider = chosen_provider()
+    return [] if provider.offline else await states_of(provider.name, SEC)

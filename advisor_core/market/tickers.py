@@ -1,4 +1,4 @@
-"""Tickers as people type them, in Yahoo's spelling."""
+"""Tickers as people type them, in the one spelling that every provider is given."""
 
 import re
 import unicodedata

@@ -7,7 +7,7 @@ import yfinance
 from google.adk.tools.tool_context import ToolContext
 from google.genai import types
 
-from advisor_core.market.yahoo_session import YahooSession
+from advisor_core.market.providers.yahoo.session import YahooSession
 
 REPORT_SECTIONS = {
     "Executive Summary and Advice": "advice",

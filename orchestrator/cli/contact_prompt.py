@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from advisor_core.console import run_async
 from advisor_core.errors import BadInput
+from advisor_core.market.market import market_for
 from advisor_core.market.sec_contact import contact, keep_contact
 from advisor_core.market.tickers import DEMO_SUFFIX
-from advisor_core.settings import Settings
 from orchestrator.cli.terminal import print_aside
 
 PATIENCE_SECONDS = 60
@@ -23,7 +23,7 @@ its archive and its list of tickers, which is needed when Yahoo Finance is down 
 def ask_for_contact_once(tickers: Sequence[str] = ()) -> None:
     """Ask before work on these tickers, or on any. Declining is remembered, and silence is not."""
     all_fictional = bool(tickers) and all(ticker.strip().upper().endswith(DEMO_SUFFIX) for ticker in tickers)
-    if Settings.current().demo or all_fictional or not _has_the_terminal() or run_async(contact()) is not None:
+    if all_fictional or market_for().provider.offline or not _has_the_terminal() or run_async(contact()) is not None:
         return
     print_aside(WHY)
     while (typed := _line("Name and e-mail address, or Enter to go without: ")) is not None:

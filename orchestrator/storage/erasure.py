@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from advisor_core.agents.sessions import conversations, rows_of, states
 from advisor_core.analysts import ANALYSTS
 from advisor_core.db import database, schema
-from advisor_core.market.cache import market_cache
+from advisor_core.market.cache import forget_searches
 from advisor_core.owners import LOCAL_OWNER, context_mark, current_owner
 from advisor_core.serving.tasks.tables import delete_tasks, tasks
 from orchestrator.storage import APP_NAME
@@ -42,8 +42,7 @@ async def erase_everything() -> bool:
 
 
 async def _erase_at_analysts(connection: AsyncConnection, sessions: ColumnElement[bool], mark: str) -> None:
-    # A name that was looked up is a piece of a message, and the shared cache does not know whose.
-    await connection.execute(delete(market_cache).where(market_cache.c.key.contains(" search ")))
+    await forget_searches(connection)
     # Contexts that were begun under format 0007 have no mark, and are known only from their conversation's state.
     kept = select(states.c.value).where(sessions, states.c.key.in_([f"{name}_context_id" for name in ANALYSTS]))
     unmarked = [each for each in map(json.loads, await connection.scalars(kept)) if each and not each.startswith(mark)]

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from advisor_core.briefs.financials import Financials
+from advisor_core.market.lines import BALANCE, FLOWS, LINES
 from financial_analyst import business, findings, ratios
 from financial_analyst.books import SAME_PERIOD_DAYS, Accounts, Period, fiscal_years, latest
-from financial_analyst.lines import BALANCE, FLOWS, LINES
 from financial_analyst.sheet import Column, StatementSheet
 from financial_analyst.trailing import add_trailing
 

@@ -5,16 +5,16 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from advisor_core.briefs.financials import Filing
+from advisor_core.market.lines import BALANCE, FLOWS
 from advisor_core.market.records import Column
-from financial_analyst.lines import BALANCE, FLOWS
 
 DAYS_A_MONTH = 365.25 / 12
 
 SAME_PERIOD_DAYS = 25
-"""Yahoo moves a period's end to the month's end. With twelve-week quarters, such as Costco's, that is three weeks."""
+"""Providers move a period's end to the month's. With twelve-week quarters, such as Costco's, that is three weeks."""
 
-YAHOO_KNOWN_AFTER = timedelta(days=90)
-"""Yahoo does not say when a statement came out. This is the SEC's longest deadline for an annual report."""
+KNOWN_AFTER = timedelta(days=90)
+"""A provider does not say when a statement came out. This is the SEC's longest deadline for an annual report."""
 
 MOST_YEARS = 10
 
@@ -44,17 +44,13 @@ class LineValue(NamedTuple):
 
 Books = dict[Period, dict[str, LineValue]]
 
-_YAHOO_FLOWS = [(name, line.yahoo.split(), line.outflow) for name, line in FLOWS.items()]
-_YAHOO_BALANCES = [(name, line.yahoo.split(), line.outflow) for name, line in BALANCE.items()]
 
-
-def add_yahoo(books: Books, column: Column, source: str) -> None:
-    """Add what `books` lacks from one of Yahoo's columns."""
-    for months, lines in ((3 if column.frequency == "quarterly" else 12, _YAHOO_FLOWS), (0, _YAHOO_BALANCES)):
-        for name, keys, outflow in lines:
-            if key := next((key for key in keys if key in column.lines), None):
-                value = 0 - column.lines[key] if outflow else column.lines[key]
-                books.setdefault(Period(column.end, months), {}).setdefault(name, LineValue(value, source))
+def add_column(books: Books, column: Column, source: str) -> None:
+    """Add what `books` lacks from one of the provider's columns."""
+    for months, lines in ((3 if column.frequency == "quarterly" else 12, FLOWS), (0, BALANCE)):
+        for name in filter(column.lines.__contains__, lines):
+            figure = LineValue(column.lines[name], column.sources.get(name, source))
+            books.setdefault(Period(column.end, months), {}).setdefault(name, figure)
 
 
 def differ(one: float, other: float, per_share: bool = False) -> bool:
@@ -70,7 +66,7 @@ def find(books: Books, end: date, months: int, months_before: int = 0) -> Period
 
 
 def latest(books: Books, months: int) -> Period | None:
-    """The newest period of that length with a real statement. Yahoo adds a column as soon as it has an EPS."""
+    """The newest period of that length with a real statement. A provider may add one with only an EPS."""
 
     def newest(line: str) -> Period | None:
         return max((period for period in books if period.months == months and line in books[period]), default=None)
@@ -103,7 +99,7 @@ class Accounts:
     industry: str | None = None
     books: Books = field(default_factory=dict)
     trailing: Books = field(default_factory=dict)
-    """Yahoo's own sums for the last twelve months."""
+    """The provider's own sums for the last twelve months."""
     latest_filing: Filing | None = None
     market_value: LineValue | None = None
     """Today's, in the currency of the statements."""

@@ -2,11 +2,11 @@
 
 from advisor_core.briefs.financials import AltmanZone, Financials
 from advisor_core.formulas import inputs_of
+from advisor_core.market.lines import LINES
 from advisor_core.messages import Cause, Message, sentences
 from advisor_core.units import MONTHS
 from financial_analyst import business, ratios, scores
 from financial_analyst.books import DAYS_A_MONTH
-from financial_analyst.lines import LINES
 from financial_analyst.sheet import Column, StatementSheet
 
 OLD_AFTER_MONTHS = 13

@@ -1,13 +1,13 @@
-"""One set of books from two sources. The filed figure wins, unless it is a sum of tags that Yahoo does not confirm."""
+"""One set of books from two sources. The filed figure wins, unless it is an unconfirmed sum of tags."""
 
 from datetime import date
 
+from advisor_core.market.lines import LINES
 from advisor_core.messages import Message
 from financial_analyst.books import SAME_PERIOD_DAYS, Books, LineValue, Period, differ, latest
-from financial_analyst.lines import LINES
 
 INCOMPLETE_BELOW = 0.95
-"""A sum of tags that comes to less than this share of Yahoo's total has missed a part."""
+"""A sum of tags that comes to less than this share of the provider's total has missed a part."""
 
 OTHER_SHARE_BASIS = 1.5
 """Share counts this many times apart count different things, such as ordinary shares and ADRs."""
@@ -19,20 +19,20 @@ _PER_SHARE = [name for name, line in LINES.items() if line.measure != "money"]
 _ASSEMBLED = [name for name, line in LINES.items() if line.assembled]
 
 
-def reconcile(filed: Books, yahoo: Books, *, compare: bool, may_be_adr: bool) -> Books:
+def reconcile(filed: Books, provided: Books, *, compare: bool, may_be_adr: bool) -> Books:
     """Merge the two, on the filings' dates. With `compare`, a figure keeps the other source's as its rival.
 
-    With `may_be_adr`, filed share counts and amounts per share are kept only if Yahoo's show the same basis.
+    With `may_be_adr`, filed share counts and amounts per share are kept only if the provider's show the same basis.
     """
     if not filed:
-        return yahoo
-    yahoo = _on_filed_dates(yahoo, filed)
+        return provided
+    provided = _on_filed_dates(provided, filed)
     books = {period: dict(figures) for period, figures in filed.items()}
-    with_leases = _counts_leases(books, yahoo)
+    with_leases = _counts_leases(books, provided)
     _settle_leases(books, with_leases)
-    _drop_other_share_basis(books, yahoo, may_be_adr)
-    _drop_incomplete_sums(books, yahoo)
-    for period, figures in yahoo.items():
+    _drop_other_share_basis(books, provided, may_be_adr)
+    _drop_incomplete_sums(books, provided)
+    for period, figures in provided.items():
         merged = books.setdefault(period, {})
         for line, theirs in figures.items():
             used, other = merged.get(line), theirs
@@ -43,7 +43,7 @@ def reconcile(filed: Books, yahoo: Books, *, compare: bool, may_be_adr: bool) ->
                     used, other = theirs, used
                 merged[line] = used._replace(rival=other) if compare and LINES[line].comparable else used
         if not with_leases and (debt := merged.get("total_debt")) and debt.url:
-            merged.pop("lease_liabilities", None)  # Yahoo's, which this debt does not hold
+            merged.pop("lease_liabilities", None)  # the provider's, which this debt does not hold
     return books
 
 
@@ -62,20 +62,20 @@ def drop_other_share_class(books: Books) -> bool:
     return dropped
 
 
-def _on_filed_dates(yahoo: Books, filed: Books) -> Books:
-    """Yahoo's periods, moved from the month's end to the day on which they really ended."""
+def _on_filed_dates(provided: Books, filed: Books) -> Books:
+    """The provider's periods, moved from the month's end to the day on which they really ended."""
     ends = {period.end for period in filed}
 
     def real(end: date) -> date:
         nearest = min(ends, key=lambda day: (abs(day - end), day))
         return nearest if abs(nearest - end).days <= SAME_PERIOD_DAYS else end
 
-    return {Period(real(period.end), period.months): figures for period, figures in yahoo.items()}
+    return {Period(real(period.end), period.months): figures for period, figures in provided.items()}
 
 
-def _shared(line: str, filed: Books, yahoo: Books) -> list[Period]:
+def _shared(line: str, filed: Books, provided: Books) -> list[Period]:
     """The periods for which both have the line, oldest first."""
-    return sorted(period for period in yahoo if line in yahoo[period] and line in filed.get(period, ()))
+    return sorted(period for period in provided if line in provided[period] and line in filed.get(period, ()))
 
 
 def _settle_leases(filed: Books, with_leases: bool) -> None:
@@ -92,21 +92,21 @@ def _settle_leases(filed: Books, with_leases: bool) -> None:
             figures.pop("total_debt", None)
 
 
-def _counts_leases(filed: Books, yahoo: Books) -> bool:
-    """As Yahoo does for this company. Failing that: if leases are on every recent balance sheet, not only in notes."""
-    for period in reversed(_shared("total_debt", filed, yahoo)):
+def _counts_leases(filed: Books, provided: Books) -> bool:
+    """As the provider does. Failing that: if leases are on every recent balance sheet, not only in notes."""
+    for period in reversed(_shared("total_debt", filed, provided)):
         if leases := filed[period].get("lease_liabilities"):
-            return yahoo[period]["total_debt"].value - filed[period]["total_debt"].value > leases.value / 2
+            return provided[period]["total_debt"].value - filed[period]["total_debt"].value > leases.value / 2
     recent = sorted(period for period in filed if "total_assets" in filed[period])[-2:]
     return all("lease_liabilities" in filed[period] for period in recent)
 
 
-def _drop_other_share_basis(filed: Books, yahoo: Books, may_be_adr: bool) -> None:
-    """Yahoo counts the shares that trade under the ticker. Where the filings count others, theirs are of no use."""
+def _drop_other_share_basis(filed: Books, provided: Books, may_be_adr: bool) -> None:
+    """The provider counts the shares that trade under the ticker. Filings that count others are of no use."""
     differs = may_be_adr
     for line in ("diluted_shares", "eps_diluted"):
-        if shared := _shared(line, filed, yahoo):
-            smaller, larger = sorted(abs(books[shared[-1]][line].value) for books in (filed, yahoo))
+        if shared := _shared(line, filed, provided):
+            smaller, larger = sorted(abs(books[shared[-1]][line].value) for books in (filed, provided))
             differs = larger > OTHER_SHARE_BASIS * smaller
             break
     if differs:
@@ -115,11 +115,11 @@ def _drop_other_share_basis(filed: Books, yahoo: Books, may_be_adr: bool) -> Non
                 figures.pop(line, None)
 
 
-def _drop_incomplete_sums(filed: Books, yahoo: Books) -> None:
-    """Where Yahoo has no figure, drop a sum of tags that fell short in the nearest period where it has one."""
+def _drop_incomplete_sums(filed: Books, provided: Books) -> None:
+    """Drop an unconfirmed sum of tags that fell short in the nearest period that both sources have."""
     for line in _ASSEMBLED:
-        shared = _shared(line, filed, yahoo)
-        short = {p for p in shared if abs(filed[p][line].value) < INCOMPLETE_BELOW * abs(yahoo[p][line].value)}
+        shared = _shared(line, filed, provided)
+        short = {p for p in shared if abs(filed[p][line].value) < INCOMPLETE_BELOW * abs(provided[p][line].value)}
         if not short:
             continue
         for period, figures in filed.items():

@@ -7,12 +7,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from advisor_core.briefs.financials import Financials
+from advisor_core.market.lines import LINES
 from advisor_core.messages import SEC, Message, composite
 from advisor_core.sheet import Sheet
 from advisor_core.units import SHARES
 from financial_analyst import business
 from financial_analyst.books import Accounts, LineValue, Period, differ, find
-from financial_analyst.lines import LINES
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 

@@ -1,4 +1,4 @@
-"""Checking Yahoo's statements where they enter: against their stamps, each other, their own sums and the quote.
+"""Checking a provider's statements where they enter: against their stamps, each other, their sums and the quote.
 
 What has one clear repair is repaired. What has none is left out, with a gap that says why.
 """
@@ -11,17 +11,12 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+from advisor_core.market.lines import BALANCE, FLOWS, LINES
 from advisor_core.market.records import Column
 from advisor_core.messages import Cause, Message
 from financial_analyst.books import DAYS_A_MONTH
-from financial_analyst.lines import BALANCE, FLOWS, LINES
 
-YAHOO_FLOWS = (*dict.fromkeys(key for line in FLOWS.values() for key in line.yahoo.split()), "CostOfRevenue")
-YAHOO_BALANCES = (
-    *dict.fromkeys(key for line in BALANCE.values() for key in line.yahoo.split()),
-    "TotalEquityGrossMinorityInterest",
-)
-"""The lines that are read, and those that only check them."""
+_FLOWS, _BALANCES = (*FLOWS, "cost_of_revenue"), (*BALANCE, "total_equity")
 
 MONTH_END_SLACK = 1.25
 """Months. A year of 52 or 53 weeks that ends in early January is dated at that month's end."""
@@ -42,8 +37,8 @@ SURELY_OTHER_UNIT = 12
 USUAL_PE = 16
 """The US market's average since 1871, in Robert Shiller's data."""
 
-_SHARES = {key for line in LINES.values() if line.measure == "shares" for key in line.yahoo.split()}
-_PER_SHARE = ("DilutedEPS", "DilutedAverageShares")
+_SHARES = {name for name, line in LINES.items() if line.measure == "shares"}
+_PER_SHARE = ("eps_diluted", "diluted_shares")
 
 
 class Finding(NamedTuple):
@@ -156,7 +151,7 @@ def _leave_out_stubs(checked: Checked) -> None:
         if abs(months - 12 * max(1, round(months / 12))) > MONTH_END_SLACK and year not in odd:
             odd.append(year)
     for year in odd:
-        checked.leave_out(year, YAHOO_FLOWS)
+        checked.leave_out(year, _FLOWS)
         text = "The fiscal year's end moved, so the period to {day} is no full year. Its results are left out."
         checked.suspect(year.end, text)
 
@@ -171,7 +166,7 @@ def _keep_one_scale(checked: Checked) -> None:
         if factor and scale:
             by = scale if factor < 1 else 1 / scale
             spared = _apart(_profit(column), _product(column, *_PER_SHARE))  # amounts per share often are
-            money = column.lines.keys() - _SHARES - ({"DilutedEPS"} if spared else set())
+            money = column.lines.keys() - _SHARES - ({"eps_diluted"} if spared else set())
             lines = {key: value * by if key in money else value for key, value in column.lines.items()}
             checked.change(column, lines)
             column = column.model_copy(update={"lines": lines})
@@ -193,8 +188,8 @@ def _unit_change(column: Column, year: Column) -> float | None:
     """The one factor by which nearly all of a column's money differs from a year's, if it is too large for growth."""
     shared = column.lines.keys() & year.lines.keys()
     logs = [
-        math.log(ratio * (4 if column.frequency == "quarterly" and key in YAHOO_FLOWS else 1))
-        for key in shared - _SHARES - {"DilutedEPS"}
+        math.log(ratio * (4 if column.frequency == "quarterly" and key in _FLOWS else 1))
+        for key in shared - _SHARES - {"eps_diluted"}
         if year.lines[key] and (ratio := column.lines[key] / year.lines[key]) > 0
     ]
     if len(logs) < FEWEST_LINES:
@@ -217,18 +212,18 @@ def _check_sums(checked: Checked, column: Column) -> None:
         wrong.update(keys)
         checked.suspect(column.end, text, spoils and column.frequency == "annual")
 
-    equity = _first(column, "TotalEquityGrossMinorityInterest")
-    if equity is None and "StockholdersEquity" in lines:
-        equity = lines["StockholdersEquity"] + lines.get("MinorityInterest", 0)
-    if fails(lines.get("TotalAssets"), lines.get("TotalLiabilitiesNetMinorityInterest"), equity):
-        found(YAHOO_BALANCES, "The balance sheet of {day} does not balance, and is left out.")
+    equity = lines.get("total_equity")
+    if equity is None and "equity" in lines:
+        equity = lines["equity"] + lines.get("minority_interest", 0) + lines.get("preferred_stock", 0)
+    if fails(lines.get("total_assets"), lines.get("total_liabilities"), equity):
+        found(_BALANCES, "The balance sheet of {day} does not balance, and is left out.")
     profit, earned = _profit(column), _product(column, *_PER_SHARE)
-    after_tax = lines["PretaxIncome"] - lines.get("TaxProvision", 0) if "PretaxIncome" in lines else None
-    per_share_differs = abs(lines.get("DilutedEPS", 0)) >= FEWEST_CENTS and _apart(profit, earned)
-    if fails(lines.get("TotalRevenue"), lines.get("CostOfRevenue"), lines.get("GrossProfit")) or (
+    after_tax = lines["pretax_income"] - lines.get("income_tax", 0) if "pretax_income" in lines else None
+    per_share_differs = abs(lines.get("eps_diluted", 0)) >= FEWEST_CENTS and _apart(profit, earned)
+    if fails(lines.get("revenue"), lines.get("cost_of_revenue"), lines.get("gross_profit")) or (
         per_share_differs and _apart(profit, after_tax) and not _apart(earned, after_tax)
     ):
-        found(YAHOO_FLOWS, "The results of the period to {day} do not add up, and are left out.")
+        found(_FLOWS, "The results of the period to {day} do not add up, and are left out.")
     elif per_share_differs and column in checked.years()[-2:]:  # earlier ones feed no ratio, and only a median
         text = "Earnings per share and the share count for the year to {day} do not give its profit. Both are left out."
         found(_PER_SHARE, text, spoils=False)
@@ -244,13 +239,9 @@ def _product(column: Column, *keys: str) -> float | None:
     return math.prod(column.lines[key] for key in keys) if column.lines.keys() >= set(keys) else None
 
 
-def _first(column: Column, keys: str) -> float | None:
-    return next((column.lines[key] for key in keys.split() if key in column.lines), None)
-
-
 def _revenue(column: Column) -> float | None:
-    return _first(column, LINES["revenue"].yahoo)
+    return column.lines.get("revenue")
 
 
 def _profit(column: Column) -> float | None:
-    return _first(column, LINES["net_income"].yahoo)
+    return column.lines.get("net_income")

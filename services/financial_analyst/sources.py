@@ -1,4 +1,4 @@
-"""Gathering a company's accounts from Yahoo Finance and the SEC. Either stands in when the other is down."""
+"""Gathering a company's accounts from the provider and the SEC. Either stands in when the other is down."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -13,12 +13,12 @@ from advisor_core.market.tickers import normalize
 from advisor_core.messages import Cause, Message
 from financial_analyst import soundness
 from financial_analyst.books import (
+    KNOWN_AFTER,
     SAME_PERIOD_DAYS,
-    YAHOO_KNOWN_AFTER,
     Accounts,
     Books,
     LineValue,
-    add_yahoo,
+    add_column,
     find,
     latest,
 )
@@ -52,9 +52,9 @@ async def gather_accounts(ticker: str, as_of: date | None = None) -> Accounts:
         text = "{day} is in the future. Give a past date, or none for the latest statements."
         raise BadInput(Message(text, day=as_of))
     ticker = normalize(ticker)
-    market, yahoo, sec = market_for(ticker), _Outages(), _Outages()
+    market, provider, sec = market_for(ticker), _Outages(), _Outages()
     try:
-        listing = await yahoo.catch(market.listing(ticker))
+        listing = await provider.catch(market.listing(ticker))
     except UnknownTicker:
         listing = None
         if not await _filings(ticker, None, market, sec):  # the SEC still knows a company that is no longer quoted
@@ -65,18 +65,18 @@ async def gather_accounts(ticker: str, as_of: date | None = None) -> Accounts:
         accounts.gaps.append(Message(text, ticker=accounts.ticker))
         return accounts
     checked, filings = await asyncio.gather(
-        _yahoo_columns(accounts, listing, market, yahoo, as_of), _filings(ticker, listing, market, sec)
+        _checked_columns(accounts, listing, market, provider, as_of), _filings(ticker, listing, market, sec)
     )
-    yahoo_books: Books = {}
+    provided: Books = {}
     for column in checked.columns:
-        add_yahoo(accounts.trailing if column.frequency == "trailing" else yahoo_books, column, market.source)
-    filed = await _filed_books(accounts, filings, market if listing else None, yahoo, as_of) if filings else {}
-    if yahoo.errors and not filed and not any(period.months == 12 for period in yahoo_books):
-        raise yahoo.errors[0]
+        add_column(accounts.trailing if column.frequency == "trailing" else provided, column, market.source)
+    filed = await _filed_books(accounts, filings, market if listing else None, provider, as_of) if filings else {}
+    if provider.errors and not filed and not any(period.months == 12 for period in provided):
+        raise provider.errors[0]
 
     is_foreign = bool(accounts.latest_filing and accounts.latest_filing.form.startswith(_FOREIGN_FORMS))
     # Yahoo's past columns carry later restatements, which a past date must not show.
-    accounts.books = reconcile(filed, yahoo_books, compare=as_of is None, may_be_adr=is_foreign)
+    accounts.books = reconcile(filed, provided, compare=as_of is None, may_be_adr=is_foreign)
     if drop_other_share_class(accounts.books):
         accounts.gaps.append(
             "The balance sheet counts another class of share than the earnings do, so its share count is left out."
@@ -88,12 +88,12 @@ async def gather_accounts(ticker: str, as_of: date | None = None) -> Accounts:
         accounts.market_value = None if as_of else await _market_value(listing, accounts.currency, market)
         if assumed and accounts.books:
             accounts.notes.append("The source names no currency for the statements, so that of the price is assumed.")
-    _explain(accounts, yahoo, sec, as_of)
+    _explain(accounts, provider, sec, as_of)
     return accounts
 
 
 async def _filings(ticker: str, listing: Listing | None, market: Market, sec: _Outages) -> Filings | None:
-    if market.is_demo or not edgar.may_file(ticker):
+    if market.provider.offline or not edgar.may_file(ticker):
         return None
     return await sec.catch(edgar.filings_of(ticker, listing.cik if listing else None))
 
@@ -122,14 +122,14 @@ async def _market_value(listing: Listing, currency: str, market: Market) -> Line
     return None
 
 
-async def _yahoo_columns(
+async def _checked_columns(
     accounts: Accounts, listing: Listing | None, market: Market, outages: _Outages, as_of: date | None
 ) -> soundness.Checked:
-    """Yahoo's statements as known by `as_of`, checked. Their own stamp says what currency they are in."""
+    """The provider's statements as known by `as_of`, checked. Their own stamp says what currency they are in."""
     if listing is None:
         return soundness.Checked(market.source, [])
-    sent = await outages.catch(market.statements(listing.symbol, soundness.YAHOO_FLOWS, soundness.YAHOO_BALANCES))
-    known = [column for column in sent or () if not as_of or column.end + YAHOO_KNOWN_AFTER <= as_of]
+    sent = await outages.catch(market.statements(listing.symbol))
+    known = [column for column in sent or () if not as_of or column.end + KNOWN_AFTER <= as_of]
     checked = soundness.check(known, market.source)
     if checked.currency and accounts.currency not in (None, checked.currency):
         text = "{source} lists the statements as in {listed}, but stamps their figures {stamped}. The stamp is used."
@@ -155,7 +155,7 @@ def _tell_findings(accounts: Accounts, checked: soundness.Checked, filed: Books)
 
 
 async def _filed_books(
-    accounts: Accounts, filings: Filings, market: Market | None, yahoo: _Outages, as_of: date | None
+    accounts: Accounts, filings: Filings, market: Market | None, provider: _Outages, as_of: date | None
 ) -> Books:
     accounts.latest_filing = filings.latest_report(as_of)
     if accounts.currency not in (None, filings.currency):
@@ -167,7 +167,7 @@ async def _filed_books(
         accounts.name = filings.name
     traded = None
     with suppress(NoData):
-        traded = await yahoo.catch(market.splits(accounts.ticker)) if market else None
+        traded = await provider.catch(market.splits(accounts.ticker)) if market else None
     if traded is None:
         accounts.gaps.append(
             "Without the price history, figures per share allow only for the splits that later filings show."
@@ -175,12 +175,12 @@ async def _filed_books(
     return filings.books(as_of, all_splits(traded or {}, filings.splits))
 
 
-def _explain(accounts: Accounts, yahoo: _Outages, sec: _Outages, as_of: date | None) -> None:
+def _explain(accounts: Accounts, provider: _Outages, sec: _Outages, as_of: date | None) -> None:
     """Say which source was down, and what a past date leaves out."""
-    used_yahoo = any(not figure.url for figures in accounts.books.values() for figure in figures.values())
-    if yahoo.errors:
+    used_provider = any(not figure.url for figures in accounts.books.values() for figure in figures.values())
+    if provider.errors:
         cost = Message("Figures that only {source} has may be missing.", source=accounts.source)
-        accounts.gaps.append(yahoo.errors[0].as_gap(after=cost))
+        accounts.gaps.append(provider.errors[0].as_gap(after=cost))
     if sec.errors:
         accounts.gaps.append(sec.errors[0].as_gap(after="The statements are not checked against the filings."))
     if not (accounts.books or accounts.is_suspect):
@@ -191,7 +191,7 @@ def _explain(accounts: Accounts, yahoo: _Outages, sec: _Outages, as_of: date | N
     if as_of:
         text = "Statements and restatements after {day}, and today's market value, are left out."
         accounts.gaps.append(Message(text, day=as_of))
-    if as_of and used_yahoo:
+    if as_of and used_provider:
         text = (
             "{source} does not say when a statement came out, so its figures count as known ninety days after "
             "their period's end. They may include later restatements."

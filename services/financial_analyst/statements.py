@@ -4,10 +4,10 @@ from datetime import date
 from typing import Literal
 
 from advisor_core.briefs.financials import Financials
+from advisor_core.market.lines import LINES, STATEMENTS, Statement
 from advisor_core.messages import Message
 from financial_analyst import business, ratios
 from financial_analyst.books import Accounts, Books, Period, find, fiscal_years, latest
-from financial_analyst.lines import LINES, STATEMENTS, Statement
 from financial_analyst.sheet import Column, StatementSheet
 
 Frequency = Literal["annual", "quarterly"]
@@ -75,13 +75,13 @@ def _quarters(books: Books, statement: Statement) -> list[Column]:
     columns = []
     for back in range(COLUMNS):
         if found := [period.end for months in lengths if (period := find(books, max(ends), months, 3 * back))]:
-            end = min(found)  # Where the dates differ, the filing's is earlier than Yahoo's month end.
+            end = min(found)  # Where the dates differ, the filing's is earlier than a month's end.
             columns.append(Column("_mrq" + (f"_prev{back}" if back else ""), end, "{label} (quarter to {day})"))
     return columns
 
 
 def _add_quarter(sheet: StatementSheet, line: str, column: Column) -> None:
-    """A quarter's flow: as filed, else the difference of two filed totals, else Yahoo's."""
+    """A quarter's flow: as filed, else the difference of two filed totals, else the provider's."""
     figure = sheet.figures(column.end, 3).get(line)
     # Averages and amounts per share do not add up over quarters.
     totals = _filed_totals(sheet.accounts.books, line, column.end) if LINES[line].measure == "money" else None

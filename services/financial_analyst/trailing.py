@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from datetime import date
 
+from advisor_core.market.lines import LINES
 from financial_analyst.books import SAME_PERIOD_DAYS, Accounts, Period, find, latest
-from financial_analyst.lines import LINES
 from financial_analyst.sheet import Column, StatementSheet
 
 
@@ -14,7 +14,7 @@ def add_trailing(sheet: StatementSheet, lines: Iterable[str], year: Period | Non
         return None
     column = Column("_ttm", end, "{label} (trailing twelve months)")
     own = find(sheet.accounts.trailing, end, 12)
-    yahoos = sheet.accounts.trailing[own] if own else {}
+    provided = sheet.accounts.trailing[own] if own else {}
     for line in lines:
         if year and year.end == end and line in sheet:
             formula: str | None = line
@@ -22,8 +22,8 @@ def add_trailing(sheet: StatementSheet, lines: Iterable[str], year: Period | Non
             formula = (year and _roll_forward(sheet, line, year, end)) or _four_quarters(sheet, line, end)
         if formula:
             sheet.work_out(line, column, formula, sheet.unit_of(line), LINES[line].label)
-        elif line in yahoos:
-            sheet.enter(line, column, yahoos[line])
+        elif line in provided:
+            sheet.enter(line, column, provided[line])
     return column if sheet.first("revenue_ttm", "net_income_ttm") else None
 
 
@@ -35,7 +35,7 @@ def _window_end(accounts: Accounts, year: Period | None) -> date | None:
         ends.append(year.end)
     if not ends:
         return None
-    # The earliest of the dates given for the newest period is the filing's own; Yahoo's is the month's end.
+    # The earliest of the dates given for the newest period is the filing's own; a provider's is the month's end.
     end = min(day for day in ends if (max(ends) - day).days <= SAME_PERIOD_DAYS)
     if year and (end - year.end).days <= SAME_PERIOD_DAYS:
         return year.end if (year.end - end).days <= SAME_PERIOD_DAYS else None
@@ -54,7 +54,7 @@ def _roll_forward(sheet: StatementSheet, line: str, year: Period, end: date) -> 
     ):
         return None
     if not (books[this][line].url and books[last][line].url) and _quarters(sheet, line, end):
-        return None  # Yahoo's quarters are not always restated with its years, so they are summed among themselves.
+        return None  # A provider's quarters are not always restated with its years, so they are summed alone.
     return f"{line} + {sheet.enter_input(line, this)} - {sheet.enter_input(line, last)}"
 
 

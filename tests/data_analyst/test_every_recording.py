@@ -3,8 +3,8 @@
 import pytest
 
 from advisor_core.errors import BadInput
-from advisor_core.market.demo import TICKERS
 from advisor_core.market.market import market_for
+from advisor_core.market.providers.demo import TICKERS
 from data_analyst.skills import ANALYST
 from tests.data_analyst.answers import assert_traceable
 from tests.support.recordings import SYMBOLS

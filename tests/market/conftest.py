@@ -4,7 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from advisor_core.market import cache, pace, reuse, source_state
+from advisor_core.market import cache
+from advisor_core.market.cache import pace, reuse, source_state
 from tests.market.constructed import constructed_server, invented, yahoo  # noqa: F401
 
 

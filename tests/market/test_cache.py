@@ -12,8 +12,9 @@ from advisor_core.db import database
 from advisor_core.errors import NoData, SourceDown
 from advisor_core.market import cache
 from advisor_core.market.cache import cached
+from advisor_core.market.cache.reuse import reused
+from advisor_core.market.cache.source_state import outage
 from advisor_core.market.market import Market
-from advisor_core.market.reuse import reused
 from advisor_core.skills import skill
 
 HOUR = timedelta(hours=1)
@@ -49,7 +50,7 @@ def by_route(server):
 
 async def everything(market):
     calls = (market.listing, market.history, market.headlines, market.search)
-    return await asyncio.gather(*(call("TOLV") for call in calls), market.statements("TOLV", ["TotalRevenue"], []))
+    return await asyncio.gather(*(call("TOLV") for call in calls), market.statements("TOLV"))
 
 
 @pytest.mark.parametrize(
@@ -58,7 +59,7 @@ async def everything(market):
         (lambda market: market.listing("TOLV"), timedelta(minutes=15)),
         (lambda market: market.history("TOLV"), timedelta(minutes=15)),
         (lambda market: market.headlines("TOLV"), timedelta(minutes=30)),
-        (lambda market: market.statements("TOLV", ["TotalRevenue"], []), timedelta(hours=12)),
+        (lambda market: market.statements("TOLV"), timedelta(hours=12)),
         (lambda market: market.ratings("TOLV"), timedelta(hours=12)),
         (lambda market: market.search("tolv"), timedelta(days=7)),
     ],
@@ -88,7 +89,7 @@ async def test_a_hundred_callers_cost_what_one_does(standin, monkeypatch, tmp_pa
 FETCHER = """
 import asyncio, sys
 from advisor_core.db import database
-from advisor_core.market import yahoo
+from advisor_core.market.providers.yahoo import api
 from advisor_core.market.market import Market
 
 async def main():
@@ -166,7 +167,7 @@ async def test_any_skill_says_once_that_it_used_stale_data(source, later):
 
     assert (await outer()).notes == ["Its own note."]
     later(2 * HOUR)
-    source.failure = SourceDown("It is down. Try later.")
+    source.failure = SourceDown(outage("It is down"))
     stale, own = (await outer.run({})).notes
     assert stale.startswith("It is down, so stale data stands in")
     assert own == "Its own note."

@@ -7,13 +7,12 @@ from advisor_core.caveats import watch_caveats
 from advisor_core.errors import RateLimited, SourceDown, UnknownTicker
 from advisor_core.market.market import Market
 from advisor_core.market.records import Screen
-from financial_analyst.soundness import YAHOO_BALANCES, YAHOO_FLOWS
 from tests.support.standin.companies import company
 
 READS = {
     "listing": lambda market: market.listing("TOLV"),
     "history": lambda market: market.history("TOLV"),
-    "statement": lambda market: market.statements("TOLV", ["TotalRevenue"], []),
+    "statement": lambda market: market.statements("TOLV"),
     "headlines": lambda market: market.headlines("TOLV"),
     "search": lambda market: market.search("tolvane"),
     "screen": lambda market: market.screen(Screen(sector="Technology")),
@@ -98,10 +97,10 @@ async def test_a_failing_source_is_tried_twice(standin):
 
 
 async def test_where_a_long_address_is_dropped_statements_come_in_parts(standin, monkeypatch):
-    monkeypatch.setattr("advisor_core.market.yahoo_session.TIMEOUT_SECONDS", 2)
+    monkeypatch.setattr("advisor_core.market.providers.yahoo.session.TIMEOUT_SECONDS", 2)
     standin.hang("timeseries", times=1)
-    columns = await Market().statements("TOLV", YAHOO_FLOWS, YAHOO_BALANCES)
-    assert {"TotalRevenue", "TotalAssets"} <= columns[0].lines.keys()
+    columns = await Market().statements("TOLV")
+    assert {"revenue", "total_assets"} <= columns[0].lines.keys()
     assert len(standin.requests("timeseries")) > 2
 
 

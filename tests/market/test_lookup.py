@@ -2,7 +2,7 @@ import pytest
 
 from advisor_core.errors import SourceDown, UnknownTicker
 from advisor_core.market.lookup import find_ticker, find_tickers, resolve
-from advisor_core.market.yahoo import YahooFeed
+from advisor_core.market.providers.yahoo.api import YahooApi
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ LIVE = {
 
 @pytest.fixture
 def _live_search(standin, monkeypatch):
-    monkeypatch.setattr(YahooFeed, "search", lambda _, text: LIVE.get(text, []))
+    monkeypatch.setattr(YahooApi, "search", lambda _, text: LIVE.get(text, []))
 
 
 @pytest.mark.usefixtures("_live_search")

@@ -9,10 +9,9 @@ import pytest
 
 from advisor_core.db import database
 from advisor_core.errors import RateLimited, SourceDown
-from advisor_core.market import pace
-from advisor_core.market.market import Market
-from advisor_core.market.pace import Rate
-from advisor_core.market.source_state import states
+from advisor_core.market.cache import pace
+from advisor_core.market.cache.pace import Rate
+from advisor_core.market.market import Market, states
 from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
 from tests.support.briefs import NEUTRAL
@@ -87,7 +86,7 @@ def test_a_senseless_retry_after_pauses_for_at_most_a_day(header):
 
 
 async def test_a_source_that_hangs_is_waited_for_only_once(standin, monkeypatch):
-    monkeypatch.setattr("advisor_core.market.yahoo_session.TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr("advisor_core.market.providers.yahoo.session.TIMEOUT_SECONDS", 1)
     standin.hang("quoteSummary")
     for ticker in ("TOLV", "VELM"):
         with pytest.raises(SourceDown, match="no answer"):

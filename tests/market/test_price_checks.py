@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from advisor_core.errors import SuspectData
 from advisor_core.market.checks.reading import is_spin_off, read_history
+from advisor_core.market.records import PriceSeries
 from data_analyst.security import analyze, get_stock_price
 from tests.support.recordings import MARKET
 from tests.support.standin.companies import LAST_DAY, company, priced, walk, weekdays
@@ -40,7 +41,7 @@ def times(factor, start=0, end=None):
 
 
 def read(raw):
-    return read_history(raw, "TEST", "A source")
+    return read_history(PriceSeries(**raw), "TEST", "A source")
 
 
 def causes(history):

@@ -4,8 +4,8 @@ import pytest
 from pytest import approx
 
 from advisor_core.errors import UnknownTicker
-from advisor_core.market.demo import TICKERS
 from advisor_core.market.market import Market, market_for
+from advisor_core.market.providers.demo import TICKERS
 from tests.support.recordings import recording
 
 MINOR_UNITS = pytest.mark.parametrize(
@@ -59,7 +59,7 @@ async def test_a_history_cut_at_a_weekend_ends_on_the_friday(yahoo):
 
 async def test_what_a_security_does_not_have_is_empty(invented):
     market = Market()
-    assert await market.statements("SPY", ["TotalRevenue"], []) == []
+    assert await market.statements("SPY") == []
     assert (await market.fund("TOLV")).holdings == []
     assert (await market.ratings("UNRATED")).changes == []
     assert await market.history_if_any("ZZZZQ") is None

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import delete
 
 from advisor_core.db import database
-from advisor_core.market.source_state import source_states
+from advisor_core.market.cache.source_state import source_states
 from orchestrator.conversation.requests import Advise
 from orchestrator.storage.calls import stored_calls
 from orchestrator.storage.reports import list_reports

@@ -15,7 +15,7 @@ from sqlalchemy import select, update
 from advisor_core.analysts import ANALYSTS
 from advisor_core.db import database
 from advisor_core.market.cache import market_cache
-from advisor_core.market.pace import source_pace
+from advisor_core.market.cache.pace import source_pace
 from advisor_core.owners import acting_as
 from advisor_core.serving.access.keys import create_key
 from advisor_core.serving.analyst import installed_analyst

@@ -44,7 +44,7 @@ def check_dividends(series: Series) -> None:
             series.broken(day, "The dividend of {symbol} on {day} is large, but its price did not fall by it.")
 
 
-def count_payouts(series: Series, gains: dict[date, float]) -> None:
+def count_payouts(series: Series, gains: dict[date, float], were_counted: bool) -> None:
     """Make the adjusted closes add back what was listed as paid, once."""
     listed, moves = np.zeros(len(series.dates)), series.moves()
     for day in series.dividends.keys() | gains.keys():
@@ -63,7 +63,7 @@ def count_payouts(series: Series, gains: dict[date, float]) -> None:
         if not listed[_around(at)].any() and abs(moves[at] + series.payouts[at]) > 2 * abs(moves[at]):
             series.payouts[at] = 0
             wrong.append(at)
-    if wrong:
+    if wrong and were_counted:
         text = "The adjusted closes of {symbol} did not match its listed payouts, and were worked out again."
         series.repaired(series.dates[max(wrong)], text)
 

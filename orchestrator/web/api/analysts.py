@@ -10,8 +10,9 @@ from pydantic import BaseModel, Field, ValidationError
 from advisor_core.analysts import ANALYSTS
 from advisor_core.briefs.market import Matches, PriceHistory
 from advisor_core.errors import AdvisorError, UnknownTicker
+from advisor_core.market.cache.source_state import SourceState
+from advisor_core.market.market import states
 from advisor_core.market.records import Match
-from advisor_core.market.source_state import SourceState, states
 from advisor_core.market.tickers import Ticker
 from orchestrator.analysts import client
 from orchestrator.analysts.settings import AnalystSettings

@@ -10,9 +10,9 @@ import msgspec
 
 from advisor_core.briefs.financials import Filing
 from advisor_core.facts import finite
+from advisor_core.market.lines import BALANCE, LINES
 from advisor_core.units import is_currency
 from financial_analyst.books import DAYS_A_MONTH, SAME_PERIOD_DAYS, TOLERANCE, Period
-from financial_analyst.lines import BALANCE, LINES
 from financial_analyst.sec import tags
 from financial_analyst.sec.filings import Entry, Filings
 from financial_analyst.sec.splits import PerShare, find_splits

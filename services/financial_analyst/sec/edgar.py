@@ -12,9 +12,9 @@ import msgspec
 
 from advisor_core.errors import NoData, RateLimited, Refused, SourceDown
 from advisor_core.market.cache import cached
-from advisor_core.market.pace import Rate, politely, retry_after
+from advisor_core.market.cache.pace import Rate, politely, retry_after
+from advisor_core.market.cache.source_state import Source, outage
 from advisor_core.market.sec_contact import SecSettings, contact
-from advisor_core.market.source_state import Source, outage
 from advisor_core.messages import SEC, ByScreen, Message, sentences
 from advisor_core.public_web import certificates
 from advisor_core.settings import Settings
@@ -37,7 +37,7 @@ TICKERS = timedelta(days=1)
 PAUSE_SECONDS = 120
 """After a refusal or no answer in time, the SEC is left alone for this long, so that only one report waits for it."""
 
-# Yahoo gives other exchanges a suffix, and marks indices with ^ and currencies and futures with =.
+# Other exchanges have a suffix, indices a ^, and currencies and futures an =.
 _US_SYMBOL = re.compile(r"[A-Z]{1,5}(-[A-Z]{1,2})?")
 
 
@@ -58,7 +58,7 @@ def may_file(symbol: str) -> bool:
 async def filings_of(symbol: str, cik: int | None) -> Filings | None:
     """The company's filed statements, or None if the SEC has none. Raises `SourceDown` or `NoContact`.
 
-    `cik` is the company's number, where Yahoo's list of filings gave it.
+    `cik` is the company's number, where the provider gave it.
     """
     if cik is None and "@" not in (await contact() or ""):
         text = (

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from advisor_core.briefs.financials import Filing
+from advisor_core.market.lines import LINES
 from advisor_core.messages import Message
 from financial_analyst.books import MOST_YEARS, Books, LineValue, Period
-from financial_analyst.lines import LINES
 from financial_analyst.sec.splits import Split, growth_since
 
 QUARTERS_KEPT = timedelta(days=2 * 365)

@@ -1,17 +1,17 @@
-"""Yahoo's replies, reduced to the JSON that is cached."""
+"""Yahoo's replies, read out of their envelopes and tables."""
 
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pandas
 from yfinance.const import fundamentals_v2_fallback_keys, fundamentals_v2_period_suffix
 
 from advisor_core.facts import finite
-from advisor_core.market.feed import Json
-from advisor_core.market.records import major_currency
+from advisor_core.market.providers.yahoo.translation import BALANCE_KEYS, FLOW_KEYS, Json, lines
+from advisor_core.market.records import Column, PriceSeries, Quote, major_currency
 
 QUOTE_DELAY = 20 * 60
 """Seconds. Yahoo's quotes lag by up to this, so a session's last one arrives after its end."""
@@ -56,33 +56,37 @@ def _cik(filings: list[Json]) -> int | None:
     return Counter(each[2] for each in found).most_common(1)[0][0] if found else None
 
 
-def history(frame: Any, about: Mapping[str, Any]) -> Json:
+def history(frame: Any, about: Mapping[str, Any]) -> PriceSeries | None:
     """From yfinance's table of prices, and its metadata."""
-    frame.index = frame.index.strftime("%Y-%m-%d")
+    frame.index = frame.index.date
     traded = frame[(frame["Close"] > 0) & ~frame.index.duplicated(keep="last")]
     adjusted = traded["Adj Close"].where(traded["Adj Close"] > 0, traded["Close"])
+    currency, per_major = major_currency(about["currency"])
 
-    def events(name: str) -> Json:
-        return frame[name][frame[name] > 0].to_dict() if name in frame else {}
+    def events(name: str, divisor: int = per_major) -> Any:
+        return (frame[name][frame[name] > 0] / divisor).to_dict() if name in frame else {}
 
-    return {
-        "currency": about["currency"],
-        "dates": traded.index.tolist(),
-        "closes": [*map(_single, traded["Close"])],
-        "adjusted": [*map(_single, adjusted)],
-        "volumes": traded["Volume"].fillna(0).tolist(),
-        "dividends": events("Dividends"),
-        "capital_gains": events("Capital Gains"),
-        "splits": events("Stock Splits"),
-        "quote": _quote(about),
-    }
+    if traded.empty:
+        return None
+    return PriceSeries(
+        currency=currency,
+        minor_units=per_major,
+        dates=traded.index.tolist(),
+        closes=[_single(close) / per_major for close in traded["Close"]],
+        adjusted=[_single(close) / per_major for close in adjusted],
+        volumes=traded["Volume"].fillna(0).tolist(),
+        dividends=events("Dividends"),
+        capital_gains=events("Capital Gains"),
+        splits=events("Stock Splits", 1),
+        quote=_quote(about, per_major),
+    )
 
 
 def _single(number: float) -> float:
     return float(f"{number:.7g}")  # Yahoo sends single-precision numbers, so digits past the seventh are noise
 
 
-def _quote(about: Mapping[str, Any]) -> Json | None:
+def _quote(about: Mapping[str, Any], per_major: int) -> Quote | None:
     price, at = finite(about.get("regularMarketPrice")), about.get("regularMarketTime")
     if not (price and price > 0 and isinstance(at, pandas.Timestamp)):
         return None
@@ -91,11 +95,12 @@ def _quote(about: Mapping[str, Any]) -> Json | None:
     if isinstance(session.get("end"), pandas.Timestamp):
         start, end, traded = (moment.timestamp() for moment in (session["start"], session["end"], at))
         in_session = start <= traded < end - (0 if time.time() < end + QUOTE_DELAY else LAST_MINUTES)
-    return {"price": _single(price), "time": at.isoformat(), "in_session": in_session}
+    return Quote(price=_single(price) / per_major, time=at.isoformat(), in_session=in_session)
 
 
-def statement_types(flows: Sequence[str], balances: Sequence[str]) -> dict[str, tuple[str, str]]:
+def statement_types() -> dict[str, tuple[str, str]]:
     """What to ask for, each with its frequency and its line. Yahoo leaves some lines empty but for a newer code."""
+    flows, balances = (" ".join(keys.values()).split() for keys in (FLOW_KEYS, BALANCE_KEYS))
     codes = {line: code for statement in fundamentals_v2_fallback_keys.values() for line, code in statement.items()}
     wanted = [(frequency, line) for frequency in ("annual", "quarterly") for line in (*flows, *balances)]
     wanted += [("trailing", line) for line in flows]
@@ -103,7 +108,7 @@ def statement_types(flows: Sequence[str], balances: Sequence[str]) -> dict[str, 
     return {frequency + line: (frequency, line) for frequency, line in wanted} | coded
 
 
-def columns(rows: list[Json], types: Mapping[str, tuple[str, str]]) -> list[Json]:
+def columns(rows: list[Json], types: Mapping[str, tuple[str, str]]) -> list[Column]:
     """The rows of a time series, by period. A line that is stamped unlike the rest of its period is left out."""
     sent = {name: row[name] for row in rows for name in row.keys() & types.keys() if any(row[name] or ())}
     periods: dict[tuple[str, str], dict[str, Json]] = defaultdict(dict)
@@ -121,17 +126,13 @@ def columns(rows: list[Json], types: Mapping[str, tuple[str, str]]) -> list[Json
     ]
 
 
-def _column(frequency: str, end: str, points: dict[str, Json]) -> Json:
+def _column(frequency: str, end: str, points: dict[str, Json]) -> Column:
     stamps = {line: point.get("currencyCode") for line, point in points.items() if "Shares" not in line}
     currency = _most_common(stamps.values())
     months = _MONTHS.fullmatch(_most_common(point.get("periodType") for point in points.values()) or "")
-    return {
-        "frequency": frequency,
-        "end": end,
-        "months": int(months[1]) if months else None,
-        "currency": currency and major_currency(currency)[0],
-        "lines": {line: point["value"] for line, point in points.items() if stamps.get(line) in (None, currency)},
-    }
+    sent = {line: point["value"] for line, point in points.items() if stamps.get(line) in (None, currency)}
+    stamp = {"months": int(months[1]) if months else None, "currency": currency and major_currency(currency)[0]}
+    return Column.model_validate({"frequency": frequency, "end": end, "lines": lines(sent), **stamp})
 
 
 def _most_common(stamps: Any) -> str | None:

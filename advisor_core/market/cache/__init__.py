@@ -15,11 +15,12 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Column, Double, LargeBinary, Table, Text, delete, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from advisor_core.caveats import report_caveat
 from advisor_core.db import database
 from advisor_core.errors import SourceDown
-from advisor_core.market.source_state import outage
+from advisor_core.market.cache.source_state import outage
 from advisor_core.messages import Cause, Message
 from advisor_core.settings import Settings
 
@@ -34,6 +35,7 @@ EMPTY_SECONDS = 60.0
 """A source in trouble can say that it has nothing, so that is believed only for this long."""
 MEMORY_ENTRIES = 128
 """Enough for the seven reports or so that are being worked on. The rest are read from the database again."""
+_SEARCH = " search "
 
 market_cache = Table(
     "market_cache",
@@ -153,7 +155,7 @@ async def _load(key: str, lifetime: float, fetch: Fetch, parse: Callable[[Any], 
 
 
 def _is_empty(reply: bytes | None) -> bool:
-    return reply in (_packed({}), _packed([]))
+    return reply in (_packed({}), _packed([]), _packed(None))
 
 
 def _packed(raw: Any) -> bytes:
@@ -210,6 +212,16 @@ async def _fetch_and_store(key: str, fetch: Fetch, parse: Callable[[Any], Any]) 
 async def _set(key: str, **values: Any) -> None:
     async with database.transaction() as connection:
         await connection.execute(update(market_cache).where(market_cache.c.key == key).values(values))
+
+
+def search_key(source: str, text: str) -> str:
+    """The key for a search. Its text is a piece of someone's message, and the cache does not know whose."""
+    return source + _SEARCH + text
+
+
+async def forget_searches(connection: AsyncConnection) -> None:
+    """Delete every reply that is kept under a `search_key`."""
+    await connection.execute(delete(market_cache).where(market_cache.c.key.contains(_SEARCH)))
 
 
 async def expire() -> None:

@@ -12,7 +12,7 @@ from sqlalchemy import Column, Double, Integer, Row, Table, Text, select, update
 from advisor_core.db import database
 from advisor_core.errors import RateLimited, Refused, SourceDown
 from advisor_core.message_json import messages_in, wording_of
-from advisor_core.messages import SEC, YAHOO, Cause, Message, Wording
+from advisor_core.messages import Cause, Message, Wording
 
 FAILURES: dict[str, type[SourceDown]] = {"rate_limited": RateLimited, "refused": Refused, "source_down": SourceDown}
 """By the name that a row keeps, the narrowest first."""
@@ -99,12 +99,12 @@ class Source:
             await connection.execute(insert.on_conflict_do_update(index_elements=["source"], set_=values, where=news))
 
 
-async def states() -> list[SourceState]:
+async def states_of(*names: str) -> list[SourceState]:
     """Each source's state, as the processes on this database have seen it."""
     async with database.transaction() as connection:
         rows = (await connection.execute(select(source_states))).all()
     newest = {row.source.partition("|")[0]: row for row in sorted(rows, key=lambda r: max(r.answered_at, r.failed_at))}
-    return [_state(name, newest[name]) if name in newest else SourceState(name=name) for name in (YAHOO, SEC)]
+    return [_state(name, newest[name]) if name in newest else SourceState(name=name) for name in names]
 
 
 def _state(name: str, row: Row[Any]) -> SourceState:

@@ -13,7 +13,7 @@ from sqlalchemy import Column, Double, Table, Text, case
 
 from advisor_core.db import database
 from advisor_core.errors import RateLimited, Refused, SourceDown
-from advisor_core.market.source_state import FAILURES, Source, reason_in
+from advisor_core.market.cache.source_state import FAILURES, Source, reason_in
 
 T = TypeVar("T")
 

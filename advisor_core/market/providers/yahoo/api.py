@@ -1,4 +1,4 @@
-"""Yahoo Finance through yfinance. Importing this loads pandas, so it waits for the first reply that is not cached."""
+"""Asking Yahoo Finance through yfinance, and naming its failures."""
 
 import difflib
 import logging
@@ -17,10 +17,8 @@ from yfinance.scrapers.history import PriceHistory
 
 from advisor_core.errors import BadInput, NoData, Refused, SourceDown
 from advisor_core.facts import finite
-from advisor_core.market import yahoo_replies as replies
-from advisor_core.market.feed import Json, Span
-from advisor_core.market.records import Screen
-from advisor_core.market.yahoo_session import (
+from advisor_core.market.providers.yahoo import replies
+from advisor_core.market.providers.yahoo.session import (
     PAUSE_AFTER_TIMEOUT,
     Aborted,
     YahooSession,
@@ -28,6 +26,8 @@ from advisor_core.market.yahoo_session import (
     refused,
     source_down,
 )
+from advisor_core.market.providers.yahoo.translation import Json
+from advisor_core.market.records import Column, PriceSeries, Screen, Span
 from advisor_core.messages import Message
 
 T = TypeVar("T")
@@ -117,8 +117,8 @@ def _quotes(symbols: Sequence[str]) -> list[Json]:
         return []
 
 
-class YahooFeed:
-    """The `Feed` for real securities."""
+class YahooApi:
+    """Blocking calls. An empty reply means that Yahoo answered, and has nothing."""
 
     def __init__(self, base_url: str | None, home: Path) -> None:
         self.session = _configure(base_url, home)
@@ -147,16 +147,16 @@ class YahooFeed:
             if (price := finite(each.get("regularMarketPrice")))
         }
 
-    def history(self, symbol: str, span: Span = "max") -> Json:
-        def read() -> Json:
+    def history(self, symbol: str, span: Span) -> PriceSeries | None:
+        def read() -> PriceSeries | None:
             # Given no time zone, yfinance would ask for one first. It dates the closes by the reply's own.
             source = PriceHistory(YfData(), symbol, "UTC", self.session)
             frame = source.history(period=span, auto_adjust=False)
             return replies.history(frame, source.get_history_metadata())
 
-        return _or_empty(read, {})
+        return _or_empty(read, None)
 
-    def statements(self, symbol: str, flows: Sequence[str], balances: Sequence[str]) -> list[Json]:
+    def statements(self, symbol: str) -> list[Column]:
         """All three statements, by year and by quarter, in one request. yfinance makes eight, and drops the stamps."""
 
         def ask(types: Sequence[str]) -> list[Json]:
@@ -164,7 +164,7 @@ class YahooFeed:
             path = f"/ws/fundamentals-timeseries/v1/finance/timeseries/{symbol}"
             return _results(path, "timeseries", symbol=symbol, type=",".join(types), **period)
 
-        types = replies.statement_types(flows, balances)
+        types = replies.statement_types()
         try:
             rows = ask(list(types))
         except NoData:
@@ -205,7 +205,8 @@ class YahooFeed:
         def changes() -> list[Json]:
             notes = self._ticker(symbol).get_upgrades_downgrades().sort_index(ascending=False).fillna("")
             return [
-                {"day": f"{day:%Y-%m-%d}", "firm": note["Firm"], "action": note["Action"], "grade": note["ToGrade"]}
+                {"day": f"{day:%Y-%m-%d}", "firm": note["Firm"], "grade": note["ToGrade"]}
+                | {"action": note["Action"] if note["Action"] in ("up", "down", "init") else "same"}
                 | {"earlier_grade": note.get("FromGrade", ""), "target": finite(note.get("currentPriceTarget"))}
                 for day, note in notes.head(RATING_CHANGES).iterrows()
             ]

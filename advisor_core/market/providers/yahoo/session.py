@@ -8,8 +8,8 @@ from curl_cffi.requests import Response, Session
 from curl_cffi.requests.exceptions import Timeout
 
 from advisor_core.errors import AdvisorError, NoData, RateLimited, Refused, SourceDown
-from advisor_core.market.pace import retry_after
-from advisor_core.market.source_state import outage
+from advisor_core.market.cache.pace import retry_after
+from advisor_core.market.cache.source_state import outage
 from advisor_core.messages import YAHOO, Message
 
 _COOKIE_HOSTS = frozenset({"fc.yahoo.com", "guce.yahoo.com", "consent.yahoo.com"})

@@ -1,0 +1,1 @@
+"""Yahoo Finance. Its keys, units and quirks go no further than this package."""
