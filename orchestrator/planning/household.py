@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from advisor_core.messages import Message
 from orchestrator.planning.inputs import Entry, money, rate
 
 FilingStatus = Literal["single", "married_joint", "married_separate", "head_of_household"]
@@ -25,7 +26,9 @@ USUAL_RETIREMENT_AGE = 65
 class Debt(Entry):
     """A loan or a card balance."""
 
-    name: str = Field("Debt", min_length=1, max_length=60, description="What it is, such as Visa card or mortgage.")
+    name: str = Field(
+        Message("Debt"), min_length=1, max_length=60, description="What it is, such as Visa card or mortgage."
+    )
     balance: Annotated[float, money("Balance owed")]
     rate: Annotated[float, rate("Yearly interest rate (APR)", high=0.99)]
     minimum_payment: Annotated[float | None, money("Required monthly payment")] = None

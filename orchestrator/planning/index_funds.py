@@ -5,6 +5,8 @@ Only tickers are listed here. Every name, cost, size and return comes from the d
 
 from typing import Literal
 
+from advisor_core.messages import Message
+
 Market = Literal["us", "uk", "europe", "canada"]
 Role = Literal[
     "world_stocks",
@@ -21,17 +23,17 @@ Role = Literal[
 ]
 
 ROLES: dict[Role, str] = {
-    "world_stocks": "World stocks",
-    "us_stocks": "US stocks",
-    "international_stocks": "International stocks",
-    "emerging_markets": "Emerging markets",
-    "home_stocks": "Home market stocks",
-    "small_companies": "Small companies",
-    "dividend_stocks": "Dividend stocks",
-    "real_estate": "Real estate",
-    "bonds": "Bonds",
-    "short_bonds": "Short government bonds",
-    "inflation_bonds": "Inflation-linked bonds",
+    "world_stocks": Message("World stocks"),
+    "us_stocks": Message("US stocks"),
+    "international_stocks": Message("International stocks"),
+    "emerging_markets": Message("Emerging markets"),
+    "home_stocks": Message("Home market stocks"),
+    "small_companies": Message("Small companies"),
+    "dividend_stocks": Message("Dividend stocks"),
+    "real_estate": Message("Real estate"),
+    "bonds": Message("Bonds"),
+    "short_bonds": Message("Short government bonds"),
+    "inflation_bonds": Message("Inflation-linked bonds"),
 }
 CORE: tuple[Role, ...] = ("world_stocks", "us_stocks", "international_stocks", "emerging_markets", "bonds")
 """What a whole portfolio can be built from. The other roles are tilts."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import combinations
 
+from advisor_core.messages import Message
 from orchestrator.planning.allocation import twins
 from orchestrator.planning.positions import Portfolio, totals
 
@@ -47,7 +48,7 @@ def sector_values(portfolio: Portfolio, funds: Mapping[str, FundContents]) -> di
             amounts.append((position.security.sector, position.value))
         elif (contents := funds.get(position.ticker)) and position.security.asset_class != "bonds":
             amounts += [(sector, weight * position.value) for sector, weight in contents.sectors.items() if weight]
-    return totals(amounts)
+    return {Message(sector): value for sector, value in totals(amounts).items()}
 
 
 def overlaps(funds: Mapping[str, FundContents]) -> dict[tuple[str, str], float]:

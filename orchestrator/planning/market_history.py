@@ -8,6 +8,8 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
+from advisor_core.messages import Message
+
 Floats = NDArray[np.float64]
 
 RETURN_HAIRCUT = 0.01
@@ -31,8 +33,12 @@ class MarketHistory:
         return date(self.last_year + 1, 1, 31)
 
     @property
+    def years(self) -> str:
+        return f"{self.first_year}–{self.last_year}"
+
+    @property
     def source(self) -> str:
-        return f"US stock and bond returns {self.first_year}–{self.last_year}, from Robert Shiller's data"
+        return Message("US stock and bond returns {years}, from Robert Shiller's data", years=self.years)
 
     def mix(self, stock_share: float) -> Floats:
         """The growth of a mix that is rebalanced each year."""

@@ -7,17 +7,19 @@ from datetime import date
 from functools import cached_property
 from typing import Literal
 
+from advisor_core.messages import Message
+
 TaxTreatment = Literal["taxable", "ira", "roth"]
 AssetClass = Literal["us_stocks", "international_stocks", "bonds", "cash", "other"]
 
 STOCK_CLASSES = ("us_stocks", "international_stocks")
-CLASS_NAMES = {
-    "stocks": "Stocks",
-    "us_stocks": "US stocks",
-    "international_stocks": "International stocks",
-    "bonds": "Bonds",
-    "cash": "Cash",
-    "other": "Other",
+CLASS_NAMES: dict[str, str] = {
+    "stocks": Message("Stocks"),
+    "us_stocks": Message("US stocks"),
+    "international_stocks": Message("International stocks"),
+    "bonds": Message("Bonds"),
+    "cash": Message("Cash"),
+    "other": Message("Other"),
 }
 
 

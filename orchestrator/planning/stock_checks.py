@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 Grade = Literal["Strong", "Fair", "Weak"]
+Topic = Literal["Growth", "Profitability", "Cash", "Balance sheet", "Dilution", "Valuation", "Cover", "Record"]
 
 
 @dataclass(frozen=True)
 class Yardstick:
     """Where a figure becomes strong, and where weak. Lower is better where `strong` is the lower of the two."""
 
-    topic: str
+    topic: Topic
     strong: float
     weak: float
 

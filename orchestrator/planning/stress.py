@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 
+from advisor_core.messages import Message
 from orchestrator.planning.performance import Prices, beta
 from orchestrator.planning.positions import Security
 
@@ -21,10 +22,10 @@ class Episode:
 
 
 EPISODES = (
-    Episode("dot_com", "Dot-com crash (2000–02)", date(2000, 3, 24), date(2002, 10, 9)),
-    Episode("financial_crisis", "Financial crisis (2008)", date(2007, 10, 9), date(2009, 3, 9)),
-    Episode("covid", "Covid crash (2020)", date(2020, 2, 19), date(2020, 3, 23)),
-    Episode("rate_shock", "Rate shock (2022)", date(2022, 1, 3), date(2022, 10, 12)),
+    Episode("dot_com", Message("Dot-com crash (2000–02)"), date(2000, 3, 24), date(2002, 10, 9)),
+    Episode("financial_crisis", Message("Financial crisis (2008)"), date(2007, 10, 9), date(2009, 3, 9)),
+    Episode("covid", Message("Covid crash (2020)"), date(2020, 2, 19), date(2020, 3, 23)),
+    Episode("rate_shock", Message("Rate shock (2022)"), date(2022, 1, 3), date(2022, 10, 12)),
 )
 MARKET = ("SPY", "^SP500TR", "^GSPC")
 SECTOR_FUNDS = {

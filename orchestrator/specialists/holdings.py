@@ -8,6 +8,8 @@ from typing import Annotated
 from pydantic import Field
 
 from advisor_core.errors import BadInput, NoData, NotFound
+from advisor_core.market.tickers import DEMO_SUFFIX
+from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.units import MONEY
 from orchestrator.planning.inputs import money
 from orchestrator.planning.positions import Portfolio
@@ -18,6 +20,13 @@ VALUED = "Your holdings at market prices"
 OLD_PRICE = timedelta(days=7)
 MOST_ROWS = 15
 """A longer table is cut in the text. The typed series always has every row."""
+_GIVE_HOLDINGS = ByScreen(
+    Message(
+        "Import a broker's file with `advisor portfolio import FILE`, "
+        'or give holdings, such as [{"ticker": "VTI", "quantity": 10}].'
+    ),
+    Message("Import a broker's file on the Portfolio page, or give holdings."),
+)
 
 Holdings = Annotated[
     list[GivenHolding] | None,
@@ -51,7 +60,8 @@ def find_account(portfolio: Portfolio, name: str) -> str:
     for account in portfolio.treatments:
         if account.casefold() == name.strip().casefold():
             return account
-    raise BadInput(f"There is no investment account named {name!r}. There is: {', '.join(portfolio.treatments)}.")
+    problem = "There is no investment account named {name}. There is: {names}."
+    raise BadInput(Message(problem, name=repr(name), names=list(portfolio.treatments)))
 
 
 async def open_portfolio(sheet: Worksheet, given: list[GivenHolding] | None, account: str | None) -> Portfolio:
@@ -63,15 +73,12 @@ async def all_holdings(sheet: Worksheet, given: list[GivenHolding] | None) -> Po
     """The given holdings, or else every imported account."""
     portfolio = await (value_given(given, sheet.currency) if given else value_ledger(sheet.currency))
     if not portfolio.positions and portfolio.left_out:
-        raise NoData(f"None of your holdings could be valued. {portfolio.left_out[0]}")
+        raise NoData(sentences("None of your holdings could be valued.", portfolio.left_out[0]))
     if portfolio.value <= 0:
-        raise NotFound(
-            "There are no holdings to work on. Import a broker's file with `advisor portfolio import FILE`, "
-            'or give holdings, such as [{"ticker": "VTI", "quantity": 10}].'
-        )
+        raise NotFound(sentences("There are no holdings to work on.", _GIVE_HOLDINGS))
     sheet.gaps += portfolio.gaps
     oldest = min((security.priced_on for security in portfolio.securities.values()), default=sheet.day)
-    if any("(fictional)" in security.name for security in portfolio.securities.values()):
+    if any(ticker.endswith(DEMO_SUFFIX) for ticker in portfolio.securities):
         sheet.note("The demo's securities are fictional, and so are their prices.")
     elif sheet.day - oldest > OLD_PRICE:
         sheet.note("Some prices are old, the oldest from {day}. Check today's prices before you act.", day=str(oldest))
@@ -89,6 +96,6 @@ def narrow(sheet: Worksheet, portfolio: Portfolio, account: str | None) -> Portf
             treatments={account: portfolio.treatments[account]},
         )
         if portfolio.value <= 0:
-            raise NotFound(f"The account {account} holds nothing that can be valued.")
+            raise NotFound(Message("The account {account} holds nothing that can be valued.", account=account))
     sheet.put("portfolio_value", portfolio.value, MONEY, "Portfolio value", VALUED, portfolio.as_of)
     return portfolio

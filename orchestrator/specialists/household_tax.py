@@ -10,7 +10,7 @@ from orchestrator.planning.household import FilingStatus
 from orchestrator.planning.tax.federal import TaxReturn
 from orchestrator.planning.tax.indexing import tax_law
 from orchestrator.planning.tax.law import TaxLaw, is_united_states
-from orchestrator.specialists.worksheet import Worksheet
+from orchestrator.specialists.worksheet import Worksheet, worded
 
 MOST_YEARS_AHEAD = 10
 """Congress has rewritten the rates more often than this."""
@@ -28,22 +28,25 @@ def pays_us_tax(sheet: Worksheet) -> bool:
 def law_for(sheet: Worksheet, year: int, country: str | None = None) -> TaxLaw:
     """The law to use. The answer then says if it is an estimate. Raises `NoData` where we do not know the tax."""
     if not is_united_states(country := country or sheet.saved("country") or "US"):
-        raise NoData(f"Only US federal tax is known, so tax for {country} is not worked out.")
+        raise NoData(
+            Message("Only US federal tax is known, so tax for {country} is not worked out.", country=Message(country))
+        )
     if sheet.currency != "USD":
-        raise NoData(f"Only US federal tax is known, on amounts in USD, and these amounts are in {sheet.currency}.")
+        problem = "Only US federal tax is known, on amounts in USD, and these amounts are in {currency}."
+        raise NoData(Message(problem, currency=sheet.currency))
     if year > (last := sheet.day.year + MOST_YEARS_AHEAD):
-        raise NoData(f"US federal tax is estimated up to {last}, but not for {year}.")
+        raise NoData(Message("US federal tax is estimated up to {last}, but not for {year}.", last=last, year=year))
     law = tax_law(year)
     if law.indexed_from:
-        said = f"The tax and limits for {year} are an estimate, from those of {law.indexed_from} and inflation."
-        sheet.notes.append(Message(said).because(Cause.OLD, "IRS", law.income.as_of))
+        said = "The tax and limits for {year} are an estimate, from those of {known} and inflation."
+        sheet.notes.append(Message(said, year=year, known=law.indexed_from).because(Cause.OLD, "IRS", law.income.as_of))
     return law
 
 
 def filing_status_of(sheet: Worksheet, given: FilingStatus | None) -> FilingStatus:
     """The status to use, which the answer's details then name."""
     status: FilingStatus = given or sheet.saved("filing_status") or "single"
-    sheet.details["Filing status"] = status.replace("_", " ").capitalize()
+    sheet.details["Filing status"] = worded(status)
     return status
 
 

@@ -5,8 +5,9 @@ from datetime import date
 from pydantic import Field
 
 from advisor_core.answers import Answer
-from advisor_core.display import show
-from advisor_core.facts import Fact, FactSheet
+from advisor_core.facts import Fact
+from advisor_core.messages import Message, Wording, sentences
+from advisor_core.sheet import Sheet
 from advisor_core.units import FRACTION, MONTHS
 from orchestrator import ledger
 from orchestrator.heavy import heavy_unless
@@ -29,20 +30,20 @@ _POLICY = "The advisor's rule for this risk level"
 class PositionGuidance(Answer):
     """The first note gives the size, and the rest are the warnings."""
 
-    warnings: list[str] = Field([], description="Reasons in the investor's own finances to hold back.")
+    warnings: list[Wording] = Field([], description="Reasons in the investor's own finances to hold back.")
 
 
 @heavy_unless(store.is_small)
 async def position_guidance(ticker: str, volatility: Fact | float | None, risk: RiskLevel) -> PositionGuidance:
     """The largest sensible position, and warnings of concentration, costly debt or no emergency fund."""
-    sheet, today = FactSheet(), date.today()
-    sheet.record("position_cap", LARGEST_POSITION[risk], FRACTION, today, _POLICY, "Ceiling for one company")
-    sheet.record("position_risk_budget", RISK_BUDGET[risk], FRACTION, today, _POLICY, "Risk budget for one company")
+    sheet = Sheet(date.today(), _POLICY)
+    sheet.put("position_cap", LARGEST_POSITION[risk], FRACTION, "Ceiling for one company")
+    sheet.put("position_risk_budget", RISK_BUDGET[risk], FRACTION, "Risk budget for one company")
     if isinstance(volatility, Fact):
         origin = volatility.source or "Daily closes"
-        sheet.record("position_volatility", volatility.value, FRACTION, volatility.as_of, origin, "Volatility")
+        sheet.put("position_volatility", volatility.value, FRACTION, "Volatility", origin, volatility.as_of)
     else:
-        sheet.record("position_volatility", volatility, FRACTION, today, "Daily closes", "Volatility")
+        sheet.put("position_volatility", volatility, FRACTION, "Volatility", "Daily closes")
     formula = "min(position_cap, position_risk_budget / position_volatility)"
     sheet.derive(
         "position_limit", formula if sheet.value("position_volatility") else "position_cap", FRACTION, "Position limit"
@@ -53,20 +54,13 @@ async def position_guidance(ticker: str, volatility: Fact | float | None, risk: 
     warnings = _against_holdings(sheet, ticker, portfolio)
     if finances := (await profiles.load()).finances:
         warnings += _against_finances(sheet, finances, portfolio)
-    size = f"Keep the position under {show(sheet['position_limit'])} of your portfolio."
-    if sheet.value("position_room"):
-        size += f" That leaves room to buy up to {show(sheet['position_room'])}."
-    return PositionGuidance(
-        title=f"Position size: {ticker}",
-        ticker=ticker,
-        facts=sheet.facts,
-        notes=[size, *warnings],
-        warnings=warnings,
-        gaps=portfolio.gaps,
-    )
+    room = sheet.say("That leaves room to buy up to {position_room}.") if sheet.value("position_room") else ""
+    notes = [sentences(sheet.say("Keep the position under {position_limit} of your portfolio."), room), *warnings]
+    title = Message("Position size: {ticker}", ticker=ticker)
+    return sheet.answer(PositionGuidance, title, ticker=ticker, notes=notes, warnings=warnings, gaps=portfolio.gaps)
 
 
-def _against_holdings(sheet: FactSheet, ticker: str, portfolio: Portfolio) -> list[str]:
+def _against_holdings(sheet: Sheet, ticker: str, portfolio: Portfolio) -> list[str]:
     if portfolio.value <= 0:
         return []
     source, day, currency = VALUED, portfolio.as_of, portfolio.currency
@@ -80,11 +74,11 @@ def _against_holdings(sheet: FactSheet, ticker: str, portfolio: Portfolio) -> li
     is_fund = ticker in portfolio.securities and portfolio.securities[ticker].is_fund
     if is_fund or sheet["position_weight"].value <= sheet["position_limit"].value:
         return []
-    weight, limit = show(sheet["position_weight"]), show(sheet["position_limit"])
-    return [f"Your portfolio is concentrated: this stock is already {weight} of it, above the limit of {limit}."]
+    said = "Your portfolio is concentrated: this stock is already {position_weight} of it, above the limit of {limit}."
+    return [sheet.say(said, limit=sheet["position_limit"])]
 
 
-def _against_finances(sheet: FactSheet, finances: FinancialProfile, portfolio: Portfolio) -> list[str]:
+def _against_finances(sheet: Sheet, finances: FinancialProfile, portfolio: Portfolio) -> list[str]:
     warnings, day = [], finances.saved_on
     if portfolio.value <= 0 and finances.investments:
         sheet.record("position_portfolio", finances.investments, finances.currency, day, SAVED, "Portfolio value")
@@ -92,13 +86,13 @@ def _against_finances(sheet: FactSheet, finances: FinancialProfile, portfolio: P
     if dearest := max((debt.rate for debt in finances.debts or () if debt.is_costly), default=0):
         sheet.record("position_debt_rate", dearest, FRACTION, day, SAVED, "Interest rate on your dearest debt")
         warnings.append(
-            f"You have costly debt, at an interest rate of {show(sheet['position_debt_rate'])}. "
+            "You have costly debt, at an interest rate of {position_debt_rate}. "
             "Repaying it is a sure return, and comes before buying stocks."
         )
     if (months := finances.emergency_months) is not None and months < LEAST_EMERGENCY_MONTHS:
         sheet.record("position_emergency_months", months, MONTHS, day, SAVED, "Emergency fund")
         warnings.append(
-            f"Your emergency fund covers only {show(sheet['position_emergency_months'])} of spending. "
+            "Your emergency fund covers only {position_emergency_months} of spending. "
             "Build it first, so that you are never forced to sell."
         )
-    return warnings
+    return [*map(sheet.say, warnings)]

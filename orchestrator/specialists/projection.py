@@ -4,12 +4,13 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from advisor_core.messages import Message
 from advisor_core.units import COUNT, FRACTION, MONEY, NUMBER
 from orchestrator.planning import simulation
 from orchestrator.planning.inputs import NumericArgument, rate, years
 from orchestrator.planning.market_history import RETURN_HAIRCUT, Floats, compound_return, market_history, windows
 from orchestrator.planning.simulation import Paths
-from orchestrator.specialists.worksheet import Plan, Worksheet
+from orchestrator.specialists.worksheet import Plan, Worksheet, lowered
 
 INFLATION = 0.025
 """A little above the Federal Reserve's target, and near the US average since 1990."""
@@ -62,7 +63,7 @@ def assume_returns(sheet: Worksheet) -> None:
     sheet.assume("stock_share", BALANCED_STOCK_SHARE)
     history = market_history()
     real = compound_return(_history_after_fees(sheet)) - RETURN_HAIRCUT
-    source = f"{history.source}, after fees, less a point for caution, plus inflation"
+    source = Message("{source}, after fees, less a point for caution, plus inflation", source=history.source)
     sheet.assume("expected_return", round((1 + real) * (1 + sheet.number("inflation")) - 1, 4), source, history.as_of)
     sheet.work("real_return", "(1 + expected_return) / (1 + inflation) - 1", FRACTION, "Return after inflation")
 
@@ -99,8 +100,7 @@ def record_mix_history(sheet: Worksheet) -> None:
 
 def simulation_source() -> str:
     """The source of a simulated figure."""
-    history = market_history()
-    return f"Simulation on US returns of {history.first_year}–{history.last_year}"
+    return Message("Simulation on US returns of {years}", years=market_history().years)
 
 
 def bands(balances: Floats, age: int | None = None) -> list[Band]:
@@ -113,13 +113,12 @@ def bands(balances: Floats, age: int | None = None) -> list[Band]:
 
 def show_range(sheet: Worksheet, moments: dict[str, tuple[str, Band]]) -> None:
     """A table of the poor, median and good balance at each moment, given as `id: (words, band)`."""
-    outcomes = {"p10": "Poor-market balance", "p50": "Median balance", "p90": "Good-market balance"}
-    rows = [
-        [words.capitalize()]
-        + [
-            sheet.put(f"balance_{moment}_{p}", getattr(band, p), MONEY, f"{label} {words}", simulation_source())
-            for p, label in outcomes.items()
+    labels = {"p10": "Poor-market balance {when}", "p50": "Median balance {when}", "p90": "Good-market balance {when}"}
+    rows, source = [], simulation_source()
+    for moment, (when, band) in moments.items():
+        cells = [
+            sheet.put(f"balance_{moment}_{p}", getattr(band, p), MONEY, Message(label, when=lowered(when)), source)
+            for p, label in labels.items()
         ]
-        for moment, (words, band) in moments.items()
-    ]
+        rows.append([Message(when), *cells])
     sheet.table("Simulated balance, in today's money", ["When", "10th percentile", "Median", "90th percentile"], rows)

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from advisor_core.errors import AdvisorError, AnalystDown, SourceDown
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import Message
 from advisor_core.units import SHARES
 from orchestrator import ledger
 from orchestrator.analysts import quotes
@@ -17,7 +18,7 @@ from orchestrator.planning.inputs import Entry, NumericArgument, money
 from orchestrator.planning.positions import AssetClass, Lot, Portfolio, Position, Security, TaxTreatment, totals
 
 _PERIOD_DAYS = {"1mo": 28, "1y": 360, "5y": 1800}
-_ACCOUNT_NAMES = {"taxable": "Taxable", "ira": "IRA", "roth": "Roth"}
+_ACCOUNT_NAMES = {"taxable": Message("Taxable"), "ira": "IRA", "roth": "Roth"}
 _OTHER_SPELLINGS = {"shares": "quantity", "symbol": "ticker", "cost_basis": "cost"}
 
 
@@ -48,8 +49,8 @@ class GivenHolding(Entry):
 
 def _unvalued(name: str, error: AdvisorError) -> str:
     if isinstance(error, SourceDown | AnalystDown):
-        return f"{name} is left out, because market data is not available now."
-    return f"{name} is left out, because the source has no price or exchange rate for it."
+        return Message("{name} is left out, because market data is not available now.", name=name)
+    return Message("{name} is left out, because the source has no price or exchange rate for it.", name=name)
 
 
 async def value_given(holdings: Sequence[GivenHolding], currency: str) -> Portfolio:
@@ -71,7 +72,7 @@ async def convert_cash(balances: Sequence[ledger.Cash], currency: str) -> tuple[
     """Each account's balance in `currency`, and the gaps."""
     rates, failed = await quotes.exchange_rates((cash.currency for cash in balances), currency)
     amounts = totals((b.account, float(b.amount) * rates[b.currency].value) for b in balances if b.currency in rates)
-    return amounts, [_unvalued(f"Cash in {code}", error) for code, error in failed.items()]
+    return amounts, [_unvalued(Message("Cash in {currency}", currency=code), error) for code, error in failed.items()]
 
 
 async def value_ledger(currency: str) -> Portfolio:
@@ -95,10 +96,12 @@ async def value_ledger(currency: str) -> Portfolio:
         if held.ticker in found:
             security = found[held.ticker].security
             if split := next((day for day in found[held.ticker].splits if day > held.as_of), None):
-                gaps.append(f"{held.ticker} split on {split}, after your last import of it. Import a newer file.")
+                gap = "{ticker} split on {day}, after your last import of it. Import a newer file."
+                gaps.append(Message(gap, ticker=held.ticker, day=split))
         elif held.price and rate:
             security = _at_file_price(held, float(held.price) * rate)
-            gaps.append(f"{held.ticker} is valued at the price in your file, because it has no market price now.")
+            gap = "{ticker} is valued at the price in your file, because it has no market price now."
+            gaps.append(Message(gap, ticker=held.ticker))
         else:
             left_out.append(_unvalued(held.ticker, failed[held.ticker]))
             continue

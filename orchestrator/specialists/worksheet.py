@@ -10,10 +10,10 @@ from typing import Any, Literal, Self, get_type_hints
 from pydantic import Field
 
 from advisor_core.answers import Answer
-from advisor_core.display import as_text, markdown_table, show
+from advisor_core.display import as_text, markdown_table
 from advisor_core.errors import BadInput
 from advisor_core.facts import label_of
-from advisor_core.messages import ENGLISH, ByScreen, Message, Voice, Wording, sentences
+from advisor_core.messages import ENGLISH, ByScreen, Message, Voice, Wording, composite, sentences
 from advisor_core.sheet import A, Sheet
 from advisor_core.skills import AnySkill
 from advisor_core.units import MONEY
@@ -27,6 +27,26 @@ Tone = Literal["good", "warn"]
 GIVEN = "Your input"
 SAVED = "Your saved profile"
 DEFAULT = "Default"
+
+
+def worded(choice: str) -> Message:
+    """One of our own choices, for a reader: `head_of_household` is "Head of household"."""
+    return Message(choice.replace("_", " ").capitalize())
+
+
+def lowered(label: str) -> Message:
+    """Our label with no capital."""
+    return Message("{label:lower}", label=Message(label))
+
+
+def labelled(name: str, label: str) -> Message:
+    """A label such as `VTI: expense ratio`. The name is data, unless it is a message."""
+    return composite(name, lowered(label))
+
+
+def span(first: object, last: object) -> Message:
+    """From one day to another."""
+    return Message("{first} to {last}", first=first, last=last)
 
 
 class MissingInput(BadInput):
@@ -138,9 +158,6 @@ class Worksheet(Sheet):
     def whole(self, fact_id: str) -> int:
         """The value of a fact that is a whole number."""
         return round(self[fact_id].value)
-
-    def shown(self, fact_id: str) -> str:
-        return show(self[fact_id])
 
     @contextmanager
     def aside(self) -> Iterator[None]:

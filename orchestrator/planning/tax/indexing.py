@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from advisor_core.messages import Message
 from orchestrator.planning.household import FilingStatus
 from orchestrator.planning.tax.federal import STATE_TAX_CAP_FLOOR
 from orchestrator.planning.tax.law import AccountLaw, IncomeLaw, Range, TaxLaw, published_law, published_years
@@ -21,7 +22,7 @@ def tax_law(year: int, rise: float = YEARLY_RISE) -> TaxLaw:
     if newest.year == year:
         return newest
     index = _Index((1 + rise) ** (year - newest.year) - 1)
-    labelled = {"source": f"An estimate: the amounts of {newest.year}, indexed for inflation"}
+    labelled = {"source": Message("An estimate: the amounts of {year}, indexed for inflation", year=newest.year)}
     return TaxLaw(
         year=year,
         indexed_from=newest.year,

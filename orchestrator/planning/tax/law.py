@@ -9,6 +9,7 @@ from typing import Annotated, TypeVar, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from advisor_core.errors import NoData
+from advisor_core.messages import Message
 from orchestrator.planning.household import FilingStatus
 
 T = TypeVar("T")
@@ -93,5 +94,7 @@ def published_years() -> list[int]:
 def published_law(year: int) -> TaxLaw:
     """That year's table. Raises `NoData`."""
     if year not in _laws():
-        raise NoData(f"US federal tax is known from {min(_laws())} on, but not for {year}.")
+        raise NoData(
+            Message("US federal tax is known from {first} on, but not for {year}.", first=min(_laws()), year=year)
+        )
     return _laws()[year]

@@ -3,11 +3,12 @@
 from decimal import Decimal
 from typing import Annotated
 
+from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONEY
 from orchestrator.ledger.categories import DISCRETIONARY, ESSENTIAL, Category
 from orchestrator.planning.budget.recurring import Recurring, find_recurring
-from orchestrator.planning.inputs import Currency, rate, years
+from orchestrator.planning.inputs import Currency, naming, rate, years
 from orchestrator.specialists.budget.saving import SAVINGS_RETURN, SavingsReturn
 from orchestrator.specialists.budget.spending import (
     IMPORTED,
@@ -16,10 +17,11 @@ from orchestrator.specialists.budget.spending import (
     History,
     HistoryMonths,
     MonthlyIncome,
+    about,
     add_up,
     open_spending,
 )
-from orchestrator.specialists.worksheet import Plan, Worksheet
+from orchestrator.specialists.worksheet import Plan, Worksheet, worded
 
 NEEDS_SHARE = 0.5
 SAVINGS_SHARE = 0.2
@@ -29,6 +31,7 @@ MUCH_UNKNOWN = 0.2
 SUBSCRIPTION_SHARE = 0.1
 """A fixed charge from an unknown merchant that takes more of the budget than this is a bill, such as rent."""
 RECURRING_SHOWN = 30
+_SORT_IT = ByScreen(Message("Sort it with `advisor budget categorize`."), Message("Sort it on the Budget page."))
 
 
 @skill(
@@ -51,9 +54,10 @@ async def analyze_budget(
     with sheet.aside():
         for category in categories:
             share = f"share_{category}"
-            sheet.work(share, f"spending_{category} / monthly_spending", FRACTION, f"Share of spending on {category}")
+            label = about("Share of spending on {category}", category)
+            sheet.work(share, f"spending_{category} / monthly_spending", FRACTION, label)
             kind = "Need" if category in ESSENTIAL else "Unknown" if category is Category.OTHER else "Want"
-            rows.append([category.capitalize(), kind, f"spending_{category}", sheet.cell(share)])
+            rows.append([worded(category), Message(kind), f"spending_{category}", sheet.cell(share)])
     sheet.table("Spending by category", ["Category", "Kind", "A month", "Share"], rows, shares=True)
     add_up(sheet, "monthly_needs", [f"spending_{c}" for c in categories if c in ESSENTIAL], "Monthly needs")
     sheet.work("monthly_wants", "monthly_spending - monthly_needs", MONEY, "Monthly wants and other spending")
@@ -61,7 +65,7 @@ async def analyze_budget(
     if history:
         _recurring(sheet, history)
         if (sheet.value("share_other") or 0) > MUCH_UNKNOWN:
-            sheet.note("The share of spending on other is {share_other}. Sort it with `advisor budget categorize`.")
+            sheet.notes.append(sentences(sheet.say("The share of spending on other is {share_other}."), _SORT_IT))
     return sheet.answer(Plan, "Budget")
 
 
@@ -88,8 +92,8 @@ async def find_savings_opportunities(
         _recurring(sheet, history)
     else:
         sheet.gaps.append("Subscriptions and price rises are found only in imported transactions.")
-    ways = {
-        category: (f"spending_{category}", " * discretionary_cut", f"Spend less on {category}")
+    ways: dict[Category, tuple[str, str, str]] = {
+        category: (f"spending_{category}", " * discretionary_cut", about("Spend less on {category}", category))
         for category in categories
         if category in DISCRETIONARY
     }
@@ -99,8 +103,10 @@ async def find_savings_opportunities(
     rows = []
     for category, (spent, cut, advice) in ways.items():
         if (sheet.value(spent) or 0) > 0:
-            sheet.work(f"saving_{category}", spent + cut, MONEY, f"Possible monthly saving on {category}")
-            rows.append([advice, spent, f"saving_{category}"])
+            sheet.work(
+                f"saving_{category}", spent + cut, MONEY, about("Possible monthly saving on {category}", category)
+            )
+            rows.append([Message(advice), spent, f"saving_{category}"])
     rows.sort(key=lambda row: -sheet.number(row[2]))
     sheet.table("Ways to save", ["What to do", "Spent a month", "Saved a month"], rows)
     add_up(sheet, "monthly_saving", [row[2] for row in rows], "Possible monthly saving")
@@ -120,7 +126,9 @@ async def find_savings_opportunities(
 def _against_income(sheet: Worksheet) -> None:
     surplus = sheet.work("monthly_surplus", "monthly_income - monthly_spending", MONEY, "Monthly surplus")
     if surplus is None or not sheet.number("monthly_income"):
-        sheet.gaps.append("There is no savings rate without an income. Give monthly_income, or import your pay.")
+        sheet.gaps.append(
+            naming("There is no savings rate without an income. Give {monthly_income}, or import your pay.")
+        )
         return
     sheet.work("savings_rate", "monthly_surplus / monthly_income", FRACTION, "Savings rate")
     sheet.work("needs_share", "monthly_needs / monthly_income", FRACTION, "Share of income spent on needs")
@@ -166,20 +174,17 @@ def _recurring(sheet: Worksheet, history: History) -> None:
     shown = sorted(charges, key=lambda charge: not charge.earlier_price)[:RECURRING_SHOWN]
     rows = []
     for number, charge in enumerate(shown, 1):
-        name, label, day = f"recurring_{number}", f"recurring charge {number}", charge.last_charged
-        earlier = charge.earlier_price and float(charge.earlier_price)
-        rows.append(
-            [
-                charge.merchant,
-                "Subscription" if is_subscription(charge) else f"Bill ({charge.category})",
-                charge.rhythm.name.capitalize(),
-                sheet.put(f"{name}_price", float(charge.price), charge.currency, f"Price of {label}", IMPORTED, day),
-                sheet.put(
-                    f"{name}_earlier", earlier or None, charge.currency, f"Earlier price of {label}", IMPORTED, day
-                ),
-                sheet.put(
-                    f"{name}_yearly", a_year(charge, charge.price), MONEY, f"Yearly cost of {label}", IMPORTED, day
-                ),
-            ]
-        )
+        earlier = float(charge.earlier_price) if charge.earlier_price else None
+        figures = {
+            "price": (float(charge.price), charge.currency, "Price of recurring charge {number}"),
+            "earlier": (earlier, charge.currency, "Earlier price of recurring charge {number}"),
+            "yearly": (a_year(charge, charge.price), MONEY, "Yearly cost of recurring charge {number}"),
+        }
+        day = charge.last_charged
+        cells = [
+            sheet.put(f"recurring_{number}_{key}", value, unit, Message(label, number=number), IMPORTED, day)
+            for key, (value, unit, label) in figures.items()
+        ]
+        kind = Message("Subscription") if is_subscription(charge) else about("Bill ({category})", charge.category)
+        rows.append([charge.merchant, kind, worded(charge.rhythm.name), *cells])
     sheet.table("Recurring charges", ["Merchant", "Kind", "How often", "Price", "Rose from", "A year"], rows)

@@ -4,16 +4,17 @@ from typing import Annotated
 
 from pydantic import Field
 
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONEY, MONTHS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.ledger.categories import DISCRETIONARY
 from orchestrator.planning.household import EMERGENCY_MONTHS, LEAST_EMERGENCY_MONTHS, IncomeStability
-from orchestrator.planning.inputs import Currency, NumericArgument, money, rate, years
+from orchestrator.planning.inputs import Currency, NumericArgument, money, naming, rate, years
 from orchestrator.specialists.budget.spending import IMPORTED, MONTHS_AVERAGED, History, HistoryMonths, open_history
 from orchestrator.specialists.projection import INFLATION, Inflation
-from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet
+from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet, worded
 
 SAVINGS_RETURN = 0.04
 """A round figure between what cash and what a balanced portfolio have earned, before inflation."""
@@ -57,7 +58,7 @@ async def project_savings_growth(
     sheet.work("real_balance", "final_balance / (1 + inflation) ** years", MONEY, "Final balance in today's money")
     rows = []
     for year in (year for year in MILESTONES if year < years):
-        sheet.work(f"balance_year_{year}", balance.format(year), MONEY, f"Balance after year {year}")
+        sheet.work(f"balance_year_{year}", balance.format(year), MONEY, Message("Balance after year {n}", n=year))
         rows.append([str(year), f"balance_year_{year}"])
     sheet.table("Along the way", ["Year", "Balance"], rows)
     sheet.note("The final balance after {years} is {final_balance}, or {real_balance} in today's money.")
@@ -102,14 +103,14 @@ async def calculate_emergency_fund(
     _assume_contribution(sheet, history)
     if not sheet.has("target_months"):
         stability: IncomeStability = income_stability or sheet.saved("income_stability") or "stable"
-        sheet.details["Income stability"] = stability.capitalize()
+        sheet.details["Income stability"] = worded(stability)
         extra = LEAST_EMERGENCY_MONTHS if sheet.value("dependents") else 0
         months = min(MONTHS_BY_STABILITY[stability] + extra, max(MONTHS_BY_STABILITY.values()))
         sheet.assume("target_months", months, "Rule of thumb for your income stability and dependents")
     sheet.work("target_fund", "target_months * monthly_expenses", MONEY, "Emergency fund target")
     sheet.note("The emergency fund target is {target_fund}, which is {target_months} of essential spending.")
     if not sheet.has("current_savings"):
-        sheet.gaps.append("How far along you are is not known. Give current_savings.")
+        sheet.gaps.append(naming("How far along you are is not known. Give {current_savings}."))
         return sheet.answer(Plan, "Emergency fund")
     sheet.work("months_covered", "current_savings / monthly_expenses", MONTHS, "Months covered by savings")
     sheet.work("funded", "current_savings / target_fund", FRACTION, "Share of the target that is saved")
@@ -120,7 +121,7 @@ async def calculate_emergency_fund(
     if sheet.has("monthly_contribution"):
         _time_to(sheet, "target_fund", "0")
     else:
-        sheet.gaps.append("When the fund will be full is not known. Give monthly_contribution.")
+        sheet.gaps.append(naming("When the fund will be full is not known. Give {monthly_contribution}."))
     return sheet.answer(Plan, "Emergency fund")
 
 
@@ -145,7 +146,7 @@ async def _assume_savings(sheet: Worksheet) -> None:
         return
     balances = [cash for cash in await ledger.cash("budget") if cash.account_type is ledger.AccountType.BANK]
     rates, failed = await quotes.exchange_rates((cash.currency for cash in balances), sheet.currency)
-    sheet.gaps += [f"Balances in {code} are left out, for want of an exchange rate." for code in failed]
+    sheet.gaps += [Message("Balances in {code} are left out, for want of an exchange rate.", code=c) for c in failed]
     if known := [cash for cash in balances if cash.currency in rates]:
         total = sum(float(cash.amount) * rates[cash.currency].value for cash in known)
         source = "The balances in your imported bank files"

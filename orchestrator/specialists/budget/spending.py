@@ -12,6 +12,7 @@ from pydantic import Field
 
 from advisor_core.errors import AdvisorError
 from advisor_core.facts import Fact
+from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.units import COUNT, MONEY, MONTHS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
@@ -20,12 +21,19 @@ from orchestrator.ledger.merchant_words import fold
 from orchestrator.planning.budget.averages import Period, recent_period
 from orchestrator.planning.budget.flows import Flow, classify
 from orchestrator.planning.inputs import NumericArgument, money
-from orchestrator.specialists.worksheet import GIVEN, MissingInput, Worksheet
+from orchestrator.specialists.worksheet import GIVEN, MissingInput, Worksheet, lowered, span, worded
 
 IMPORTED = "Your imported transactions"
 MONTHS_AVERAGED = 12
 """A year takes in the bills that come only once in it."""
 _NOT_SPENDING = (Category.INCOME, Category.TRANSFER)
+_IMPORT = ByScreen(
+    Message("Or import a statement with `advisor budget import`."), Message("Or import a statement on the Budget page.")
+)
+_MARK = ByScreen(
+    Message("If they went to an account of yours, import it, or mark them with `advisor budget categorize`."),
+    Message("If they went to an account of yours, import it, or mark them on the Budget page."),
+)
 
 Expenses = Annotated[
     dict[Annotated[str, Field(max_length=60)], Annotated[float, money("Monthly spending")]] | None,
@@ -81,21 +89,21 @@ async def open_history(sheet: Worksheet) -> History | None:
     if not (history := await load_history(sheet.currency, sheet.whole("history_months"))):
         return None
     period = history.period
-    sheet.details["Period"] = f"{period.first} to {period.last}"
+    sheet.details["Period"] = span(period.first, period.last)
     sheet.put("months_averaged", float(period.months), MONTHS, "Months averaged", IMPORTED, period.last)
     with sheet.aside():
         sheet.put("transaction_count", len(period.flows), COUNT, "Transactions", IMPORTED, period.last)
     for currency, fact in history.rates.items():
         if currency != sheet.currency:
-            sheet.facts[f"rate_{currency.lower()}"] = fact.model_copy(update={"label": f"{currency} exchange rate"})
+            label = Message("{currency} exchange rate", currency=currency)
+            sheet.facts[f"rate_{currency.lower()}"] = fact.model_copy(update={"label": label})
             sheet.note("Amounts in {code} were converted at the latest exchange rate.", code=currency)
-    sheet.gaps += [
-        f"Transactions in {code} are left out, for want of an exchange rate." for code in history.unconverted
-    ]
+    for code in history.unconverted:
+        sheet.gap("Transactions in {code} are left out, for want of an exchange rate.", code=code)
     if period.trimmed:
         sheet.note("A month that the transactions cover only in part is left out of the averages.")
     if uneven := period.uneven_accounts():
-        sheet.gaps.append(f"The averages may be too low: some months have no transactions from {', '.join(uneven)}.")
+        sheet.gap("The averages may be too low: some months have no transactions from {names}.", names=uneven)
     _transfers(sheet, history)
     return history
 
@@ -113,21 +121,26 @@ async def open_spending(sheet: Worksheet, given: dict[str, float] | None) -> tup
             amounts.update({category: float(round(amount, 2)) for category, amount in spending.items()})
             source, as_of = IMPORTED, history.period.last
     elif not given:
-        question = "What do you spend each month, by category? Or import a statement with `advisor budget import`."
-        raise MissingInput(sheet.tool.name, "expenses", question)
+        raise MissingInput(
+            sheet.tool.name, "expenses", sentences("What do you spend each month, by category?", _IMPORT)
+        )
     for name, amount in (given or {}).items():
         if (category := category_named(name)) not in _NOT_SPENDING:
             amounts[category] += amount
     if unknown := [name for name in given or () if category_named(name) is Category.OTHER and fold(name) != "other"]:
-        sheet.note("No category is known for {names}, so that spending counts as other.", names=", ".join(unknown))
+        sheet.note("No category is known for {names}, so that spending counts as other.", names=unknown)
     order = sorted(amounts, key=lambda category: -amounts[category])
     with sheet.aside():
         for category in order:
-            sheet.put(
-                f"spending_{category}", amounts[category], MONEY, f"Monthly spending on {category}", source, as_of
-            )
+            label = about("Monthly spending on {category}", category)
+            sheet.put(f"spending_{category}", amounts[category], MONEY, label, source, as_of)
     add_up(sheet, "monthly_spending", [f"spending_{category}" for category in order], "Monthly spending")
     return order, None if given else history
+
+
+def about(template: str, category: Category) -> Message:
+    """Wording that names a `{category}`."""
+    return Message(template, category=lowered(worded(category)))
 
 
 def add_up(sheet: Worksheet, fact_id: str, parts: list[str], label: str) -> None:
@@ -150,12 +163,10 @@ def _transfers(sheet: Worksheet, history: History) -> None:
     if put("monthly_transfers", "Monthly transfers and card payments", moved):
         sheet.note("Monthly transfers and card payments of {monthly_transfers} are not counted as spending.")
     if put("unseen_card_payments", "Monthly payments to cards not imported", [f for f in out if f.unseen_card]):
-        sheet.gaps.append(
-            f"Monthly payments to cards not imported come to {sheet.shown('unseen_card_payments')}. "
+        sheet.gap(
+            "Monthly payments to cards not imported come to {unseen_card_payments}. "
             "Import those cards' statements, or what was bought with them is missing from spending."
         )
     if put("unexplained_transfers", "Monthly transfers to others", [f for f in out if f.unexplained_transfer]):
-        sheet.note(
-            "Monthly transfers to others of {unexplained_transfers} count as spending. If they went to an account of "
-            "yours, import it, or mark them with `advisor budget categorize`."
-        )
+        counted = sheet.say("Monthly transfers to others of {unexplained_transfers} count as spending.")
+        sheet.notes.append(sentences(counted, _MARK))

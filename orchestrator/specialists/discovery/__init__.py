@@ -10,11 +10,12 @@ from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.studies import Study
 from advisor_core.errors import BadInput
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import Message, composite
 from advisor_core.skills import Expert, skill
 from advisor_core.units import FRACTION, MONEY, RATIO
 from orchestrator.analysts.client import ask
 from orchestrator.planning import index_funds, inputs
-from orchestrator.planning.inputs import Currency, in_unit, money, rate
+from orchestrator.planning.inputs import Currency, argument, in_unit, money, naming, rate
 from orchestrator.specialists.discovery import fund_shelf
 from orchestrator.specialists.discovery.fund_shelf import Candidate
 from orchestrator.specialists.worksheet import Plan, Worksheet
@@ -58,7 +59,8 @@ async def get_investment_details(
         sheet.work("yearly_fee", "amount * expense_ratio", MONEY, "Fee in the first year")
         fund_shelf.fee_cost(sheet, "", "Cost of the fee over the years")
         sheet.note("Its expense ratio of {expense_ratio} would cost {fee_cost} on {amount} over {years}.")
-    return sheet.answer(Plan, f"{brief.company.name} ({brief.ticker})", ticker=brief.ticker)
+    title = Message("{name} ({ticker})", name=brief.company.name, ticker=brief.ticker)
+    return sheet.answer(Plan, title, ticker=brief.ticker)
 
 
 @skill(
@@ -90,16 +92,18 @@ async def screen_investments(
     if kind == "stock" and role is None and max_expense_ratio is None:
         request = {"criteria": criteria, "sort_by": sort_by or "size", "limit": limit}
         if max_market_cap is not None and (min_market_cap or 0) > max_market_cap:
-            raise BadInput("min_market_cap is above max_market_cap, so nothing could pass. Swap them.")
+            raise BadInput(naming("{min_market_cap} is above {max_market_cap}, so nothing could pass. Swap them."))
         return await ask("data_analyst", "screen_stocks", request, Study)
     if for_stocks := sorted(criteria.keys() - {"country", "min_dividend_yield"}):
-        raise BadInput(
-            f"Funds cannot be screened by {', '.join(for_stocks)}. Use role, max_expense_ratio or the yield."
-        )
+        problem = "Funds cannot be screened by {names}. Use role, {max_expense_ratio} or the yield."
+        raise BadInput(naming(problem, names=[*map(argument, for_stocks)]))
     if sort_by == "pe_ratio":
-        raise BadInput("Funds cannot be sorted by P/E. Use size or dividend_yield, or leave it out for the cheapest.")
+        raise BadInput(
+            naming("Funds cannot be sorted by P/E. Use size or {dividend_yield}, or leave it out for the cheapest.")
+        )
     if country not in _FUND_MARKETS:
-        raise BadInput(f"There is no list of funds for {country.upper()}. There is for {', '.join(_FUND_MARKETS)}.")
+        problem = "There is no list of funds for {country}. There is for {countries}."
+        raise BadInput(Message(problem, country=country.upper(), countries=list(_FUND_MARKETS)))
     sheet = await Worksheet.open(screen_investments, arguments)
     shelf = fund_shelf.shelf_for(sheet, _FUND_MARKETS[country])
     funds = await fund_shelf.look_up(sheet, shelf, [role] if role else shelf)
@@ -171,11 +175,13 @@ async def get_index_fund_recommendations(
     picks, rows = [], []
     for role in dict.fromkeys(fund.role for fund in funds):
         ranked = sorted((fund for fund in funds if fund.role == role), key=fund_shelf.cheapest_first)
-        picks.append([index_funds.ROLES[role], ranked[0].name, _why(ranked)])
+        picks.append([index_funds.ROLES[role], ranked[0].name, Message(_why(ranked))])
         sheet.details[index_funds.ROLES[role]] = ranked[0].name
         for n, fund in enumerate(ranked, 1):
             cells = fund_shelf.figure_cells(sheet, f"{role}{n}_", fund)
-            cost = fund_shelf.fee_cost(sheet, f"{role}{n}_", f"{fund.brief.ticker}: Cost of the fee over the years")
+            cost = fund_shelf.fee_cost(
+                sheet, f"{role}{n}_", composite(str(fund.brief.ticker), Message("Cost of the fee over the years"))
+            )
             rows.append([index_funds.ROLES[role], fund.name, *cells, cost])
     sheet.table("Picks", ["Role", "Fund", "Why"], picks)
     sheet.table("Candidates", ["Role", "Fund", *fund_shelf.FIGURES.values(), "Fee over the years"], rows)

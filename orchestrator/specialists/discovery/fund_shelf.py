@@ -7,12 +7,14 @@ from math import inf
 from advisor_core.briefs.market import MarketBrief
 from advisor_core.errors import BadInput, NoData, UnknownTicker
 from advisor_core.facts import label_of
+from advisor_core.messages import Message, composite
 from advisor_core.settings import Settings
 from advisor_core.units import MONEY
 from orchestrator.analysts import quotes
 from orchestrator.analysts.client import ask
 from orchestrator.planning import index_funds
 from orchestrator.planning.index_funds import Market, Role
+from orchestrator.planning.inputs import argument
 from orchestrator.specialists.worksheet import Worksheet
 
 FIGURES = {
@@ -52,9 +54,8 @@ def shelf_for(sheet: Worksheet, market: Market | None) -> Mapping[Role, tuple[st
     if Settings.current().demo:
         return index_funds.DEMO_CANDIDATES
     if market is None and (market := index_funds.HOME_MARKETS.get(sheet.currency)) is None:
-        sheet.gaps.append(
-            f"No list of funds sold in {sheet.currency}, so these are US funds, which you may not be able to buy."
-        )
+        gap = "No list of funds sold in {currency}, so these are US funds, which you may not be able to buy."
+        sheet.gap(gap, currency=sheet.currency)
     return index_funds.CANDIDATES[market or "us"]
 
 
@@ -62,7 +63,8 @@ async def look_up(sheet: Worksheet, shelf: Mapping[Role, tuple[str, ...]], roles
     """The funds for these roles that the source knows. The others become gaps."""
     wanted = list(dict.fromkeys(roles))
     if lacking := [role for role in wanted if role not in shelf]:
-        raise BadInput(f"This market's list has no funds for {', '.join(lacking)}. It has {', '.join(shelf)}.")
+        problem = "This market's list has no funds for {lacking}. It has {roles}."
+        raise BadInput(Message(problem, lacking=[*map(argument, lacking)], roles=[*map(argument, shelf)]))
     listed = {ticker: role for role in wanted for ticker in shelf[role]}
     found, failed = await quotes.each(lambda t: ask("data_analyst", "analyze", {"ticker": t}, MarketBrief), listed)
     found = {ticker: brief for ticker, brief in found.items() if brief.company.kind == "fund"}
@@ -71,10 +73,10 @@ async def look_up(sheet: Worksheet, shelf: Mapping[Role, tuple[str, ...]], roles
     if failures and not funds:
         raise failures[0]
     if missing := [ticker for ticker in listed if ticker not in found]:
-        gap = f"No data for {', '.join(missing)}."
+        gap = Message("No data for {tickers}.", tickers=missing)
         sheet.gaps.append(failures[0].as_gap(gap) if failures else gap)
     if costless := [str(fund.brief.ticker) for fund in funds if fund.value("expense_ratio") is None]:
-        sheet.gaps.append(f"No expense ratio for {', '.join(costless)}. See the fund's own papers.")
+        sheet.gap("No expense ratio for {names}. See the fund's own papers.", names=costless)
     sheet.notes += [note for fund in funds for note in fund.brief.notes]
     return funds
 
@@ -83,9 +85,8 @@ def figure_cells(sheet: Worksheet, prefix: str, fund: Candidate) -> list[str]:
     """Copy a fund's figures under the prefix. Returns their table cells."""
     for fact_id in filter(fund.brief.facts.__contains__, FIGURES):
         fact = fund.brief.facts[fact_id]
-        sheet.facts[prefix + fact_id] = fact.model_copy(
-            update={"label": f"{fund.brief.ticker}: {label_of(fact_id, fact)}"}
-        )
+        label = composite(str(fund.brief.ticker), Message(label_of(fact_id, fact)))
+        sheet.facts[prefix + fact_id] = fact.model_copy(update={"label": label})
     return [sheet.cell(prefix + fact_id) for fact_id in FIGURES]
 
 

@@ -4,9 +4,10 @@ from datetime import date
 from typing import Annotated
 
 from advisor_core.errors import BadInput
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, YEARS
-from orchestrator.planning.inputs import Currency, money, rate, years
+from orchestrator.planning.inputs import Currency, money, naming, rate, years
 from orchestrator.specialists.worksheet import Plan, Worksheet
 
 PUBLIC_COLLEGE_COST = 25_850
@@ -40,22 +41,23 @@ async def plan_education_fund(
     """What college will cost, how much of it your saving covers, and the monthly saving that covers it all."""
     sheet = await Worksheet.open(plan_education_fund, locals())
     if child_age > college_start_age:
-        raise BadInput(
-            f"child_age ({child_age}) is past college_start_age ({college_start_age}). "
-            f"Give {child_age} for both, and the years that are left as years_in_college."
+        problem = (
+            "{child_age} ({age}) is past {college_start_age} ({start}). "
+            "Give {age} for both, and the years that are left as {years_in_college}."
         )
+        raise BadInput(naming(problem, age=child_age, start=college_start_age))
     if sheet.currency == "USD":
         passed = max((sheet.day - PUBLIC_COLLEGE_AS_OF).days // 365, 0)
-        source = f"{PUBLIC_COLLEGE_SOURCE}, raised for each year since" if passed else PUBLIC_COLLEGE_SOURCE
+        raised = Message("{source}, raised for each year since", source=Message(PUBLIC_COLLEGE_SOURCE))
         cost = round(PUBLIC_COLLEGE_COST * (1 + COST_INFLATION) ** passed)
-        sheet.assume("annual_cost", cost, source, PUBLIC_COLLEGE_AS_OF)
+        sheet.assume("annual_cost", cost, raised if passed else PUBLIC_COLLEGE_SOURCE, PUBLIC_COLLEGE_AS_OF)
     sheet.require("annual_cost", "What does a year of college cost today?")
     sheet.work("years_to_college", "college_start_age - child_age", YEARS, "Years until college")
 
     bills = [f"cost_year_{year + 1}" for year in range(years_in_college)]
     for year, bill in enumerate(bills):
         formula = f"annual_cost * (1 + education_inflation) ** (years_to_college + {year})"
-        sheet.work(bill, formula, MONEY, f"Cost of college year {year + 1}")
+        sheet.work(bill, formula, MONEY, Message("Cost of college year {year}", year=year + 1))
     sheet.table("Bills, in future money", ["Year", "Cost"], [[str(n), bill] for n, bill in enumerate(bills, 1)])
     sheet.work("total_cost", " + ".join(bills), MONEY, "Total cost of college")
     discounted = " + ".join(f"{bill} / (1 + expected_return) ** {year}" for year, bill in enumerate(bills))

@@ -7,7 +7,7 @@ from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, MONTHS
 from orchestrator.planning import mortgage
 from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS
-from orchestrator.planning.inputs import Currency, money, rate, years
+from orchestrator.planning.inputs import Currency, money, naming, rate, years
 from orchestrator.specialists.worksheet import GIVEN, Plan, Worksheet
 
 MORTGAGE_RATE = 0.065
@@ -51,9 +51,9 @@ async def plan_home_purchase(
     """A home's monthly cost, the cash needed and the time to save it, and the price that your income supports."""
     sheet = await Worksheet.open(plan_home_purchase, locals())
     if down_payment is not None and down_payment_rate is not None:
-        raise BadInput("Give down_payment or down_payment_rate, not both.")
+        raise BadInput(naming("Give {down_payment} or {down_payment_rate}, not both."))
     if down_payment is not None and down_payment > home_price:
-        raise BadInput("down_payment is more than home_price. Give at most the price.")
+        raise BadInput(naming("{down_payment} is more than {home_price}. Give at most the price."))
     sheet.assume_from("down_payment_rate", "down_payment / home_price")
     sheet.assume("down_payment_rate", mortgage.UNINSURED_DOWN_PAYMENT)
     sheet.assume_from("down_payment", "home_price * down_payment_rate")
@@ -79,7 +79,7 @@ def _monthly_cost(sheet: Worksheet) -> None:
     parts["total_monthly_cost"] = ("Total monthly cost", "housing_payment + maintenance")
     for fact_id, (label, formula) in parts.items():
         sheet.work(fact_id, formula, MONEY, label)
-    sheet.table("Each month, at today's price", ["Cost", "Amount"], [[label, i] for i, (label, _) in parts.items()])
+    sheet.table("Each month, at today's price", ["Cost", "Amount"], [[sheet.label(i), i] for i in parts])
     sheet.work("total_interest", "max(mortgage_payment * 12 * loan_years - loan_amount, 0)", MONEY, "Total interest")
     if sheet.number("mortgage_insurance"):
         sheet.note("A down payment of under a fifth adds mortgage insurance of {mortgage_insurance} a month.")
@@ -87,7 +87,7 @@ def _monthly_cost(sheet: Worksheet) -> None:
 
 def _affordability(sheet: Worksheet) -> None:
     if "annual_income" not in sheet:
-        sheet.gaps.append("Affordability is not judged, because annual_income is not known.")
+        sheet.gaps.append(naming("Affordability is not judged, because {annual_income} is not known."))
         return
     sheet.assume("monthly_debt_payments", 0)
     if sheet["monthly_debt_payments"].source != GIVEN:

@@ -4,16 +4,17 @@ from typing import Annotated
 
 import numpy as np
 
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, MONTHS, YEARS
-from orchestrator.planning.inputs import Currency, money, rate, years
+from orchestrator.planning.inputs import Currency, money, naming, rate, years
 from orchestrator.planning.market_history import market_history
 from orchestrator.planning.retirement import years_until
 from orchestrator.planning.simulation import CashFlows
 from orchestrator.specialists import projection
 from orchestrator.specialists.holdings import InvestedSavings, assume_invested
 from orchestrator.specialists.projection import Band, Projection
-from orchestrator.specialists.worksheet import Worksheet
+from orchestrator.specialists.worksheet import Worksheet, worded
 
 WITHDRAWAL_RATE = 0.04
 """Bengen's (1994) rule, found for retirements of thirty years."""
@@ -57,7 +58,7 @@ async def calculate_financial_independence(
     _odds_of_lasting(sheet)
     sheet.note("Amounts are in today's money.")
     if not tax_rate:
-        sheet.note("No tax on withdrawals is counted. Include it in your spending, or give tax_rate.")
+        sheet.notes.append(naming("No tax on withdrawals is counted. Include it in your spending, or give {tax_rate}."))
     return sheet.answer(Projection, "Financial independence", bands=bands)
 
 
@@ -93,17 +94,16 @@ def _uncertain_wait(sheet: Worksheet) -> list[Band]:
     flows = CashFlows(sheet.number("current_savings"), saved, np.zeros(LONGEST_WAIT_YEARS))
     balances = projection.simulated(sheet, LONGEST_WAIT_YEARS).balances(flows)
     past = projection.historical(sheet, LONGEST_WAIT_YEARS).balances(flows)
-    rows = []
+    rows: list[list[str]] = []
     for name, paths, source in (
         ("simulated", balances, projection.simulation_source()),
         ("historical", past, market_history().source),
     ):
         waits = np.percentile(years_until(paths, sheet.number("fi_number")), (10, 50, 90), method="higher")
-        cells = [
-            sheet.put(f"{name}_years_{case}", wait, YEARS, f"{name.capitalize()} years to independence, {case}", source)
-            for case, wait in zip(("fast", "median", "slow"), waits.tolist(), strict=True)
-        ]
-        rows.append([name.capitalize(), *cells])
+        rows.append([worded(name)])
+        for case, wait in zip(("fast", "median", "slow"), waits.tolist(), strict=True):
+            label = Message("{returns} years to independence, {case:lower}", returns=worded(name), case=worded(case))
+            rows[-1].append(sheet.put(f"{name}_years_{case}", wait, YEARS, label, source))
     sheet.table("Years to independence", ["Returns", "10th percentile", "Median", "90th percentile"], rows)
     slow = sheet.value("simulated_years_slow")
     shown = LONGEST_WAIT_YEARS if slow is None else max(round(slow), 10)

@@ -4,18 +4,19 @@ from dataclasses import replace
 from typing import Annotated
 
 from advisor_core.errors import BadInput
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONEY, YEARS
 from orchestrator.planning import retirement
 from orchestrator.planning.household import USUAL_RETIREMENT_AGE
-from orchestrator.planning.inputs import Currency, money, rate, years
+from orchestrator.planning.inputs import Currency, money, naming, rate, years
 from orchestrator.planning.market_history import market_history
 from orchestrator.planning.retirement import Retirement
 from orchestrator.planning.simulation import Paths
 from orchestrator.specialists import projection
 from orchestrator.specialists.holdings import InvestedSavings, assume_invested
 from orchestrator.specialists.projection import Band, Projection
-from orchestrator.specialists.worksheet import Worksheet
+from orchestrator.specialists.worksheet import Worksheet, lowered
 
 INCOME_REPLACED = 0.8
 """The usual rule for spending in retirement, when only income is known."""
@@ -64,7 +65,9 @@ async def plan_retirement(
     _levers(sheet, plan, paths_ahead)
     _history(sheet, plan)
     if not plan.social_security:
-        sheet.note("No Social Security or state pension is counted. Give annual_social_security from your statement.")
+        sheet.notes.append(
+            naming("No Social Security or state pension is counted. Give {annual_social_security} from your statement.")
+        )
     if plan.retirement_age < 60:
         sheet.note("Early withdrawals from US retirement accounts may carry a penalty, which is not counted.")
     return sheet.answer(Projection, "Retirement plan", bands=bands)
@@ -76,9 +79,11 @@ async def _settle(sheet: Worksheet) -> Retirement:
     sheet.assume("retirement_age", max(USUAL_RETIREMENT_AGE, age))
     retire, final = sheet.whole("retirement_age"), sheet.whole("life_expectancy")
     if retire < age and retire != sheet.saved("retirement_age"):
-        raise BadInput(f"retirement_age ({retire}) is before current_age ({age}). If retired, give {age} for both.")
+        problem = "{retirement_age} ({retire}) is before {current_age} ({age}). If retired, give {age} for both."
+        raise BadInput(naming(problem, retire=retire, age=age))
     if final <= max(retire, age):
-        raise BadInput(f"life_expectancy ({final}) must be above the age at retirement ({max(retire, age)}).")
+        problem = "{life_expectancy} ({final}) must be above the age at retirement ({age})."
+        raise BadInput(naming(problem, final=final, age=max(retire, age)))
     if income := sheet.saved("annual_income", is_money=True):
         sheet.assume("annual_spending", INCOME_REPLACED * income, "Four fifths of your saved income")
     sheet.require("annual_spending")
@@ -132,7 +137,7 @@ def _odds(sheet: Worksheet, plan: Retirement, paths: Paths) -> list[Band]:
     bands = projection.bands(paths.balances(plan.flows()), plan.age)
     at_retirement = plan.retirement_age - plan.age
     projection.show_range(
-        sheet, {"at_retirement": ("at retirement", bands[at_retirement]), "at_end": ("at the plan's end", bands[-1])}
+        sheet, {"at_retirement": ("At retirement", bands[at_retirement]), "at_end": ("At the plan's end", bands[-1])}
     )
     if odds < 1 and (empty := next((band for band in bands[at_retirement + 1 :] if band.p10 == 0), None)):
         sheet.put(
@@ -162,21 +167,18 @@ def _levers(sheet: Worksheet, plan: Retirement, paths: Paths) -> None:
     if age is None:
         sheet.note("Retiring later would not reach the target odds on its own.")
     else:
-        sheet.note("Retiring at the age of {earliest_retirement_age} would reach the target odds.")
+        sheet.note("Retiring at the age of {age} years would reach the target odds.", age=age)
     later = replace(plan, retirement_age=plan.retirement_age + SMALL_DELAY_YEARS)
     leaner = replace(plan, spending=plan.spending * (1 - SMALL_CUT))
     steps = {
-        "later": ("retiring two years later", later),
-        "leaner": ("spending a tenth less", leaner),
-        "both": ("doing both", replace(later, spending=leaner.spending)),
+        "later": ("Retiring two years later", later),
+        "leaner": ("Spending a tenth less", leaner),
+        "both": ("Doing both", replace(later, spending=leaner.spending)),
     }
-    rows = [
-        [
-            words.capitalize(),
-            sheet.put(f"success_rate_{name}", paths.success_rate(step.flows()), FRACTION, f"Odds {words}", source),
-        ]
-        for name, (words, step) in steps.items()
-    ]
+    rows = []
+    for name, (words, step) in steps.items():
+        odds, label = paths.success_rate(step.flows()), Message("Odds {change}", change=lowered(words))
+        rows.append([Message(words), sheet.put(f"success_rate_{name}", odds, FRACTION, label, source)])
     sheet.table("Smaller steps", ["Change", "Odds of success"], rows)
 
 

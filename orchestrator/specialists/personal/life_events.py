@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from advisor_core.errors import NoData
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import MONEY, MONTHS
 from orchestrator.planning.household import EMERGENCY_MONTHS
-from orchestrator.planning.inputs import MOST_MONEY, Currency, NumericArgument, money, rate
+from orchestrator.planning.inputs import MOST_MONEY, Currency, NumericArgument, argument, money, rate
 from orchestrator.planning.tax.federal import TaxReturn, income_tax
 from orchestrator.specialists.household_tax import Status, law_for, wage_earner
-from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet
+from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet, lowered, worded
 
 Event = Literal[
     "marriage", "new_child", "job_loss", "job_change", "sabbatical", "inheritance", "divorce", "relocation", "other"
@@ -90,7 +91,8 @@ async def plan_life_event(
         sheet.assume_from("monthly_income_change", "-(monthly_expenses + monthly_savings)")
     sheet.assume("monthly_income_change", 0)
     if not any(map(sheet.number, _COSTS)):
-        sheet.gaps.append(f"No amounts were given for the event, and none is guessed. Give any of {', '.join(_COSTS)}.")
+        gap = "No amounts were given for the event, and none is guessed. Give any of {names}."
+        sheet.gap(gap, names=[*map(argument, _COSTS)])
     _cash_flow(sheet)
     if windfall and sheet.number("monthly_surplus_after") >= 0:
         _place_windfall(sheet)
@@ -98,9 +100,9 @@ async def plan_life_event(
         try:
             _tax_effect(sheet, event, filing_status)
         except NoData as unknown:
-            sheet.gaps.append(str(unknown))
+            sheet.gaps.append(unknown.message)
     sheet.notes += _STEPS[event]
-    return sheet.answer(Plan, f"Life event: {event.replace('_', ' ')}")
+    return sheet.answer(Plan, Message("Life event: {event}", event=Message(event.replace("_", " "))))
 
 
 def _cash_flow(sheet: Worksheet) -> None:
@@ -146,14 +148,17 @@ def _place_windfall(sheet: Worksheet) -> None:
         "to_invest": ("Investing", "free_windfall - to_emergency_fund - to_debt"),
     }
     for fact_id, (name, formula) in uses.items():
-        sheet.work(fact_id, formula, MONEY, f"Money received that goes to: {name.lower()}")
-    sheet.table("Where the money goes, in order", ["Use", "Amount"], [[name, i] for i, (name, _) in uses.items()])
+        sheet.work(fact_id, formula, MONEY, Message("Money received that goes to: {use}", use=lowered(name)))
+    rows = [[Message(name), fact_id] for fact_id, (name, _) in uses.items()]
+    sheet.table("Where the money goes, in order", ["Use", "Amount"], rows)
 
 
 def _tax_effect(sheet: Worksheet, event: Event, status: Status) -> None:
     needed = ("annual_income", "partner_income") if event == "marriage" else ("annual_income",)
     if not sheet.has(*needed):
-        raise NoData(f"The effect on tax needs {' and '.join(needed)}.")
+        first, *others = map(argument, needed)
+        names = Message("{one} and {other}", one=first, other=others) if others else first
+        raise NoData(Message("The effect on tax needs {names}.", names=names))
     law, own = law_for(sheet, sheet.day.year).income, wage_earner(sheet, status)
     if event == "marriage":
         partner = TaxReturn(wages=sheet.number("partner_income"))
@@ -166,4 +171,4 @@ def _tax_effect(sheet: Worksheet, event: Event, status: Status) -> None:
     sheet.put("tax_before", owed, MONEY, "Yearly federal tax before", law.source, law.as_of)
     sheet.put("tax_after", income_tax(after, law).total, MONEY, "Yearly federal tax after", law.source, law.as_of)
     sheet.work("tax_saving", "tax_before - tax_after", MONEY, "Yearly federal tax saved")
-    sheet.details["Filing status after"] = after.status.replace("_", " ").capitalize()
+    sheet.details["Filing status after"] = worded(after.status)

@@ -5,17 +5,19 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, Field
 
+from advisor_core.messages import Message, Wording
+from advisor_core.sheet import BLANK
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY
 from orchestrator.analysts import quotes
 from orchestrator.planning import allocation, risk_scoring
 from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, RiskLevel, RiskWord
-from orchestrator.planning.inputs import Currency, money, rate, years
+from orchestrator.planning.inputs import Currency, money, naming, rate, years
 from orchestrator.planning.simulation import CashFlows
 from orchestrator.specialists import projection
 from orchestrator.specialists.holdings import InvestedSavings, assume_invested
 from orchestrator.specialists.projection import Band, Projection
-from orchestrator.specialists.worksheet import DEFAULT, SAVED, Worksheet
+from orchestrator.specialists.worksheet import DEFAULT, SAVED, Worksheet, labelled, worded
 
 USUAL_HORIZON_YEARS = 20
 _SOON = f"(horizon_years < {risk_scoring.SHORTEST_STOCK_YEARS})"
@@ -42,7 +44,7 @@ _PARTS = {
 class Part(BaseModel):
     """One slice of the portfolio."""
 
-    name: str
+    name: Wording
     ticker: str | None
     weight: float
     amount: float
@@ -83,7 +85,7 @@ async def generate_personalized_portfolio(
     sheet.assume("monthly_contribution", 0)
     sheet.assume("horizon_years", USUAL_HORIZON_YEARS)
     _settle_stock_share(sheet, risk_tolerance)
-    sheet.details["Risk level"] = risk_scoring.risk_level(sheet.number("stock_share")).capitalize()
+    sheet.details["Risk level"] = worded(risk_scoring.risk_level(sheet.number("stock_share")))
     parts = await _allocate(sheet)
     if "cash_weight" in sheet:
         sheet.note("Money needed this soon belongs in cash or short-term bonds, whatever your appetite for risk.")
@@ -108,7 +110,7 @@ def _settle_stock_share(sheet: Worksheet, stated: RiskLevel | None) -> None:
     else:
         wanted, source = risk_scoring.STOCK_SHARES["neutral"], DEFAULT
         if "stock_share" not in sheet:
-            sheet.gaps.append("Your risk tolerance is taken as neutral. Run assess_risk_profile, or give it.")
+            sheet.gaps.append(naming("Your risk tolerance is taken as neutral. Run {assess_risk_profile}, or give it."))
     most = risk_scoring.stock_share(risk_scoring.time_score(horizon), horizon, None)
     sheet.assume("stock_share", min(wanted, most), source if wanted <= most else "The most that your horizon can bear")
 
@@ -117,22 +119,23 @@ async def _allocate(sheet: Worksheet) -> list[Part]:
     chosen = {key: part for key, part in _PARTS.items() if sheet.compute(part[2], FRACTION)}
     funds, _ = await quotes.each(quotes.fund_contents, (fund for _, fund, _, _ in chosen.values() if fund))
     rows, parts = [], []
-    for key, (name, fund, formula, place) in chosen.items():
-        weight = sheet.work(f"{key}_weight", formula, FRACTION, f"{name}: weight") or 0
-        amount = sheet.work(f"{key}_amount", f"amount * {key}_weight", MONEY, f"{name}: amount") or 0
-        sheet.work(f"{key}_monthly", f"monthly_contribution * {key}_weight", MONEY, f"{name}: monthly amount")
+    for key, (words, fund, formula, place) in chosen.items():
+        name = Message(words)
+        weight = sheet.work(f"{key}_weight", formula, FRACTION, labelled(name, "Weight")) or 0
+        amount = sheet.work(f"{key}_amount", f"amount * {key}_weight", MONEY, labelled(name, "Amount")) or 0
+        sheet.work(f"{key}_monthly", f"monthly_contribution * {key}_weight", MONEY, labelled(name, "Monthly amount"))
         if contents := funds.get(fund or ""):
-            label = f"{fund}: expense ratio"
+            label = labelled(str(fund), "Expense ratio")
             sheet.put(f"{key}_fee", contents.expense_ratio, FRACTION, label, contents.source, contents.as_of)
         cells = [sheet.cell(f"{key}_{figure}") for figure in ("weight", "amount", "monthly", "fee")]
-        rows.append([name, fund or "–", *cells, place])
+        rows.append([name, fund or BLANK, *cells, Message(place)])
         parts.append(Part(name=name, ticker=fund, weight=weight, amount=amount))
     sheet.table(
         "Allocation", ["Class", "Fund", "Weight", "Amount", "Each month", "Expense ratio", "Best held in"], rows
     )
     tickers = {key: fund for key, (_, fund, _, _) in chosen.items() if fund}
     if unknown := [fund for key, fund in tickers.items() if f"{key}_fee" not in sheet]:
-        sheet.gaps.append(f"The expense ratio of {', '.join(unknown)} is not available.")
+        sheet.gap("The expense ratio of {names} is not available.", names=unknown)
     elif tickers:
         formula = " + ".join(f"{key}_weight * {key}_fee" for key in tickers)
         sheet.work("expense_ratio", formula, FRACTION, "Portfolio expense ratio")
@@ -147,5 +150,5 @@ def _outlook(sheet: Worksheet) -> list[Band]:
         return []
     flows = CashFlows(start, np.full(length, 12 * monthly), np.zeros(length))
     bands = projection.bands(projection.simulated(sheet, length).balances(flows), sheet.saved("current_age"))
-    projection.show_range(sheet, {"at_horizon": ("at the horizon", bands[-1])})
+    projection.show_range(sheet, {"at_horizon": ("At the horizon", bands[-1])})
     return bands

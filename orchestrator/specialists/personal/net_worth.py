@@ -4,6 +4,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, Field
 
+from advisor_core.messages import Message, Wording, composite
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, MONTHS, RATIO
 from orchestrator import ledger
@@ -21,7 +22,7 @@ _IMPORTED = "Your imported accounts"
 class Item(BaseModel):
     """A line of the balance sheet."""
 
-    name: str
+    name: Wording
     amount: float
 
 
@@ -69,7 +70,7 @@ async def analyze_net_worth(
         if cards and loans:
             sheet.note("Imported card balances are added to your saved debts, unless a debt has the account's name.")
         owed += cards
-    owned = {"cash_savings": "Cash", "investments": "Investments"}
+    owned: dict[str, str] = {"cash_savings": Message("Cash"), "investments": Message("Investments")}
     owned |= _record(sheet, "asset", [(thing.name, thing.value, things_source) for thing in things])
     owing = _record(sheet, "debt", owed)
     if (
@@ -95,7 +96,8 @@ def _listed(sheet: Worksheet, name: str, given: list[T] | None) -> tuple[list[T]
 def _record(sheet: Worksheet, kind: str, items: list[tuple[str, float, str]]) -> dict[str, str]:
     """Make a fact of each name, amount and source, and return the names by fact id."""
     return {
-        sheet.put(f"{kind}_{n}", amount, MONEY, name, source): name for n, (name, amount, source) in enumerate(items, 1)
+        sheet.put(f"{kind}_{n}", amount, MONEY, composite(name), source): name
+        for n, (name, amount, source) in enumerate(items, 1)
     }
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from advisor_core.errors import BadInput
+from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONEY, MONTHS
 from orchestrator.planning.household import (
@@ -16,10 +17,10 @@ from orchestrator.planning.household import (
     FinancialProfile,
     IncomeStability,
 )
-from orchestrator.planning.inputs import Currency, NumericArgument, money, years
+from orchestrator.planning.inputs import Currency, NumericArgument, argument, money, years
 from orchestrator.planning.mortgage import DEBT_LIMIT
 from orchestrator.specialists.budget.spending import monthly_averages
-from orchestrator.specialists.worksheet import SAVED, MissingInput, Plan, Worksheet
+from orchestrator.specialists.worksheet import SAVED, MissingInput, Plan, Worksheet, lowered, worded
 from orchestrator.storage import profiles
 
 SAVING_GOAL = 0.15
@@ -86,12 +87,12 @@ async def build_financial_profile(
     sheet = await Worksheet.open(build_financial_profile, arguments)
     for name in ("filing_status", "income_stability", "country"):
         if word := getattr(profile, name):
-            sheet.details[name.replace("_", " ").capitalize()] = word.replace("_", " ")
+            sheet.details[worded(name)] = Message(word) if name == "country" else lowered(worded(word))
     if measured:
         sheet.note("Your monthly spending of {monthly_expenses} is the average of your imported transactions.")
     _check_health(sheet, profile)
     if unknown := [name for name in _ESSENTIAL if getattr(profile, name) is None]:
-        sheet.gaps.append(f"The profile still lacks {', '.join(unknown)}.")
+        sheet.gap("The profile still lacks {names}.", names=[*map(argument, unknown)])
     return sheet.answer(ProfileSummary, "Financial profile", profile=profile)
 
 
@@ -108,10 +109,11 @@ def _changed(old: FinancialProfile | None, changes: dict[str, Any], base_currenc
     old = old or FinancialProfile(saved_on=today, currency=base_currency)
     stale = [name for name in _AMOUNTS if getattr(old, name) and name not in changes]
     if stale and changes.get("currency", old.currency) != old.currency:
-        raise BadInput(
-            f"The saved {', '.join(stale)} are in {old.currency}. Give them again in {changes['currency']}, "
-            'or start afresh with "mode": "replace". Nothing was changed.'
-        )
+        said = Message("The saved {names} are in {currency}.", names=[*map(argument, stale)], currency=old.currency)
+        typed = 'Give them again in {currency}, or start afresh with "mode": "replace".'
+        chosen = "Give them again in {currency}, or start afresh."
+        way_out = ByScreen(*(Message(each, currency=changes["currency"]) for each in (typed, chosen)))
+        raise BadInput(sentences(said, way_out, "Nothing was changed."))
     return old.model_copy(update=changes | {"saved_on": today} | ({"age_on": today} if "age" in changes else {}))
 
 

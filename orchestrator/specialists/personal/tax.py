@@ -6,9 +6,10 @@ from typing import Annotated
 from pydantic import Field
 
 from advisor_core.errors import BadInput
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONEY
-from orchestrator.planning.inputs import MOST_MONEY, Currency, NumericArgument, money, years
+from orchestrator.planning.inputs import MOST_MONEY, Currency, NumericArgument, argument, money, naming, years
 from orchestrator.planning.positions import totals
 from orchestrator.planning.rebalancing import Sale
 from orchestrator.planning.tax import accounts, federal
@@ -19,7 +20,7 @@ from orchestrator.planning.wash_sales import dated_lots, washed_shares
 from orchestrator.specialists.holdings import MOST_ROWS, VALUED, slug
 from orchestrator.specialists.household_tax import Status, filing_status_of, law_for
 from orchestrator.specialists.valued_holdings import value_ledger
-from orchestrator.specialists.worksheet import Plan, Worksheet
+from orchestrator.specialists.worksheet import Plan, Worksheet, labelled
 
 
 async def review_holdings(sheet: Worksheet, filed: TaxReturn, law: TaxLaw) -> None:
@@ -36,7 +37,9 @@ async def review_holdings(sheet: Worksheet, filed: TaxReturn, law: TaxLaw) -> No
         rows = [
             [
                 ticker,
-                sheet.put(f"loss_{slug(ticker)}", loss, MONEY, f"{ticker}: loss to harvest", VALUED, portfolio.as_of),
+                sheet.put(
+                    f"loss_{slug(ticker)}", loss, MONEY, labelled(ticker, "Loss to harvest"), VALUED, portfolio.as_of
+                ),
             ]
             for ticker, loss in list(losses.items())[:MOST_ROWS]
         ]
@@ -51,14 +54,10 @@ async def review_holdings(sheet: Worksheet, filed: TaxReturn, law: TaxLaw) -> No
             "carries forward. Buying the same security within thirty days, in any account, makes it a wash sale."
         )
     if blocked := sorted({sale.position.ticker for sale, share in zip(losers, washed, strict=True) if share}):
-        sheet.note(
-            "Selling {tickers} at a loss now would be a wash sale, after a recent purchase.", tickers=", ".join(blocked)
-        )
+        sheet.note("Selling {tickers} at a loss now would be a wash sale, after a recent purchase.", tickers=blocked)
     bonds = [p.ticker for p in taxable if p.security.asset_class == "bonds" and "muni" not in p.security.name.lower()]
     if bonds and "ira" in portfolio.treatments.values():
-        sheet.note(
-            "Interest from {tickers} is taxed every year. Bonds are better held in your IRA.", tickers=", ".join(bonds)
-        )
+        sheet.note("Interest from {tickers} is taxed every year. Bonds are better held in your IRA.", tickers=bonds)
 
 
 LOW_BRACKET = 0.12
@@ -108,7 +107,7 @@ async def optimize_tax_strategy(
     sheet.require("annual_income", "What is your yearly household income before tax?")
     sheet.details["Tax year"] = str(law.year)
     filed = _filled_in(sheet, filing_status)
-    sheet.details["Workplace plan"] = "Yes" if has_workplace_plan else "No"
+    sheet.details["Workplace plan"] = Message("Yes" if has_workplace_plan else "No")
     limits = _limits(filed.age, hsa_coverage, has_workplace_plan, law)
     # An estimated limit may be below the real one, up to which the user is free to pay in.
     highest = _limits(filed.age, hsa_coverage, has_workplace_plan, tax_law(law.year, FASTEST_RISE))
@@ -119,8 +118,8 @@ async def optimize_tax_strategy(
     _use_accounts(sheet, filed, limits, coverage, law)
     await review_holdings(sheet, _with_ira(filed, contribution_ira, coverage, law), law)
     sheet.note("This is federal tax only. It leaves out state tax, refundable credits and self-employment income.")
-    title = f"Estimated US federal tax for {law.year}" if law.indexed_from else f"US federal tax for {law.year}"
-    return sheet.answer(Plan, title)
+    title = "Estimated US federal tax for {year}" if law.indexed_from else "US federal tax for {year}"
+    return sheet.answer(Plan, Message(title, year=law.year))
 
 
 def _filled_in(sheet: Worksheet, status: Status) -> TaxReturn:
@@ -129,7 +128,9 @@ def _filled_in(sheet: Worksheet, status: Status) -> TaxReturn:
     if "age" not in sheet:
         sheet.gaps.append("Your age is not known, so no catch-up contribution or senior's deduction is counted.")
     if (sheet.value("spouse_wages") or 0) > sheet.number("annual_income"):
-        raise BadInput("spouse_wages is more than annual_income, which is the wages of both of you together.")
+        raise BadInput(
+            naming("{spouse_wages} is more than {annual_income}, which is the wages of both of you together.")
+        )
     return TaxReturn(
         status=filing_status_of(sheet, status),
         wages=sheet.number("annual_income"),
@@ -154,13 +155,16 @@ def _limits(age: int, hsa_coverage: accounts.HsaCoverage, has_workplace_plan: bo
 
 def _check_contributions(sheet: Worksheet, limits: dict[str, float], highest: dict[str, float], law: TaxLaw) -> None:
     needs = {"hsa": "hsa_coverage", "401k": "has_workplace_plan"}
-    which = f"estimated {law.year}" if law.indexed_from else law.year
+    above = "{name} is above the {year} limit of {limit} at your age."
+    if law.indexed_from:
+        above = "{name} is above the estimated {year} limit of {limit} at your age."
     for key, limit in limits.items():
-        if sheet.number(f"contribution_{key}") > highest[key]:
-            cause = f"is above the {which} limit of ${limit:,.0f} at your age" if limit else f"needs {needs[key]}"
-            raise BadInput(f"contribution_{key} {cause}.")
+        if sheet.number(name := f"contribution_{key}") > highest[key]:
+            if not limit:
+                raise BadInput(Message("{tool} needs {argument}.", tool=argument(name), argument=argument(needs[key])))
+            raise BadInput(Message(above, name=argument(name), year=law.year, limit=f"${limit:,.0f}"))
     if sheet.number("contribution_401k") > _own_wages(sheet):
-        raise BadInput("contribution_401k is more than your wages.")
+        raise BadInput(naming("{contribution_401k} is more than your wages."))
 
 
 def _deductible_limit(filed: TaxReturn, coverage: tuple[bool, bool], law: TaxLaw) -> float:
@@ -192,7 +196,7 @@ def _report(sheet: Worksheet, filed: TaxReturn, law: TaxLaw) -> None:
         ),
     }
     rows = [
-        [label, sheet.put(fact_id, amount, MONEY, label, rules.source, rules.as_of)]
+        [Message(label), sheet.put(fact_id, amount, MONEY, label, rules.source, rules.as_of)]
         for fact_id, (label, amount) in lines.items()
         if amount is not None
     ]
@@ -230,7 +234,7 @@ def _use_accounts(
         )
     budget = sheet.number("amount_to_save") if "amount_to_save" in sheet else filed.wages
     roth_income, rows = filed.adjusted_gross_income, []
-    for key, name in (("hsa", "HSA"), ("401k", "Workplace plan"), ("ira", "Traditional IRA")):
+    for key, name in (("hsa", "HSA"), ("401k", Message("Workplace plan")), ("ira", Message("Traditional IRA"))):
         if not limits[key]:
             continue
         before = income_tax(_with_ira(filed, paid["ira"], coverage, law), law.income).total
@@ -239,12 +243,15 @@ def _use_accounts(
         budget, paid[key] = budget - more, paid[key] + more
         filed = replace(filed, pretax_contributions=filed.pretax_contributions + more * (key != "ira"))
         saving = before - income_tax(_with_ira(filed, paid["ira"], coverage, law), law.income).total
+        label = Message("{account} contribution limit", account=name)
         rows.append(
             [
                 name,
-                sheet.put(f"limit_{key}", limits[key], MONEY, f"{name} contribution limit", source, day),
-                sheet.put(f"add_{key}", more, MONEY, f"{name}: further deductible contribution", source, day),
-                sheet.put(f"saving_{key}", saving, MONEY, f"{name}: tax saved", law.income.source, law.income.as_of),
+                sheet.put(f"limit_{key}", limits[key], MONEY, label, source, day),
+                sheet.put(f"add_{key}", more, MONEY, labelled(name, "Further deductible contribution"), source, day),
+                sheet.put(
+                    f"saving_{key}", saving, MONEY, labelled(name, "Tax saved"), law.income.source, law.income.as_of
+                ),
             ]
         )
     sheet.table("Accounts, for one person", ["Account", "Limit", "Add, deductible", "Tax saved this year"], rows)

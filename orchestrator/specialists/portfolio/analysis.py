@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel
 
+from advisor_core.messages import Message, Wording
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, NUMBER, SHARES
 from orchestrator.analysts import quotes
@@ -14,19 +15,19 @@ from orchestrator.planning.inputs import Currency, rate
 from orchestrator.planning.look_through import FundContents
 from orchestrator.planning.positions import CLASS_NAMES, STOCK_CLASSES, AssetClass, Portfolio, totals
 from orchestrator.specialists.holdings import MOST_ROWS, VALUED, AccountName, Holdings, open_portfolio, slug
-from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet
+from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet, labelled
 
 NOTABLE_DRIFT = 0.1
 NOTABLE_OVERLAP = 0.15
 """Among the ten largest holdings alone, this much in common means that two funds do much the same job."""
 _THROUGH = "Your holdings, and what their funds report holding"
-_TREATMENTS = {"taxable": "Taxable", "ira": "Tax-deferred", "roth": "Roth"}
+_TREATMENTS = {"taxable": Message("Taxable"), "ira": Message("Tax-deferred"), "roth": Message("Roth")}
 
 
 class Slice(BaseModel):
     """A part of the portfolio."""
 
-    name: str
+    name: Wording
     value: float
     weight: float
 
@@ -71,7 +72,7 @@ async def analyze_portfolio(
 
     held = _holdings(sheet, portfolio)
     classes = [(CLASS_NAMES[p.security.asset_class], p.value) for p in portfolio.positions]
-    classes += [("Cash", amount) for amount in portfolio.cash.values() if amount]
+    classes += [(CLASS_NAMES["cash"], amount) for amount in portfolio.cash.values() if amount]
     accounts = [(p.account, p.value) for p in portfolio.positions] + list(portfolio.cash.items())
     treatments = totals((_TREATMENTS[portfolio.treatments[name]], value) for name, value in accounts)
     series = {
@@ -95,13 +96,13 @@ def _holdings(sheet: Worksheet, portfolio: Portfolio) -> list[Held]:
             lots = [lot for position in portfolio.positions if position.ticker == ticker for lot in position.lots]
             quantity, costs = sum(lot.quantity for lot in lots), [lot.cost for lot in lots if lot.cost is not None]
             day = security.priced_on
-            sheet.put(f"quantity_{key}", quantity, SHARES, f"{ticker}: shares", "Your holdings", day)
-            sheet.put(f"price_{key}", value / quantity, MONEY, f"{ticker}: price", security.source, day)
+            sheet.put(f"quantity_{key}", quantity, SHARES, labelled(ticker, "Shares"), "Your holdings", day)
+            sheet.put(f"price_{key}", value / quantity, MONEY, labelled(ticker, "Price"), security.source, day)
             if len(costs) == len(lots):
-                sheet.put(f"cost_{key}", sum(costs), MONEY, f"{ticker}: cost", "Your holdings", day)
-            sheet.work(f"value_{key}", f"quantity_{key} * price_{key}", MONEY, f"{ticker}: value")
-            sheet.work(f"weight_{key}", f"value_{key} / portfolio_value", FRACTION, f"{ticker}: weight")
-            gain = sheet.work(f"gain_{key}", f"value_{key} - cost_{key}", MONEY, f"{ticker}: unrealised gain")
+                sheet.put(f"cost_{key}", sum(costs), MONEY, labelled(ticker, "Cost"), "Your holdings", day)
+            sheet.work(f"value_{key}", f"quantity_{key} * price_{key}", MONEY, labelled(ticker, "Value"))
+            sheet.work(f"weight_{key}", f"value_{key} / portfolio_value", FRACTION, labelled(ticker, "Weight"))
+            gain = sheet.work(f"gain_{key}", f"value_{key} - cost_{key}", MONEY, labelled(ticker, "Unrealised gain"))
             rows.append(
                 [ticker, *(sheet.cell(f"{name}_{key}") for name in ("quantity", "price", "value", "weight", "gain"))]
             )
@@ -122,7 +123,7 @@ def _holdings(sheet: Worksheet, portfolio: Portfolio) -> list[Held]:
     if gains := [f"gain_{slug(item.ticker)}" for item in held if item.gain is not None]:
         sheet.work("unrealized_gain", f"sum({', '.join(gains)})", MONEY, "Unrealised gain")
     if unknown := [item.ticker for item in held if item.gain is None]:
-        sheet.gaps.append(f"The cost of {', '.join(unknown)} is not known, so no gain is counted for it.")
+        sheet.gap("The cost of {names} is not known, so no gain is counted for it.", names=unknown)
     if held:
         invested = sum(item.value for item in held)
         effective = 1 / sum((item.value / invested) ** 2 for item in held)
@@ -133,25 +134,13 @@ def _holdings(sheet: Worksheet, portfolio: Portfolio) -> list[Held]:
 
 def _slices(sheet: Worksheet, portfolio: Portfolio, kind: str, title: str, values: dict[str, float]) -> list[Slice]:
     slices = [Slice(name=name, value=value, weight=value / portfolio.value) for name, value in values.items()]
-    through = kind in ("sector", "company")
+    through, ids = kind in ("sector", "company"), {name: f"{kind}_{slug(name)}" for name in values}
+    label, source = ("Exposure", _THROUGH) if through else ("Share of the portfolio", VALUED)
     with sheet.aside():
-        rows = [
-            [
-                part.name,
-                sheet.put(
-                    f"{kind}_{slug(part.name)}",
-                    part.weight,
-                    FRACTION,
-                    f"{part.name}: {'exposure' if through else 'share of the portfolio'}",
-                    _THROUGH if through else VALUED,
-                    portfolio.as_of,
-                ),
-            ]
-            for part in slices
-        ]
-    sheet.table(
-        f"Largest {title.lower()}, through funds" if through else title, ["Name", "Weight"], rows[:5], shares=True
-    )
+        for part in slices:
+            sheet.put(ids[part.name], part.weight, FRACTION, labelled(part.name, label), source, portfolio.as_of)
+    title = Message("Largest {things:lower}, through funds", things=Message(title)) if through else title
+    sheet.table(title, ["Name", "Weight"], [[part.name, ids[part.name]] for part in slices[:5]], shares=True)
     return slices
 
 
@@ -159,9 +148,9 @@ def _concentration(sheet: Worksheet, companies: list[Slice], sectors: list[Slice
     for kind, parts in (("company", companies), ("sector", sectors)):
         for part in parts:
             if part.weight > sheet.number(f"{kind}_limit"):
-                weight, limit = sheet.shown(f"{kind}_{slug(part.name)}"), sheet.shown(f"{kind}_limit")
-                sheet.notes.append(
-                    f"Your exposure to {part.name} is concentrated: {weight}, above the limit of {limit}."
+                said = "Your exposure to {name} is concentrated: {weight}, above the limit of {limit}."
+                sheet.note(
+                    said, name=part.name, weight=sheet[f"{kind}_{slug(part.name)}"], limit=sheet[f"{kind}_limit"]
                 )
 
 
@@ -182,16 +171,17 @@ def _overlap(sheet: Worksheet, portfolio: Portfolio, funds: dict[str, FundConten
             )
     rows = []
     for (first, second), weight in list(look_through.overlaps(funds).items())[:MOST_ROWS]:
-        key, label = f"overlap_{slug(first)}_{slug(second)}", f"Overlap of {first} and {second}"
-        rows.append([f"{first} and {second}", sheet.put(key, weight, FRACTION, label, _THROUGH, funds[first].as_of)])
+        key, pair = f"overlap_{slug(first)}_{slug(second)}", {"one": first, "other": second}
+        sheet.put(key, weight, FRACTION, Message("Overlap of {one} and {other}", **pair), _THROUGH, funds[first].as_of)
+        rows.append([Message("{one} and {other}", **pair), key])
         if weight > NOTABLE_OVERLAP and second not in twins(first):
-            sheet.notes.append(f"{first} and {second} overlap by at least {sheet.shown(key)}.")
+            sheet.note("{one} and {other} overlap by at least {share}.", share=sheet[key], **pair)
     sheet.table("Overlap among the funds' largest holdings", ["Funds", "In common"], rows)
     securities = portfolio.securities
     if closed := [
         t for t, fund in funds.items() if not fund.holdings and securities[t].asset_class not in ("bonds", "cash")
     ]:
-        sheet.gaps.append(f"The source lists no holdings for {', '.join(closed)}, so that part is not looked through.")
+        sheet.gap("The source lists no holdings for {names}, so that part is not looked through.", names=closed)
     if any(fund.holdings for fund in funds.values()):
         sheet.note("Funds report only their largest holdings, so exposure and overlap are at least what is shown.")
 
@@ -203,16 +193,22 @@ def _fees(sheet: Worksheet, funds: dict[str, FundContents]) -> None:
             continue
         known.append(key := slug(ticker))
         sheet.put(
-            f"expense_ratio_{key}", fund.expense_ratio, FRACTION, f"{ticker}: expense ratio", fund.source, fund.as_of
+            f"expense_ratio_{key}",
+            fund.expense_ratio,
+            FRACTION,
+            labelled(ticker, "Expense ratio"),
+            fund.source,
+            fund.as_of,
         )
-        sheet.work(f"fee_{key}", f"value_{key} * expense_ratio_{key}", MONEY, f"{ticker}: yearly fee")
+        sheet.work(f"fee_{key}", f"value_{key} * expense_ratio_{key}", MONEY, labelled(ticker, "Yearly fee"))
         rows.append([ticker, f"expense_ratio_{key}", f"fee_{key}"])
         if fund.expense_ratio > look_through.COSTLY_FUND:
-            sheet.notes.append(f"{ticker} is costly, with an expense ratio of {sheet.shown(f'expense_ratio_{key}')}.")
+            ratio = sheet[f"expense_ratio_{key}"]
+            sheet.note("{ticker} is costly, with an expense ratio of {ratio}.", ticker=ticker, ratio=ratio)
     sheet.table("Fund fees", ["Fund", "Expense ratio", "Each year"], rows)
     if known:
         sheet.work("annual_fees", f"sum({', '.join(f'fee_{key}' for key in known)})", MONEY, "Yearly fund fees")
         formula = f"annual_fees / sum({', '.join(f'value_{key}' for key in known)})"
         sheet.work("expense_ratio", formula, FRACTION, "Average expense ratio of those funds")
     if unknown := [ticker for ticker, fund in funds.items() if fund.expense_ratio is None]:
-        sheet.gaps.append(f"The expense ratio of {', '.join(unknown)} is not available.")
+        sheet.gap("The expense ratio of {names} is not available.", names=unknown)

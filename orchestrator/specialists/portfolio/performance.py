@@ -9,19 +9,20 @@ from pydantic import BaseModel, Field
 
 from advisor_core.errors import BadInput, NoData
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, NUMBER, YEARS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.planning import performance
 from orchestrator.planning.daily_values import Change, DailyValues, Line, daily_values
-from orchestrator.planning.inputs import Currency, rate
+from orchestrator.planning.inputs import Currency, naming, rate
 from orchestrator.planning.market_history import Floats
 from orchestrator.planning.performance import DAYS_A_YEAR, Days, Prices
 from orchestrator.planning.positions import Portfolio
 from orchestrator.planning.stress import MARKET
 from orchestrator.specialists.holdings import OLD_PRICE, AccountName, Holdings, open_portfolio
-from orchestrator.specialists.worksheet import Plan, Worksheet
+from orchestrator.specialists.worksheet import Plan, Worksheet, labelled, span
 
 
 async def lines_of(portfolio: Portfolio, from_ledger: bool) -> list[Line]:
@@ -119,23 +120,27 @@ async def analyze_portfolio_performance(
     """Time-weighted and money-weighted return against a benchmark, with volatility and drawdown."""
     sheet = await Worksheet.open(analyze_portfolio_performance, locals())
     if period and start_date:
-        raise BadInput("Give period or start_date, not both.")
+        raise BadInput(naming("Give period or {start_date}, not both."))
     portfolio = await open_portfolio(sheet, holdings, account)
     lines = await lines_of(portfolio, from_ledger=not holdings)
     prices, failed = await quotes.each(lambda t: quotes.history_in(t, sheet.currency), (line.ticker for line in lines))
     prices = {ticker: history for ticker, history in prices.items() if len(history.days) > 1}
     if lacking := sorted({line.ticker for line in lines} - set(prices)):
-        sheet.gaps.append(f"There is no price history for {', '.join(lacking)}, so the returns leave it out.")
+        sheet.gap("There is no price history for {names}, so the returns leave it out.", names=lacking)
     if not (lines := [line for line in lines if line.ticker in prices]):
         raise next(iter(failed.values()), NoData("None of your holdings has a price history to measure."))
 
     record = _record(sheet, lines, prices, _days(sheet, lines, prices, period, start_date, end_date))
     growth = record.growth
     _money(sheet, record)
-    _returns(sheet, "", "Portfolio", record, growth)
+    _returns(sheet, "", Message("Portfolio"), record, growth)
     compared, level = await _compare(sheet, benchmark, record, growth)
     await _sharpe(sheet, record.days)
-    rows = [[name, sheet.cell(key), sheet.cell(f"benchmark_{key}")] for key, name in _MEASURES.items() if key in sheet]
+    rows = [
+        [Message(name), sheet.cell(key), sheet.cell(f"benchmark_{key}")]
+        for key, name in _MEASURES.items()
+        if key in sheet
+    ]
     sheet.table("Returns and risk", ["Measure", "Portfolio", compared or "Benchmark"], rows)
     sheet.note("The time-weighted return judges the investments, and the money-weighted return adds your timing.")
     sheet.note("Returns cover securities with their dividends, before tax, and leave out idle cash and account fees.")
@@ -178,9 +183,8 @@ def _days(
     first = max(int(np.searchsorted(days, np.datetime64(start), side="right")) - 1, 0)
     days = days[first:][days[first:] <= np.datetime64(end)]
     if len(days) < 2:
-        raise BadInput(
-            f"There are too few prices from {start} to {end}. Give a longer period, or an earlier start_date."
-        )
+        problem = "There are too few prices from {first} to {last}. Give a longer period, or an earlier {start_date}."
+        raise BadInput(naming(problem, first=start, last=end))
     return days
 
 
@@ -188,23 +192,21 @@ def _record(sheet: Worksheet, lines: list[Line], prices: dict[str, Prices], days
     record = daily_values(lines, prices, days)
     invested = np.flatnonzero(record.values > 1e-6)
     if len(invested) < 2:
-        raise NoData(f"Nothing was held from {days[0]} to {days[-1]}, for which there are prices. Give another period.")
+        problem = "Nothing was held from {first} to {last}, for which there are prices. Give another period."
+        raise NoData(Message(problem, first=days[0], last=days[-1]))
     record = daily_values(lines, prices, days[invested[0] : invested[-1] + 2])
-    sheet.details["Period"] = f"{record.days[0]} to {record.days[-1]}"
+    sheet.details["Period"] = span(record.days[0], record.days[-1])
     if assumed := sorted({line.ticker for line in lines if not line.changes}):
-        sheet.note(
-            "With no trades known for {tickers}, today's shares count as held throughout.", tickers=", ".join(assumed)
-        )
+        sheet.note("With no trades known for {tickers}, today's shares count as held throughout.", tickers=assumed)
     if any(change.day > days[-1].item() for line in lines for change in line.changes):
         sheet.note("Trades after the period's last price are not counted.")
-    if ended := ", ".join(sorted(t for t, p in prices.items() if (days[-1] - p.days[-1]).item() > OLD_PRICE)):
-        sheet.gaps.append(f"The prices of {ended} stop before the period ends, so the last one is carried forward.")
-    if odd := ", ".join(sorted(record.odd_prices)):
-        sheet.gaps.append(
-            f"Trades in {odd} are far from that day's price, so the close was used. A split may be missing."
-        )
-    if odd := ", ".join(sorted(record.odd_quantities)):
-        sheet.gaps.append(f"The trades in {odd} do not add up to the shares held, so the returns may be wrong.")
+    if ended := sorted(t for t, p in prices.items() if (days[-1] - p.days[-1]).item() > OLD_PRICE):
+        sheet.gap("The prices of {names} stop before the period ends, so the last one is carried forward.", names=ended)
+    if odd := sorted(record.odd_prices):
+        gap = "Trades in {names} are far from that day's price, so the close was used. A split may be missing."
+        sheet.gap(gap, names=odd)
+    if odd := sorted(record.odd_quantities):
+        sheet.gap("The trades in {names} do not add up to the shares held, so the returns may be wrong.", names=odd)
     return record
 
 
@@ -237,9 +239,9 @@ def _returns(sheet: Worksheet, prefix: str, whose: str, record: DailyValues, gro
     elif yearly is not None:
         values["money_weighted_return"] = (1 + yearly) ** years - 1
     for key, value in values.items():
-        sheet.put(prefix + key, value, FRACTION, f"{whose}: {_MEASURES[key].lower()}", _DAILY, record.days[-1].item())
+        sheet.put(prefix + key, value, FRACTION, labelled(whose, _MEASURES[key]), _DAILY, record.days[-1].item())
     if fall.depth and not prefix:
-        sheet.details["Deepest fall"] = f"{record.days[max(fall.peak - 1, 0)]} to {record.days[fall.trough - 1]}"
+        sheet.details["Deepest fall"] = span(record.days[max(fall.peak - 1, 0)], record.days[fall.trough - 1])
 
 
 async def _compare(
@@ -256,11 +258,11 @@ async def _compare(
         ).item() <= OLD_PRICE:
             break
     else:
-        sheet.gaps.append(f"There are no prices of the benchmark, {chosen or MARKET[0]}, for the whole period.")
+        sheet.gap("There are no prices of the benchmark, {ticker}, for the whole period.", ticker=chosen or MARKET[0])
         return None, None
     level = prices.on(days, prices.adjusted)
     level = level / level[0]
-    _returns(sheet, "benchmark_", f"Benchmark {ticker}", record.in_benchmark(level), level)
+    _returns(sheet, "benchmark_", Message("Benchmark {ticker}", ticker=ticker), record.in_benchmark(level), level)
     formula = "time_weighted_return - benchmark_time_weighted_return"
     sheet.work("excess_return", formula, FRACTION, "Return above the benchmark")
     sheet.put("beta", performance.beta(growth, level), NUMBER, "Beta to the benchmark", _DAILY, days[-1].item())

@@ -2,23 +2,29 @@
 
 from dataclasses import replace
 from datetime import date
+from heapq import nlargest
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
 from advisor_core.errors import BadInput
+from advisor_core.messages import Message, Wording, composite
+from advisor_core.sheet import BLANK
 from advisor_core.skills import skill
-from advisor_core.units import FRACTION, MONEY, SHARES
+from advisor_core.units import COUNT, FRACTION, MONEY, SHARES
 from orchestrator.planning import rebalancing
-from orchestrator.planning.inputs import Currency, in_unit, money, rate
+from orchestrator.planning.inputs import Currency, in_unit, money, naming, rate
 from orchestrator.planning.positions import CLASS_NAMES, Portfolio
 from orchestrator.planning.rebalancing import CASH, LotMethod, Orders, Rules, Sale, Targets
 from orchestrator.specialists.holdings import VALUED, AccountName, Holdings, all_holdings, find_account, narrow, slug
 from orchestrator.specialists.household_tax import Status
 from orchestrator.specialists.portfolio import sale_tax, targets
-from orchestrator.specialists.worksheet import Plan, Worksheet
+from orchestrator.specialists.worksheet import Plan, Worksheet, labelled, worded
 
 _PLANNED = "The trade list, at the latest prices"
+_WEIGHTS = {"before": "Weight before", "target": "Weight target", "after": "Weight after"}
+MOST_LOTS = 100
+"""Years of reinvested dividends make thousands. Smaller lots share one row, and `Trade.lots` still has each."""
 
 
 class SoldLot(BaseModel):
@@ -34,7 +40,7 @@ class Trade(BaseModel):
     """One order."""
 
     action: Literal["buy", "sell"]
-    account: str
+    account: Wording
     ticker: str
     quantity: float
     price: float
@@ -46,7 +52,7 @@ class Trade(BaseModel):
 class Weights(BaseModel):
     """A group's weight. New cash counts as cash in `before`."""
 
-    name: str
+    name: Wording
     before: float
     target: float
     after: float
@@ -99,10 +105,12 @@ async def rebalance_portfolio(
     funded = _with_new_cash(sheet, narrow(sheet, everything, account), new_cash_account)
     portfolio, goal = await targets.match(sheet, funded, weights)
     if portfolio.value <= 0:
-        raise BadInput("None of your holdings fits a class of the target. Name them by ticker in target_allocation.")
+        raise BadInput(
+            naming("None of your holdings fits a class of the target. Name them by ticker in {target_allocation}.")
+        )
     rules = Rules(trade_date or sheet.day, whole_shares, allow_sales, tolerance, lot_method)
     orders = rebalancing.rebalance(portfolio, goal, rules)
-    sheet.details["Lots sold first"] = "Oldest" if lot_method == "fifo" else "Lowest tax"
+    sheet.details["Lots sold first"] = Message("Oldest" if lot_method == "fifo" else "Lowest tax")
     allocation = _weights(sheet, portfolio, goal, orders)
     washed = await sale_tax.find_wash_sales(sheet, everything, orders, rules.day, from_ledger=not holdings)
     trades = _trades(orders, washed, rules.day)
@@ -137,14 +145,16 @@ def _weights(sheet: Worksheet, portfolio: Portfolio, goal: Targets, orders: Orde
             weights = {"before": value / total, "target": target, "after": round(orders.after[group] / total, 6)}
             groups.append(Weights(name=name, **weights))
             cells = [
-                sheet.put(f"{when}_{slug(group)}", weight, FRACTION, f"{name}: weight {when}", VALUED, day)
+                sheet.put(f"{when}_{slug(group)}", weight, FRACTION, labelled(name, _WEIGHTS[when]), VALUED, day)
                 for when, weight in weights.items()
             ]
             rows.append([name, *cells])
     sheet.table("Allocation", ["Group", "Before", "Target", "After"], rows)
     for when, values in (("before", before), ("after", orders.after)):
         drift = round(rebalancing.drift(values, goal.weights), 6)
-        sheet.put(f"drift_{when}", drift, FRACTION, f"Largest drift {when}", VALUED, day)
+        sheet.put(
+            f"drift_{when}", drift, FRACTION, Message("Largest drift {when:lower}", when=worded(when)), VALUED, day
+        )
     sheet.put("cash_left", round(orders.after[CASH], 2), MONEY, "Cash left", _PLANNED, day)
     return groups
 
@@ -184,18 +194,30 @@ def _trades(orders: Orders, washed: list[float], day: date) -> list[Trade]:
 
 
 def _list(sheet: Worksheet, portfolio: Portfolio, trades: list[Trade]) -> None:
-    rows, lot_rows, day = [], [], portfolio.as_of
+    def put(fact_id: str, value: float | None, unit: str, label: str) -> str:
+        return sheet.put(fact_id, value, unit, label, _PLANNED, portfolio.as_of)
+
+    sizes = {(n, m): lot.quantity * t.price for n, t in enumerate(trades, 1) for m, lot in enumerate(t.lots, 1)}
+    largest = set(nlargest(MOST_LOTS, sizes, key=sizes.__getitem__))
+    rows, lot_rows, rest = [], [], []
     for n, trade in enumerate(trades, 1):
-        label = f"{trade.action.capitalize()} {trade.ticker} in {trade.account}"
-        shares = sheet.put(f"trade_{n}_shares", trade.quantity, SHARES, f"{label}: shares", _PLANNED, day)
-        amount = sheet.put(f"trade_{n}_amount", trade.amount, MONEY, f"{label}: amount", _PLANNED, day)
-        rows.append([trade.account, trade.action.capitalize(), trade.ticker, shares, amount])
+        order = "Buy {ticker} in {account}" if trade.action == "buy" else "Sell {ticker} in {account}"
+        name = Message(order, ticker=trade.ticker, account=trade.account)
+        shares = put(f"trade_{n}_shares", trade.quantity, SHARES, labelled(name, "Shares"))
+        amount = put(f"trade_{n}_amount", trade.amount, MONEY, labelled(name, "Amount"))
+        rows.append([trade.account, worded(trade.action), trade.ticker, shares, amount])
         for m, lot in enumerate(trade.lots, 1):
-            shares = sheet.put(
-                f"trade_{n}_lot_{m}_shares", lot.quantity, SHARES, f"{label}: lot's shares", _PLANNED, day
-            )
-            gain = sheet.put(f"trade_{n}_lot_{m}_gain", lot.gain, MONEY, f"{label}: lot's gain", _PLANNED, day)
-            term = "Long" if lot.long_term else "Short"
-            lot_rows.append([trade.ticker, str(lot.acquired or "Unknown"), term, shares, gain])
+            if (n, m) not in largest:
+                rest.append(lot.gain)
+                continue
+            shares = put(f"trade_{n}_lot_{m}_shares", lot.quantity, SHARES, labelled(name, "Lot's shares"))
+            gain = put(f"trade_{n}_lot_{m}_gain", lot.gain, MONEY, labelled(name, "Lot's gain"))
+            bought = str(lot.acquired) if lot.acquired else Message("Unknown")
+            lot_rows.append([trade.ticker, bought, Message("Long" if lot.long_term else "Short"), shares, gain])
+    if rest:
+        known = [gain for gain in rest if gain is not None]
+        put("other_lots", len(rest), COUNT, "Smaller lots")
+        gain = put("other_lots_gain", sum(known) if known else None, MONEY, labelled(sheet.label("other_lots"), "Gain"))
+        lot_rows.append([composite(sheet.label("other_lots"), f"{len(rest):,}"), BLANK, BLANK, BLANK, gain])
     sheet.table("Trades", ["Account", "Action", "Security", "Shares", "Amount"], rows)
     sheet.table("Taxable lots to sell", ["Security", "Bought", "Term", "Shares", "Gain"], lot_rows)

@@ -56,11 +56,11 @@ def estimate(sheet: Worksheet, sales: list[Sale], washed: list[float], day: date
         sheet.put("estimated_tax", 0, MONEY, "Estimated tax", "Nothing is sold in a taxable account")
         return
     if unknown := sorted({sale.position.ticker for sale, _ in taxable if sale.gain is None}):
-        sheet.gaps.append(f"The cost of {', '.join(unknown)} is not known, so the tax on selling it is not counted.")
+        sheet.gap("The cost of {names} is not known, so the tax on selling it is not counted.", names=unknown)
     if not (known := [(sale, sale.gain * (1 - share)) for sale, share in taxable if sale.gain is not None]):
         return
     if undated := sorted({sale.position.ticker for sale, _ in known if sale.lot.acquired is None}):
-        sheet.gaps.append(f"The purchase date of {', '.join(undated)} is not known, so it is taxed as short-term.")
+        sheet.gap("The purchase date of {names} is not known, so it is taxed as short-term.", names=undated)
     short, long = (sum(gain for sale, gain in known if sale.lot.is_long_term(day) == term) for term in (False, True))
     sheet.put("short_term_gain", short, MONEY, "Short-term gain", _LOTS)
     sheet.put("long_term_gain", long, MONEY, "Long-term gain", _LOTS)

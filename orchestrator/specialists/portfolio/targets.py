@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from advisor_core.errors import BadInput
 from advisor_core.market.tickers import normalize
+from advisor_core.messages import Message
 from orchestrator.analysts import quotes
 from orchestrator.planning.allocation import MODEL_FUNDS
+from orchestrator.planning.inputs import argument, naming
 from orchestrator.planning.positions import CLASS_NAMES, STOCK_CLASSES, Portfolio, Security, totals
 from orchestrator.planning.rebalancing import CASH, Targets
 from orchestrator.specialists.worksheet import MissingInput, Worksheet
@@ -21,12 +23,13 @@ def read_weights(sheet: Worksheet, written: Mapping[str, float] | None) -> dict[
         if not (risk := sheet.household.risk):
             question = 'What is the target, such as {"VTI": 0.6, "BND": 0.4} or {"stocks": 0.6, "bonds": 0.4}?'
             raise MissingInput(sheet.tool.name, "target_allocation", question)
-        sheet.details["Target"] = "From your risk profile"
+        sheet.details["Target"] = Message("From your risk profile")
         written = {"stocks": risk.stock_share, "bonds": 1 - risk.stock_share}
     if any(weight < 0 for weight in written.values()):
-        raise BadInput("A weight in target_allocation cannot be negative.")
+        raise BadInput(naming("A weight in {target_allocation} cannot be negative."))
     if abs((total := sum(written.values())) - 1) > _ROUNDING:
-        raise BadInput(f"The weights in target_allocation add up to {total:g}. Write fractions that add up to 1.")
+        problem = "The weights in {target_allocation} add up to {total}. Write fractions that add up to 1."
+        raise BadInput(naming(problem, total=f"{total:g}"))
     return totals((_group(name), weight / total) for name, weight in written.items())
 
 
@@ -52,10 +55,10 @@ async def match(sheet: Worksheet, portfolio: Portfolio, weights: dict[str, float
     unnamed = [ticker for ticker, group in group_of.items() if group not in weights]
     by_class = any(name in CLASS_NAMES and name != CASH for name in weights)
     if kept := [ticker for ticker in unnamed if by_class and held[ticker].asset_class == "other"]:
-        sheet.note("{tickers} fits no class of the target, and is left as it is.", tickers=", ".join(kept))
+        sheet.note("{tickers} fits no class of the target, and is left as it is.", tickers=kept)
         portfolio = replace(portfolio, positions=[p for p in portfolio.positions if p.ticker not in kept])
     if dropped := [ticker for ticker in unnamed if ticker not in kept]:
-        sheet.note("The target has no place for {tickers}, so its target weight is zero.", tickers=", ".join(dropped))
+        sheet.note("The target has no place for {tickers}, so its target weight is zero.", tickers=dropped)
     for name in weights:
         if name in CLASS_NAMES and name != CASH and weights[name]:
             to_buy[name] = await _fund_for(sheet, name, portfolio, group_of)
@@ -77,5 +80,6 @@ async def _fund_for(sheet: Worksheet, group: str, portfolio: Portfolio, group_of
             return securities[ticker]
     model = next((fund for name, fund in MODEL_FUNDS.items() if name.endswith(group)), None)
     if model is None or group_of.get(model, group) != group:
-        raise BadInput(f"You hold no fund to buy for {group}. Name one by its ticker in target_allocation.")
+        problem = "You hold no fund to buy for {group}. Name one by its ticker in {target_allocation}."
+        raise BadInput(naming(problem, group=argument(group)))
     return (await quotes.quote(model, sheet.currency)).security

@@ -17,9 +17,9 @@ from orchestrator.planning.household import (
     RiskProfile,
     RiskWord,
 )
-from orchestrator.planning.inputs import NumericArgument, rate, years
+from orchestrator.planning.inputs import NumericArgument, naming, rate, years
 from orchestrator.specialists.projection import CurrentAge, record_mix_history
-from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet
+from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet, worded
 from orchestrator.storage import profiles
 
 RETIRED_HORIZON_YEARS = 10
@@ -66,7 +66,7 @@ async def assess_risk_profile(
     answers = RiskAnswers.model_validate(words | {name: sheet.value(name) for name in _NUMERIC})
     for name, word in words.items():
         if word:
-            sheet.details[name.replace("_", " ").capitalize()] = word.replace("_", " ").capitalize()
+            sheet.details[worded(name)] = worded(word)
     if "horizon_years" not in sheet:
         sheet.require("current_age")
         working = (sheet.saved("retirement_age") or USUAL_RETIREMENT_AGE) - sheet.whole("current_age")
@@ -81,7 +81,7 @@ async def assess_risk_profile(
         horizon_years=sheet.whole("horizon_years"),
         answers=RiskAnswers.model_validate(said),
     )
-    sheet.details = {"Risk level": profile.risk_level.capitalize()} | sheet.details
+    sheet.details = {"Risk level": worded(profile.risk_level), **sheet.details}
     record_mix_history(sheet)
     await profiles.save_risk(profile)
     return sheet.answer(RiskAssessment, "Risk profile", profile=profile)
@@ -96,7 +96,9 @@ def _score(sheet: Worksheet, answers: RiskAnswers) -> float:
     costly_debt = any(debt.is_costly for debt in sheet.saved("debts") or ())
     if (willing := risk_scoring.willingness(answers)) is None:
         willing = risk_scoring.TOLERANCE_POINTS["neutral"]
-        sheet.gaps.append("Your willingness to take risk is taken as neutral. Give risk_tolerance or loss_reaction.")
+        sheet.gaps.append(
+            naming("Your willingness to take risk is taken as neutral. Give {risk_tolerance} or {loss_reaction}.")
+        )
     able = risk_scoring.capacity(answers, horizon, costly_debt)
     sheet.put("willingness_score", round(willing), NUMBER, "Willingness score, out of 100", _SCORING)
     sheet.put("capacity_score", round(able), NUMBER, "Capacity score, out of 100", _SCORING)
@@ -113,7 +115,9 @@ def _score(sheet: Worksheet, answers: RiskAnswers) -> float:
     if costly_debt:
         sheet.note("Costly debt lowers your capacity for risk. Repay it before you invest more.")
     if answers.emergency_months is None:
-        sheet.gaps.append("Your emergency fund is not known, so it is taken to be enough. Give emergency_months.")
+        sheet.gaps.append(
+            naming("Your emergency fund is not known, so it is taken to be enough. Give {emergency_months}.")
+        )
     elif answers.emergency_months < LEAST_EMERGENCY_MONTHS:
         sheet.note("A thin emergency fund lowers your capacity for risk, as it could force a sale in a slump.")
     return share

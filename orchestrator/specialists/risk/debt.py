@@ -6,14 +6,15 @@ import numpy as np
 from pydantic import Field
 
 from advisor_core.errors import BadInput
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, MONTHS
 from orchestrator.planning.debt import after_tax_rate, minimum_payment, repay
 from orchestrator.planning.household import COSTLY_DEBT_RATE, LEAST_EMERGENCY_MONTHS, Debt
-from orchestrator.planning.inputs import Currency, money, rate, years
+from orchestrator.planning.inputs import Currency, money, naming, rate, years
 from orchestrator.planning.market_history import market_history
 from orchestrator.specialists import projection
-from orchestrator.specialists.worksheet import DEFAULT, GIVEN, SAVED, MissingInput, Plan, Worksheet
+from orchestrator.specialists.worksheet import DEFAULT, GIVEN, SAVED, MissingInput, Plan, Worksheet, labelled
 
 CLOSE_CALL = 0.015
 """An expected return must beat a sure one by this much to be worth its risk."""
@@ -46,7 +47,7 @@ async def analyze_debt_vs_invest(
     sheet = await Worksheet.open(analyze_debt_vs_invest, locals())
     if debt_balance is not None or debt_rate is not None:
         if debts:
-            raise BadInput("Give either debts, or debt_balance and debt_rate, not both.")
+            raise BadInput(naming("Give either debts, or {debt_balance} and {debt_rate}, not both."))
         sheet.require("debt_balance")
         sheet.require("debt_rate")
         debts = [Debt(balance=debt_balance or 0, rate=debt_rate or 0, minimum_payment=minimum_payment)]
@@ -89,18 +90,22 @@ def _rank(sheet: Worksheet, debts: list[Debt], source: str) -> list[int]:
                 "With no required payment given, {name} is taken to need a card's usual minimum.", name=debt.name
             )
         paid, odds = DEFAULT if debt.minimum_payment is None else source, float((earned > cost).mean())
-        label = f"{debt.name}: historical odds that investing wins"
+        label = labelled(debt.name, "Historical odds that investing wins")
         rows.append(
             [
                 debt.name,
-                sheet.put(f"{key}_balance", debt.balance, MONEY, f"{debt.name}: balance", source),
-                sheet.put(f"{key}_rate", debt.rate, FRACTION, f"{debt.name}: interest rate", source),
-                sheet.put(f"{key}_payment", minimum_payment(debt), MONEY, f"{debt.name}: monthly payment", paid),
+                sheet.put(f"{key}_balance", debt.balance, MONEY, labelled(debt.name, "Balance"), source),
+                sheet.put(f"{key}_rate", debt.rate, FRACTION, labelled(debt.name, "Interest rate"), source),
+                sheet.put(f"{key}_payment", minimum_payment(debt), MONEY, labelled(debt.name, "Monthly payment"), paid),
                 sheet.put(
-                    f"{key}_cost", cost, FRACTION, f"{debt.name}: return from repaying", "APR after tax, compounded"
+                    f"{key}_cost",
+                    cost,
+                    FRACTION,
+                    labelled(debt.name, "Return from repaying"),
+                    "APR after tax, compounded",
                 ),
                 sheet.put(f"{key}_odds", odds, FRACTION, label, history.source, history.as_of),
-                "Repay early" if prepay else "Pay the minimum",
+                Message("Repay early" if prepay else "Pay the minimum"),
             ]
         )
     columns = ["Debt", "Balance", "APR", "Payment", "Return from repaying", "Odds that investing wins", "Advice"]
@@ -117,18 +122,21 @@ def _compare(sheet: Worksheet, debts: list[Debt], worth_prepaying: list[int]) ->
         strategies["mixed"] = ("Repaying only the dearest", worth_prepaying)
     extra, growth, tax = map(sheet.number, ("extra_monthly", "after_tax_return", "marginal_tax_rate"))
     rows = []
-    for key, (name, order) in strategies.items():
+    for key, (words, order) in strategies.items():
+        name = Message(words)
         outcome = repay(debts, extra, order, growth, 12 * sheet.whole("horizon_years"), tax)
         rows.append(
             [
                 name,
-                sheet.put(f"{key}_months", outcome.months, MONTHS, f"{name}: months until debt-free", _SCHEDULE),
-                sheet.put(f"{key}_interest", outcome.interest, MONEY, f"{name}: interest paid", _SCHEDULE),
-                sheet.put(f"{key}_net_worth", outcome.net_worth, MONEY, f"{name}: net worth at the end", _SCHEDULE),
+                sheet.put(f"{key}_months", outcome.months, MONTHS, labelled(name, "Months until debt-free"), _SCHEDULE),
+                sheet.put(f"{key}_interest", outcome.interest, MONEY, labelled(name, "Interest paid"), _SCHEDULE),
+                sheet.put(
+                    f"{key}_net_worth", outcome.net_worth, MONEY, labelled(name, "Net worth at the end"), _SCHEDULE
+                ),
             ]
         )
         if outcome.months is None:
-            sheet.gaps.append(f"{name} never clears the debt, because the payments do not outrun the interest.")
+            sheet.gap("{name} never clears the debt, because the payments do not outrun the interest.", name=name)
     sheet.table("At the same monthly cost", ["Strategy", "Debt-free in", "Interest", "Investments less debts"], rows)
     sheet.work("interest_saved", "invest_interest - repay_interest", MONEY, "Interest saved by repaying first")
     sheet.work("repay_advantage", "repay_net_worth - invest_net_worth", MONEY, "Advantage of repaying first")

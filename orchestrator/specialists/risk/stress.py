@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from advisor_core.errors import AnalystDown, SourceDown
+from advisor_core.messages import Message, Wording, composite
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY
 from orchestrator.analysts import quotes
@@ -15,9 +16,9 @@ from orchestrator.planning.performance import Prices
 from orchestrator.planning.positions import STOCK_CLASSES, Portfolio, Security
 from orchestrator.planning.stress import EPISODES, Episode
 from orchestrator.specialists.holdings import MOST_ROWS, VALUED, AccountName, Holdings, open_portfolio, slug
-from orchestrator.specialists.worksheet import Plan, Worksheet
+from orchestrator.specialists.worksheet import Plan, Worksheet, labelled, span
 
-_REPLAYED = "Daily closes with dividends, from the market's peak to its low"
+_REPLAYED = Message("Daily closes with dividends, from the market's peak to its low")
 
 
 class Replayed(BaseModel):
@@ -34,7 +35,7 @@ class Scenario(BaseModel):
     """One crash. `change` is a fraction of what could be replayed, with cash."""
 
     id: str
-    name: str
+    name: Wording
     start: date
     end: date
     change: float
@@ -68,7 +69,7 @@ async def stress_test_portfolio(
     histories = await _histories(sheet, portfolio)
     scenarios = [found for episode in EPISODES if (found := _replay(sheet, portfolio, episode, histories))]
     rows = [
-        [s.name, f"{s.start} to {s.end}"]
+        [s.name, span(s.start, s.end)]
         + [sheet.cell(f"{s.id}_{figure}") for figure in ("return", "amount", "market", "stand_in_share")]
         for s in scenarios
     ]
@@ -102,7 +103,7 @@ async def _histories(sheet: Worksheet, portfolio: Portfolio) -> dict[str, Prices
         histories |= found
         tried |= wanted
         if down := [ticker for ticker, error in failed.items() if isinstance(error, SourceDown | AnalystDown)]:
-            sheet.gaps.append(f"The history of {', '.join(down)} is not available now.")
+            sheet.gap("The history of {names} is not available now.", names=down)
         wanted = {ticker for security in securities if (ticker := _next_stand_in(security, histories, tried))}
     return histories
 
@@ -137,23 +138,30 @@ def _replay(sheet: Worksheet, portfolio: Portfolio, episode: Episode, histories:
     replayed = [result for result in results.values() if result]
     missing = [ticker for ticker, result in results.items() if not result]
     if missing:
-        sheet.gaps.append(f"{episode.name}: there is no history or stand-in for {', '.join(missing)}.")
+        sheet.gap("{crash}: there is no history or stand-in for {tickers}.", crash=episode.name, tickers=missing)
     covered = portfolio.value - sum(values[ticker] for ticker in missing)
     if (missing and not replayed) or covered <= 0:
         return None
     amount, key, name = sum(held.value * held.change for held in replayed), episode.id, episode.name
-    sheet.put(f"{key}_amount", amount, MONEY, f"{name}: gain or loss", _REPLAYED, portfolio.as_of)
+    sheet.put(f"{key}_amount", amount, MONEY, labelled(name, "Gain or loss"), _REPLAYED, portfolio.as_of)
     with sheet.aside():
-        sheet.put(f"{key}_covered", covered, MONEY, f"{name}: value replayed", VALUED, portfolio.as_of)
-    sheet.work(f"{key}_return", f"{key}_amount / {key}_covered", FRACTION, f"{name}: portfolio return")
+        sheet.put(f"{key}_covered", covered, MONEY, labelled(name, "Value replayed"), VALUED, portfolio.as_of)
+    sheet.work(f"{key}_return", f"{key}_amount / {key}_covered", FRACTION, labelled(name, "Portfolio return"))
     if market := histories.get(stress.MARKET[0]):
         change = stress.episode_return(market, episode)
-        sheet.put(f"{key}_market", change, FRACTION, f"{name}: S&P 500 return", f"SPY: {_REPLAYED}", episode.end)
+        sheet.put(
+            f"{key}_market",
+            change,
+            FRACTION,
+            composite(name, Message("S&P 500 return")),
+            composite("SPY", _REPLAYED),
+            episode.end,
+        )
     borrowed = [held for held in replayed if held.stand_in]
     share = sum(held.value for held in borrowed) / covered
-    sheet.put(f"{key}_stand_in_share", share, FRACTION, f"{name}: share on stand-ins", VALUED, portfolio.as_of)
+    sheet.put(f"{key}_stand_in_share", share, FRACTION, labelled(name, "Share on stand-ins"), VALUED, portfolio.as_of)
     if borrowed:
-        pairs = ", ".join(f"{held.stand_in} for {held.ticker}" for held in borrowed)
+        pairs = [Message("{stand_in} for {ticker}", stand_in=held.stand_in, ticker=held.ticker) for held in borrowed]
         sheet.note("{name} uses stand-ins, scaled by each holding's beta to them: {pairs}.", name=name, pairs=pairs)
     return Scenario(
         id=key,
@@ -170,8 +178,9 @@ def _by_holding(sheet: Worksheet, portfolio: Portfolio, scenarios: list[Scenario
     with sheet.aside():
         for scenario in scenarios:
             for held in scenario.holdings:
-                source = f"Stand-in {held.stand_in}, scaled by beta" if held.stand_in else _REPLAYED
-                label = f"{scenario.name}: {held.ticker} return"
+                scaled = Message("Stand-in {ticker}, scaled by beta", ticker=held.stand_in)
+                source = scaled if held.stand_in else _REPLAYED
+                label = composite(scenario.name, Message("{ticker} return", ticker=held.ticker))
                 sheet.put(f"{scenario.id}_{slug(held.ticker)}", held.change, FRACTION, label, source, scenario.end)
     largest = list(portfolio.values_by(lambda position: position.ticker))[:MOST_ROWS] if scenarios else []
     rows = [[ticker, *(sheet.cell(f"{s.id}_{slug(ticker)}") for s in scenarios)] for ticker in largest]

@@ -9,10 +9,12 @@ from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.studies import Study, Tickers
 from advisor_core.errors import BadInput, NoData
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import Message
 from advisor_core.skills import Expert, skill
 from orchestrator.analysts.client import ask
+from orchestrator.planning.inputs import naming
 from orchestrator.planning.stock_checks import DIVIDENDS, FUNDAMENTALS
-from orchestrator.specialists.stocks.dividend_quality import read_dividend
+from orchestrator.specialists.stocks.dividend_quality import DividendQuality, read_dividend
 from orchestrator.specialists.stocks.fundamentals import read_fundamentals
 from orchestrator.specialists.stocks.scorecard import Yardsticks, statements_of, with_bounds
 
@@ -26,9 +28,8 @@ async def analyze_stock_fundamentals(ticker: Ticker, yardsticks: Yardsticks = No
     changed = with_bounds(FUNDAMENTALS, yardsticks)
     market = await ask("data_analyst", "analyze", {"ticker": ticker}, MarketBrief)
     if market.company.kind != "stock":
-        raise BadInput(
-            f"{market.ticker} is not a company's stock, so it has no statements. Use get_investment_details."
-        )
+        problem = "{ticker} is not a company's stock, so it has no statements. Use {get_investment_details}."
+        raise BadInput(naming(problem, ticker=market.ticker))
     return read_fundamentals(market, await statements_of(market.ticker or ticker), changed)
 
 
@@ -45,12 +46,13 @@ async def get_analyst_ratings(ticker: Ticker) -> Study:
     examples=["Is Coca-Cola's dividend safe?", "Check the dividend quality of JNJ"],
     phrases=r"dividend…(safe\w*|quality|sustainable|secure|covered), (safe|reliable)… dividend, payout ratio",
 )
-async def analyze_dividend_quality(ticker: Ticker, yardsticks: Yardsticks = None) -> Study:
+async def analyze_dividend_quality(ticker: Ticker, yardsticks: Yardsticks = None) -> DividendQuality:
     """Whether a dividend is safe: its cover by profit and cash, the debt behind it, its growth and any cuts."""
     changed = with_bounds(DIVIDENDS, yardsticks)
     record = await ask("data_analyst", "get_dividends", {"ticker": ticker}, Study)
     if record.company is None:
-        raise NoData(f"The data analyst did not say who {ticker} is. Check that it runs the same version.")
+        problem = "The data analyst did not say who {ticker} is. Check that it runs the same version."
+        raise NoData(Message(problem, ticker=ticker))
     is_stock = record.company.kind == "stock"
     statements = await statements_of(record.ticker or ticker) if is_stock else Financials(title="No statements")
     return read_dividend(record, record.company, statements, changed)

@@ -1,18 +1,25 @@
 """Whether a company can keep paying its dividend."""
 
-from advisor_core.answers import Table
 from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import Company
 from advisor_core.briefs.studies import Study
+from advisor_core.messages import Message
 from advisor_core.units import FRACTION
 from orchestrator.planning.stock_checks import DIVIDENDS, NO_VERDICT, SUSPECT_YIELD, Yardstick, dividend_safety
 from orchestrator.specialists.stocks.scorecard import Scorecard
+from orchestrator.specialists.worksheet import Judged
 
 LASTING_YEARS = ("", "_prev1", "_prev2")
 """Three years, so that one large investment or write-down does not decide the verdict."""
 
 
-def read_dividend(record: Study, company: Company, statements: Financials, changed: dict[str, Yardstick]) -> Study:
+class DividendQuality(Study, Judged):
+    """The checks on a dividend, and their verdict."""
+
+
+def read_dividend(
+    record: Study, company: Company, statements: Financials, changed: dict[str, Yardstick]
+) -> DividendQuality:
     """Cover by profit and by cash, debt, and the record of cuts, summed up in one verdict."""
     card = Scorecard(record, company, statements, DIVIDENDS, changed)
     card.tables += record.tables
@@ -26,14 +33,15 @@ def read_dividend(record: Study, company: Company, statements: Financials, chang
         card.notes.append("A fund pays out what its holdings pay, so it has no cover of its own to check.")
     else:
         verdict = _judge(card)
-    card.details = {"Verdict": verdict} | record.details
-    return card.answer("Dividend quality")
+    card.details = {"Verdict": Message(verdict), **record.details}
+    return card.answer(DividendQuality, "Dividend quality", verdict=Message(verdict))
 
 
 def _without_a_yield(card: Scorecard) -> str:
     """A source's silence is not proof that nothing is paid."""
     if (paid := card.first("dividends_paid_ttm", "dividends_paid")) and card.positive(paid):
-        card.note("The statements show {} of dividends paid. They may have stopped, or be on preferred shares.", paid)
+        said = "The statements show {amount} of dividends paid. They may have stopped, or be on preferred shares."
+        card.note(said, amount=card[paid])
         return NO_VERDICT
     return NO_VERDICT if card.company.kind in ("fund", "index") else "No dividend"
 
@@ -49,7 +57,7 @@ def _judge(card: Scorecard) -> str:
         card.statements.model_copy(update={"gaps": [] if card.statements.facts else card.statements.gaps})
     )
     if (card.value("dividend_yield") or 0) >= SUSPECT_YIELD:
-        card.note("A yield of {} often means that the market expects a cut.", "dividend_yield")
+        card.note("A yield of {dividend_yield} often means that the market expects a cut.")
     verdict = dividend_safety(card.grades)
     if verdict == NO_VERDICT:
         card.gaps.append("No cover: the statements do not give the dividends paid beside profit or cash flow.")
@@ -79,11 +87,13 @@ def _cover(card: Scorecard) -> None:
     else:
         period = card.newest("dividends_paid", "free_cash_flow")
         _payout(card, "cash_payout", f"dividends_paid{period}", f"free_cash_flow{period}", "Payout of free cash flow")
-    line, name = ("net_income", "profit") if by_profit else ("free_cash_flow", "free cash flow")
-    for total, part, label in (("paid_3y", "dividends_paid", "Dividends paid"), ("earned_3y", line, name.capitalize())):
+    line, name = ("net_income", "Profit") if by_profit else ("free_cash_flow", "Free cash flow")
+    for total, part, label in (("paid_3y", "dividends_paid", "Dividends paid"), ("earned_3y", line, name)):
         formula = " + ".join(part + year for year in LASTING_YEARS)
-        card.derive(total, formula, card.statements.currency or "", f"{label} over three years")
-    _payout(card, "lasting_payout", "paid_3y", "earned_3y", f"Payout of {name} over three years")
+        summed = Message("{label} over three years", label=Message(label))
+        card.derive(total, formula, card.statements.currency or "", summed)
+    lasting = "Payout of profit over three years" if by_profit else "Payout of free cash flow over three years"
+    _payout(card, "lasting_payout", "paid_3y", "earned_3y", lasting)
 
 
 def _payout(card: Scorecard, name: str, paid: str, earned: str, label: str) -> None:
@@ -100,9 +110,8 @@ def _history(card: Scorecard) -> None:
     lines = {"dividends_paid": "Dividends paid", "net_income": "Net income"}
     lines |= {} if card.is_lender else {"free_cash_flow": "Free cash flow"}
     rows = [
-        [card[f"dividends_paid{year}"].as_of.isoformat(), *(card.first(line + year) or "–" for line in lines)]
+        [card[f"dividends_paid{year}"].as_of.isoformat(), *(card.cell(line + year) for line in lines)]
         for year in LASTING_YEARS
         if f"dividends_paid{year}" in card
     ]
-    if rows:
-        card.tables.append(Table(title="Paid and earned", columns=["Year to", *lines.values()], rows=rows))
+    card.table("Paid and earned", ["Year to", *lines.values()], rows)

@@ -3,7 +3,7 @@
 from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.studies import Study
-from advisor_core.messages import cause_of
+from advisor_core.messages import Message, cause_of
 from advisor_core.units import FRACTION, RATIO
 from orchestrator.advice.multiples import restate_pe
 from orchestrator.planning.stock_checks import FUNDAMENTALS, Yardstick, overall
@@ -27,9 +27,9 @@ def read_fundamentals(market: MarketBrief, statements: Financials, changed: dict
             _check(card, name)
     for topic in dict.fromkeys(yardstick.topic for yardstick in FUNDAMENTALS.values()):
         if grades := [grade for name, grade in card.grades.items() if FUNDAMENTALS[name].topic == topic]:
-            card.details[topic] = _PRICED[overall(grades)] if topic == "Valuation" else overall(grades)
+            card.details[topic] = Message(_PRICED[overall(grades)] if topic == "Valuation" else overall(grades))
         elif any(FUNDAMENTALS[name].topic == topic for name in fitting):
-            card.gaps.append(f"{topic} could not be graded: the figures for it are missing.")
+            card.gap("{topic} could not be graded: the figures for it are missing.", topic=Message(topic))
     lines = [card.first(f"{line}_ttm", f"{line}_mrq", line) or line for line in _LINES]
     card.figures("Key figures", [*_KEY_FIGURES, *lines, "piotroski_f", "altman_z"])
     card.carry_cautions(market.model_copy(update={"gaps": [gap for gap in market.gaps if cause_of(gap)]}))
@@ -37,11 +37,11 @@ def read_fundamentals(market: MarketBrief, statements: Financials, changed: dict
         card.gaps.append("No P/E: the source reports none, as it does when earnings are zero or negative.")
     card.carry_cautions(statements)
     if statements.altman_zone == "distress":
-        card.note("The Altman Z-score of {} is in the distress zone.", "altman_z")
+        card.note("The Altman Z-score of {altman_z} is in the distress zone.")
     if card.is_property_trust:
         card.notes.append("Depreciation hides a property trust's profit, so measures that rest on profit are left out.")
     card.notes.append("Grades are rules of thumb across industries, not a rating. Ask for advice to get a valuation.")
-    return card.answer("Fundamentals")
+    return card.answer(Study, "Fundamentals")
 
 
 def _fitting(card: Scorecard) -> set[str]:
