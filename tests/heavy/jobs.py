@@ -6,10 +6,14 @@ import re
 import signal
 import sys
 from contextvars import ContextVar
+from datetime import date
 from pathlib import Path
 
+from advisor_core.answers import Answer
 from advisor_core.console import run_async, run_command
+from advisor_core.facts import Fact
 from advisor_core.owners import current_owner
+from advisor_core.skills import skill
 from orchestrator.heavy import heavy, in_server
 from orchestrator.specialists.worksheet import MissingInput
 
@@ -42,3 +46,9 @@ async def fail(how):
 
 if __name__ == "__main__":
     run_command(lambda: run_async(spin(Path(sys.argv[1]))))
+
+
+@skill()
+async def many_figures() -> Answer:
+    fact = Fact(value=1, unit="count", as_of=date.today(), source="Counting")
+    return Answer(title="Many", facts={f"figure_{n}": fact for n in range(4001)})

@@ -17,6 +17,7 @@ from orchestrator.heavy import TooBusy, in_workers
 from orchestrator.heavy.pool import BYTES_A_PLACE, PLACES_AN_OWNER, WORKERS_AN_OWNER
 from orchestrator.ledger import imports, store
 from orchestrator.specialists import SPECIALISTS
+from orchestrator.specialists.heavy_tools import heavy_tools
 from orchestrator.specialists.worksheet import MissingInput
 from tests.heavy import jobs
 from tests.ledger.conftest import either_database, ledger_postgres  # noqa: F401
@@ -134,12 +135,20 @@ async def test_tools_answer_the_same_from_a_worker(monkeypatch):
         assert apart == await answers()
 
 
-@pytest.mark.usefixtures("analysts")
 async def test_a_server_refuses_an_answer_that_it_would_take_seconds_to_write_out(workers):
-    trades = b"Date,Action,Ticker,Shares,Price\n" + b"2024-01-08,Buy,NIMB.DEMO,1,50\n" * 2100
-    await imports.commit("portfolio", trades, "trades.csv")
     with pytest.raises(BadInput, match="a server gives at most 4,000"):
-        await TOOLS["rebalance_portfolio"].run({"target_allocation": {"cash": 1}})
+        await heavy_tools("tests.heavy", "jobs")[0].run({})
+
+
+@pytest.mark.usefixtures("analysts")
+async def test_a_sale_of_thousands_of_lots_shows_the_largest_and_totals_the_rest(workers):
+    trades = b"Date,Action,Ticker,Shares,Price\n" + b"2024-01-08,Buy,NIMB.DEMO,1,50\n" * 2100
+    await imports.commit("portfolio", trades + b"2024-02-08,Buy,NIMB.DEMO,7,50\n", "trades.csv")
+    answer = await TOOLS["rebalance_portfolio"].run({"target_allocation": {"cash": 1}})
+    [sale], (*largest, rest) = answer.trades, answer.tables[-1].rows
+    assert len(sale.lots) == 2101
+    assert sorted(answer.facts[row[3]].value for row in largest) == [1] * 99 + [7]
+    assert answer.facts[rest[-1]].value == pytest.approx(2001 * (sale.price - 50))
 
 
 @pytest.mark.parametrize("way", ["tool", "import", "a2a"])

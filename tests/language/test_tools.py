@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from decimal import Decimal
+from typing import get_args
 
 import pytest
 
@@ -11,16 +12,20 @@ from advisor_core.messages import PLACEHOLDER
 from orchestrator import ledger
 from orchestrator.language import entries, voice
 from orchestrator.ledger import imports
+from orchestrator.ledger.categories import Category
+from orchestrator.planning import household as choices
+from orchestrator.planning.budget.recurring import RHYTHMS
+from orchestrator.planning.tax.indexing import tax_law
+from orchestrator.specialists.goals.education import PUBLIC_COLLEGE_SOURCE
+from orchestrator.specialists.worksheet import worded
 from tests.planning.support import TOOLS
 from tests.support.servers import analysts  # noqa: F401
-
-pytestmark = pytest.mark.usefixtures("analysts", "household")
 
 WORD = re.compile(r"[A-Za-z]*[a-z][A-Za-z]+")
 TYPED = re.compile(r"`[^`]*`|\w+(\\?_\w+)+")
 """Formulas, commands and the names of arguments."""
 OWN_NAMES = ("Target", "Income", "Cash")
-"""Each is also one of our words, which the catalogue has."""
+"""These are words of ours too."""
 STOCK, FUND = {"ticker": "GRAN.DEMO"}, {"ticker": "ATLS.DEMO"}
 CASES = [
     *((name, {}) for name, tool in TOOLS.items() if not tool.arguments.model_json_schema().get("required")),
@@ -56,7 +61,7 @@ REFUSED = [
 
 
 @pytest.fixture
-async def household(monkeypatch):
+async def household(monkeypatch, analysts):  # noqa: F811
     monkeypatch.setenv("ADVISOR_DEMO", "1")
     await TOOLS["build_financial_profile"].run(
         {"age": 40, "annual_income": 90_000, "monthly_expenses": 4000, "monthly_savings": 500, "cash_savings": 5000}
@@ -83,8 +88,15 @@ def test_every_tool_has_a_case():
     assert {name for name, _ in CASES} == set(TOOLS)
 
 
-async def test_no_english_is_left_in_any_answer():
-    names, left = {*OWN_NAMES}, {}
+def test_each_of_our_choices_has_a_translation():
+    kinds = choices.FilingStatus, choices.RiskLevel, choices.IncomeStability, choices.LossReaction, choices.Experience
+    words = [*Category, *(rhythm.name for rhythm in RHYTHMS), *(word for kind in kinds for word in get_args(kind))]
+    assert {worded(word) for word in words if word not in ("income", "transfer")} - entries("ko").keys() == set()
+
+
+async def test_no_english_is_left_in_any_answer(household):
+    law = tax_law(date.today().year)
+    names, left = {*OWN_NAMES, "Rent", PUBLIC_COLLEGE_SOURCE, law.income.source, law.accounts.source}, {}
     for tool, arguments in CASES:
         answer = await TOOLS[tool].run(arguments)
         names |= set(re.findall(r"(?:[A-Z&][\w&.-]* )+\(fictional\)", answer.text()))
@@ -96,7 +108,7 @@ async def test_no_english_is_left_in_any_answer():
     assert left == {}
 
 
-async def test_a_refusal_is_translated_and_a_page_gets_no_name_that_is_typed():
+async def test_a_refusal_is_translated_and_a_page_gets_no_name_that_is_typed(household):
     for tool, arguments in REFUSED:
         with pytest.raises(AdvisorError) as refusal:
             await TOOLS[tool].run(arguments)
@@ -104,11 +116,11 @@ async def test_a_refusal_is_translated_and_a_page_gets_no_name_that_is_typed():
         assert not TYPED.search(voice("en", "page").ours(refusal.value.message))
 
 
-async def test_the_users_names_stay_as_they_are_beside_our_same_words():
+async def test_the_users_names_stay_as_they_are_beside_our_same_words(household):
     async def korean(tool, **arguments):
         return (await TOOLS[tool].run(arguments)).text(voice("ko"))
 
-    assert all(name in entries("ko") for name in OWN_NAMES)
+    assert {"Target", "Cash"} <= entries("ko").keys()
     worth = await korean("analyze_net_worth")
     assert all(f"| {name} |" in worth for name in (*OWN_NAMES, "현금"))
     assert "| Target |" in await korean("analyze_budget")

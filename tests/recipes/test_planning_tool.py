@@ -54,4 +54,6 @@ def test_a_new_planning_tool_reaches_every_surface(product_copy, pytestconfig):
     assert listed["arguments"]["properties"]["price"]["x-unit"] == "money"
     answer = seen["answer"]
     assert (answer["facts"]["upkeep"]["value"], answer["headlines"], answer["tone"]) == (100, ["upkeep"], "warn")
-    assert {skill["id"]: skill.get("examples") for skill in seen["card"]["skills"]}["plan_boat"] == ["Can I keep a yacht?"]
+    assert {skill["id"]: skill.get("examples") for skill in seen["card"]["skills"]}["plan_boat"] == [
+        "Can I keep a yacht?"
+    ]
