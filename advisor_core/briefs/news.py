@@ -44,13 +44,13 @@ class Story(Telling):
     tone: Tone = Field("neutral", description="Whether it reads as good or bad for the company's shareholders.")
     retellings: list[Telling] = []
 
-    def text(self) -> str:
+    def text(self, voice: Voice = ENGLISH) -> str:
         """The story as an item of a Markdown list."""
-        tags = self.tone if self.event == "other" else f"{self.event}, {self.tone}"
+        tags = ", ".join(map(voice.ours, [self.tone] if self.event == "other" else [self.event, self.tone]))
         lines = [f"- {self.citation()}: {tags}"]
         if self.summary:
             lines.append(f"  - “{as_text(self.summary)}”")
-        lines += [f"  - Also: {retelling.citation()}" for retelling in self.retellings]
+        lines += [f"  - {voice.ours('Also')}: {retelling.citation()}" for retelling in self.retellings]
         return "\n".join(lines)
 
 
@@ -60,7 +60,7 @@ class NewsBrief(Answer):
     stories: list[Story] = Field(default_factory=list)
 
     def sections(self, voice: Voice = ENGLISH) -> list[str]:
-        return [f"**Stories.** {QUOTED}", "\n".join(story.text() for story in self.stories)] if self.stories else []
+        return _quoted("Stories.", [story.text(voice) for story in self.stories], voice)
 
 
 class WebPage(BaseModel):
@@ -72,9 +72,9 @@ class WebPage(BaseModel):
     published: date | None = None
     excerpt: str = ""
 
-    def text(self) -> str:
+    def text(self, voice: Voice = ENGLISH) -> str:
         """The page as an item of a Markdown list."""
-        found = f"- {link(self.title, self.url)} ({as_text(self.publisher)}, {self.published or 'undated'})"
+        found = f"- {link(self.title, self.url)} ({as_text(self.publisher)}, {self.published or voice.ours('undated')})"
         return f"{found}\n  - “{as_text(self.excerpt)}”" if self.excerpt else found
 
 
@@ -84,4 +84,8 @@ class WebResults(Answer):
     pages: list[WebPage] = Field(default_factory=list)
 
     def sections(self, voice: Voice = ENGLISH) -> list[str]:
-        return [f"**Pages.** {QUOTED}", "\n".join(page.text() for page in self.pages)] if self.pages else []
+        return _quoted("Pages.", [page.text(voice) for page in self.pages], voice)
+
+
+def _quoted(title: str, items: list[str], voice: Voice) -> list[str]:
+    return [f"**{voice.ours(title)}** {voice.ours(QUOTED)}", "\n".join(items)] if items else []

@@ -1,5 +1,6 @@
 """All that a report is computed from."""
 
+import re
 from datetime import date
 from typing import Any
 
@@ -9,8 +10,9 @@ from advisor_core.answers import Answer
 from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.news import NewsBrief
+from advisor_core.facts import Fact
 from advisor_core.message_json import with_messages
-from advisor_core.messages import SEC, Cause, Caveat, Wording, caveats_in
+from advisor_core.messages import SEC, Cause, Caveat, Message, Value, Wording, caveats_in
 
 NEWS_ANALYST, FINANCIAL_ANALYST = "News analyst", "Financial analyst"
 """The `source` of the failure of a whole analyst."""
@@ -49,7 +51,7 @@ class Briefs(BaseModel):
         return list(dict.fromkeys(caveat for caveat in found if caveat.cause.is_outage))
 
     def lost_to_outage(self) -> Caveat | None:
-        """The outage that may be why a stock cannot be valued. The SEC only adds to statements that Yahoo has."""
+        """The outage that may be why a stock cannot be valued. The SEC only adds to the provider's statements."""
         has_statements = bool(self.financials and self.financials.tables)
         lost = (
             each for each in self.outages() if each.cause is not Cause.STALE and self.market.company.kind == "stock"
@@ -60,3 +62,14 @@ class Briefs(BaseModel):
         """All that was down, stale, old, suspect or repaired, the outages behind the rating first."""
         found = [*self.outages(), *self.caveats, *(caveat for answer in self.answers for caveat in answer.caveats)]
         return list(dict.fromkeys(caveat for caveat in found if caveat.cause is not Cause.NOT_REPORTED))
+
+
+def source_name(fact: Fact) -> str:
+    """Its source, without how this one figure was read, which by convention follows a comma or a colon."""
+    name = re.split(", " if fact.url else "[:;,]", fact.source or "")[0]
+    parts: list[Value] = [fact.source or ""]
+    for part in parts:
+        if part == name and isinstance(part, Message):
+            return part
+        parts += part.values.values() if isinstance(part, Message) else part if isinstance(part, list) else ()
+    return name

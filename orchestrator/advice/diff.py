@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator
 from typing import Literal
 
-from advisor_core.answers import Answer, Table
-from advisor_core.display import show
+from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError
-from advisor_core.facts import Fact, FactSheet, label_of
+from advisor_core.facts import Fact, label_of
+from advisor_core.messages import Message, composite
+from advisor_core.sheet import Sheet
 from advisor_core.units import FRACTION
 from orchestrator.advice.briefs import Briefs
 from orchestrator.advice.report import Report, build_report
@@ -21,25 +22,22 @@ Cause = Literal["The price", "Rates, risk, peers and forecasts", "The statements
 
 def compare(old: Report, new: Report) -> Answer:
     """The changes from `old` to `new`."""
-    sheet = FactSheet()
+    sheet = Sheet(new.as_of, "Recomputed from the two reports")
     changed = [i for i in new.facts if i in old.facts and not _same(old.facts[i], new.facts[i])]
     inputs = [i for i in changed if new.facts[i].source and i != "price" and _comparable(i, old.facts[i], new.facts[i])]
     inputs.sort(key=lambda i: -_size(old, new, i))
-    tables = [
-        _changes(sheet, "The call", old, new, [i for i in _HEADLINE if i in old.facts and i in new.facts]),
-        _changes(sheet, "Inputs that changed most", old, new, inputs[:MOST_ROWS]),
-    ]
-    before, after = old.rating or "no rating", new.rating or "no rating"
-    notes = [f"The rating stayed {after}." if before == after else f"The rating moved from {before} to {after}."]
+    before, after = (Message(report.rating or "no rating") for report in (old, new))
+    moved = "The rating stayed {after}." if before == after else "The rating moved from {before} to {after}."
+    sheet.note(moved, before=before, after=after)
+    _changes(sheet, "The call", old, new, [i for i in _HEADLINE if i in old.facts and i in new.facts])
     if old.rating and new.rating:
-        causes, turns = _causes(sheet, old, new)
-        tables.insert(1, causes)
-        notes += turns
-    notes += _other_changes(old, new)
+        _causes(sheet, old, new)
+    _changes(sheet, "Inputs that changed most", old, new, inputs[:MOST_ROWS])
+    _other_changes(sheet, old, new)
     if not changed and old.facts.keys() == new.facts.keys():
-        notes.append("No figure changed.")
-    title = f"{new.name} ({new.ticker}): {old.as_of} to {new.as_of}"
-    return Answer(title=title, ticker=new.ticker, facts=sheet.facts, tables=[t for t in tables if t.rows], notes=notes)
+        sheet.note("No figure changed.")
+    period = Message("{start} to {end}", start=old.as_of, end=new.as_of)
+    return sheet.answer(Answer, composite(f"{new.name} ({new.ticker})", period), ticker=new.ticker)
 
 
 def _same(old: Fact, new: Fact) -> bool:
@@ -56,15 +54,16 @@ def _size(old: Report, new: Report, fact_id: str) -> float:
     return abs(after - before) / (max(abs(before), abs(after)) or 1)
 
 
-def _changes(sheet: FactSheet, title: str, old: Report, new: Report, fact_ids: list[str]) -> Table:
+def _changes(sheet: Sheet, title: str, old: Report, new: Report, fact_ids: list[str]) -> None:
     rows = []
     for fact_id in fact_ids:
-        name = label_of(fact_id, new.facts[fact_id])
+        name = Message(label_of(fact_id, new.facts[fact_id]))
         for side, report in (("before", old), ("after", new)):
-            origin = {"formula": None, "source": f"The report of {report.as_of}", "label": f"{name}: {side}"}
+            source = Message("The report of {day}", day=report.as_of)
+            origin = {"formula": None, "source": source, "label": composite(name, Message(side))}
             sheet.facts[f"{fact_id}_{side}"] = report.facts[fact_id].model_copy(update=origin)
         rows.append([name, f"{fact_id}_before", f"{fact_id}_after"])
-    return Table(title=title, columns=["Figure", "Before", "After"], rows=rows)
+    sheet.table(title, ["Figure", "Before", "After"], rows)
 
 
 def _split_between(then: Briefs, now: Briefs) -> float:
@@ -96,35 +95,34 @@ def _steps(old: Report, new: Report) -> Iterator[tuple[Cause, Report]]:
     yield "Your profile and assumptions", new
 
 
-def _causes(sheet: FactSheet, old: Report, new: Report) -> tuple[Table, list[str]]:
+def _causes(sheet: Sheet, old: Report, new: Report) -> None:
     def edge(report: Report) -> float:
         return report.facts["expected_return"].value - report.facts["required_return"].value
 
-    rows, turns, previous = [], [], old
+    rows, previous = [], old
     for number, (cause, step) in enumerate(_steps(old, new), 1):
         effect, fact_id = edge(step) - edge(previous), f"effect{number}"
         if abs(effect) > 1e-9 or step.rating != previous.rating:
-            sheet.record(fact_id, effect, FRACTION, new.as_of, "Recomputed from the two reports", f"{cause}: Effect")
-            rows.append([cause, fact_id, str(step.rating)])
+            sheet.put(fact_id, effect, FRACTION, composite(Message(cause), Message("Effect")))
+            rows.append([Message(cause), fact_id, Message(str(step.rating))])
         if step.rating != previous.rating:
-            turns.append(f"{cause} moved it from {previous.rating} to {step.rating}.")
+            before, after = Message(str(previous.rating)), Message(str(step.rating))
+            sheet.note("{cause} moved it from {before} to {after}.", cause=Message(cause), before=before, after=after)
         previous = step
     columns = ["Change in", "Effect on expected less required return", "Rating after it"]
-    return Table(title="What moved the rating", columns=columns, rows=rows), turns
+    sheet.table("What moved the rating", columns, rows)
 
 
-def _other_changes(old: Report, new: Report) -> list[str]:
-    notes = [
-        f"Your {name} changed from {before} to {after}."
-        for (name, before), (_, after) in zip(old.profile, new.profile, strict=True)
-        if before != after
-    ]
+def _other_changes(sheet: Sheet, old: Report, new: Report) -> None:
+    for (name, before), (_, after) in zip(old.profile, new.profile, strict=True):
+        if before != after:
+            words = {"name": Message(name.capitalize()), "before": Message(before), "after": Message(after)}
+            sheet.note("Your {name:lower} changed from {before} to {after}.", **words)
     for name in sorted(old.overrides.keys() | new.overrides.keys()):
         if name in new.facts and old.overrides.get(name) != new.overrides.get(name):
-            notes.append(f"{label_of(name, new.facts[name])} is now {show(new.facts[name])}.")
+            sheet.note("{label} is now {value}.", label=Message(label_of(name, new.facts[name])), value=new.facts[name])
     if old.method != new.method and old.method and new.method:
-        notes.append("The company is now valued by another method.")
+        sheet.note("The company is now valued by another method.")
     if old.lang == new.lang:
-        notes += [f"New gap: {gap}" for gap in new.gaps if gap not in old.gaps]
-        notes += [f"Gap closed: {gap}" for gap in old.gaps if gap not in new.gaps]
-    return notes
+        sheet.notes += [composite(Message("New gap"), Message(gap)) for gap in new.gaps if gap not in old.gaps]
+        sheet.notes += [composite(Message("Gap closed"), Message(gap)) for gap in old.gaps if gap not in new.gaps]

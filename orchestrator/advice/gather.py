@@ -20,7 +20,7 @@ A = TypeVar("A", bound=Answer)
 async def gather(ticker: str, as_of: date | None = None) -> Briefs:
     """The briefs on one security. Without market data there is no report; any other failure becomes a gap."""
     if as_of and as_of > date.today():
-        raise BadInput(f"{as_of} is in the future. Give a past date, or none for today.")
+        raise BadInput(Message("{day} is in the future. Give a past date, or none for today.", day=as_of))
     symbol = normalize(ticker)
     when = {"as_of": as_of.isoformat()} if as_of else {}
 
@@ -51,7 +51,7 @@ async def gather(ticker: str, as_of: date | None = None) -> Briefs:
         again = {"ticker": market.ticker, "statement_currency": financials.currency, **when}
         market = await ask("data_analyst", "analyze", again, MarketBrief)
     failures: list[str] = [
-        Message(f"{missing} {answer}").because(answer.cause, analyst)
+        answer.as_gap(missing).because(answer.cause, analyst)
         for analyst, missing, answer in (
             (FINANCIAL_ANALYST, "No financial statements.", financials),
             (NEWS_ANALYST, "No news.", news),

@@ -9,7 +9,8 @@ from advisor_core.units import FRACTION, NUMBER
 from orchestrator.advice import assumptions
 from orchestrator.advice.profile import Profile
 from orchestrator.advice.valuation.blend import Valuation
-from orchestrator.advice.valuation.method import Method, makes_a_loss
+from orchestrator.advice.valuation.method import Method
+from orchestrator.advice.valuation.traits import makes_a_loss
 from orchestrator.advice.valuation.workings import Workings, within
 
 Rating = Literal["BUY", "HOLD", "SELL"]
@@ -104,7 +105,7 @@ def _bar(sheet: Workings, profile: Profile) -> Bar | None:
             return Bar.NO_DIVIDEND
     if profile.risk == "conservative" and sheet.holds(f"volatility > {assumptions.MOST_CONSERVATIVE_VOLATILITY}"):
         return Bar.TOO_VOLATILE
-    if profile.risk == "conservative" and makes_a_loss(sheet) and "funds_from_operations" not in sheet:
+    if profile.risk == "conservative" and makes_a_loss(sheet) and not sheet.profit_misleads:
         return Bar.MAKES_A_LOSS
     return Bar.LOW_YIELD if sheet.holds("dividend_yield < least_yield") else None
 
@@ -112,7 +113,7 @@ def _bar(sheet: Workings, profile: Profile) -> Bar | None:
 def _is_sound(sheet: Workings, method: Method) -> bool:
     """Profitable now and the year before, and able to carry its debt."""
     years = sheet.years(2, "net_income")
-    if method is Method.REVENUE or makes_a_loss(sheet) or not all(sheet.holds(f"net_income{y} > 0") for y in years):
+    if method.speculative or makes_a_loss(sheet) or not all(sheet.holds(f"net_income{y} > 0") for y in years):
         return False
     heavy = sheet.holds(f"net_debt_to_ebitda > {assumptions.HEAVY_DEBT}")
     return not (heavy and sheet.holds(f"interest_cover < {assumptions.THIN_COVER}"))
@@ -127,8 +128,12 @@ def _add_turning_point(sheet: Workings, valuation: Valuation, call: Call, sound:
     main_value = valuation.main_value_for(fair_value)
     if call.rating == "SELL" and sound:
         main_value = f"min({main_value}, price / {1 + assumptions.SOUND_PREMIUM})"
-    point, limits = valuation.model.driver_for(f"({main_value})"), assumptions.ADJUSTABLE[valuation.model.driver]
-    label = "Growth that changes the call" if valuation.model.driver == "growth" else "Return that changes the call"
-    level = sheet.derive("turning_point", point, FRACTION, label) if sheet.holds(f"{main_value} > 0") else None
+    driver = valuation.model.driver
+    point, limits = valuation.model.driver_for(f"({main_value})"), assumptions.ADJUSTABLE[driver.fact_id]
+    level = (
+        sheet.derive("turning_point", point, FRACTION, driver.turning_label)
+        if sheet.holds(f"{main_value} > 0")
+        else None
+    )
     if level is not None and not limits.low <= level <= limits.high:
         del sheet.facts["turning_point"]

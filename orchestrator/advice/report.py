@@ -6,25 +6,26 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field, model_validator
 
 from advisor_core.agents.usage import Usage
 from advisor_core.answers import Answer, Table
 from advisor_core.errors import BadInput
 from advisor_core.facts import Fact
-from advisor_core.messages import Caveat
+from advisor_core.languages import language
+from advisor_core.message_json import with_messages, wording_of
+from advisor_core.messages import Caveat, Message, Voice, Wording
 from orchestrator.advice import explanation, signals
 from orchestrator.advice.assumptions import ADJUSTABLE
 from orchestrator.advice.briefs import Briefs
 from orchestrator.advice.profile import Profile
 from orchestrator.advice.rating import Rating, add_rating, add_target
 from orchestrator.advice.valuation.blend import Confidence, add_valuation
-from orchestrator.advice.valuation.method import Method
-from orchestrator.advice.valuation.workings import CannotValue, Workings
-from orchestrator.language import translate
+from orchestrator.advice.valuation.workings import CannotValue, Workings, named
+from orchestrator.language import voice
 
 _ANALYSTS = ("market", "financials", "news")
-_LOST_TO_OUTAGE = "No rating: a source that the valuation needs is not answering. Try again later."
+_LOST_TO_OUTAGE = "a source that the valuation needs is not answering. Try again later."
 
 
 class Target(BaseModel):
@@ -46,7 +47,7 @@ class Report(BaseModel):
     rating: Rating | None = None
     target_price: Target | None = None
     confidence: Confidence | None = None
-    method: Method | None = None
+    method: str | None = Field(None, description="The key of the main method of valuing.")
     profile: Profile
     lang: str = "en"
     overrides: dict[str, float] = Field({}, description="Assumptions that the user set.")
@@ -57,7 +58,7 @@ class Report(BaseModel):
     bear_case: str | None = None
     strengths: list[str]
     risks: list[str]
-    gaps: list[str]
+    gaps: list[Wording]
     cautions: list[Caveat] = Field(
         [], description="What belongs beside the rating: sources that failed, and stale, old, suspect or repaired data."
     )
@@ -69,6 +70,20 @@ class Report(BaseModel):
     analyst_facts: dict[str, list[str]] = Field(description="The ids of the facts that each analyst gave.")
     usage: Usage = Usage()
     digest: str = Field("", description="SHA-256 of the facts and the call, for `advisor reports verify`.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_messages(cls, data: Any) -> Any:
+        return with_messages(data)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def wording(self) -> str:
+        """The templates behind the labels, sources, notes and gaps, for writing them out again. Not in the digest."""
+        answers = [*self.briefs.answers, *filter(None, [self.position])]
+        said = [[a.title, a.details, a.tables, a.notes, a.gaps] for a in answers]
+        of_facts = [text for fact in self.facts.values() for text in (fact.label, fact.source) if text]
+        return wording_of(said, of_facts, self.sensitivity, self.gaps, self.cautions, self.briefs.failures)
 
     @property
     def adjustable(self) -> list[str]:
@@ -105,15 +120,17 @@ def build_report(
 ) -> Report:
     """Value the security, rate it for this investor, and explain the call with the template."""
     overrides = dict(overrides or {})
-    sheet = Workings(briefs, overrides, lang)
+    sheet, reader = Workings(briefs, overrides), voice(lang)
     try:
-        advice, unrated = _advise(sheet, profile), []
+        advice, unrated = _advise(sheet, profile, reader), []
     except CannotValue as why:
-        reason = _LOST_TO_OUTAGE if briefs.lost_to_outage() else str(why)
-        advice, unrated = {"narrative": _paragraphs(lang, explanation.unrated(sheet, reason))}, [reason]
+        reason = Message(_LOST_TO_OUTAGE if briefs.lost_to_outage() else why.args[0])
+        advice = {"narrative": _paragraphs(reader, explanation.unrated(sheet, reader.ours(reason)))}
+        unrated = [Message("No rating: {reason}", reason=reason)]
     if unused := [name for name in overrides if name not in ADJUSTABLE or name not in sheet]:
-        usable = ", ".join(name for name in ADJUSTABLE if name in sheet) or "none, since it has no valuation"
-        raise BadInput(f"{unused[0]} is not an assumption of this valuation. Those that can be set: {usable}.")
+        usable = [named(name) for name in ADJUSTABLE if name in sheet] or Message("none, since it has no valuation")
+        wrong = "{name} is not an assumption of this valuation. Those that can be set: {usable}."
+        raise BadInput(Message(wrong, name=named(unused[0]) if unused[0] in ADJUSTABLE else unused[0], usable=usable))
     gaps = [*unrated, *briefs.failures, *(gap for answer in briefs.answers for gap in answer.gaps), *sheet.gaps]
     answers = {name: answer for name in _ANALYSTS if (answer := getattr(briefs, name))}
     report = Report(
@@ -124,10 +141,10 @@ def build_report(
         profile=profile,
         lang=lang,
         overrides=overrides,
-        strengths=signals.strengths(sheet),
-        risks=signals.risks(sheet),
-        gaps=[translate(gap, lang) for gap in dict.fromkeys(gaps)],
-        cautions=[each.model_copy(update={"text": translate(each.text, lang)}) for each in briefs.cautions()],
+        strengths=[*map(reader.ours, signals.strengths(sheet))],
+        risks=[*map(reader.ours, signals.risks(sheet))],
+        gaps=[_kept(gap, reader) for gap in dict.fromkeys(gaps)],
+        cautions=[each.model_copy(update={"text": _kept(each.text, reader)}) for each in briefs.cautions()],
         facts=sheet.facts,
         briefs=briefs.model_copy(update={name: a.model_copy(update={"facts": {}}) for name, a in answers.items()}),
         analyst_facts={name: [i for i in answer.facts if i in sheet] for name, answer in answers.items()},
@@ -137,29 +154,34 @@ def build_report(
     return report
 
 
-def _advise(sheet: Workings, profile: Profile) -> dict[str, Any]:
+def _advise(sheet: Workings, profile: Profile, reader: Voice) -> dict[str, Any]:
     valuation = add_valuation(sheet)
     add_target(sheet)
     call = add_rating(sheet, valuation, profile)
     reasons, confidence = explanation.reasons(sheet, call), explanation.confidence_notes(sheet, valuation)
     opening, method = explanation.verdict(sheet, call, profile), explanation.method_notes(sheet, valuation)
-    bull_case, bear_case = explanation.cases(sheet, valuation)
+    bull_case, bear_case = (reader.ours(sheet.say(sentence)) for sentence in valuation.cases.sentences)
     low, base, high = (sheet[name].value for name in ("target_low", "target_price", "target_high"))
     return {
         "rating": call.rating,
         "target_price": Target(low=low, base=base, high=high),
         "confidence": valuation.confidence,
-        "method": valuation.method,
-        "narrative": _paragraphs(sheet.lang, opening + reasons, method + confidence),
-        "reasons": reasons + confidence,
-        "triggers": explanation.triggers(sheet, valuation, call),
+        "method": valuation.method.key,
+        "narrative": _paragraphs(reader, opening + reasons, method + confidence),
+        "reasons": [*map(reader.ours, reasons + confidence)],
+        "triggers": [*map(reader.ours, explanation.triggers(sheet, valuation, call))],
         "bull_case": bull_case,
         "bear_case": bear_case,
         "method_values": valuation.values,
-        "sensitivity": sheet.tables[0],
+        "sensitivity": next(iter(sheet.tables), None),
     }
 
 
-def _paragraphs(lang: str, *paragraphs: list[str]) -> str:
-    space = "" if lang in ("ja", "zh") else " "
-    return "\n\n".join(space.join(sentences) for sentences in paragraphs)
+def _paragraphs(reader: Voice, *paragraphs: list[str]) -> str:
+    return "\n\n".join(language(reader.lang).space.join(map(reader.ours, said)) for said in paragraphs)
+
+
+def _kept(text: str, reader: Voice) -> Message:
+    """As a string it is in the report's language. It keeps its template, for a later answer in another."""
+    message = Message(text)
+    return Message.restored(reader.ours(message), message.template, message.values).caused_like(message)

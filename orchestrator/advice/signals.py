@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from orchestrator.advice.assumptions import HEAVY_DEBT, MOST_CONSERVATIVE_VOLATILITY
-from orchestrator.advice.valuation.method import is_cyclical
+from orchestrator.advice.valuation.traits import is_cyclical
 from orchestrator.advice.valuation.workings import Workings
 
 MOST_SHOWN = 6
@@ -97,7 +97,7 @@ RISKS = (
 def _raised(sheet: Workings, signals: tuple[Signal, ...]) -> list[str]:
     financials = sheet.briefs.financials
     lends = bool(financials and (financials.is_financial or financials.has_lender))
-    applicable = [s for s in signals if not (s.industrial and (lends or "funds_from_operations" in sheet))]
+    applicable = [s for s in signals if not (s.industrial and (lends or sheet.profit_misleads))]
     return [sheet.say(s.sentence) for s in applicable if all(map(sheet.holds, s.when.split("; ")))]
 
 

@@ -8,9 +8,10 @@ from advisor_core.market.lookup import resolve
 from advisor_core.market.market import market_for
 from advisor_core.market.records import Listing, RatingChange, RatingCount
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import Message, composite
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION
-from data_analyst import metrics
+from data_analyst import metrics, prices
 from data_analyst.draft import Draft
 
 RECENT = timedelta(days=90)
@@ -20,7 +21,10 @@ THIN_COVERAGE = 5
 """With fewer analysts, one of them moves the mean."""
 
 _GRADES = {"strong_buy": "Strong buy", "buy": "Buy", "hold": "Hold", "sell": "Sell", "strong_sell": "Strong sell"}
-_MONTHS = ("This month", "A month ago", "Two months ago", "Three months ago")
+_MONTHS = (
+    *(("This month", "this month"), ("A month ago", "a month ago")),
+    *(("Two months ago", "two months ago"), ("Three months ago", "three months ago")),
+)
 _ACTIONS = {"up": "Upgrade", "down": "Downgrade", "init": "New coverage"}
 _METHOD = "brokers' ratings"
 
@@ -30,9 +34,8 @@ async def get_broker_ratings(ticker: Ticker) -> Study:
     """Brokers' price targets, their ratings month by month, and recent upgrades and downgrades."""
     listing = await resolve(ticker)
     if listing.kind != "stock":
-        raise BadInput(
-            f"{listing.symbol} is not a company's stock, and brokers rate only those. Give a stock's ticker."
-        )
+        wrong = "{ticker} is not a company's stock, and brokers rate only those. Give a stock's ticker."
+        raise BadInput(Message(wrong, ticker=listing.symbol))
     market = market_for(listing.symbol)
     draft = Draft(market, listing.quoted_on or date.today())
     _targets(draft, listing)
@@ -44,25 +47,24 @@ async def get_broker_ratings(ticker: Ticker) -> Study:
         _counts(draft, ratings.counts)
         _changes(draft, ratings.changes, listing)
     draft.notes.append("These are brokers' opinions, not this advisor's rating. Brokers seldom say sell.")
-    return draft.answer("Brokers' ratings", listing)
+    return draft.study("Brokers' ratings", listing)
 
 
 def _targets(draft: Draft, listing: Listing) -> None:
     consensus = listing.consensus
     draft.put("price", listing.price, listing.currency, "Price")
     metrics.record_consensus(draft, listing, draft.day, draft.market.source)
-    draft.put("consensus_median", consensus.median, listing.currency, "Median broker target", "brokers' targets")
+    draft.measure("consensus_median", consensus.median, listing.currency, "Median broker target", "brokers' targets")
     targets = [f"consensus_{name}" for name in ("target", "median", "low", "high") if f"consensus_{name}" in draft]
-    rows = [
-        [name, target, draft.work(f"{target}_upside", f"{target} / price - 1", FRACTION, f"{name}: upside")]
-        for target in targets
-        if (name := draft[target].label)
-    ]
+    for target in targets:
+        label = composite(draft.label(target), Message("upside"))
+        draft.work(f"{target}_upside", f"{target} / price - 1", FRACTION, label)
+    rows = [[draft.label(target), target, draft.cell(f"{target}_upside")] for target in targets]
     draft.work("target_spread", "(consensus_high - consensus_low) / consensus_target", FRACTION, "Spread of targets")
     draft.figures("Coverage", "price", "consensus_analysts", "target_spread")
     draft.table("Price targets", ["Target", "Price", "Against today's price"], rows)
     if consensus.view:
-        draft.details["Brokers' view"] = consensus.view.capitalize()
+        draft.details["Brokers' view"] = Message(consensus.view.capitalize())
     if not targets:
         draft.gaps.append("No consensus target: the source reports none.")
     elif consensus.analysts and consensus.analysts < THIN_COVERAGE:
@@ -74,22 +76,23 @@ def _counts(draft: Draft, counts: list[RatingCount]) -> None:
     for month in sorted(counts, key=lambda month: month.months_ago):
         if month.months_ago >= len(_MONTHS) or not any(getattr(month, grade) for grade in _GRADES):
             continue
-        when, suffix = _MONTHS[month.months_ago], f"_prev{month.months_ago}" if month.months_ago else ""
-        cells = [
-            draft.put(
-                f"rated_{grade}{suffix}", getattr(month, grade), COUNT, f"{label} ratings, {when.lower()}", _METHOD
-            )
-            for grade, label in _GRADES.items()
-        ]
+        heading, when = map(Message, _MONTHS[month.months_ago])
+        suffix, cells = f"_prev{month.months_ago}" if month.months_ago else "", []
+        for grade, name in _GRADES.items():
+            label = Message("{grade} ratings, {when}", grade=Message(name), when=when)
+            cells.append(draft.measure(f"rated_{grade}{suffix}", getattr(month, grade), COUNT, label, _METHOD))
         formula = f"({cells[0]} + {cells[1]}) / sum({', '.join(cells)})"
-        shares.append(draft.work(f"buy_share{suffix}", formula, FRACTION, f"Share of buy ratings, {when.lower()}"))
-        rows.append([when, *cells, shares[-1]])
+        shares.append(f"buy_share{suffix}")
+        draft.work(shares[-1], formula, FRACTION, Message("Share of buy ratings, {when}", when=when))
+        rows.append([heading, *cells, shares[-1]])
     draft.table("Ratings by month", ["Month", *_GRADES.values(), "Share of buys"], rows)
     if not rows:
         draft.gaps.append("No ratings by month: the source reports none.")
     elif len(shares) > 1:
         moved = draft[shares[0]].value - draft[shares[-1]].value
-        draft.details["Share of buy ratings"] = "Rising" if moved > 0 else "Falling" if moved < 0 else "Unchanged"
+        draft.details["Share of buy ratings"] = Message(
+            "Rising" if moved > 0 else "Falling" if moved < 0 else "Unchanged"
+        )
 
 
 def _changes(draft: Draft, changes: list[RatingChange], listing: Listing) -> None:
@@ -98,19 +101,21 @@ def _changes(draft: Draft, changes: list[RatingChange], listing: Listing) -> Non
         return
     day = max(draft.day, changes[0].day)
     if not (recent := [note for note in changes if day - note.day <= RECENT]):
-        draft.gaps.append(f"No recent upgrades or downgrades: the source's last broker note is from {changes[0].day}.")
+        draft.gap("No recent upgrades or downgrades: the source's last broker note is from {day}.", day=changes[0].day)
         return
     for fact_id, action, label in (("upgrades", "up", "Recent upgrades"), ("downgrades", "down", "Recent downgrades")):
         count = sum(note.action == action for note in recent)
-        draft.put(fact_id, count, COUNT, label, f"{_METHOD}, since {day - RECENT}", day)
-    draft.figures(f"Changes since {day - RECENT}", "upgrades", "downgrades")
+        draft.measure(fact_id, count, COUNT, label, prices.since(_METHOD, day - RECENT), day)
+    draft.figures(Message("Changes since {day}", day=day - RECENT), "upgrades", "downgrades")
     # A changed rating says more than a repeated one, so those get the places first.
     shown = sorted(recent, key=lambda note: note.action not in _ACTIONS)[:NOTES_SHOWN]
     rows = []
     for n, note in enumerate(sorted(shown, key=lambda note: note.day, reverse=True), 1):
         # A note's target carries no currency. Yahoo's notes are US brokers', so only dollars are safe to assume.
         target = note.target if listing.currency == "USD" else None
-        cell = draft.put(f"broker{n}_target", target, "USD", f"{note.firm}: price target", _METHOD, note.day)
-        grade = f"{note.earlier_grade} to {note.grade}" if note.earlier_grade not in ("", note.grade) else note.grade
-        rows.append([note.day.isoformat(), note.firm, _ACTIONS.get(note.action, "Unchanged"), grade, cell])
+        label, grade = composite(note.firm, Message("price target")), Message(note.grade)
+        cell = draft.measure(f"broker{n}_target", target, "USD", label, _METHOD, note.day)
+        if note.earlier_grade not in ("", note.grade):
+            grade = Message("{start} to {end}", start=Message(note.earlier_grade), end=grade)
+        rows.append([note.day.isoformat(), note.firm, Message(_ACTIONS.get(note.action, "Unchanged")), grade, cell])
     draft.table("Latest notes", ["Date", "Broker", "Action", "Rating", "Target"], rows)

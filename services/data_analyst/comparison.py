@@ -15,10 +15,13 @@ from advisor_core.market.history import History
 from advisor_core.market.lookup import resolve
 from advisor_core.market.market import market_for
 from advisor_core.market.records import Fund, Listing
+from advisor_core.messages import Message, composite
+from advisor_core.sheet import BLANK
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, NUMBER, RATIO
-from data_analyst import exchange, measures, prices
-from data_analyst.draft import BLANK, Draft
+from data_analyst import measures, prices
+from data_analyst.draft import Draft
+from data_analyst.rates import exchange_history
 from data_analyst.security import Currency
 
 NEAR_TWINS = 0.95
@@ -67,14 +70,15 @@ async def compare_securities(
         _performance(draft, aligned, currency)
         _pairs(draft, aligned)
         draft.notes.append("Past returns say little about future ones. Costs and risk persist far more.")
-    return draft.answer(f"Comparison: {', '.join(listings)}")
+    return draft.study(composite(Message("Comparison"), ", ".join(listings)))
 
 
 async def _fetch(n: int, listing: Listing) -> _Security:
     market = market_for(listing.symbol)
     history = await market.history(listing.symbol)
     if prices.price_unit(listing.symbol, history) != history.currency:
-        raise BadInput(f"{listing.symbol} is a rate, not an investment, so it has no return to compare. Leave it out.")
+        a_rate = "{ticker} is a rate, not an investment, so it has no return to compare. Leave it out."
+        raise BadInput(Message(a_rate, ticker=listing.symbol))
     fund = await market.fund(listing.symbol) if listing.kind == "fund" else Fund()
     cost = listing.expense_ratio if fund.expense_ratio is None else fund.expense_ratio
     return _Security(f"security{n}_", listing.model_copy(update={"expense_ratio": cost}), history, fund)
@@ -86,15 +90,16 @@ def _key_figures(draft: Draft, securities: list[_Security]) -> None:
         listing, history = security.listing, security.history
         figures = [("price", history.closes[-1], history.currency, "Price")]
         figures += [(field, getattr(listing, field), unit, label) for field, (label, unit) in _KEY_FIGURES.items()]
+        symbol, day = listing.symbol, history.dates[-1]
         cells = [
-            draft.put(security.prefix + field, value, unit, f"{listing.symbol}: {label}", day=history.dates[-1])
+            draft.put(security.prefix + field, value, unit, composite(symbol, Message(label)), as_of=day)
             for field, value, unit, label in figures
         ]
-        rows.append([f"{listing.name} ({listing.symbol})", listing.kind.capitalize(), *cells])
+        rows.append([f"{listing.name} ({listing.symbol})", Message(listing.kind.capitalize()), *cells])
         if listing.kind == "fund" and listing.expense_ratio is None:
-            draft.gaps.append(f"No expense ratio for {listing.symbol}: the source reports none.")
+            draft.gap("No expense ratio for {ticker}: the source reports none.", ticker=symbol)
         if listing.kind == "index":
-            draft.notes.append(f"{listing.symbol} is an index: it cannot be bought, and may leave out dividends.")
+            draft.note("{ticker} is an index: it cannot be bought, and may leave out dividends.", ticker=symbol)
     draft.table("Today", ["Security", "Type", "Price", *(label for label, _ in _KEY_FIGURES.values())], rows)
 
 
@@ -104,9 +109,9 @@ async def _in_currency(draft: Draft, security: _Security, currency: str) -> _Sec
     if history.currency == currency:
         return security
     try:
-        rates = await exchange.exchange_history(draft.market, history.currency, currency)
+        rates = await exchange_history(draft.market, history.currency, currency)
     except NoData as error:
-        draft.gaps.append(error.as_gap(f"No returns for {security.symbol}."))
+        draft.gaps.append(error.as_gap(Message("No returns for {ticker}.", ticker=security.symbol)))
         return None
     history = history.since(rates.dates[0]).until(rates.dates[-1] + _HOLIDAYS)
     daily = np.array([rates.closes[rates.index_on(day) or 0] for day in history.dates])
@@ -116,7 +121,8 @@ async def _in_currency(draft: Draft, security: _Security, currency: str) -> _Sec
 def _same_dates(draft: Draft, securities: list[_Security], period: Span) -> list[_Security]:
     """Each history cut to the part of the period that all of them cover."""
     usable = [security for security in securities if len(security.history.dates) > measures.FEWEST_RETURNS]
-    draft.gaps += [f"No returns for {s.symbol}: its price history is too short." for s in securities if s not in usable]
+    for symbol in (security.symbol for security in securities if security not in usable):
+        draft.gap("No returns for {ticker}: its price history is too short.", ticker=symbol)
     if not usable:
         return []
     end = min(security.history.dates[-1] for security in usable)
@@ -125,8 +131,9 @@ def _same_dates(draft: Draft, securities: list[_Security], period: Span) -> list
         draft.gaps.append("No returns: these securities have no dates in common.")
         return []
     if period != "max" and start - wanted > _HOLIDAYS:
-        draft.notes.append(f"The period is shorter than asked, since returns for {youngest.symbol} start on {start}.")
-    draft.details["Period"] = f"{start} to {end}"
+        shorter = "The period is shorter than asked, since returns for {ticker} start on {day}."
+        draft.note(shorter, ticker=youngest.symbol, day=start)
+    draft.details["Period"] = Message("{start} to {end}", start=start, end=end)
     return [replace(security, history=_between(security.history, start, end)) for security in usable]
 
 
@@ -146,9 +153,17 @@ def _performance(draft: Draft, securities: list[_Security], currency: str) -> No
             ("volatility", "Volatility"): measures.volatility(dates, adjusted),
             ("max_drawdown", "Deepest fall"): measures.max_drawdown(adjusted),
         }
-        method, name = f"daily closes in {currency}, adjusted for dividends, from {dates[0]}", security.symbol
+        method = Message("daily closes in {code}, adjusted for dividends, from {day}", code=currency, day=dates[0])
+        name = security.symbol
         cells = [
-            draft.put(security.prefix + key, value and round(value, 5), FRACTION, f"{name}: {label}", method, dates[-1])
+            draft.measure(
+                security.prefix + key,
+                value and round(value, 5),
+                FRACTION,
+                composite(name, Message(label)),
+                method,
+                dates[-1],
+            )
             for (key, label), value in figures.items()
         ]
         rows.append([name, *cells])
@@ -158,11 +173,11 @@ def _performance(draft: Draft, securities: list[_Security], currency: str) -> No
 def _pairs(draft: Draft, securities: list[_Security]) -> None:
     rows = []
     for one, other in combinations(securities, 2):
-        pair, names = one.prefix + other.prefix, f"{one.symbol} and {other.symbol}"
+        pair, names = one.prefix + other.prefix, Message("{one} and {other}", one=one.symbol, other=other.symbol)
         a, b = one.history, other.history
         together = measures.correlation(a.dates, a.adjusted, b.dates, b.adjusted)
-        method = f"weekly returns from {a.dates[0]}"
-        cell = draft.put(f"{pair}correlation", together, NUMBER, f"{names}: Correlation", method, a.dates[-1])
+        method, label = Message("weekly returns from {day}", day=a.dates[0]), composite(names, Message("Correlation"))
+        cell = draft.measure(f"{pair}correlation", together, NUMBER, label, method, a.dates[-1])
         rows.append([names, cell, _overlap(draft, f"{pair}overlap", names, one.fund, other.fund)])
         if together is not None and together >= NEAR_TWINS:
             draft.note("{names} move almost as one, so holding both adds little diversification.", names=names)
@@ -176,4 +191,4 @@ def _overlap(draft: Draft, fact_id: str, names: str, one: Fund, other: Fund) -> 
     weights = {holding.symbol: holding.weight for holding in other.holdings}
     shared = sum(min(holding.weight, weights.get(holding.symbol, 0)) for holding in one.holdings)
     method = "the smaller weight of each of the largest holdings that both have"
-    return draft.put(fact_id, round(shared, 6), FRACTION, f"{names}: Shared holdings", method)
+    return draft.measure(fact_id, round(shared, 6), FRACTION, composite(names, Message("Shared holdings")), method)

@@ -6,6 +6,7 @@ from advisor_core.market.lookup import resolve
 from advisor_core.market.market import market_for
 from advisor_core.market.records import Listing
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, DAYS, FRACTION, YEARS
 from data_analyst import dividend_years, metrics, prices
@@ -40,7 +41,7 @@ async def get_dividends(ticker: Ticker) -> Study:
     summary = ("dividend_yield", "last_dividend", "trailing_yield", "dividend_growth")
     draft.figures("Dividend", "price", *summary, "years_of_raises", "years_without_cut", "dividend_cuts")
     draft.table("By year", ["Year to", "Dividends per share", "Payments", "Change"], by_year)
-    return draft.answer("Dividends", listing)
+    return draft.study("Dividends", listing)
 
 
 def _record(draft: Draft, listing: Listing, history: History) -> list[list[str]]:
@@ -48,14 +49,14 @@ def _record(draft: Draft, listing: Listing, history: History) -> list[list[str]]
     last, money = max(history.dividends), history.currency
     years = dividend_years.dividend_years(history.dividends, history.dates[0])
     changes = dividend_years.changes(years)
-    draft.put("last_dividend", history.dividends[last], money, "Latest dividend per share", _METHOD, last)
+    draft.measure("last_dividend", history.dividends[last], money, "Latest dividend per share", _METHOD, last)
     draft.details["Last ex-dividend date"] = last.isoformat()
     rows = [
         _year_row(draft, back, year, changes[back] if back < len(changes) else None, money)
         for back, year in enumerate(years[:RECORD_YEARS])
     ]
     if dividend_years.has_lapsed(history.dividends, draft.day):
-        draft.put("dividend_overdue", (draft.day - last).days, DAYS, "Time since the last dividend", _METHOD)
+        draft.measure("dividend_overdue", (draft.day - last).days, DAYS, "Time since the last dividend", _METHOD)
         draft.note("The dividend appears to be suspended: the last one was {dividend_overdue} ago.")
         return rows
     draft.work("trailing_yield", "dividends_per_share / price", FRACTION, "Yield on the last year's payments")
@@ -65,14 +66,14 @@ def _record(draft: Draft, listing: Listing, history: History) -> list[list[str]]
     _record_growth(draft, years)
     cuts = dividend_years.cuts(changes[:RECORD_YEARS])
     since = years[min(RECORD_YEARS, len(changes))].end
-    draft.put("dividend_cuts", cuts, COUNT, "Dividend cuts", f"{_METHOD}, since {since}")
+    draft.measure("dividend_cuts", cuts, COUNT, "Dividend cuts", prices.since(_METHOD, since))
     draft.details["Cuts counted since"] = since.isoformat()
     for fact_id, above, label in (
         ("years_of_raises", dividend_years.RAISE, "Years of dividend raises in a row"),
         ("years_without_cut", dividend_years.CUT, "Years without a dividend cut"),
     ):
         running = dividend_years.years_running(changes, above)
-        draft.put(fact_id, running, YEARS, label, f"{_METHOD}, since {min(history.dividends)}")
+        draft.measure(fact_id, running, YEARS, label, prices.since(_METHOD, min(history.dividends)))
     if len({len(year.payments) for year in years[:RECORD_YEARS]} - {0}) > 1:
         draft.notes.append("Where the number of payments differs, a change counts only if the usual payment moved too.")
     if listing.statement_currency not in (None, money):
@@ -81,13 +82,16 @@ def _record(draft: Draft, listing: Listing, history: History) -> list[list[str]]
 
 
 def _year_row(draft: Draft, back: int, year: dividend_years.DividendYear, moved: float | None, money: str) -> list[str]:
-    suffix, when = (f"_prev{back}", f", year to {year.end}") if back else ("", "")
+    suffix, wording = (f"_prev{back}", "{label}, year to {day}") if back else ("", "{label}")
     figures = (
         ("dividends_per_share", round(year.total, 8), money, "Dividends per share"),
         ("dividend_payments", len(year.payments), COUNT, "Dividend payments"),
         ("dividend_change", moved and round(moved, 6), FRACTION, "Change in the dividend"),
     )
-    cells = [draft.put(name + suffix, n, unit, label + when, _METHOD, year.end) for name, n, unit, label in figures]
+    cells = [
+        draft.measure(name + suffix, n, unit, Message(wording, label=Message(label), day=year.end), _METHOD, year.end)
+        for name, n, unit, label in figures
+    ]
     return [year.end.isoformat(), *cells]
 
 

@@ -1,12 +1,16 @@
-"""Facts from a listing: size, multiples, yield, beta and what brokers expect."""
+"""Facts from a listing: size, multiples, yield, beta, what brokers expect, and what a fund holds."""
 
 from datetime import date
+from typing import Any
 
 from advisor_core.briefs.market import Company
 from advisor_core.facts import FactSheet
 from advisor_core.market.market import Market
-from advisor_core.market.records import Listing
+from advisor_core.market.records import Fund, Listing
+from advisor_core.messages import Message, composite
+from advisor_core.sheet import BLANK, A, Sheet
 from advisor_core.units import COUNT, FRACTION, NUMBER, RATIO, SHARES
+from data_analyst.prices import origin
 
 _GAPS = {
     "market_cap": "No market cap: the source reports none.",
@@ -16,22 +20,24 @@ _GAPS = {
 }
 
 
-def company_of(listing: Listing, market: Market) -> Company:
-    """Who the security is."""
-    return Company(**{name: value for name, value in listing if name in Company.model_fields}, fictional=market.is_demo)
+def about(sheet: Sheet, kind: type[A], title: str, listing: Listing, market: Market, **fields: Any) -> A:
+    """The sheet as an answer about one security, which is named after the title."""
+    who = {name: value for name, value in listing if name in Company.model_fields}
+    name, company = f"{listing.name} ({listing.symbol})", Company(**who, fictional=market.is_demo)
+    title = composite(Message(title), name) if title else name
+    return sheet.answer(kind, title, ticker=listing.symbol, company=company, **fields)
+
+
+def terms(**named: str | None) -> dict[str, str]:
+    """Those details that are known, from a vocabulary that the catalogues have, such as sectors."""
+    return {name: Message(value) for name, value in named.items() if value}
 
 
 def details_of(listing: Listing) -> dict[str, str]:
-    """The same, for a reader."""
-    details = {
-        "Name": listing.name,
-        "Type": listing.kind.capitalize(),
-        "Sector": listing.sector,
-        "Industry": listing.industry,
-        "Country": listing.country,
-        "Exchange": listing.exchange,
-    }
-    return {name: value for name, value in details.items() if value}
+    """Who the security is, for a reader."""
+    kind = listing.kind.capitalize()
+    classed = terms(Type=kind, Sector=listing.sector, Industry=listing.industry, Country=listing.country)
+    return {"Name": listing.name} | classed | ({"Exchange": listing.exchange} if listing.exchange else {})
 
 
 def record_metrics(sheet: FactSheet, listing: Listing, day: date, source: str) -> list[str]:
@@ -52,7 +58,7 @@ def record_multiples(sheet: FactSheet, listing: Listing, day: date, source: str)
     ):
         if multiple := getattr(listing, fact_id):
             sheet.record(
-                earnings, price / multiple, sheet["price"].unit, day, f"{source}: price over P/E", earnings_label
+                earnings, price / multiple, sheet["price"].unit, day, origin(source, "price over P/E"), earnings_label
             )
             sheet.derive(fact_id, f"price / {earnings}", RATIO, label)
 
@@ -60,8 +66,8 @@ def record_multiples(sheet: FactSheet, listing: Listing, day: date, source: str)
 def record_listed_shares(sheet: FactSheet, listing: Listing, day: date, source: str) -> None:
     """The count in listed shares, which for a depositary receipt or a second class the statements do not give."""
     if listing.market_cap:
-        count, origin = listing.market_cap / _quoted_price(sheet, listing), f"{source}: market cap over price"
-        sheet.record("listed_shares", count, SHARES, day, origin, "Shares, as listed")
+        count, how = listing.market_cap / _quoted_price(sheet, listing), origin(source, "market cap over price")
+        sheet.record("listed_shares", count, SHARES, day, how, "Shares, as listed")
 
 
 def _quoted_price(sheet: FactSheet, listing: Listing) -> float:
@@ -72,15 +78,44 @@ def _quoted_price(sheet: FactSheet, listing: Listing) -> float:
 
 def record_consensus(sheet: FactSheet, listing: Listing, day: date, source: str) -> None:
     """Brokers' price targets."""
-    consensus, money, origin = listing.consensus, listing.currency, f"{source}: brokers' targets"
-    sheet.record("consensus_target", consensus.mean, money, day, origin, "Consensus target")
-    sheet.record("consensus_low", consensus.low, money, day, origin, "Lowest broker target")
-    sheet.record("consensus_high", consensus.high, money, day, origin, "Highest broker target")
-    sheet.record("consensus_analysts", consensus.analysts, COUNT, day, origin, "Analysts in the consensus")
+    consensus, money, how = listing.consensus, listing.currency, origin(source, "brokers' targets")
+    sheet.record("consensus_target", consensus.mean, money, day, how, "Consensus target")
+    sheet.record("consensus_low", consensus.low, money, day, how, "Lowest broker target")
+    sheet.record("consensus_high", consensus.high, money, day, how, "Highest broker target")
+    sheet.record("consensus_analysts", consensus.analysts, COUNT, day, how, "Analysts in the consensus")
 
 
 def record_estimates(sheet: FactSheet, listing: Listing, day: date, source: str) -> None:
     """Brokers' revenue forecasts."""
-    for year, growth in (("this", listing.estimates.this_year), ("next", listing.estimates.next_year)):
-        label = f"Forecast revenue growth, {year} year"
-        sheet.record(f"forecast_growth_{year}_year", growth, FRACTION, day, f"{source}: brokers' estimates", label)
+    for year, growth, label in (
+        ("this", listing.estimates.this_year, "Forecast revenue growth, this year"),
+        ("next", listing.estimates.next_year, "Forecast revenue growth, next year"),
+    ):
+        sheet.record(f"forecast_growth_{year}_year", growth, FRACTION, day, origin(source, "brokers' estimates"), label)
+
+
+def record_fund(sheet: Sheet, listing: Listing, fund: Fund) -> None:
+    """A fund's cost, size, holdings and sectors."""
+    sheet.put("expense_ratio", fund.expense_ratio or listing.expense_ratio, FRACTION, "Expense ratio")
+    sheet.put("turnover", fund.turnover, FRACTION, "Turnover")
+    sheet.put("fund_assets", listing.fund_assets, listing.currency, "Fund assets")
+
+    def weights(title: str, column: str, prefix: str, named: dict[str, float]) -> list[str]:
+        rows = [
+            [name, sheet.put(f"{prefix}{n}_weight", weight, FRACTION, composite(name, Message("Weight")))]
+            for n, (name, weight) in enumerate(sorted(named.items(), key=lambda pair: -pair[1]), 1)
+        ]
+        sheet.table(title, [column, "Weight"], rows)
+        return [cell for _, cell in rows if cell != BLANK]
+
+    held = weights(
+        "Largest holdings", "Holding", "holding", {f"{h.name} ({h.symbol})": h.weight for h in fund.holdings}
+    )
+    names = {key: key.replace("realestate", "real estate").replace("_", " ").title() for key in fund.sectors}
+    weights("Sectors", "Sector", "sector", {Message(names[key]): weight for key, weight in fund.sectors.items()})
+    if "expense_ratio" not in sheet:
+        sheet.gap("No expense ratio: the source reports none. See the fund's own papers.")
+    if held:
+        sheet.derive("top_holdings_weight", f"sum({', '.join(held)})", FRACTION, "Weight of the largest holdings")
+    else:
+        sheet.gap("No holdings: the source lists none for this fund.")

@@ -7,6 +7,7 @@ from advisor_core.briefs.studies import Study
 from advisor_core.errors import AdvisorError, NoData, SourceDown
 from advisor_core.market.history import History
 from advisor_core.market.market import Market, market_for
+from advisor_core.messages import Message, composite
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, NUMBER, POINTS
 from data_analyst import indicators, prices
@@ -46,7 +47,12 @@ DEMO_LINEUP = {
 }
 YIELDS = {"^IRX": ("short_yield", "Three-month Treasury yield"), "^TNX": ("long_yield", "Ten-year Treasury yield")}
 
-_CHANGES: dict[prices.Period, str] = {"1d": "Day", "1mo": "Month", "ytd": "Year to date", "1y": "Year"}
+_CHANGES: dict[prices.Period, tuple[str, str]] = {
+    "1d": ("Day", "Day change"),
+    "1mo": ("Month", "Month change"),
+    "ytd": ("Year to date", "Year to date change"),
+    "1y": ("Year", "Year change"),
+}
 
 
 @skill(examples=["How are the markets doing?"])
@@ -63,14 +69,14 @@ async def get_markets() -> Study:
         known = [symbol for symbol in group if symbol in current]
         if title == SECTORS:
             known.sort(key=lambda symbol: -(prices.total_return(current[symbol], "1y") or 0))
-        rows = [_row(draft, symbol, group[symbol], current[symbol]) for symbol in known]
-        draft.table(title, ["Market", "Level", *_CHANGES.values()], rows)
-    _climate(draft, current, names[BENCHMARK])
-    if missing := [name for symbol, name in names.items() if symbol not in current]:
-        gap = f"No current prices for {', '.join(missing)}."
+        rows = [_row(draft, symbol, Message(group[symbol]), current[symbol]) for symbol in known]
+        draft.table(title, ["Market", "Level", *(heading for heading, _ in _CHANGES.values())], rows)
+    _climate(draft, current, Message(names[BENCHMARK]))
+    if missing := [Message(name) for symbol, name in names.items() if symbol not in current]:
+        gap = Message("No current prices for {names}.", names=missing)
         draft.gaps.append(failure.as_gap(gap) if failure else gap)
     draft.notes.append("Changes count dividends for funds, and not for indices. Each is in its own currency.")
-    return draft.answer("Market overview")
+    return draft.study("Market overview")
 
 
 async def _fetch(market: Market, symbols: list[str]) -> tuple[dict[str, History], AdvisorError | None]:
@@ -86,36 +92,40 @@ async def _fetch(market: Market, symbols: list[str]) -> tuple[dict[str, History]
 
     found = zip(symbols, await asyncio.gather(*map(one, symbols)), strict=True)
     if not (histories := {symbol: history for symbol, history in found if history}):
-        raise failures[0] if failures else NoData(f"{market.source} has no prices for any market. Try again later.")
+        none = Message("{source} has no prices for any market. Try again later.", source=Message(market.source))
+        raise failures[0] if failures else NoData(none)
     return histories, next(iter(failures), None)
 
 
 def _row(draft: Draft, symbol: str, name: str, history: History) -> list[str]:
     key, day = re.sub(r"\W+", "_", symbol.lower()).strip("_"), history.dates[-1]
     unit = POINTS if symbol.startswith("^") else history.currency
-    cells = [draft.put(f"{key}_level", history.closes[-1], unit, f"{name}: Level", day=day)]
-    for period, heading in _CHANGES.items():
-        label, change = f"{name}: {heading} change", prices.total_return(history, period)
-        cells.append(draft.put(f"{key}_change_{period}", change, FRACTION, label, "adjusted daily closes", day))
-    return [f"{name} ({symbol})", *cells]
+    cells = [draft.put(f"{key}_level", history.closes[-1], unit, composite(name, Message("Level")), as_of=day)]
+    for period, (_, heading) in _CHANGES.items():
+        label, change = composite(name, Message(heading)), prices.total_return(history, period)
+        cells.append(draft.measure(f"{key}_change_{period}", change, FRACTION, label, "adjusted daily closes", day))
+    return [Message("{name} ({ticker})", name=name, ticker=symbol), *cells]
 
 
 def _climate(draft: Draft, histories: dict[str, History], benchmark: str) -> None:
     for symbol, (fact_id, label) in YIELDS.items():
         if history := histories.get(symbol):
-            draft.put(fact_id, round(history.closes[-1] / 100, 8), FRACTION, label, day=history.dates[-1])
+            draft.put(fact_id, round(history.closes[-1] / 100, 8), FRACTION, label, as_of=history.dates[-1])
     readings = {}
     if slope := draft.derive("yield_curve", "long_yield - short_yield", FRACTION, "Yield curve, long less short"):
         readings["yield_curve"] = "Upward, as is usual" if slope > 0 else "Inverted, as before most US recessions"
     if history := histories.get(BENCHMARK):
         average, day = indicators.moving_average(history.closes, LONG_DAYS), history.dates[-1]
-        draft.put("gspc_sma_200", average, POINTS, f"{benchmark}: 200-day average", "daily closes", day)
-        draft.put("gspc_record", history.closes.max(), POINTS, f"{benchmark}: Record close", "daily closes", day)
-        draft.work(
-            "market_trend", "gspc_level / gspc_sma_200 - 1", FRACTION, f"{benchmark} against its 200-day average"
+        draft.measure(
+            "gspc_sma_200", average, POINTS, composite(benchmark, Message("200-day average")), "daily closes", day
         )
-        draft.work("market_drawdown", "gspc_level / gspc_record - 1", FRACTION, f"{benchmark} against its record")
+        label = composite(benchmark, Message("Record close"))
+        draft.measure("gspc_record", history.closes.max(), POINTS, label, "daily closes", day)
+        label = Message("{name} against its 200-day average", name=benchmark)
+        draft.work("market_trend", "gspc_level / gspc_sma_200 - 1", FRACTION, label)
+        label = Message("{name} against its record", name=benchmark)
+        draft.work("market_drawdown", "gspc_level / gspc_record - 1", FRACTION, label)
     if history := histories.get(VIX):
-        draft.put("vix", history.closes[-1], NUMBER, "VIX, the volatility that options expect", day=history.dates[-1])
+        draft.put("vix", history.closes[-1], NUMBER, "VIX, the volatility that options expect", as_of=history.dates[-1])
     shown = ("short_yield", "long_yield", "yield_curve", "market_trend", "market_drawdown", "vix")
     draft.figures("Rates and climate", *shown, readings=readings)

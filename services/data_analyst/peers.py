@@ -2,15 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 
-from advisor_core.answers import Table
 from advisor_core.briefs.market import PeerBasis
 from advisor_core.errors import BadInput
-from advisor_core.facts import FactSheet
 from advisor_core.market.market import Market
 from advisor_core.market.records import Listing, Screen
 from advisor_core.market.tickers import exchange_suffix
+from advisor_core.messages import Message, composite
+from advisor_core.sheet import Sheet
 from advisor_core.units import RATIO
 
 FEWEST_PEERS = 3
@@ -18,6 +17,7 @@ FEWEST_PEERS = 3
 MOST_PEERS = 8
 SCREEN_SIZE = 250
 """The most that Yahoo lists at once. Live, secondary lines of the same few giants fill most of the places."""
+PEERS_MEDIAN = Message("Peers' median")
 
 _MAJOR_REGIONS = ("us", "gb", "jp", "de", "fr", "ca", "it", "ch", "nl", "au")
 _REGIONS = {
@@ -49,9 +49,9 @@ _REGIONS = {
     "il": "TA",
 }
 _MULTIPLES = {
-    "pe_ratio": ("pe", "P/E"),
-    "forward_pe": ("forward_pe", "Forward P/E"),
-    "price_to_book": ("price_to_book", "Price to book"),
+    "pe_ratio": ("pe", Message("P/E")),
+    "forward_pe": ("forward_pe", Message("Forward P/E")),
+    "price_to_book": ("price_to_book", Message("Price to book")),
 }
 
 
@@ -111,22 +111,22 @@ async def _largest(market: Market, listings: list[Listing], currency: str) -> li
     return sorted(listings, key=lambda peer: -(peer.market_cap or 0) * worth.get(peer.currency, 0))[:MOST_PEERS]
 
 
-def record_peers(sheet: FactSheet, peers: Peers, day: date, source: str) -> Table:
+def record_peers(sheet: Sheet, peers: Peers) -> None:
     """Each peer's multiples and their medians, as facts and as a table."""
-    rows = [[f"{peer.name} ({peer.symbol})"] for peer in peers.listings] + [["Median"]]
+    rows = [[f"{peer.name} ({peer.symbol})"] for peer in peers.listings] + [[Message("Median")]]
     columns = ["Peer"]
     for field, (name, label) in _MULTIPLES.items():
         known = {f"peer{n}_{name}": peer for n, peer in enumerate(peers.listings, 1) if getattr(peer, field)}
         if len(known) < FEWEST_PEERS:
             continue
         for fact_id, peer in known.items():
-            sheet.record(fact_id, getattr(peer, field), RATIO, peer.quoted_on or day, source, f"{peer.symbol}: {label}")
-        sheet.derive(f"peer_{name}", f"median({', '.join(known)})", RATIO, f"Peers' median: {label}")
+            sheet.put(fact_id, getattr(peer, field), RATIO, composite(peer.symbol, label), as_of=peer.quoted_on)
+        sheet.derive(f"peer_{name}", f"median({', '.join(known)})", RATIO, composite(PEERS_MEDIAN, label))
         columns.append(label)
         for n, row in enumerate(rows[:-1], 1):
-            row.append(f"peer{n}_{name}" if f"peer{n}_{name}" in known else "–")
+            row.append(sheet.cell(f"peer{n}_{name}"))
         rows[-1].append(f"peer_{name}")
-    return Table(title="Peers", columns=columns, rows=rows)
+    sheet.table("Peers", columns, rows)
 
 
 def basis_note(peers: Peers) -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 from advisor_core.facts import FactSheet
 from advisor_core.market.history import History
 from advisor_core.market.tickers import YIELD_INDICES
-from advisor_core.messages import Cause, Message
+from advisor_core.messages import Cause, Message, composite
 from advisor_core.units import FRACTION, POINTS
 from data_analyst import measures
 
@@ -49,10 +49,21 @@ def price_unit(symbol: str, history: History) -> str:
     return POINTS if symbol in YIELD_INDICES or symbol == "^VIX" else history.currency
 
 
+def origin(source: str, method: str) -> Message:
+    """A source, with how a figure was read from it."""
+    return composite(Message(source), Message(method))
+
+
+def since(method: str, day: date) -> Message:
+    """A method of measuring, with the day that it counts from."""
+    return Message("{method}, since {day}", method=Message(method), day=day)
+
+
 def record_price(sheet: FactSheet, symbol: str, history: History, source: str) -> None:
     """The latest price: a close or, while the market is open, a trade."""
     if history.traded_at:
-        source += f": a trade at {history.traded_at:%H:%M} exchange time, before the close"
+        time = f"{history.traded_at:%H:%M}"
+        source = origin(source, Message("a trade at {time} exchange time, before the close", time=time))
     label = "Level" if symbol.startswith("^") else "Price"
     sheet.record("price", history.closes[-1], price_unit(symbol, history), history.dates[-1], source, label)
     if symbol in YIELD_INDICES:
@@ -65,11 +76,11 @@ def record_performance(sheet: FactSheet, symbol: str, history: History, source: 
     last, unit = history.dates[-1], price_unit(symbol, history)
     if history.dates[0] <= last - YEAR + _SLACK:
         year = window(history, "1y").closes
-        sheet.record("high_52w", year.max(), unit, last, f"{source}: daily closes", "52-week high")
-        sheet.record("low_52w", year.min(), unit, last, f"{source}: daily closes", "52-week low")
+        sheet.record("high_52w", year.max(), unit, last, origin(source, "daily closes"), "52-week high")
+        sheet.record("low_52w", year.min(), unit, last, origin(source, "daily closes"), "52-week low")
     if unit == POINTS:
         return
-    adjusted = f"{source}: daily closes, adjusted for dividends"
+    adjusted = origin(source, "daily closes, adjusted for dividends")
     for years, label in ((1, "1-year return"), (3, "3-year return, a year"), (5, "5-year return, a year")):
         start = last - timedelta(round(years * measures.DAYS_A_YEAR))
         at = history.index_on(start) or 0
@@ -79,21 +90,21 @@ def record_performance(sheet: FactSheet, symbol: str, history: History, source: 
     if history.broken_on and history.broken_on > last - VOLATILITY_YEARS * YEAR:
         return  # a new listing's risk is measured on what there is, but here the rest exists and may differ
     recent = history.since(last - VOLATILITY_YEARS * YEAR)
-    origin = f"{adjusted}, from {recent.dates[0]}"
+    measured = origin(source, Message("daily closes, adjusted for dividends, from {day}", day=recent.dates[0]))
     for fact_id, value, label in (
         ("volatility", measures.volatility(recent.dates, recent.adjusted), "Volatility"),
         ("max_drawdown", measures.max_drawdown(recent.adjusted), "Deepest fall"),
     ):
         # Each later dividend rescales adjusted closes, so their last digits would differ from run to run.
-        sheet.record(fact_id, value and round(value, 5), FRACTION, last, origin, label)
+        sheet.record(fact_id, value and round(value, 5), FRACTION, last, measured, label)
 
 
 def age_notes(last: date, as_of: date | None) -> list[str]:
     """A warning when the last price is older than a holiday explains."""
     if (as_of or date.today()) - last <= OLD_PRICE:
         return []
-    text = f"The data is old: the latest price is from {last}. Check today's price before you act."
-    return [Message(text).because(Cause.OLD, since=last)]
+    text = "The data is old: the latest price is from {day}. Check today's price before you act."
+    return [Message(text, day=last).because(Cause.OLD, since=last)]
 
 
 def month_end_positions(history: History, years: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""Each currency's risk-free rate and equity premium: live where Yahoo has one, else from the dated table."""
+"""Exchange rates, and each currency's risk-free rate and equity premium: live, or else from the dated table."""
 
 import tomllib
 from datetime import date, timedelta
@@ -9,12 +9,14 @@ from pydantic import BaseModel
 
 from advisor_core.errors import NoData, SourceDown
 from advisor_core.facts import FactSheet
+from advisor_core.market.history import History
 from advisor_core.market.market import Market
-from advisor_core.messages import Cause, Message
-from advisor_core.units import FRACTION
-from data_analyst.exchange import rate_on
+from advisor_core.messages import Cause, Message, sentences
+from advisor_core.units import FRACTION, exchange_unit
+from data_analyst.prices import origin
 
 LIVE_YIELDS = {"USD": "^TNX"}
+OLDEST_QUOTE = timedelta(days=31)
 OLD_RATE = timedelta(days=548)
 """The table is renewed yearly, so a figure past eighteen months has missed a renewal."""
 UNUSABLE_RATE = timedelta(days=5 * 365)
@@ -43,7 +45,8 @@ def _series(currency: str, fact_id: str, day: date) -> Series | None:
     series = _table().get(currency, {}).get(fact_id)
     if series and fact_id == "equity_premium" and not series.known_on(day):
         mature = _table()["USD"][fact_id]
-        return mature.model_copy(update={"source": f"{mature.source}, standing in for that of a mature market"})
+        source = Message("{source}, standing in for that of a mature market", source=Message(mature.source))
+        return mature.model_copy(update={"source": source})
     return series
 
 
@@ -56,14 +59,16 @@ async def record_rates(sheet: FactSheet, market: Market, currency: str, day: dat
         ):
             continue
         if day - known > OLD_RATE:
-            text = f"The table of rates for {currency} is old: its figure is from {known}."
+            text = Message("The table of rates for {code} is old: its figure is from {day}.", code=currency, day=known)
             if day - known > UNUSABLE_RATE:
                 del sheet.facts[fact_id]
             elif fact_id == "risk_free_rate" and await _bring_forward(sheet, market, day, gaps):
-                text += " It is moved by as much as the US yield has moved since."
-            gaps.append(Message(text).because(Cause.OLD, since=known))
+                text = sentences(text, "It is moved by as much as the US yield has moved since.")
+            gaps.append(text.because(Cause.OLD, since=known))
     if not sheet.has("risk_free_rate", "equity_premium"):
-        gaps.append(f"No risk-free rate or equity premium is known for {currency} on {day}.")
+        gaps.append(
+            Message("No risk-free rate or equity premium is known for {code} on {day}.", code=currency, day=day)
+        )
     return list(dict.fromkeys(gaps))
 
 
@@ -95,6 +100,31 @@ async def _record_live_rate(sheet: FactSheet, market: Market, symbol: str, day: 
     except (SourceDown, NoData) as error:
         return [error.as_gap("No current risk-free rate.")]  # the table stands in, and the fact's source shows it
     if yields and (found := rate_on(yields, day)):
-        origin = f"{market.source}: ten-year government yield"
-        sheet.record("risk_free_rate", round(found[1] / 100, 8), FRACTION, found[0], origin, "Risk-free rate")
+        source = origin(market.source, "ten-year government yield")
+        sheet.record("risk_free_rate", round(found[1] / 100, 8), FRACTION, found[0], source, "Risk-free rate")
     return []
+
+
+async def exchange_history(market: Market, per: str, to: str) -> History:
+    """What one unit of `per` has cost in `to`."""
+    if (rates := await market.history_if_any(f"{per}{to}=X")) is None:
+        raise NoData(
+            Message("{source} has no exchange rate from {per} to {to}.", source=Message(market.source), per=per, to=to)
+        )
+    return rates
+
+
+def rate_on(rates: History, day: date) -> tuple[date, float] | None:
+    """The last rate by `day`, unless it is too old to stand for that day."""
+    at = rates.index_on(day)
+    if at is None or day - rates.dates[at] > OLDEST_QUOTE:
+        return None
+    return rates.dates[at], float(rates.closes[at])
+
+
+def record_exchange_rate(sheet: FactSheet, rates: History, per: str, day: date, source: str) -> None:
+    """The rate on `day`, as the fact `exchange_rate`."""
+    if (found := rate_on(rates, day)) is None:
+        missing = "{source} has no exchange rate from {per} to {to} for {day}."
+        raise NoData(Message(missing, source=Message(source), per=per, to=rates.currency, day=day))
+    sheet.record("exchange_rate", found[1], exchange_unit(rates.currency, per), found[0], source, "Exchange rate")

@@ -12,10 +12,13 @@ from advisor_core.market.lookup import resolve
 from advisor_core.market.market import Market, market_for
 from advisor_core.market.records import Listing
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import ByScreen, Message, composite, sentences
+from advisor_core.sheet import BLANK
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, RATIO
-from data_analyst.draft import BLANK, Draft
-from data_analyst.peers import basis_note, find_peers
+from data_analyst.draft import Draft
+from data_analyst.metrics import terms
+from data_analyst.peers import PEERS_MEDIAN, basis_note, find_peers
 
 IN_LINE = 0.1
 """Within a tenth of the median, a difference is noise among so few companies."""
@@ -43,13 +46,15 @@ async def get_peers(
     """A stock's multiples, yield, margin, return and growth beside its peers' and their median."""
     company, *chosen = await asyncio.gather(*map(resolve, [ticker, *(peers or [])]))
     if wrong := [listing.symbol for listing in (company, *chosen) if listing.kind != "stock"]:
-        raise BadInput(f"{wrong[0]} is not a company's stock, so it has no peers. Use compare_investments for it.")
+        no_peers = Message("{ticker} is not a company's stock, so it has no peers.", ticker=wrong[0])
+        raise BadInput(sentences(no_peers, ByScreen(Message("Use compare_investments for it."))))
     rivals = list({peer.symbol: peer for peer in chosen if peer.symbol != company.symbol}.values())
     if chosen and not rivals:
-        raise BadInput(f"{company.symbol} cannot be its own peer. Name other companies, or leave peers out.")
+        itself = "{ticker} cannot be its own peer. Name other companies, or leave peers out."
+        raise BadInput(Message(itself, ticker=company.symbol))
     market = market_for(company.symbol)
     draft = Draft(market, company.quoted_on or date.today())
-    draft.details |= {name: text for name, text in (("Sector", company.sector), ("Industry", company.industry)) if text}
+    draft.details |= terms(Sector=company.sector, Industry=company.industry)
     if not rivals and (found := await find_peers(market, company)):
         rivals = await asyncio.gather(*(_in_full(market, peer) for peer in found.listings))
         draft.notes += [basis_note(found), "Companies that make a loss are not taken as peers."]
@@ -62,7 +67,7 @@ async def get_peers(
         draft.notes.append("A lower multiple is a bargain only if the business is as good: read the tables together.")
     elif "pe_ratio" not in draft:
         draft.gaps.append("No P/E: the source reports none, as it does when earnings are zero or negative.")
-    return draft.answer("Peers", company)
+    return draft.study("Peers", company)
 
 
 async def _in_full(market: Market, quote: Listing) -> Listing:
@@ -79,17 +84,20 @@ def _compare(draft: Draft, title: str, measures: Measures, company: Listing, riv
         left_out = "ev_to_ebitda" if listing.sector == "Financial Services" else None
         values = {field: None if field == left_out else getattr(listing, field) for field in measures}
         cells = [
-            draft.put(prefix + field, values[field], unit, f"{listing.symbol}: {label}", day=listing.quoted_on)
+            draft.put(
+                prefix + field, values[field], unit, composite(listing.symbol, Message(label)), as_of=listing.quoted_on
+            )
             for field, (label, unit) in measures.items()
         ]
         return [f"{listing.name} ({listing.symbol})", *cells]
 
     own, others = row(company, ""), [row(peer, f"peer{n}_") for n, peer in enumerate(rivals, 1)]
-    medians, standing = ["Peers' median"], [f"{company.symbol} against the median"]
+    medians: list[str] = [PEERS_MEDIAN]
+    standing: list[str] = [Message("{ticker} against the median", ticker=company.symbol)]
     for at, (field, (label, unit)) in enumerate(measures.items(), 1):
         known = [cells[at] for cells in others if cells[at] != BLANK]
         if known and 2 * len(known) >= len(others):  # a median of a minority would not be the group's
-            draft.derive(f"peer_{field}", f"median({', '.join(known)})", unit, f"Peers' median: {label}")
+            draft.derive(f"peer_{field}", f"median({', '.join(known)})", unit, composite(PEERS_MEDIAN, Message(label)))
         medians.append(draft.cell(f"peer_{field}"))
         standing.append(_standing(draft.value(field), draft.value(f"peer_{field}")))
     columns = ["Company", *(label for label, _ in measures.values())]
@@ -99,4 +107,4 @@ def _compare(draft: Draft, title: str, measures: Measures, company: Listing, riv
 def _standing(own: float | None, median: float | None) -> str:
     if own is None or median is None:
         return BLANK
-    return "In line" if abs(own - median) <= IN_LINE * abs(median) else "Higher" if own > median else "Lower"
+    return Message("In line" if abs(own - median) <= IN_LINE * abs(median) else "Higher" if own > median else "Lower")

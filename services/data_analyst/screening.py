@@ -10,9 +10,11 @@ from pydantic import Field
 from advisor_core.briefs.studies import Criteria, Limit, Order, Study
 from advisor_core.market.market import market_for
 from advisor_core.market.records import Listing, Screen
+from advisor_core.messages import Message, composite
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, RATIO
 from data_analyst.draft import Draft
+from data_analyst.metrics import terms
 from data_analyst.peers import SCREEN_SIZE, one_each
 
 _ORDERS: dict[str, Callable[[Listing], float]] = {
@@ -34,8 +36,7 @@ async def screen_stocks(
     listed = await market.screen(Screen(regions=(criteria.country,), limit=SCREEN_SIZE, **bounds))
     shown = sorted(one_each(listed), key=_ORDERS[sort_by])[:limit]
     draft = Draft(market, max((stock.quoted_on for stock in shown if stock.quoted_on), default=date.today()))
-    named = {"Country": criteria.country.upper(), "Sector": criteria.sector, "Industry": criteria.industry}
-    draft.details |= {name: text for name, text in named.items() if text}
+    draft.details = {"Country": criteria.country.upper()} | terms(Sector=criteria.sector, Industry=criteria.industry)
     columns = ["Stock", "Price", "Market cap", "P/E", "Forward P/E", "Dividend yield"]
     draft.table("Stocks", columns, [_row(draft, n, stock) for n, stock in enumerate(shown, 1)])
     if not shown:
@@ -44,7 +45,7 @@ async def screen_stocks(
         draft.notes.append("A screen finds candidates, not buys: a low P/E or a high yield often has a reason.")
     if len(listed) == SCREEN_SIZE and sort_by != "size":
         draft.notes.append("More stocks passed than the source lists at once, so only the largest were ranked.")
-    return draft.answer("Stock screen")
+    return draft.study("Stock screen")
 
 
 def _row(draft: Draft, n: int, stock: Listing) -> list[str]:
@@ -56,7 +57,13 @@ def _row(draft: Draft, n: int, stock: Listing) -> list[str]:
         ("dividend_yield", FRACTION, "Dividend yield"),
     )
     cells = [
-        draft.put(f"stock{n}_{field}", getattr(stock, field), unit, f"{stock.symbol}: {label}", day=stock.quoted_on)
+        draft.put(
+            f"stock{n}_{field}",
+            getattr(stock, field),
+            unit,
+            composite(stock.symbol, Message(label)),
+            as_of=stock.quoted_on,
+        )
         for field, unit, label in figures
     ]
     return [f"{stock.name} ({stock.symbol})", *cells]

@@ -15,10 +15,13 @@ from advisor_core.market.lookup import find_ticker as ticker_named_in
 from advisor_core.market.lookup import resolve
 from advisor_core.market.market import market_for
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import ByScreen, Message, composite, sentences
+from advisor_core.sheet import Sheet
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, exchange_unit
-from data_analyst import exchange, funds, metrics, prices
+from data_analyst import metrics, prices, rates
 from data_analyst.brief import write_brief
+from data_analyst.draft import Draft
 
 AsOf = Annotated[date | None, Field(description="Use only what was known on this date.")]
 Currency = Annotated[str, StringConstraints(to_upper=True, pattern=r"^[A-Za-z]{3}$"), Field(description="An ISO code.")]
@@ -28,18 +31,14 @@ ReportedIn = Annotated[Currency | None, Field(description="The currency for rate
 @skill(examples=["What does Apple do?", "Which sector is BP.L in?"])
 async def get_company_info(ticker: Ticker) -> CompanyInfo:
     """Who a security is: its name, type, sector, industry, business and size. A company's name also works."""
-    listing, sheet = await resolve(ticker), FactSheet()
-    market, day = market_for(listing.symbol), listing.quoted_on or date.today()
-    sheet.record("market_cap", listing.market_cap, listing.currency, day, market.source, "Market cap")
-    sheet.record("employees", listing.employees, COUNT, day, market.source, "Employees")
+    listing = await resolve(ticker)
+    market = market_for(listing.symbol)
+    sheet = Sheet(listing.quoted_on or date.today(), market.source)
+    sheet.put("market_cap", listing.market_cap, listing.currency, "Market cap")
+    sheet.put("employees", listing.employees, COUNT, "Employees")
     about = {"Website": listing.website, "Business": listing.summary}
-    return CompanyInfo(
-        title=f"{listing.name} ({listing.symbol})",
-        ticker=listing.symbol,
-        company=metrics.company_of(listing, market),
-        facts=sheet.facts,
-        details=metrics.details_of(listing) | {name: text for name, text in about.items() if text},
-    )
+    sheet.details = metrics.details_of(listing) | {name: text for name, text in about.items() if text}
+    return metrics.about(sheet, CompanyInfo, "", listing, market)
 
 
 @skill(examples=["How has AAPL traded this year?", "What is the price of BP.L?"])
@@ -69,7 +68,7 @@ async def get_stock_price(
             sheet.record(fact_id, shown.closes[at], unit, shown.dates[at], market.source, label)
         sheet.derive("period_change", "price / period_start_price - 1", FRACTION, "Price change over the period")
     return PriceHistory(
-        title=f"Prices: {symbol}",
+        title=composite(Message("Prices"), symbol),
         ticker=symbol,
         facts=sheet.facts,
         notes=[] if market.is_demo else prices.age_notes(history.dates[-1], as_of),
@@ -85,43 +84,32 @@ async def get_stock_price(
 @skill(examples=["What is Apple's P/E?", "What are the market cap and dividend yield of MSFT?"])
 async def get_financial_metrics(ticker: Ticker) -> CompanyInfo:
     """The price, market cap, P/E, dividend yield and beta."""
-    listing, sheet = await resolve(ticker), FactSheet()
+    listing = await resolve(ticker)
     market = market_for(listing.symbol)
     history = await market.history(listing.symbol)
-    prices.record_price(sheet, listing.symbol, history, market.source)
-    gaps = metrics.record_metrics(sheet, listing, listing.quoted_on or history.dates[-1], market.source)
-    return CompanyInfo(
-        title=f"Key figures: {listing.name} ({listing.symbol})",
-        ticker=listing.symbol,
-        company=metrics.company_of(listing, market),
-        facts=sheet.facts,
-        notes=[] if market.is_demo else prices.age_notes(history.dates[-1], None),
-        gaps=gaps,
-    )
+    draft = Draft(market, history.dates[-1])
+    prices.record_price(draft, listing.symbol, history, market.source)
+    draft.gaps += metrics.record_metrics(draft, listing, listing.quoted_on or draft.day, market.source)
+    return metrics.about(draft, CompanyInfo, "Key figures", listing, market)
 
 
 @skill(examples=["What does QQQ hold, and what does it cost?"])
 async def get_fund_profile(ticker: Ticker) -> FundProfile:
     """A fund's expense ratio, largest holdings and sectors."""
-    listing, sheet = await resolve(ticker), FactSheet()
+    listing = await resolve(ticker)
     if listing.kind != "fund":
-        raise BadInput(f"{listing.symbol} is not a fund. Use get_company_info for it.")
+        raise BadInput(
+            sentences(
+                Message("{ticker} is not a fund.", ticker=listing.symbol),
+                ByScreen(Message("Use get_company_info for it.")),
+            )
+        )
     market = market_for(listing.symbol)
-    fund = await market.fund(listing.symbol)
-    tables, gaps = funds.record_fund(sheet, listing, fund, listing.quoted_on or date.today(), market.source)
-    about = {"Category": fund.category, "Manager": fund.family}
-    return FundProfile(
-        title=f"Fund profile: {listing.name} ({listing.symbol})",
-        ticker=listing.symbol,
-        company=metrics.company_of(listing, market),
-        facts=sheet.facts,
-        details={name: text for name, text in about.items() if text},
-        tables=tables,
-        gaps=gaps,
-        holdings=fund.holdings,
-        sectors=fund.sectors,
-        asset_classes=fund.asset_classes,
-    )
+    sheet, fund = Sheet(listing.quoted_on or date.today(), market.source), await market.fund(listing.symbol)
+    metrics.record_fund(sheet, listing, fund)
+    sheet.details = {name: text for name, text in (("Category", fund.category), ("Manager", fund.family)) if text}
+    held = {"holdings": fund.holdings, "sectors": fund.sectors, "asset_classes": fund.asset_classes}
+    return metrics.about(sheet, FundProfile, "Fund profile", listing, market, **held)
 
 
 @skill(examples=["How many dollars is a euro?"])
@@ -132,9 +120,12 @@ async def get_exchange_rate(from_currency: Currency, to_currency: Currency, as_o
         unit = exchange_unit(to_currency, from_currency)
         sheet.record("exchange_rate", 1, unit, as_of or date.today(), "The same currency", "Exchange rate")
     else:
-        rates = await exchange.exchange_history(market, from_currency, to_currency)
-        exchange.record_rate(sheet, rates, from_currency, min(as_of or date.max, rates.dates[-1]), market.source)
-    return Answer(title=f"Exchange rate: {from_currency} to {to_currency}", facts=sheet.facts)
+        series = await rates.exchange_history(market, from_currency, to_currency)
+        rates.record_exchange_rate(
+            sheet, series, from_currency, min(as_of or date.max, series.dates[-1]), market.source
+        )
+    pair = Message("{start} to {end}", start=from_currency, end=to_currency)
+    return Answer(title=composite(Message("Exchange rate"), pair), facts=sheet.facts)
 
 
 @skill(examples=["What is Toyota's ticker?"])
@@ -145,11 +136,13 @@ async def find_ticker(
     best = await ticker_named_in(name.lower()) or ""
     matches = await market_for(name).search(name) or (await market_for(best).search(best) if best else [])
     if not matches:
-        raise UnknownTicker(f"No security is named {name!r}. Check the spelling, or give its ticker.")
+        raise UnknownTicker(
+            Message("No security is named {name}. Check the spelling, or give its ticker.", name=repr(name))
+        )
     ranked = sorted(matches, key=lambda match: match.symbol != best)
-    rows = [[match.symbol, match.name, match.kind.capitalize()] for match in ranked]
+    rows = [[match.symbol, match.name, Message(match.kind.capitalize())] for match in ranked]
     table = Table(title="Matches", columns=["Ticker", "Name", "Type"], rows=rows)
-    return Matches(title=f"Search: {name}", ticker=ranked[0].symbol, matches=ranked, tables=[table])
+    return Matches(title=composite(Message("Search"), name), ticker=ranked[0].symbol, matches=ranked, tables=[table])
 
 
 @skill(examples=["Analyze AAPL", "Give me the market data on Toyota"])

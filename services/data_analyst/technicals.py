@@ -5,6 +5,7 @@ from advisor_core.market.history import History
 from advisor_core.market.lookup import resolve
 from advisor_core.market.market import market_for
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, NUMBER, RATIO
 from data_analyst import indicators, prices
@@ -16,8 +17,6 @@ OVERSOLD, OVERBOUGHT = 30, 70
 """Wilder's levels for the RSI."""
 VOLUME_DAYS = (20, 120)
 """About a month of trading, against about half a year."""
-
-_METHOD = "daily closes"
 
 
 @skill(examples=["What are the RSI and moving averages of NVDA?"])
@@ -35,11 +34,11 @@ async def get_technical_indicators(ticker: Ticker, as_of: AsOf = None) -> Study:
     _trend(draft, history, unit)
     _momentum(draft, history, unit)
     _stretch(draft, history, unit)
-    for fact_id, name in (("sma_200", "trend"), ("macd", "MACD"), ("rsi", "RSI"), ("momentum", "momentum")):
+    for fact_id, name in (("sma_200", "Trend"), ("macd", "MACD"), ("rsi", "RSI"), ("momentum", "Momentum")):
         if fact_id not in draft:
-            draft.gaps.append(f"No {name}: the price history is too short or too flat.")
+            draft.gap("No {name:lower}: the price history is too short or too flat.", name=Message(name))
     draft.notes.append("These signals describe past prices. They are weak forecasts, and say nothing of value.")
-    return draft.answer("Technical signals", listing)
+    return draft.study("Technical signals", listing)
 
 
 def _side(draft: Draft, fact_id: str, level: float, below: str, above: str) -> dict[str, str]:
@@ -51,14 +50,15 @@ def _trend(draft: Draft, history: History, unit: str) -> None:
     readings: dict[str, str] = {}
     for days in (SHORT_DAYS, LONG_DAYS):
         average = indicators.moving_average(history.closes, days)
-        draft.put(f"sma_{days}", average, unit, f"{days}-day moving average", _METHOD)
-        draft.work(f"above_sma_{days}", f"price / sma_{days} - 1", FRACTION, f"Price against its {days}-day average")
+        draft.measure(f"sma_{days}", average, unit, Message("{days}-day moving average", days=days), "daily closes")
+        label = Message("Price against its {days}-day average", days=days)
+        draft.work(f"above_sma_{days}", f"price / sma_{days} - 1", FRACTION, label)
         readings |= _side(draft, f"above_sma_{days}", 0, "Bearish", "Bullish")
     draft.figures("Trend", "sma_50", "above_sma_50", "sma_200", "above_sma_200", readings=readings)
     if "sma_200" in draft:
         price, short, long = (draft[fact_id].value for fact_id in ("price", "sma_50", "sma_200"))
         rising, falling = min(price, short) > long, max(price, short) < long
-        draft.details["Trend"] = "Up" if rising else "Down" if falling else "Mixed"
+        draft.details["Trend"] = Message("Up" if rising else "Down" if falling else "Mixed")
     if crossing := indicators.last_crossing(history.closes, SHORT_DAYS, LONG_DAYS):
         name = "Last golden cross" if crossing.upward else "Last death cross"
         draft.details[name] = history.dates[crossing.position].isoformat()
@@ -66,11 +66,13 @@ def _trend(draft: Draft, history: History, unit: str) -> None:
 
 def _momentum(draft: Draft, history: History, unit: str) -> None:
     if lines := indicators.macd(history.closes):
-        draft.put("macd", lines[0], unit, "MACD", f"{_METHOD}, 12-day less 26-day exponential average")
-        draft.put("macd_signal", lines[1], unit, "MACD signal line", f"{_METHOD}, 9-day exponential average of MACD")
+        draft.measure("macd", lines[0], unit, "MACD", "daily closes, 12-day less 26-day exponential average")
+        draft.measure(
+            "macd_signal", lines[1], unit, "MACD signal line", "daily closes, 9-day exponential average of MACD"
+        )
         draft.work("macd_histogram", "macd - macd_signal", unit, "MACD histogram")
-    adjusted = f"{_METHOD}, adjusted for dividends"
-    draft.put("return_1mo", prices.total_return(history, "1mo"), FRACTION, "1-month return", adjusted)
+    adjusted = "daily closes, adjusted for dividends"
+    draft.measure("return_1mo", prices.total_return(history, "1mo"), FRACTION, "1-month return", adjusted)
     # The latest month tends to reverse, so the usual measure of momentum (Jegadeesh and Titman) skips it.
     draft.work("momentum", "(1 + return_1y) / (1 + return_1mo) - 1", FRACTION, "Momentum, the year to a month ago")
     readings = _side(draft, "macd_histogram", 0, "Bearish", "Bullish")
@@ -81,17 +83,19 @@ def _momentum(draft: Draft, history: History, unit: str) -> None:
 
 def _stretch(draft: Draft, history: History, unit: str) -> None:
     readings = {}
-    draft.put("rsi", indicators.rsi(history.closes), NUMBER, "RSI", f"{_METHOD}, Wilder's 14-day smoothing")
+    draft.measure("rsi", indicators.rsi(history.closes), NUMBER, "RSI", "daily closes, Wilder's 14-day smoothing")
     if (rsi := draft.value("rsi")) is not None:
         readings["rsi"] = "Overbought" if rsi >= OVERBOUGHT else "Oversold" if rsi <= OVERSOLD else "Neutral"
     if bands := indicators.bollinger_bands(history.closes):
-        method = f"{_METHOD}, two standard deviations from the 20-day average"
-        draft.put("bollinger_lower", bands[0], unit, "Lower Bollinger band", method)
-        draft.put("bollinger_upper", bands[1], unit, "Upper Bollinger band", method)
+        method = "daily closes, two standard deviations from the 20-day average"
+        draft.measure("bollinger_lower", bands[0], unit, "Lower Bollinger band", method)
+        draft.measure("bollinger_upper", bands[1], unit, "Upper Bollinger band", method)
         readings["bollinger_lower"] = "Price is below it" if history.closes[-1] < bands[0] else "Price is above it"
         readings["bollinger_upper"] = "Price is above it" if history.closes[-1] > bands[1] else "Price is below it"
     recent, usual = (indicators.moving_average(history.volumes, days) for days in VOLUME_DAYS)
     if recent and usual:
-        method = "mean volume of {} days over that of {}".format(*VOLUME_DAYS)
-        draft.put("relative_volume", recent / usual, RATIO, "Recent volume against usual", method)
+        method = Message(
+            "mean volume of {recent} days over that of {usual}", recent=VOLUME_DAYS[0], usual=VOLUME_DAYS[1]
+        )
+        draft.measure("relative_volume", recent / usual, RATIO, "Recent volume against usual", method)
     draft.figures("Stretch", "rsi", "bollinger_lower", "bollinger_upper", "relative_volume", readings=readings)

@@ -1,15 +1,16 @@
 """The news brief on one company: gather the items, judge them, and say what the judgement rests on."""
 
 import asyncio
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
 from advisor_core.briefs.news import NewsBrief, Story, Telling
 from advisor_core.errors import BadInput, SourceDown
-from advisor_core.facts import Fact, FactSheet
 from advisor_core.market.market import Market, market_for
 from advisor_core.market.records import Headline, Listing
+from advisor_core.messages import Message, composite
+from advisor_core.sheet import Sheet
 from advisor_core.units import COUNT, NUMBER
 from news_analyst import firecrawl
 from news_analyst.articles import read_articles
@@ -29,12 +30,11 @@ PUBLISHER_CHARACTERS = 80
 _BROKERS = ("bank", "capital markets", "asset management")
 
 
-@dataclass
-class _Gathered:
-    items: list[Item] = field(default_factory=list)
-    sources: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    gaps: list[str] = field(default_factory=list)
+class _Gathered(Sheet):
+    def __init__(self, day: date) -> None:
+        super().__init__(day)
+        self.items: list[Item] = []
+        self.sources: list[str] = []
 
 
 async def news_brief(ticker: str, as_of: date | None = None, *, in_depth: bool) -> NewsBrief:
@@ -52,31 +52,26 @@ async def news_brief(ticker: str, as_of: date | None = None, *, in_depth: bool) 
     if market.is_demo:
         found.notes.append("The company and its stories are fictional.")
 
-    today = as_of or datetime.now(UTC).date()
+    today = as_of or found.day
     stories = _stories(listing, tuple(found.items))
     if not stories:
-        found.gaps.append(_why_no_stories(listing.symbol, market.source, found, as_of))
+        found.gap(_why_no_stories(found, as_of), ticker=listing.symbol, source=Message(market.source), day=as_of)
     elif today - (newest := stories[0].published.date()) > OLD_NEWS and not market.is_demo:
-        found.notes.append(f"The news is old: the newest story is from {newest}.")
-    return NewsBrief(
-        title=f"News: {listing.name} ({listing.symbol})",
-        ticker=listing.symbol,
-        facts=_facts(found, stories),
-        stories=stories,
-        notes=found.notes,
-        gaps=found.gaps,
-    )
+        found.note("The news is old: the newest story is from {day}.", day=newest)
+    _count(found, stories)
+    title = composite(Message("News"), f"{listing.name} ({listing.symbol})")
+    return found.answer(NewsBrief, title, ticker=listing.symbol, stories=stories)
 
 
 async def _gather(market: Market, ticker: str, *, search: bool) -> tuple[Listing, _Gathered]:
     listing, headlines = await asyncio.gather(market.listing(ticker), market.headlines(ticker), return_exceptions=True)
     if isinstance(listing, BaseException):
         raise listing
-    found = _Gathered()
+    found = _Gathered(datetime.now(UTC).date())
     if search:
         await _add_search(listing, found)
     if isinstance(headlines, SourceDown) and found.items:
-        found.gaps.append(f"The stories come from web search alone. {headlines}")
+        found.gaps.append(headlines.as_gap("The stories come from web search alone."))
     elif isinstance(headlines, BaseException):
         raise headlines
     else:
@@ -112,7 +107,7 @@ async def _add_search(listing: Listing, found: _Gathered) -> None:
 def _keep_until(as_of: date, found: _Gathered) -> None:
     published = [item for item in found.items if item.telling.published.date() <= as_of]
     if len(published) < len(found.items):
-        found.notes.append(f"Stories published after {as_of} were left out.")
+        found.note("Stories published after {day} were left out.", day=as_of)
     found.items = published
 
 
@@ -133,24 +128,24 @@ def _stories(listing: Listing, items: tuple[Item, ...]) -> list[Story]:
     return stories_from(subject, about)
 
 
-def _why_no_stories(symbol: str, source: str, found: _Gathered, as_of: date | None) -> str:
+def _why_no_stories(found: _Gathered, as_of: date | None) -> str:
     if as_of:
-        return f"No story about {symbol} had been published by {as_of} among the latest that {source} lists."
+        return "No story about {ticker} had been published by {day} among the latest that {source} lists."
     if found.items:
-        return f"None of the latest headlines is about {symbol}: they only mention it, or concern others."
-    return f"{source} has no news about {symbol}."
+        return "None of the latest headlines is about {ticker}: they only mention it, or concern others."
+    return "{source} has no news about {ticker}."
 
 
-def _facts(found: _Gathered, stories: list[Story]) -> dict[str, Fact]:
+def _count(found: _Gathered, stories: list[Story]) -> None:
     if not found.items:
-        return {}
-    sheet, source = FactSheet(), " and ".join(found.sources)
-    day = max(item.telling.published for item in found.items).date()
-    sheet.record("news_headlines", len(found.items), COUNT, day, source, "Headlines read")
-    sheet.record("news_stories", len(stories), COUNT, day, source, "Stories about the company")
+        return
+    source, *others = map(Message, found.sources)
+    found.source = Message("{one} and {other}", one=source, other=others[0]) if others else source
+    found.day = max(item.telling.published for item in found.items).date()
+    found.put("news_headlines", len(found.items), COUNT, "Headlines read")
+    found.put("news_stories", len(stories), COUNT, "Stories about the company")
     if stories:
-        for tone in ("positive", "negative"):
-            count = sum(story.tone == tone for story in stories)
-            sheet.record(f"news_{tone}", count, COUNT, day, f"{source}; tone by rules", f"{tone.title()} stories")
-        sheet.derive("news_tone", "(news_positive - news_negative) / news_stories", NUMBER, "Net news tone")
-    return sheet.facts
+        by_rules = Message("{source}; tone by rules", source=found.source)
+        for tone, label in (("positive", "Positive stories"), ("negative", "Negative stories")):
+            found.put(f"news_{tone}", sum(story.tone == tone for story in stories), COUNT, label, by_rules)
+        found.derive("news_tone", "(news_positive - news_negative) / news_stories", NUMBER, "Net news tone")

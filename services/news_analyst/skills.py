@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints
 from advisor_core.briefs.news import NewsBrief, WebPage, WebResults
 from advisor_core.errors import BadInput
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.settings import Settings
 from advisor_core.skills import Expert, skill
 from news_analyst import firecrawl
@@ -37,7 +38,9 @@ async def web_search(
 ) -> WebResults:
     """Search the web and quote the start of each page found. Needs FIRECRAWL_API_KEY."""
     if Settings.current().demo:
-        raise BadInput("The demo runs offline, so it cannot search the web. Run without --demo.")
+        raise BadInput(
+            sentences("The demo runs offline, so it cannot search the web.", ByScreen(Message("Run without --demo.")))
+        )
     results = await firecrawl.search(query, source, limit, scrape=True)
     pages = {
         result.url: WebPage(

@@ -1,39 +1,21 @@
 """The three analysts' sections of a report, and the list of sources."""
 
-import re
 from datetime import date
 
 from advisor_core.answers import Answer
 from advisor_core.briefs.news import QUOTED, Story
 from advisor_core.display import as_text, link
+from orchestrator.advice.briefs import source_name
 from orchestrator.advice.rendering.writer import Writer
-from orchestrator.language import translate
 
 MOST_STORIES = 10
-_MARKET_FIGURES = (
-    "price",
-    "treasury_yield",
-    "market_cap",
-    "fund_assets",
-    "expense_ratio",
-    "turnover",
-    "pe_ratio",
-    "forward_pe",
-    "price_to_book",
-    "price_to_ffo",
-    "dividend_yield",
-    "beta",
-    "low_52w",
-    "high_52w",
-    "return_1y",
-    "return_3y",
-    "return_5y",
-    "volatility",
-    "max_drawdown",
-    "consensus_target",
-    "consensus_low",
-    "consensus_high",
-    "consensus_analysts",
+_SIZE_AND_MULTIPLES = (
+    *("price", "treasury_yield", "market_cap", "fund_assets", "expense_ratio", "turnover"),
+    *("pe_ratio", "forward_pe", "price_to_book"),
+)
+_RECORD_AND_CONSENSUS = (
+    *("dividend_yield", "beta", "low_52w", "high_52w", "return_1y", "return_3y", "return_5y"),
+    *("volatility", "max_drawdown", "consensus_target", "consensus_low", "consensus_high", "consensus_analysts"),
     "exchange_rate",
 )
 
@@ -46,7 +28,8 @@ def market_section(write: Writer) -> list[str]:
     """The data analyst's findings."""
     market = write.report.briefs.market
     heading = write.heading(2, "Data Analyst Report")
-    return [heading, write.details(market), write.figures(_MARKET_FIGURES), *_body(write, market)]
+    shown = (*_SIZE_AND_MULTIPLES, *(write.method.multiples if write.method else ()), *_RECORD_AND_CONSENSUS)
+    return [heading, write.details(market), write.figures(shown), *_body(write, market)]
 
 
 def financial_section(write: Writer) -> list[str]:
@@ -89,12 +72,10 @@ def _story(write: Writer, story: Story) -> str:
 def sources_section(write: Writer) -> list[str]:
     """Each source of a figure, with the dates that its figures are true of."""
     used: dict[tuple[str, str | None], list[date]] = {}
-    for source, url, day in dict.fromkeys((f.source, f.url, f.as_of) for f in write.facts.values() if f.source):
-        # What follows a comma or a colon says how one figure was read, and is in the JSON.
-        name = re.split(", " if url else "[:;,]", source)[0]
-        used.setdefault((name, url), []).append(day)
+    for fact in {(f.source, f.url, f.as_of): f for f in write.facts.values() if f.source}.values():
+        used.setdefault((source_name(fact), fact.url), []).append(fact.as_of)
     rows = [
-        [link(translate(name, write.lang), url), as_text(" – ".join(map(str, sorted({min(days), max(days)}))))]
+        [link(write.voice.ours(name), url), as_text(" – ".join(map(str, sorted({min(days), max(days)}))))]
         for (name, url), days in used.items()
     ]
     how = "Each figure's own source or formula is in the report's JSON: `advisor reports show {ticker} --json`."

@@ -7,7 +7,7 @@ from html import escape
 from advisor_core.display import show, show_value
 from advisor_core.facts import label_of
 from orchestrator.advice.report import Report
-from orchestrator.language import translate
+from orchestrator.language import voice
 
 WIDTH, HEIGHT, MARGIN = 760, 260, 28
 PRICE_MONTHS = 60
@@ -23,7 +23,7 @@ def _text(x: float, y: float, words: object, anchor: str = "start") -> str:
 
 
 def _figure(report: Report, title: str, shapes: list[str], height: float = HEIGHT) -> str:
-    name = escape(translate(title, report.lang))
+    name = escape(voice(report.lang).ours(title))
     drawing = f'<svg viewBox="0 0 {WIDTH} {height}" role="img" aria-label="{name}">{"".join(shapes)}</svg>'
     return f"<figure><figcaption>{name}</figcaption>{drawing}</figure>"
 
@@ -74,7 +74,7 @@ def value_chart(report: Report) -> str:
     if not report.method_values:
         return ""
     shown = [*report.method_values, "fair_value", "price"]
-    named = {i: translate(label_of(i, report.facts[i]), report.lang) for i in shown}
+    named = {i: voice(report.lang).ours(label_of(i, report.facts[i])) for i in shown}
     return _bars(report, "Value by method, against the price", named, "price")
 
 

@@ -1,5 +1,6 @@
 """A report as one self-contained HTML file."""
 
+import re
 from pathlib import Path
 
 from jinja2 import Environment
@@ -8,9 +9,10 @@ from markupsafe import Markup
 
 from advisor_core.display import show
 from advisor_core.facts import label_of
+from advisor_core.messages import Message, Voice
 from orchestrator.advice.rendering import charts
 from orchestrator.advice.report import Report
-from orchestrator.language import translate
+from orchestrator.language import voice
 
 
 def render_html(report: Report, markdown: str) -> str:
@@ -22,7 +24,14 @@ def render_html(report: Report, markdown: str) -> str:
     return template.render(
         report=report,
         body=Markup(summary + drawn + next_heading + rest),
-        words=lambda english: translate(english, report.lang),
+        words=lambda text: _in_words(text, voice(report.lang)),
         label_of=label_of,
         show=show,
     )
+
+
+def _in_words(text: str, reader: Voice) -> str:
+    """A report that was saved with no `wording` has only the English, so its labels are translated part by part."""
+    if isinstance(text, Message) or text in reader.entries:
+        return reader.ours(text)
+    return "".join(map(reader.ours, re.split(r"([:;] |, from \d\S+$| \(\d+\))", text)))

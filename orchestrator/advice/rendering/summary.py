@@ -4,34 +4,11 @@ from advisor_core.display import as_text
 from orchestrator.advice.rendering.writer import Writer
 from orchestrator.analysts.caveats import flag_of
 
-_ASSUMPTIONS = (
-    "risk_free_rate",
-    "equity_premium",
-    "adjusted_beta",
-    "cost_of_equity",
-    "cost_of_debt",
-    "debt_weight",
-    "tax_rate",
-    "cost_of_capital",
-    "growth",
-    "terminal_growth",
-    "normal_margin",
-    "cash_margin",
-    "mature_cash_margin",
-    "funds_from_operations",
-    "business_value",
-    "terminal_share",
-    "prior_claims",
-    "share_count",
-    "book_per_share",
-    "average_roe",
-    "sustainable_roe",
-    "implied_growth",
-    "implied_roe",
-    "history_multiple",
-    "dividend_growth",
-    "gap_closure",
+_CAPITAL = (
+    *("risk_free_rate", "equity_premium", "adjusted_beta", "cost_of_equity"),
+    *("cost_of_debt", "debt_weight", "tax_rate", "cost_of_capital"),
 )
+_CROSS_CHECKS_AND_TARGET = ("history_multiple", "dividend_growth", "gap_closure")
 
 
 def cautions(write: Writer) -> list[str]:
@@ -104,17 +81,17 @@ def _prose(paragraph: str) -> str:
 
 def _valuation(write: Writer) -> list[str]:
     report = write.report
-    if not report.sensitivity:
+    if not report.method_values:
         return []
     values = [[write.label(i), write.figure(i)] for i in report.method_values]
     values.append([f"**{write.label('fair_value')}**", f"**{write.figure('fair_value')}**"])
     blend = "The fair value is half the first method's value and half the median of the others."
-    shown = [fact_id for fact_id in _ASSUMPTIONS if fact_id in write.facts]
-    rows = [[write.label(i), write.figure(i)] for i in shown]
+    shown = (*_CAPITAL, *(write.method.shown if write.method else ()), *_CROSS_CHECKS_AND_TARGET)
+    rows = [[write.label(i), write.figure(i)] for i in shown if i in write.facts]
     return [
         write.heading(3, "Valuation"),
         write.grid(["Method", "Value per share"], values),
         write.words(blend) if len(report.method_values) > 1 else "",
         write.grid(["Assumption or result", "Value"], rows),
-        write.table(report.sensitivity),
+        write.table(report.sensitivity) if report.sensitivity else "",
     ]

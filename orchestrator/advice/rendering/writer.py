@@ -3,25 +3,28 @@
 from collections.abc import Iterable
 
 from advisor_core.answers import Answer, Table
-from advisor_core.display import as_text, markdown_table, show
+from advisor_core.display import as_text, markdown_table
 from advisor_core.facts import label_of
+from advisor_core.messages import Message
 from orchestrator.advice.report import Report
-from orchestrator.language import tr, translate
+from orchestrator.advice.valuation.methods import METHODS
+from orchestrator.language import voice
 
 
 class Writer:
     """Each method gives one block, or an empty string where there is nothing to show."""
 
     def __init__(self, report: Report) -> None:
-        self.report, self.facts, self.lang = report, report.facts, report.lang
+        self.report, self.facts, self.voice = report, report.facts, voice(report.lang)
+        self.method = METHODS.get(report.method or "")
 
     def words(self, english: str) -> str:
         """Our wording or an analyst's, translated, and safe as Markdown."""
-        return as_text(translate(english, self.lang))
+        return as_text(self.voice.ours(english))
 
     def figure(self, fact_id: str) -> str:
         """A fact with its unit."""
-        return show(self.facts[fact_id], self.lang)
+        return self.voice.figure(self.facts[fact_id])
 
     def label(self, fact_id: str) -> str:
         """A fact's name."""
@@ -38,7 +41,9 @@ class Writer:
 
     def details(self, answer: Answer) -> str:
         """What an answer says that is not a figure."""
-        return "\n".join(f"- {self.words(name)}: {self.words(value)}" for name, value in answer.details.items())
+        return "\n".join(
+            f"- {self.words(name)}: {as_text(self.voice.any(value))}" for name, value in answer.details.items()
+        )
 
     def grid(self, columns: list[str], rows: list[list[str]]) -> str:
         """A table whose cells are Markdown already."""
@@ -52,11 +57,11 @@ class Writer:
     def table(self, table: Table) -> str:
         """A table whose cells may be fact ids."""
         head, *rows = (
-            [self.figure(cell) if cell in self.facts else self.words(cell) for cell in row]
-            for row in (table.columns, *table.rows)
+            [self.figure(cell) if cell in self.facts else as_text(self.voice.any(cell)) for cell in row]
+            for row in ([*map(Message, table.columns)], *table.rows)
         )
         return f"{self.heading(3, table.title)}\n\n{markdown_table(head, rows)}"
 
     def sentence(self, template: str, **values: object) -> str:
         """A template in the report's language. Its values must be Markdown already."""
-        return tr(template, self.lang, **values)
+        return self.voice.say(template, **values)

@@ -10,12 +10,12 @@ from orchestrator.advice.multiples import restate_pe
 from orchestrator.advice.valuation.workings import CannotValue, Workings
 
 _NOT_RATED = {
-    "fund": "No rating: a fund has no cash flows of its own to value. Judge it by its cost, holdings, return and risk.",
-    "index": "No rating: an index is a measure of a market, not a company that can be valued.",
-    "currency": "No rating: a currency has no earnings or assets to value.",
-    "future": "No rating: a futures contract has no earnings or assets to value.",
-    "crypto": "No rating: a crypto asset has no earnings or assets to value.",
-    "other": "No rating: this kind of security has no statements to value.",
+    "fund": "a fund has no cash flows of its own to value. Judge it by its cost, holdings, return and risk.",
+    "index": "an index is a measure of a market, not a company that can be valued.",
+    "currency": "a currency has no earnings or assets to value.",
+    "future": "a futures contract has no earnings or assets to value.",
+    "crypto": "a crypto asset has no earnings or assets to value.",
+    "other": "this kind of security has no statements to value.",
 }
 _NOT_COMMON_STOCK = re.compile(r".+-(?:P[A-Z]?|PF[A-Z]|PREF|WT[A-Z]?|RT|RI)(?:\.[A-Z]+)?")
 """Yahoo calls preferred shares, warrants and rights stocks, and gives them their issuer's statements."""
@@ -31,29 +31,29 @@ def establish(sheet: Workings) -> None:
     _require_statements(sheet)
     rate = sheet.get("exchange_rate")
     if sheet.books != sheet.currency and (rate is None or rate.unit != exchange_unit(sheet.currency, sheet.books)):
-        raise CannotValue("No rating: the statements are in another currency than the price, and no rate is known.")
+        raise CannotValue("the statements are in another currency than the price, and no rate is known.")
     _count_shares(sheet)
     _add_missing_ratios(sheet)
     if not sheet.holds("volatility > 0"):
         if any(caveat.cause is Cause.SUSPECT for caveat in sheet.briefs.market.caveats):
-            raise CannotValue("No rating: the price history failed a check, so the stock's risk cannot be measured.")
-        raise CannotValue("No rating: the price history is too short to measure the stock's risk.")
+            raise CannotValue("the price history failed a check, so the stock's risk cannot be measured.")
+        raise CannotValue("the price history is too short to measure the stock's risk.")
     if not sheet.has("risk_free_rate", "equity_premium"):
-        raise CannotValue("No rating: there is no risk-free rate or equity premium for the statements' currency.")
+        raise CannotValue("there is no risk-free rate or equity premium for the statements' currency.")
     if (sheet.day - min(sheet[name].as_of for name in _RATES if name in sheet)).days > assumptions.OLD_RATES_DAYS:
         sheet.doubts.append(sheet.say("The cost of capital rests on a table of rates that is out of date."))
 
 
 def _require_statements(sheet: Workings) -> None:
     if sheet.briefs.financials and sheet.briefs.financials.is_suspect:
-        raise CannotValue("No rating: the latest statements failed a check, so they cannot be trusted.")
+        raise CannotValue("the latest statements failed a check, so they cannot be trusted.")
     if not sheet.first("revenue", "net_income"):
-        raise CannotValue("No rating: there are no annual financial statements to value the company on.")
+        raise CannotValue("there are no annual financial statements to value the company on.")
     if not sheet.has("revenue", "net_income"):
-        raise CannotValue("No rating: the statements lack the revenue or the profit that a forecast starts from.")
+        raise CannotValue("the statements lack the revenue or the profit that a forecast starts from.")
     age = (sheet.day - sheet[sheet.latest("revenue")].as_of).days
     if age > assumptions.UNUSABLE_STATEMENTS_DAYS:
-        raise CannotValue("No rating: the newest statements are more than two years older than the price.")
+        raise CannotValue("the newest statements are more than two years older than the price.")
     if age > assumptions.OLD_STATEMENTS_DAYS:
         sheet.doubts.append(sheet.say("The newest statements are more than a year older than the price."))
 
@@ -64,7 +64,7 @@ def _count_shares(sheet: Workings) -> None:
     if "listed_shares" in sheet:
         count = "listed_shares" if reported is None else _reconcile(sheet, reported)
     elif reported is None:
-        raise CannotValue("No rating: the number of shares is not known.")
+        raise CannotValue("the number of shares is not known.")
     else:
         count = reported
         if factor := sheet.spin_offs_since(sheet.day, "spin_off_factor"):
@@ -98,7 +98,7 @@ def _refuse_another_class(sheet: Workings, reported: str) -> None:
     floor = f"{assumptions.LEAST_MARKET_VALUE} * min({sheet.latest('equity')}, revenue)"
     if receipt or sheet.holds(f"{sheet.in_books(f'price * {reported}')} < {floor}"):
         raise CannotValue(
-            "No rating: the statements may count another class of share than the listed one, "
+            "the statements may count another class of share than the listed one, "
             "and there is no market cap of that date to convert them by."
         )
 

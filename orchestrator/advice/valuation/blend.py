@@ -6,12 +6,10 @@ from typing import Literal
 from advisor_core.units import FRACTION, RATIO
 from orchestrator.advice import assumptions
 from orchestrator.advice.valuation import basis
-from orchestrator.advice.valuation.book import add_book_value
 from orchestrator.advice.valuation.capital import add_cost_of_equity
 from orchestrator.advice.valuation.cross_checks import add_cross_checks
-from orchestrator.advice.valuation.forecast import add_forecast
-from orchestrator.advice.valuation.method import NAMES, Method, choose
-from orchestrator.advice.valuation.model import Cases, Model
+from orchestrator.advice.valuation.method import Cases, Method, Model
+from orchestrator.advice.valuation.methods import METHODS
 from orchestrator.advice.valuation.workings import CannotValue, Workings, average
 
 Confidence = Literal["high", "medium", "low"]
@@ -42,12 +40,11 @@ class Valuation:
 def add_valuation(sheet: Workings) -> Valuation:
     """Value a share. Raises `CannotValue` where the evidence is not enough."""
     basis.establish(sheet)
-    method = choose(sheet)
-    add_cost_of_equity(sheet, method)
-    name = NAMES[method]
-    model: Model = add_book_value(sheet, name) if method is Method.BOOK_VALUE else add_forecast(sheet, method, name)
+    method = next(method for method in METHODS.values() if method.applies(sheet))
+    add_cost_of_equity(sheet, method.least_beta(sheet))
+    model = method.value(sheet, method.name)
     if model.value_id not in sheet:
-        raise CannotValue("No rating: the statements lack a figure that the valuation needs.")
+        raise CannotValue("the statements lack a figure that the valuation needs.")
     checks = add_cross_checks(sheet, method)
     if checks:
         sheet.derive("cross_check_value", average(checks, "median"), sheet.currency, "Median of the cross-checks")
@@ -55,7 +52,7 @@ def add_valuation(sheet: Workings) -> Valuation:
     values = [model.value_id, *checks]
     valuation = Valuation(method, model, model.cases(), values, _confidence(sheet, method, values))
     if not sheet.derive("fair_value", valuation.blended(model.value_id), sheet.currency, "Fair value"):
-        raise CannotValue("No rating: debt exceeds what the business is worth, and no other method applies.")
+        raise CannotValue("debt exceeds what the business is worth, and no other method applies.")
     for fact_id, main, direction, label in (
         ("bull_value", valuation.cases.bull, 1, "Bull case value"),
         ("bear_value", valuation.cases.bear, -1, "Bear case value"),
@@ -67,8 +64,8 @@ def add_valuation(sheet: Workings) -> Valuation:
 
 def _confidence(sheet: Workings, method: Method, values: list[str]) -> Confidence:
     """Confidence qualifies the rating and never changes it: a better input must not worsen a call."""
-    if method is Method.REVENUE:
-        sheet.doubts.append(sheet.say("The value rests on a profit that the company does not make today."))
+    if method.speculative:
+        sheet.doubts.append(method.speculative)
     if sheet.holds(f"terminal_share > {assumptions.HEAVY_TERMINAL_SHARE}"):
         sheet.doubts.append(sheet.say("The terminal value's share is {terminal_share}, so distant years decide."))
     if sheet.holds(f"{values[0]} > {assumptions.SUSPECT_VALUE} * price"):
@@ -84,4 +81,4 @@ def _confidence(sheet: Workings, method: Method, values: list[str]) -> Confidenc
         sheet.doubts.append(sheet.say(wide))
         return "low"
     weaknesses = len(sheet.doubts) + (spread > assumptions.CLOSE_AGREEMENT or len(values) < 3)
-    return "high" if weaknesses == 0 else "medium" if weaknesses <= 2 and method is not Method.REVENUE else "low"
+    return "high" if weaknesses == 0 else "medium" if weaknesses <= 2 and not method.speculative else "low"

@@ -3,15 +3,12 @@
 from advisor_core.errors import BadInput
 from advisor_core.units import FRACTION, NUMBER
 from orchestrator.advice import assumptions
-from orchestrator.advice.valuation.method import Method, is_utility
 from orchestrator.advice.valuation.workings import Workings, average, within
 
 
-def add_cost_of_equity(sheet: Workings, method: Method) -> None:
+def add_cost_of_equity(sheet: Workings, least_beta: float) -> None:
     """CAPM, with beta pulled a third of the way to 1 (Blume), and the growth that lasts for ever."""
-    low, high = assumptions.BETA_RANGE
-    geared = method in (Method.BOOK_VALUE, Method.EARNINGS, Method.MID_CYCLE) and not is_utility(sheet)
-    limits = (assumptions.LOWEST_GEARED_BETA if geared else low, high)
+    limits = (least_beta, assumptions.BETA_RANGE[1])
     if sheet.derive("adjusted_beta", within("(2 * beta + 1) / 3", limits), NUMBER, "Adjusted beta") is None:
         sheet.assume("adjusted_beta", max(1.0, limits[0]), NUMBER, "Adjusted beta")
     sheet.estimate("cost_of_equity", "risk_free_rate + adjusted_beta * equity_premium")
@@ -46,4 +43,4 @@ def add_cost_of_capital(sheet: Workings) -> None:
 def _require_spread(sheet: Workings, rate: str) -> None:
     if sheet.holds(f"{rate} < terminal_growth + {assumptions.RATE_STEP}"):
         message = "The discount rate of {rate} must be at least a point above terminal growth of {terminal_growth}."
-        raise BadInput(sheet.say(message, rate=rate))
+        raise BadInput(sheet.say(message, rate=sheet[rate]))

@@ -3,46 +3,24 @@
 from bisect import bisect_right
 from datetime import timedelta
 from itertools import pairwise
-from typing import NamedTuple
 
+from advisor_core.messages import Message, composite
 from advisor_core.units import FRACTION, RATIO, exchange_unit
 from orchestrator.advice import assumptions
-from orchestrator.advice.valuation.forecast import average_margin, funds_from_operations
-from orchestrator.advice.valuation.method import Method, is_cyclical, is_utility
+from orchestrator.advice.valuation.method import BOOK, EARNINGS, Method, Yardstick
+from orchestrator.advice.valuation.traits import average_margin
 from orchestrator.advice.valuation.workings import Workings, average, within
 
 _NEAR = timedelta(days=16)  # a fiscal year may end days before or after a month does
 
 
-class _Yardstick(NamedTuple):
-    name: str
-    line: str
-    per_share: str
-
-
-_EARNINGS = _Yardstick("P/E", "net_income", "normal_eps")
-_BOOK = _Yardstick("Price to book", "equity", "book_per_share")
-_SALES = _Yardstick("Price to sales", "revenue", "revenue_per_share")
-_FUNDS = _Yardstick("Price to FFO", "net_income", "ffo_per_share")
-
-
 def add_cross_checks(sheet: Workings, method: Method) -> list[str]:
     """Each value that the evidence allows. Returns their ids."""
-    cyclical = method is not Method.BOOK_VALUE and (method is Method.MID_CYCLE or is_cyclical(sheet))
+    cyclical = method.cyclical(sheet)
     _add_earnings(sheet, cyclical)
-    if method is Method.REVENUE:
-        yardstick = _SALES
-        sheet.derive("revenue_per_share", sheet.per_share(sheet.latest("revenue")), sheet.currency, "Revenue per share")
-    elif method is Method.FUNDS_FROM_OPERATIONS:
-        yardstick = _FUNDS
-    else:
-        # Where earnings swing, a P/E is lowest at the peak, and book value is the steadier yardstick.
-        years = sheet.years(assumptions.HISTORY_YEARS, "net_income")
-        swings = method is not Method.CASH_FLOW and any(sheet.holds(f"net_income{year} < 0") for year in years)
-        holds_stakes = method is Method.EARNINGS and not is_utility(sheet)
-        yardstick = _BOOK if cyclical or swings or holds_stakes else _EARNINGS
+    yardstick = method.yardstick(sheet)
     _own_history(sheet, yardstick)
-    if yardstick in (_SALES, _FUNDS):
+    if yardstick not in (EARNINGS, BOOK):
         sheet.gaps.append("No value from peers: the source gives their earnings multiples, which do not fit here.")
     else:
         _peers(sheet, cyclical)
@@ -69,7 +47,7 @@ def _market_value_then(sheet: Workings, year: str) -> str | None:
     at = bisect_right(months.dates, ended + _NEAR) - 1
     if at < 0 or months.dates[at] < ended - _NEAR:
         return None
-    source, name = sheet.price_source, f"year_end_price{year}"
+    source, name = sheet.source, f"year_end_price{year}"
     sheet.record(name, months.closes[at], sheet.currency, months.dates[at], source, "Price at the year's end")
     value = f"{name} * share_count"
     if factor := sheet.spin_offs_since(months.dates[at], f"year_end_spin_offs{year}", sheet.day):
@@ -85,21 +63,21 @@ def _market_value_then(sheet: Workings, year: str) -> str | None:
     return f"{value} / {rate}"
 
 
-def _own_history(sheet: Workings, yardstick: _Yardstick) -> None:
-    multiples = []
+def _own_history(sheet: Workings, yardstick: Yardstick) -> None:
+    multiples, label = [], composite(Message(yardstick.name), Message("At the year's end"))
     for year in sheet.years(assumptions.HISTORY_YEARS, "revenue", yardstick.line):
-        measure = f"({funds_from_operations(sheet, year)})" if yardstick is _FUNDS else yardstick.line + year
+        measure = f"({yardstick.measure(sheet, year)})" if yardstick.measure else yardstick.line + year
         if sheet.holds(f"{measure} > 0") and (value := _market_value_then(sheet, year)):
-            sheet.derive(f"past_multiple{year}", f"{value} / {measure}", RATIO, f"{yardstick.name}: At the year's end")
+            sheet.derive(f"past_multiple{year}", f"{value} / {measure}", RATIO, label)
             multiples += [f"past_multiple{year}"] * sheet.has(f"past_multiple{year}")
     if len(multiples) < assumptions.FEWEST_YEARS or not sheet.holds(f"{yardstick.per_share} > 0"):
         sheet.gaps.append("No value from its own past multiples: fewer than three years have a meaningful one.")
         return
     usual = average(multiples, "median")
-    usual = within(usual, assumptions.PE_RANGE) if yardstick is _EARNINGS else usual
-    sheet.derive("history_multiple", usual, RATIO, f"{yardstick.name}: Its own median")
+    usual = within(usual, assumptions.PE_RANGE) if yardstick is EARNINGS else usual
+    sheet.derive("history_multiple", usual, RATIO, composite(Message(yardstick.name), Message("Its own median")))
     value = f"history_multiple * {yardstick.per_share}"
-    if yardstick is _BOOK and sheet.holds("normal_eps > 0") and sheet.holds("history_multiple > 1"):
+    if yardstick is BOOK and sheet.holds("normal_eps > 0") and sheet.holds("history_multiple > 1"):
         # A past price far above book is no guide unless earnings bear it out.
         value = f"min({value}, max(book_per_share, {assumptions.PE_RANGE[1]:g} * normal_eps))"
     sheet.derive("history_value", value, sheet.currency, "Its own past multiples")
@@ -122,8 +100,7 @@ def _dividends(sheet: Workings, method: Method) -> None:
     years = sheet.years(assumptions.FEWEST_YEARS + 1, "dividends_paid")
     kept = 1 - assumptions.LARGEST_DIVIDEND_DIP
     steady = all(sheet.holds(f"dividends_paid{a} / dividends_paid{b} >= {kept}") for a, b in pairwise(years))
-    earned = "ffo_per_share" if method is Method.FUNDS_FROM_OPERATIONS else "normal_eps"
-    payout = sheet.compute(f"{sheet.per_share('dividends_paid')} / {earned}", FRACTION)
+    payout = sheet.compute(f"{sheet.per_share('dividends_paid')} / {method.pays_from}", FRACTION)
     low, high = assumptions.STEADY_PAYOUT_RANGE
     if len(years) < assumptions.FEWEST_YEARS or not steady or payout is None or not low <= payout <= high:
         return

@@ -1,14 +1,39 @@
-"""Discounting ten years of cash, for every method but book value. They differ in what is forecast."""
+"""Discounting ten years of cash. The methods that do so differ in what is forecast."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from advisor_core.units import FRACTION, RATIO
+from advisor_core.units import FRACTION
 from orchestrator.advice import assumptions
 from orchestrator.advice.valuation.capital import add_cost_of_capital
-from orchestrator.advice.valuation.method import Method, is_cyclical
-from orchestrator.advice.valuation.model import Cases, shifted
-from orchestrator.advice.valuation.sensitivity import Axis, add_sensitivity
+from orchestrator.advice.valuation.method import Axis, Cases, Driver, add_sensitivity, shifted
+from orchestrator.advice.valuation.traits import is_cyclical, margin_today
 from orchestrator.advice.valuation.workings import CannotValue, Workings, average, within
+
+SHOWN = (
+    *("growth", "terminal_growth", "normal_margin", "cash_margin", "mature_cash_margin", "business_value"),
+    *("terminal_share", "prior_claims", "share_count", "book_per_share", "implied_growth"),
+)
+GROWTH = Driver(
+    "growth",
+    "implied_growth",
+    "We assume starting growth of {growth}; the growth that the price assumes is {implied_growth}.",
+    "Growth that changes the call",
+    {
+        "BUY": "It would become a HOLD if results pointed to starting growth below {turning_point}.",
+        "HOLD": "It would become a BUY if results pointed to starting growth above {turning_point}.",
+        "SELL": "It would become a HOLD if results pointed to starting growth above {turning_point}.",
+    },
+    "No plausible growth would justify the price at these margins.",
+)
+_GROWTH_AND_MARGINS = (
+    "With faster growth and wider margins, the bull case value is {bull_value}.",
+    "With slower growth and thinner margins, the bear case value is {bear_value}.",
+)
+_MARGINS = (
+    "With wider margins, the bull case value is {bull_value}.",
+    "With thinner margins, the bear case value is {bear_value}.",
+)
 
 
 @dataclass(frozen=True)
@@ -20,7 +45,7 @@ class Forecast:
     base: str
     """The fact that grows: revenue, or a property trust's funds from operations."""
     rate: str
-    driver: str = "growth"
+    driver: Driver = GROWTH
 
     def value(
         self, growth: str = "growth", profit: float = 1, terminal: str = "terminal_growth", rate: str = ""
@@ -42,8 +67,8 @@ class Forecast:
         bull, bear = (worth(assumptions.SCENARIO_GROWTH_STEP, direction) for direction in (1, -1))
         if self.sheet.holds(f"{bull} < {self.value_id}") or self.sheet.holds(f"{bear} > {self.value_id}"):
             # Growth that burns cash is no better case.
-            return Cases(worth(0, 1), worth(0, -1), "margins")
-        return Cases(bull, bear, "growth and margins")
+            return Cases(worth(0, 1), worth(0, -1), _MARGINS)
+        return Cases(bull, bear, _GROWTH_AND_MARGINS)
 
     def driver_for(self, value_per_share: str) -> str:
         whole = self.sheet.in_books(f"{value_per_share} * share_count") + (" + prior_claims" * self._has_claims)
@@ -54,17 +79,11 @@ class Forecast:
         return "prior_claims" in self.sheet
 
 
-def add_forecast(sheet: Workings, method: Method, label: str) -> Forecast:
-    """The forecast's assumptions, its value, and how that moves with the two rates."""
-    _add_growth(sheet, method)
-    if method is Method.FUNDS_FROM_OPERATIONS:
-        model = _property_trust(sheet)
-    elif method is Method.EARNINGS:
-        model = _earnings(sheet)
-    else:
-        model = _operations(sheet, method)
+def discounted(model: Forecast, label: str) -> Forecast:
+    """Add the forecast's value, and how that moves with the two rates."""
+    sheet = model.sheet
     if not sheet.has("cash_margin", "mature_cash_margin") or not sheet.holds(f"{model.base} > 0"):
-        raise CannotValue("No rating: the statements lack the revenue or the profit that a forecast starts from.")
+        raise CannotValue("the statements lack the revenue or the profit that a forecast starts from.")
     money, inputs = sheet.books, f"mature_cash_margin, terminal_growth, {model.rate}"
     sheet.derive(
         "ten_year_value", f"forecast_value({model.base}, growth, cash_margin, {inputs})", money, "Ten years' value"
@@ -80,7 +99,7 @@ def add_forecast(sheet: Workings, method: Method, label: str) -> Forecast:
     return model
 
 
-def _add_growth(sheet: Workings, method: Method) -> None:
+def add_growth(sheet: Workings, most: str = "") -> None:
     """The middle of the record and the two forecasts, so that one odd figure does not set a decade's growth."""
     known = [name for name in ("forecast_growth_this_year", "forecast_growth_next_year") if name in sheet]
     years = sheet.years(assumptions.FEWEST_YEARS + 1, "revenue")
@@ -94,41 +113,25 @@ def _add_growth(sheet: Workings, method: Method) -> None:
     known += ["past_growth"] * ("past_growth" in sheet)
     limits = assumptions.CYCLICAL_GROWTH_RANGE if is_cyclical(sheet) else assumptions.GROWTH_RANGE
     growth = within(average(known, "median"), limits)
-    if method is Method.FUNDS_FROM_OPERATIONS:
-        # A trust pays out nearly all it earns, so faster growth is bought with new shares and is not today's owners'.
-        growth = f"min({growth}, terminal_growth + {assumptions.SCENARIO_GROWTH_STEP})"
-    sheet.estimate("growth", growth)
+    sheet.estimate("growth", f"min({growth}, {most})" if most else growth)
 
 
-def average_margin(sheet: Workings, line: str) -> str:
-    """A formula for a line's share of revenue, averaged over the cycle."""
-    years = [y for y in sheet.years(assumptions.CYCLE_YEARS, line, "revenue") if sheet.holds(f"revenue{y} > 0")]
-    record = average([f"{line}{year} / revenue{year}" for year in years] or [f"{line} / revenue"])
-    return record if len(years) >= assumptions.WHOLE_CYCLE_YEARS else f"mean({record}, {_margin_today(sheet, line)})"
-
-
-def _margin_today(sheet: Workings, line: str) -> str:
-    period = sheet.newest(line, "revenue") or ""
-    return f"{line}{period} / revenue{period}"
-
-
-def _operations(sheet: Workings, method: Method) -> Forecast:
+def operations(
+    sheet: Workings, margin: Callable[[Workings], str], lasting: str = "profit_margin_left", value_id: str = "dcf_value"
+) -> Forecast:
     """Cash to all providers of capital. It starts at today's, and ends at what the lasting margin leaves."""
+    add_growth(sheet)
     add_cost_of_capital(sheet)
-    sheet.estimate("normal_margin", _normal_margin(sheet, method))
-    mature = _mature_margin(sheet, "normal_margin * (1 - tax_rate)", "return_on_capital", "cost_of_capital")
+    sheet.estimate("normal_margin", margin(sheet))
+    mature = mature_margin(sheet, "normal_margin * (1 - tax_rate)", "return_on_capital", "cost_of_capital")
     years = sheet.years(assumptions.CASH_YEARS, "revenue", "operating_cash_flow", "capital_expenditure")
     margins = [_cash_to_capital(sheet, year) for year in years if sheet.holds(f"revenue{year} > 0")]
     if not margins:
         sheet.doubts.append(sheet.say("There is no cash flow statement, so the forecast rests on profit alone."))
     sheet.derive("cash_margin", average(margins or [mature]), FRACTION, "Starting cash margin")
     sheet.derive("profit_margin_left", mature, FRACTION, "Margin left after tax and reinvestment")
-    # Writing off past acquisitions lowers profit but not cash, so half of any excess of cash is taken to last.
-    lasting = "max(profit_margin_left, min(mean(profit_margin_left, cash_margin), normal_margin * (1 - tax_rate)))"
-    lasting = lasting if method is Method.CASH_FLOW else "profit_margin_left"
     sheet.derive("mature_cash_margin", lasting, FRACTION, "Mature cash margin")
     _add_prior_claims(sheet)
-    value_id = "revenue_value" if method is Method.REVENUE else "dcf_value"
     return Forecast(sheet, value_id, sheet.latest("revenue"), "cost_of_capital")
 
 
@@ -140,21 +143,13 @@ def _cash_to_capital(sheet: Workings, year: str) -> str:
     return f"({cash}) / revenue{year}"
 
 
-def _normal_margin(sheet: Workings, method: Method) -> str:
-    if method is Method.MID_CYCLE:
-        return average_margin(sheet, "operating_income")
-    today, last_year = _margin_today(sheet, "operating_income"), "operating_income / revenue"
-    if method is Method.CASH_FLOW or sheet.holds(f"{today} > 0"):
-        # A few quarters are unaudited and hold one-off charges, so a fall since the last full year counts by half.
-        return f"mean({today}, {last_year})" if sheet.holds(f"{today} < {last_year}") else today
-    if not sheet.holds("gross_profit > 0") or not sheet.holds("revenue > 0"):
-        raise CannotValue("No rating: the company makes a loss and has no gross profit from which a margin could grow.")
-    if sheet.holds("operating_income < -revenue"):
-        raise CannotValue("No rating: the company loses more than its whole revenue, so any value would be a guess.")
-    return f"{assumptions.MATURE_SHARE_OF_GROSS_MARGIN} * gross_profit / revenue"
+def recent_margin(sheet: Workings) -> str:
+    """A few quarters are unaudited and hold one-off charges, so a fall since the last full year counts by half."""
+    today, last_year = margin_today(sheet, "operating_income"), "operating_income / revenue"
+    return f"mean({today}, {last_year})" if sheet.holds(f"{today} < {last_year}") else today
 
 
-def _mature_margin(sheet: Workings, profit: str, today: str, cost: str) -> str:
+def mature_margin(sheet: Workings, profit: str, today: str, cost: str) -> str:
     """Growth must be paid for. Competition takes half of any return above the cost of capital."""
     lasting = f"mean({cost}, clamp({today}, {cost}, {assumptions.MOST_RETURN_ON_CAPITAL}))" if today in sheet else cost
     sheet.derive("mature_return", lasting, FRACTION, "Return on new investment, at maturity")
@@ -170,7 +165,7 @@ def _add_prior_claims(sheet: Workings) -> None:
 
     debt, cash, equity, investments = map(line, ("total_debt", "cash", "equity", "long_term_investments"))
     if not sheet.first(debt, equity):  # with no balance sheet, nothing says that there is no debt
-        raise CannotValue("No rating: the statements lack a figure that the valuation needs.")
+        raise CannotValue("the statements lack a figure that the valuation needs.")
     if debt not in sheet:
         sheet.gaps.append("No debt is reported, so none is taken off the value.")
     minority = stakes = line("minority_interest")
@@ -184,32 +179,3 @@ def _add_prior_claims(sheet: Workings) -> None:
     if claims := " ".join(f"{sign} {term}" for sign, needed, term in terms if needed in sheet):
         label = "Debt and other claims, less cash and investments"
         sheet.derive("prior_claims", claims.removeprefix("+ "), sheet.books, label)
-
-
-def _earnings(sheet: Workings) -> Forecast:
-    """Cash to shareholders alone: net income, less what growth must keep back. Debt is already paid for in it."""
-    sheet.estimate("normal_margin", average_margin(sheet, "net_income"))
-    mature = _mature_margin(sheet, "normal_margin", "return_on_equity", "cost_of_equity")
-    sheet.derive("mature_cash_margin", mature, FRACTION, "Mature cash margin")
-    today = f"min({_margin_today(sheet, 'net_income')}, normal_margin) * (1 - clamp(growth / mature_return, 0, 1))"
-    sheet.derive("cash_margin", today, FRACTION, "Starting cash margin")
-    return Forecast(sheet, "earnings_value", sheet.latest("revenue"), "cost_of_equity")
-
-
-def funds_from_operations(sheet: Workings, period: str) -> str:
-    """A formula for Nareit's measure: net income, plus depreciation, less gains on selling property."""
-    gains = f" - gain_on_property_sales{period}" * sheet.has(f"gain_on_property_sales{period}")
-    return f"net_income{period} + depreciation{period}{gains}"
-
-
-def _property_trust(sheet: Workings) -> Forecast:
-    funds = funds_from_operations(sheet, sheet.newest("net_income", "depreciation") or "")
-    # More than all the rent is a gain on revaluing the buildings, which IFRS counts as profit.
-    if not sheet.holds(f"{funds} > 0") or sheet.holds(f"{funds} > {sheet.latest('revenue')}"):
-        raise CannotValue("No rating: the trust's funds from operations are not positive, or cannot be worked out.")
-    sheet.derive("funds_from_operations", funds, sheet.books, "Funds from operations")
-    sheet.derive("ffo_per_share", sheet.per_share("funds_from_operations"), sheet.currency, "FFO per share")
-    sheet.derive("price_to_ffo", "price / ffo_per_share", RATIO, "Price to FFO")
-    sheet.assume("mature_cash_margin", assumptions.FFO_LEFT_AFTER_UPKEEP, FRACTION, "Share of FFO left after upkeep")
-    sheet.derive("cash_margin", "mature_cash_margin", FRACTION, "Starting cash margin")
-    return Forecast(sheet, "ffo_value", "funds_from_operations", "cost_of_equity")

@@ -1,114 +1,131 @@
-"""Which way of valuing fits a company."""
+"""What a method of valuing declares. The methods themselves are in `methods/`."""
 
-from enum import StrEnum
-from itertools import pairwise
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
+from advisor_core.messages import Message, composite
 from advisor_core.units import FRACTION
-from orchestrator.advice.assumptions import CYCLE_YEARS, FEWEST_YEARS
+from orchestrator.advice.assumptions import BETA_RANGE
+from orchestrator.advice.valuation.traits import is_cyclical
 from orchestrator.advice.valuation.workings import Workings
 
-
-class Method(StrEnum):
-    """The main method. Multiples and dividends cross-check each."""
-
-    CASH_FLOW = "cash_flow"
-    MID_CYCLE = "mid_cycle"
-    EARNINGS = "earnings"
-    BOOK_VALUE = "book_value"
-    FUNDS_FROM_OPERATIONS = "funds_from_operations"
-    REVENUE = "revenue"
+_STEPS = {"down": -1, "base": 0, "up": 1}
 
 
-NAMES = {
-    Method.CASH_FLOW: "Discounted cash flow",
-    Method.MID_CYCLE: "Discounted cash flow on mid-cycle margins",
-    Method.EARNINGS: "Discounted earnings",
-    Method.BOOK_VALUE: "Book value and return on equity",
-    Method.FUNDS_FROM_OPERATIONS: "Funds from operations",
-    Method.REVENUE: "Revenue at a mature margin",
-}
-REASONS = {
-    Method.CASH_FLOW: "The business is valued on the cash that it generates, after stock compensation.",
-    Method.MID_CYCLE: "Its profit swings with the cycle, so it is valued on its average margin, not on today's.",
-    Method.EARNINGS: (
-        "Lending, stakes in other firms or regulated building swamp its cash flow, so it is valued on its earnings."
-    ),
-    Method.BOOK_VALUE: (
-        "Cash flow says little about a bank or an insurer, so it is valued on its book value and the return on that."
-    ),
-    Method.FUNDS_FROM_OPERATIONS: (
-        "Depreciation hides what a property trust earns, so it is valued on its funds from operations."
-    ),
-    Method.REVENUE: "It makes a loss, so it is valued on its revenue and a margin that it may reach.",
-}
+class Cases(NamedTuple):
+    """Formulas for the value per share if the business does clearly better or worse, and a sentence on each."""
 
-_CYCLICAL_SECTORS = ("energy", "basic-materials")
-_STEADY_INDUSTRIES = ("oil-gas-midstream", "specialty-chemicals")
-_CYCLICAL_INDUSTRIES = (
-    "airlines",
-    "auto-manufacturers",
-    "auto-parts",
-    "farm-heavy-construction-machinery",
-    "marine-shipping",
-    "recreational-vehicles",
-    "residential-construction",
-    "trucking",
-)
-_SLUMP = 0.75
-"""A year whose revenue fell below this share of the one before, with a loss, marks a cyclical in any industry."""
+    bull: str
+    bear: str
+    sentences: tuple[str, str]
 
 
-def is_cyclical(sheet: Workings) -> bool:
-    """Whether one year's margin is no guide to the next decade's."""
-    company = sheet.company
-    if company.industry_key in _CYCLICAL_INDUSTRIES:
-        return True
-    if company.sector_key in _CYCLICAL_SECTORS and company.industry_key not in _STEADY_INDUSTRIES:
-        return True
-    years = sheet.years(CYCLE_YEARS, "revenue", "operating_income")
-    return any(
-        sheet[f"operating_income{year}"].value < 0 < sheet[f"operating_income{before}"].value
-        and sheet.holds(f"revenue{year} < {_SLUMP} * revenue{before}")
-        for year, before in pairwise(years)
-    )
+class Driver(NamedTuple):
+    """The adjustable assumption that a value turns on most, and what the report says of it."""
+
+    fact_id: str
+    implied: str
+    """The id of its level at which the method's value is the price."""
+    compared: str
+    """A sentence that sets the two side by side."""
+    turning_label: str
+    turns: Mapping[str, str]
+    """By rating, a sentence on the `turning_point` that would change it."""
+    out_of_reach: str = ""
+    """A sentence for a price that no level justifies."""
 
 
-def is_utility(sheet: Workings) -> bool:
-    """A utility borrows to build for decades, and a regulator sets what it earns on that."""
-    return sheet.company.sector_key == "utilities"
+class Model(Protocol):
+    """A method whose facts are on the sheet. It writes formulas, so that every variation is a fact too."""
+
+    @property
+    def value_id(self) -> str:
+        """The fact that holds its value per share."""
+
+    @property
+    def driver(self) -> Driver: ...
+
+    def cases(self) -> Cases:
+        """Its bull and bear cases, which lie on either side of its value."""
+
+    def driver_for(self, value_per_share: str) -> str:
+        """The level of the driver at which a share would be worth this."""
 
 
-def makes_a_loss(sheet: Workings) -> bool:
-    """Whether its latest twelve months lost money."""
-    return sheet.holds(f"{sheet.latest('net_income')} <= 0")
+class Yardstick(NamedTuple):
+    """The multiple by which a company is set against its own past."""
+
+    name: str
+    line: str
+    per_share: str
+    measure: Callable[[Workings, str], str] | None = None
+    """A formula for a fiscal year's amount, where that is not simply `line`."""
 
 
-def _average_is_positive(sheet: Workings, line: str) -> bool:
-    years = sheet.years(CYCLE_YEARS, "revenue", line)
-    margins = [sheet.compute(f"{line}{year} / revenue{year}", FRACTION) or 0 for year in years]
-    return sum(margins) > 0
+EARNINGS = Yardstick("P/E", "net_income", "normal_eps")
+BOOK = Yardstick("Price to book", "equity", "book_per_share")
+"""Where earnings swing, a P/E is lowest at the peak, and book value is the steadier yardstick."""
 
 
-def _earns_outside_operations(sheet: Workings) -> bool:
-    """A holding company's profit comes from stakes that its operating income leaves out."""
-    years = sheet.years(FEWEST_YEARS, "net_income", "operating_income")
-    outside = [sheet.holds(f"net_income{year} > max(operating_income{year}, 0)") for year in years]
-    return not years or (len(years) > 1 and all(outside)) or sheet.company.industry_key == "conglomerates"
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """A main method. Multiples and dividends cross-check each."""
+
+    key: str
+    """The report's `method`."""
+    name: str
+    reason: str
+    order: int
+    """Of the methods that apply, the lowest is used."""
+    applies: Callable[[Workings], bool]
+    """It must not look at the price or the cash flow, which may only move the value."""
+    value: Callable[[Workings, str], Model]
+    """Puts its facts on the sheet, the value per share under the label given. May raise `CannotValue`."""
+    shown: tuple[str, ...]
+    """The facts that the report lists under its valuation, after the cost of capital."""
+    multiples: tuple[str, ...] = ()
+    """Those that it lists among the market's multiples."""
+    yardstick: Callable[[Workings], Yardstick] = lambda sheet: BOOK if is_cyclical(sheet) else EARNINGS
+    least_beta: Callable[[Workings], float] = lambda _: BETA_RANGE[0]
+    cyclical: Callable[[Workings], bool] = is_cyclical
+    """Whether the cross-checks take earnings over the cycle, in place of today's."""
+    pays_from: str = "normal_eps"
+    """The amount per share that must cover a dividend."""
+    speculative: str = ""
+    """Why its value always has low confidence, and never shows a company to be sound."""
 
 
-def choose(sheet: Workings) -> Method:
-    """The method for this company. It never depends on the price or the cash flow, which must only move the value."""
-    financials, company = sheet.briefs.financials, sheet.company
-    industries = (name.lower() for name in (company.industry_key, company.industry) if name)
-    if trust := next((name for name in industries if name.startswith("reit")), None):
-        return Method.BOOK_VALUE if "mortgage" in trust else Method.FUNDS_FROM_OPERATIONS
-    if financials and financials.is_financial:
-        return Method.BOOK_VALUE
-    borrows_to_invest = is_utility(sheet) or bool(financials and financials.has_lender)
-    if (borrows_to_invest or _earns_outside_operations(sheet)) and _average_is_positive(sheet, "net_income"):
-        return Method.EARNINGS
-    if is_cyclical(sheet) and _average_is_positive(sheet, "operating_income"):
-        return Method.MID_CYCLE
-    if makes_a_loss(sheet) or not sheet.holds(f"{sheet.latest('operating_income')} > 0"):
-        return Method.REVENUE
-    return Method.CASH_FLOW
+def shifted(fact_id: str, step: float) -> str:
+    """A formula for a fact moved by a step."""
+    return f"{fact_id} {'+' if step > 0 else '-'} {abs(step):g}" if step else fact_id
+
+
+class Axis(NamedTuple):
+    """An assumption, and the step by which it is moved each way."""
+
+    fact_id: str
+    step: float
+
+
+def add_sensitivity(sheet: Workings, rows: Axis, columns: Axis, value: Callable[[str, str], str]) -> None:
+    """A table of `value(row, column)`. Its headings and cells are all facts."""
+
+    def levels(axis: Axis) -> dict[str, str]:
+        for name, change in (("down", "A step lower"), ("up", "A step higher")):
+            moved = shifted(axis.fact_id, _STEPS[name] * axis.step)
+            sheet.derive(
+                f"{axis.fact_id}_{name}", moved, FRACTION, composite(sheet.label(axis.fact_id), Message(change))
+            )
+        return {name: f"{axis.fact_id}_{name}" if direction else axis.fact_id for name, direction in _STEPS.items()}
+
+    across, body = levels(columns), []
+    for row_name, row in levels(rows).items():
+        cells = [row]
+        for column_name, column in across.items():
+            cell = f"sensitivity_{row_name}_{column_name}"
+            sheet.derive(cell, value(row, column), sheet.currency, "Sensitivity of the value")
+            cells.append(sheet.cell(cell))
+        body.append(cells)
+    corner = Message("{row} / {column}", row=sheet.label(rows.fact_id), column=sheet.label(columns.fact_id))
+    sheet.table("Sensitivity of the first method's value per share", [corner, *across.values()], body)

@@ -3,44 +3,37 @@
 import math
 from collections.abc import Mapping
 from datetime import date
-from string import Formatter
 
-from advisor_core.answers import Table
-from advisor_core.display import show, show_value
 from advisor_core.errors import BadInput
-from advisor_core.facts import FactSheet
+from advisor_core.messages import Amount, ByScreen, Message
+from advisor_core.sheet import Sheet
 from advisor_core.units import FRACTION, RATIO
 from orchestrator.advice.assumptions import ADJUSTABLE
-from orchestrator.advice.briefs import Briefs
+from orchestrator.advice.briefs import Briefs, source_name
 from orchestrator.advice.valuation.discounting import FUNCTIONS
-from orchestrator.language import tr
 
 ASSUMED = "Assumption: see the methodology"
 CHOSEN = "Set by the user"
 
 
 class CannotValue(Exception):
-    """The evidence cannot carry a rating. The message is the gap that says why."""
+    """The evidence cannot carry a rating. The message says why, to follow "No rating: "."""
 
 
-class Workings(FactSheet):
-    """Facts, with the gaps and doubts met while working on them."""
+class Workings(Sheet):
+    """Its day, source and currency are the price's."""
 
-    def __init__(self, briefs: Briefs, overrides: Mapping[str, float], lang: str) -> None:
-        super().__init__({name: fact for a in briefs.answers for name, fact in a.facts.items()}, FUNCTIONS)
-        self.briefs, self.overrides, self.lang = briefs, overrides, lang
-        self.company = briefs.market.company
-        self.day = self["price"].as_of
-        self.price_source = (self["price"].source or "").partition(":")[0]
-        """Its name alone, without how the latest price was taken."""
-        self.currency = self.company.currency
-        """The price's."""
+    def __init__(self, briefs: Briefs, overrides: Mapping[str, float]) -> None:
+        facts = {name: fact for answer in briefs.answers for name, fact in answer.facts.items()}
+        self.briefs, self.overrides, self.company = briefs, overrides, briefs.market.company
+        price = facts["price"]
+        super().__init__(price.as_of, source_name(price), self.company.currency, facts, FUNCTIONS)
         self.books = (briefs.financials and briefs.financials.currency) or self.currency
         """The statements' currency."""
-        self.gaps: list[str] = []
         self.doubts: list[str] = []
         """Reasons to trust the value less. Each lowers the confidence."""
-        self.tables: list[Table] = []
+        self.profit_misleads = False
+        """Set by a method for which net income and the usual debt ratios say little."""
 
     def assume(self, fact_id: str, value: float, unit: str, label: str) -> None:
         """Show a constant as a fact."""
@@ -51,17 +44,15 @@ class Workings(FactSheet):
         label, low, high = ADJUSTABLE[fact_id]
         if fact_id in self.overrides:
             if not low <= self.overrides[fact_id] <= high:
-                limits = f"{show_value(low, FRACTION)} and {show_value(high, FRACTION)}"
-                raise BadInput(f"{fact_id} must be between {limits}. Give it as a fraction: 0.05 is 5%.")
+                wrong = "{name} must be between {low} and {high}. Give it as a fraction: 0.05 is 5%."
+                raise BadInput(
+                    Message(wrong, name=named(fact_id), low=Amount(low, FRACTION), high=Amount(high, FRACTION))
+                )
             self.record(fact_id, self.overrides[fact_id], FRACTION, self.day, CHOSEN, label)
         elif isinstance(estimate, str):
             self.derive(fact_id, estimate, FRACTION, label)
         else:
             self.assume(fact_id, estimate, FRACTION, label)
-
-    def holds(self, condition: str) -> bool:
-        """Whether a comparison is known to be true."""
-        return bool(self.compute(condition, FRACTION))
 
     def newest(self, *names: str) -> str | None:
         """The suffix of the newest period that has all of these: trailing or last quarter, else the fiscal year."""
@@ -88,13 +79,13 @@ class Workings(FactSheet):
         """Record what a price of that day has since been divided by for spin-offs, if there were any."""
         ratios = [ratio for on, ratio in self.briefs.market.spin_offs.items() if day < on <= until]
         if ratios:
-            self.record(fact_id, math.prod(ratios), RATIO, day, self.price_source, "Adjustment for spin-offs")
+            self.record(fact_id, math.prod(ratios), RATIO, day, self.source, "Adjustment for spin-offs")
         return fact_id if ratios else None
 
-    def say(self, template: str, **ids: str) -> str:
-        """A sentence in the report's language. Each `{name}` is the fact of that id, or of the id given for it."""
-        names = (name for _, name, _, _ in Formatter().parse(template) if name)
-        return tr(template, self.lang, **{name: show(self[ids.get(name, name)], self.lang) for name in names})
+
+def named(fact_id: str) -> ByScreen:
+    """An adjustable assumption, as each screen calls it."""
+    return ByScreen(fact_id, Message(ADJUSTABLE[fact_id].label))
 
 
 def average(terms: list[str], function: str = "mean") -> str:
