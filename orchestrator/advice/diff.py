@@ -116,8 +116,8 @@ def _causes(sheet: Sheet, old: Report, new: Report) -> None:
 def _other_changes(sheet: Sheet, old: Report, new: Report) -> None:
     for (name, before), (_, after) in zip(old.profile, new.profile, strict=True):
         if before != after:
-            words = {"name": Message(name.capitalize()), "before": Message(before), "after": Message(after)}
-            sheet.note("Your {name:lower} changed from {before} to {after}.", **words)
+            words = {"name": Message(name), "before": Message(before), "after": Message(after)}
+            sheet.note("Your {name} changed from {before} to {after}.", **words)
     for name in sorted(old.overrides.keys() | new.overrides.keys()):
         if name in new.facts and old.overrides.get(name) != new.overrides.get(name):
             sheet.note("{label} is now {value}.", label=Message(label_of(name, new.facts[name])), value=new.facts[name])

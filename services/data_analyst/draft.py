@@ -24,11 +24,11 @@ class Draft(Sheet):
         """Record a figure, with how it was measured. Returns its table cell."""
         return self.put(fact_id, value, unit, label, prices.origin(self.source, method), day)
 
-    def table(self, title: str, columns: Iterable[str], rows: list[list[str]]) -> None:
+    def table(self, title: str, columns: Iterable[str], rows: list[list[str]], *, shares: bool = False) -> None:
         """Add a table, without the rows and columns that are blank after the first."""
         rows = [row for row in rows if set(row[1:]) != {BLANK}]
         kept = {at: name for at, name in enumerate(columns) if any(row[at] != BLANK for row in rows)}
-        super().table(title, kept.values(), [[row[at] for at in kept] for row in rows])
+        super().table(title, kept.values(), [[row[at] for at in kept] for row in rows], shares=shares)
 
     def figures(self, title: str, *fact_ids: str, readings: Mapping[str, str] | None = None) -> None:
         """Add a table of those of these facts that are known, each under its label."""

@@ -105,7 +105,7 @@ def record_fund(sheet: Sheet, listing: Listing, fund: Fund) -> None:
             [name, sheet.put(f"{prefix}{n}_weight", weight, FRACTION, composite(name, Message("Weight")))]
             for n, (name, weight) in enumerate(sorted(named.items(), key=lambda pair: -pair[1]), 1)
         ]
-        sheet.table(title, [column, "Weight"], rows)
+        sheet.table(title, [column, "Weight"], rows, shares=True)
         return [cell for _, cell in rows if cell != BLANK]
 
     held = weights(
