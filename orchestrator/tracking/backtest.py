@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput, NoData
-from advisor_core.messages import Message
+from advisor_core.messages import sentences
 from orchestrator.advice.profile import Profile
 from orchestrator.analysts import quotes
 from orchestrator.analysts.caveats import with_caveats
@@ -78,7 +78,7 @@ async def _backtest(
     gaps += [_gap(reason, missing[reason]) for reason in sorted(missing, key=lambda each: (-len(missing[each]), each))]
     if not scored.outcomes:
         raise BadInput(
-            " ".join(["No date has both a rating and a year of prices after it. Try other dates.", *gaps[:2]])
+            sentences("No date has both a rating and a year of prices after it. Try other dates.", *gaps[:2])
         )
     answer = scorecard("Backtest", scored.outcomes, scored.index)
     answer.details["Goal, risk, horizon"] = f"{profile.goal}, {profile.risk}, {profile.horizon}"
@@ -89,7 +89,7 @@ async def _backtest(
 def _gap(reason: str, tickers: list[str]) -> str:
     names = sorted(set(tickers))
     more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
-    return Message(f"{', '.join(names[:MOST_NAMED])}{more}. {reason} Times: {len(tickers)}.").caused_like(reason)
+    return sentences(f"{', '.join(names[:MOST_NAMED])}{more}.", reason, f"Times: {len(tickers)}.")
 
 
 async def _call(runtime: Runtime, ticker: str, day: date, profile: Profile, missing: _Missing) -> Call | None:
@@ -105,7 +105,5 @@ async def _call(runtime: Runtime, ticker: str, day: date, profile: Profile, miss
     if report.rating is None:
         missing[report.gaps[0]].append(ticker)
     elif outages := report.outages:
-        missing[Message(f"Rated on part of the data. {outages[0].text}").caused_like(outages[0].message())].append(
-            ticker
-        )
+        missing[sentences("Rated on part of the data.", outages[0].message())].append(ticker)
     return Call.of(report)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from advisor_core.answers import Answer, Table
+from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput, NoData
-from advisor_core.facts import FactSheet
+from advisor_core.sheet import Sheet
 from advisor_core.units import COUNT, FRACTION
 from orchestrator.analysts import quotes
 from orchestrator.analysts.caveats import with_caveats
@@ -75,43 +75,39 @@ async def _record(ticker: str | None, index: str | None) -> Answer:
         waiting = "No call has matured: each is scored once there are prices for a year after it."
         empty = f"There are no calls on {ticker}." if ticker else "There are no calls yet."
         answer = Answer(title="Track record", notes=[waiting if calls else f"{empty} Each rating is one."])
-    sheet = FactSheet(answer.facts)
-    sheet.record("open_calls", len(scored.open), COUNT, date.today(), "Your saved reports", "Calls not yet matured")
+    sheet = Sheet(date.today(), "Your saved reports", facts=answer.facts)
+    sheet.put("open_calls", len(scored.open), COUNT, "Calls not yet matured")
     if left_out := len(stored) - len(calls):
         label = "Calls left out, because a source was down when they were made"
-        sheet.record("calls_on_an_outage", left_out, COUNT, date.today(), "Your saved reports", label)
+        sheet.put("calls_on_an_outage", left_out, COUNT, label)
     if any(outcome.call.backdated for outcome in scored.outcomes):
         answer.notes.append("Some calls were asked for afterwards, as of a past date. They are marked backdated.")
     if calls and all(call.fictional for call in calls):
         answer.notes.append("These calls are on the demo's fictional companies.")
-    listed = [_matured(sheet, scored.outcomes[-CALLS_LISTED:]), _open(sheet, scored.open[-CALLS_LISTED:])]
-    tables = [*answer.tables, *(table for table in listed if table.rows)]
-    return answer.model_copy(update={"facts": sheet.facts, "tables": tables, "gaps": scored.gaps})
+    _matured(sheet, scored.outcomes[-CALLS_LISTED:])
+    _open(sheet, scored.open[-CALLS_LISTED:])
+    return answer.model_copy(update={"facts": sheet.facts, "tables": answer.tables + sheet.tables, "gaps": scored.gaps})
 
 
-def _cells(sheet: FactSheet, prefix: str, call: Call) -> list[str]:
+def _cells(sheet: Sheet, prefix: str, call: Call) -> list[str]:
     for name, value, label in (("price", call.price, "Price"), ("target", call.target.base, "12-month target")):
         sheet.record(f"{prefix}_{name}", value, call.currency, call.day, "The saved report", f"{call.ticker}: {label}")
     rating = f"{call.rating} (backdated)" if call.backdated else call.rating
     return [call.ticker, str(call.day), rating, f"{prefix}_price", f"{prefix}_target"]
 
 
-def _matured(sheet: FactSheet, outcomes: Sequence[Outcome]) -> Table:
+def _matured(sheet: Sheet, outcomes: Sequence[Outcome]) -> None:
     rows = []
     for number, outcome in enumerate(reversed(outcomes), 1):
         call, row = outcome.call, _cells(sheet, f"call{number}", outcome.call)
-        for name, value, label in (
-            ("return", outcome.total_return, "Return"),
-            ("index", outcome.index_return, "Index"),
-        ):
-            fact_id, source = f"call{number}_{name}", "Daily closes, adjusted for dividends"
-            sheet.record(fact_id, value, FRACTION, call.day + YEAR, source, f"{call.ticker}: {label}")
-            row.append(fact_id if fact_id in sheet else "–")
+        for name, value in (("Return", outcome.total_return), ("Index", outcome.index_return)):
+            fact_id, source = f"call{number}_{name.lower()}", "Daily closes, adjusted for dividends"
+            row.append(sheet.put(fact_id, value, FRACTION, f"{call.ticker}: {name}", source, call.day + YEAR))
         rows.append([*row, "Yes" if outcome.in_range else "No"])
     columns = ["Ticker", "Date", "Rating", "Price", "Target", "Return", "Index", "In range"]
-    return Table(title="Latest matured calls", columns=columns, rows=rows)
+    sheet.table("Latest matured calls", columns, rows)
 
 
-def _open(sheet: FactSheet, calls: Sequence[Call]) -> Table:
+def _open(sheet: Sheet, calls: Sequence[Call]) -> None:
     rows = [[*_cells(sheet, f"open{n}", call), str(call.day + YEAR)] for n, call in enumerate(reversed(calls), 1)]
-    return Table(title="Latest open calls", columns=["Ticker", "Date", "Rating", "Price", "Target", "Due"], rows=rows)
+    sheet.table("Latest open calls", ["Ticker", "Date", "Rating", "Price", "Target", "Due"], rows)

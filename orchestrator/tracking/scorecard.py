@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from advisor_core.answers import Answer, Table
-from advisor_core.facts import FactSheet
+from advisor_core.sheet import Sheet
 from advisor_core.units import COUNT, FRACTION
 from orchestrator.advice.rating import Rating
 from orchestrator.tracking.outcomes import YEAR, Outcome
@@ -66,16 +66,15 @@ Measure = Callable[[Outcome], float | None]
 _ESTIMATE = ["Estimate", "95% interval, from", "to"]
 
 
-class _Scores:
+class _Scores(Sheet):
     def __init__(self, outcomes: Sequence[Outcome], source: str) -> None:
-        self.outcomes, self.source, self.sheet = outcomes, source, FactSheet()
-        self.day = max(outcome.call.day for outcome in outcomes) + YEAR
+        super().__init__(max(outcome.call.day for outcome in outcomes) + YEAR, source)
+        self.outcomes = outcomes
         quarters = [(o.call.day.year, (o.call.day.month - 1) // 3) for o in outcomes]
         self.resampler = Resampler([outcome.call.ticker for outcome in outcomes], quarters)
 
     def count(self, fact_id: str, label: str, number: int) -> str:
-        self.sheet.record(fact_id, number, COUNT, self.day, self.source, label)
-        return fact_id
+        return self.put(fact_id, number, COUNT, label)
 
     def mean(self, fact_id: str, label: str, measure: Measure, less: Measure | None = None) -> list[list[str]]:
         """A row for a measure's mean, or for its difference from another's. No row where it has no value."""
@@ -92,15 +91,10 @@ class _Scores:
             # Resampling a few like results gives too narrow an interval, so the wider of the two is taken.
             ends = (*wilson(sum(known), len(known)), *(interval or ()))
             interval = min(ends), max(ends)
-        return [[label, *self._record(fact_id, label, estimate, interval)]]
-
-    def _record(self, fact_id: str, label: str, estimate: float, interval: Interval | None) -> list[str]:
-        self.sheet.record(fact_id, estimate, FRACTION, self.day, self.source, label)
-        if interval is None:
-            return [fact_id, "–", "–"]
-        for end, value in zip(("low", "high"), interval, strict=True):
-            self.sheet.record(f"{fact_id}_{end}", round(value, 5), FRACTION, self.day, self.source, f"{label}: {end}")
-        return [fact_id, f"{fact_id}_low", f"{fact_id}_high"]
+        row = [label, self.put(fact_id, estimate, FRACTION, label)]
+        for end, value in zip(("low", "high"), interval or (None, None), strict=True):
+            row.append(self.put(f"{fact_id}_{end}", value and round(value, 5), FRACTION, f"{label}: {end}"))
+        return [row]
 
 
 def _rated(rating: Rating, measure: Measure) -> Measure:
@@ -160,4 +154,4 @@ def scorecard(title: str, outcomes: Sequence[Outcome], index: str) -> Answer:
             "This is a small sample: calls overlap and share one market, so even the intervals understate the luck."
         )
     details = {"Calls made": f"{min(days)} – {max(days)}", "Index": index}
-    return Answer(title=title, facts=scores.sheet.facts, details=details, tables=tables, notes=notes)
+    return Answer(title=title, facts=scores.facts, details=details, tables=tables, notes=notes)

@@ -10,17 +10,7 @@ from pydantic.json_schema import models_json_schema
 
 from advisor_core.serving.access.gate import KEY_HEADER, Access
 from orchestrator.web import assets
-from orchestrator.web.api import (
-    analysts,
-    conversations,
-    erasure,
-    ledger,
-    reports,
-    sec_contact,
-    session,
-    tools,
-    tracking,
-)
+from orchestrator.web.api import analysts, conversations, ledger, reports, sec_contact, session, tools, tracking
 from orchestrator.web.api.context import Services
 from orchestrator.web.errors import Problem, explain_errors, require_plain_json
 from orchestrator.web.guard import API, COOKIE, GuardBrowsers
@@ -48,7 +38,7 @@ class Api(FastAPI):
             responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
             generate_unique_id_function=lambda route: route.name,
         )
-        for topic in (session, erasure, sec_contact, conversations, reports, tracking, tools, ledger, analysts):
+        for topic in (session, sec_contact, conversations, reports, tracking, tools, ledger, analysts):
             self.include_router(topic.router)
         explain_errors(self)
 

@@ -12,7 +12,7 @@ from orchestrator.advice.diff import compare
 from orchestrator.advice.report import Report, build_report
 from orchestrator.storage import reports
 from orchestrator.storage.reports import SavedReport
-from orchestrator.web.api.downloads import DOWNLOAD, download
+from orchestrator.web.api.context import DOWNLOAD, download
 from orchestrator.web.turns.reply import ReportCard
 from orchestrator.web.views import AnswerView, ReportView
 

@@ -1,4 +1,4 @@
-"""Signing in and out, and the investor's profile."""
+"""Signing in and out, the investor's profile, and deleting all of the caller's data."""
 
 from typing import Any
 
@@ -15,8 +15,10 @@ from advisor_core.settings import Settings
 from orchestrator.advice.profile import Profile
 from orchestrator.planning.household import Household
 from orchestrator.storage import APP_NAME, profiles
+from orchestrator.storage.erasure import erase_everything
 from orchestrator.web.api.context import Server
 from orchestrator.web.guard import API, COOKIE
+from orchestrator.web.turns import store
 
 SESSION_SECONDS = 12 * 60 * 60
 """A working day. A key that is revoked, or a token that expires, ends the session sooner."""
@@ -82,6 +84,16 @@ async def set_profile(profile: Profile, server: Server) -> None:
 async def get_household() -> Household:
     """The saved finances and risk assessment, which the planning tools start from."""
     return await profiles.load()
+
+
+@router.delete("/data", status_code=204)
+async def erase_data(server: Server) -> None:
+    """Delete everything that the caller has stored. Its keys stay valid."""
+    for conversation in await store.busy_conversations():  # a turn that went on would store more
+        for turn in await store.of_conversation(conversation):
+            if turn.state == "running":
+                await server.turns.stop(conversation, turn.id)
+    await erase_everything()
 
 
 def _cookie_options(request: Request) -> dict[str, Any]:
