@@ -15,6 +15,7 @@ from advisor_core.agents.turn import EVIDENCE, REMEMBERED_ANSWERS, Finding, turn
 from advisor_core.agents.updates import Answered
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput, UnknownTicker
+from advisor_core.messages import Voice
 from advisor_core.skills import AnySkill, lean
 
 
@@ -57,7 +58,7 @@ class SkillTool(BaseTool):
             try:
                 answer = await self.answer(args, tool_context)
             except AdvisorError as error:
-                step.reply = str(error)[:TRACED_CHARACTERS]
+                step.reply = Voice(screen=turn.voice.screen).ours(error.message)[:TRACED_CHARACTERS]
                 self.refuse(error, args, tool_context)
                 return {"error": without_account_numbers(str(error))}
             step.reply = answer.title

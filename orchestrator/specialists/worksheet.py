@@ -57,7 +57,9 @@ class MissingInput(BadInput):
         needs = Message("{tool} needs {argument}.", tool=tool, argument=argument)
         saving = "Give it as an argument, or save it with build_financial_profile."
         way_out = Message(saving if saveable else "Give it as an argument.")
-        super().__init__(sentences(ByScreen(needs), question, ByScreen(way_out)))
+        super().__init__(
+            sentences(ByScreen(needs, f"Fill in {argument.replace('_', ' ')}."), question, ByScreen(way_out))
+        )
 
 
 class Judged(Answer):

@@ -55,7 +55,7 @@ async def test_bad_input_is_answered_with_its_cause(site):
         ("turns", '{"request": {"kind": "say", "text": "Hello"}, "conversation": "last"}', 404, "no such conversation"),
         ("turns", "{", 400, "JSON"),
         ("tools/plan_retirement", '{"current_age": NaN}', 400, "not valid JSON"),
-        ("tools/plan_retirement", '{"current_age": 400}', 400, "current_age"),
+        ("tools/plan_retirement", '{"current_age": 400}', 400, "Current age"),
         ("tools/nothing", "{}", 404, "no such tool"),
         ("reports/NIMB.DEMO/0/what-if", '{"overrides": {"price": 1}}', 400, "not an assumption"),
         ("reports/NIMB.DEMO/7/what-if", '{"overrides": {}}', 404, "no version 7"),

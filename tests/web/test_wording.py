@@ -24,9 +24,11 @@ AT_A_TERMINAL = (
 
 
 def for_any_screen(node):
-    """The strings in some code, but for docstrings and the terminal's side of a `ByScreen`."""
+    """The strings in some code, but for its documentation and the terminal's side of a `ByScreen`."""
     match node:
         case ast.Expr(ast.Constant()):
+            return
+        case ast.keyword("description"):  # of a schema, for programs
             return
         case ast.Constant(str()):
             yield node
@@ -82,6 +84,7 @@ async def test_notes_errors_and_turns_are_worded_for_the_page(site):
     said = [(await site.post("tools/analyze_portfolio", json={})).json()["error"]["message"]]
     turn = await site.finish(await site.start(kind="tool", name="analyze_portfolio", arguments={}))
     said += [block.get("message") or block["text"] for block in turn["blocks"]]
+    said += [step["reply"] for step in turn["trace"]]
     said += (await site.upload("portfolio", POSITIONS))["notes"]
     for response in (
         await site.get("reports/NIMB.DEMO/0"),

@@ -38,6 +38,7 @@ _MARK = ByScreen(
 Expenses = Annotated[
     dict[Annotated[str, Field(max_length=60)], Annotated[float, money("Monthly spending")]] | None,
     Field(description='Monthly spending by category, such as {"rent": 1500, "dining": 300}. It replaces imports.'),
+    Field(json_schema_extra={"x-hint": "Monthly spending by category. It replaces imports."}),
 ]
 MonthlyIncome = Annotated[float | None, money("Monthly income", "After tax. Left out, it comes from imports.")]
 HistoryMonths = Annotated[int, NumericArgument("Most months of transactions to average", MONTHS, 1, 120)]

@@ -77,6 +77,10 @@ async def rebalance_portfolio(
             max_length=200,
             description="Fractions that add up to 1, by ticker or by class (stocks, us_stocks, international_stocks, "
             "bonds, cash). Left out, your risk profile decides.",
+            json_schema_extra={
+                "x-hint": "Percentages that add up to 100, by ticker or by class (stocks, us_stocks, "
+                "international_stocks, bonds, cash). Left out, your risk profile decides."
+            },
         ),
     ] = None,
     new_cash: Annotated[float, money("New cash to invest")] = 0,

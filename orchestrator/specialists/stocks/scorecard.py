@@ -30,6 +30,7 @@ class Bounds(Entry):
 Yardsticks = Annotated[
     dict[str, Bounds] | None,
     Field(description='Your own bounds by measure, such as {"net_debt_to_ebitda": {"strong": 1, "weak": 3}}.'),
+    Field(json_schema_extra={"x-hint": "Your own bounds by measure, such as net_debt_to_ebitda."}),
 ]
 
 

@@ -11,7 +11,7 @@ from orchestrator.tools.declaration import ROOT
 from orchestrator.tools.registry import Tools
 from orchestrator.web.api.abandoning import StopsWithCaller
 from orchestrator.web.api.context import Server
-from orchestrator.web.views import AnswerView
+from orchestrator.web.views import AnswerView, on_page
 
 TOOLS = Tools("page")
 
@@ -42,7 +42,7 @@ def _described() -> list[Tool]:
             agent=tool.agent,
             description=tool.skill.description,
             examples=list(tool.skill.examples),
-            arguments=tool.skill.arguments.model_json_schema(),
+            arguments=on_page(tool.skill.arguments.model_json_schema()),
         )
         for tool in sorted(TOOLS.values(), key=lambda tool: tool.agent == ROOT)
     ]
