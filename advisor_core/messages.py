@@ -12,6 +12,7 @@ from enum import StrEnum
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic_core import core_schema
 
 from advisor_core.display import Measured, show
 from advisor_core.languages import language
@@ -91,6 +92,11 @@ class Message(str):
         message = str.__new__(cls, text)
         message.template, message.values = template, values
         return message
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
+        """So that a schema can show a message that is a field's default."""
+        return core_schema.is_instance_schema(cls, serialization=core_schema.to_string_ser_schema())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Message.restored, (str(self), self.template, self.values), self.__dict__

@@ -1,9 +1,10 @@
 """Answers and reports as the page needs them: with each figure already written out, as the CLI writes it."""
 
 from collections.abc import Mapping
+from operator import not_
 from typing import Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, computed_field, model_validator
 
 from advisor_core.answers import Answer
 from advisor_core.briefs.news import NewsBrief
@@ -76,10 +77,20 @@ class Assumption(BaseModel):
     high: float
 
 
+class ShownReport(Report):
+    """A report with its messages written out, so that it needs no templates."""
+
+    @computed_field(exclude_if=not_)  # type: ignore[prop-decorator]
+    @property
+    def wording(self) -> str:
+        """Never sent."""
+        return ""
+
+
 class ReportView(BaseModel):
     """A report, ready to draw."""
 
-    report: Report
+    report: ShownReport
     version: int = Field(description="The saved version that it is, or was recomputed from.")
     shown: dict[str, str] = Field(description="Each fact with its unit, by id.")
     flag: Flag | None = Field(description="The gravest of the report's cautions, in a word.")
@@ -90,8 +101,9 @@ class ReportView(BaseModel):
     @classmethod
     def of(cls, report: Report, version: int) -> Self:
         """The view of a report."""
+        in_its_language = on_page({"gaps": report.gaps, "cautions": report.cautions}, report.lang)
         return cls(
-            report=report,
+            report=ShownReport.model_construct(**dict(on_page(report)) | in_its_language),
             version=version,
             shown=_shown(report.facts, report.lang),
             flag=flag_of(report.cautions),

@@ -15,6 +15,7 @@ TERMINAL_WORDING = re.compile(r"(?<![\w-])--[a-z]|(?:`|: )advisor\b")
 AT_A_TERMINAL = (
     "orchestrator/cli/",
     "orchestrator/doctor.py",
+    "orchestrator/advice/rendering/analysts.py",  # a report's Markdown, which the page offers only as a file
     # These speak only to whoever starts a server or manages its keys.
     "orchestrator/server/supervisor.py",
     "advisor_core/serving/server.py",
@@ -96,6 +97,15 @@ async def test_notes_errors_and_turns_are_worded_for_the_page(site):
         said.append(response.json()["error"]["message"])
     assert "Brokerage was taken to be taxable. Change that in the field “Type of account”." in said
     assert [text for text in said if TERMINAL_WORDING.search(text) or "_" in text] == []
+
+
+async def test_a_report_comes_with_its_gaps_in_its_own_language_and_without_its_templates(site, monkeypatch, dead_url):
+    monkeypatch.setenv("NEWS_ANALYST_URL", dead_url)
+    await site.advise("NIMB.DEMO", lang="ko")
+    report = (await site.read("reports/NIMB.DEMO/0"))["report"]
+    assert ("wording" in report, report["facts"]["fair_value"]["label"].isascii()) == (False, True)
+    assert report["cautions"][0]["text"] in report["gaps"]
+    assert [gap for gap in report["gaps"] if gap.isascii() or TERMINAL_WORDING.search(gap)] == []
 
 
 async def test_no_form_explains_a_field_in_a_programs_terms(site):

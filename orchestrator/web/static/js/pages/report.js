@@ -83,7 +83,7 @@ export async function reportPage({ parts: [ticker = "", version, since] }) {
   ];
 }
 
-/** Those behind the price and the statements. Each fact names its own. @param {Api["Report"]} report */
+/** Those behind the price and the statements. Each fact names its own. @param {Api["ShownReport"]} report */
 function sourcesOf({ facts }) {
   return [...new Set(["price", "market_cap", "revenue", "risk_free_rate"].flatMap((id) => facts[id]?.source ?? []))];
 }

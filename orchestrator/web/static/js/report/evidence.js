@@ -43,7 +43,7 @@ export function evidence({ report, shown, position }) {
   ];
 }
 
-/** @param {Api["Report"]} report @param {Figures} figures */
+/** @param {Api["ShownReport"]} report @param {Figures} figures */
 function business({ facts, briefs }, figures) {
   const lines = Object.values(TRENDS).flatMap(Object.keys);
   const years = Array.from({ length: YEARS }, (_, index) => (index < YEARS - 1 ? `_prev${YEARS - 1 - index}` : ""))

@@ -15,7 +15,7 @@ function shifted(iso, years) {
   return date.toISOString().slice(0, 10);
 }
 
-/** Daily closes up to the report's date, or else the monthly ones that it was saved with. @param {Api["Report"]} report */
+/** Daily closes up to the report's date, or else the monthly ones that it was saved with. @param {Api["ShownReport"]} report */
 async function closesOf({ ticker, as_of, facts, briefs }) {
   const daily = briefs.as_of ? undefined : await api.prices(ticker).catch(() => undefined);
   const count = daily?.dates.filter((date) => date <= as_of).length;
@@ -24,7 +24,7 @@ async function closesOf({ ticker, as_of, facts, briefs }) {
   return { dates: daily.dates.slice(0, count), closes: daily.closes.slice(0, count) };
 }
 
-/** @param {Api["Report"]} saved */
+/** @param {Api["ShownReport"]} saved */
 export function priceCard(saved) {
   const place = h("div", "price-chart", skeleton());
   const history = closesOf(saved);
@@ -55,7 +55,7 @@ export function priceCard(saved) {
   const title = h("h2", {}, saved.target_price ? "Price and target" : "Price", h("span", "fine", ` ${saved.currency}`));
   return {
     element: h("section", "card stack", h("div", "row spread", title, h("div", "no-print", spans)), place),
-    /** Show the target of this report. @param {Api["Report"]} next */
+    /** Show the target of this report. @param {Api["ShownReport"]} next */
     aimAt(next) {
       report = next;
       void draw();
@@ -63,7 +63,7 @@ export function priceCard(saved) {
   };
 }
 
-/** @param {Api["Report"]} report */
+/** @param {Api["ShownReport"]} report */
 function target({ target_price: range, as_of, facts }) {
   if (!range) return [];
   const [price, dates] = [facts.price.value, [as_of, shifted(as_of, 1)]];

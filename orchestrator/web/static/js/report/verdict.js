@@ -42,7 +42,7 @@ export function verdict({ report, flag, narrative }, figures, isWhatIf) {
   );
 }
 
-/** @param {Api["Report"]} report @param {Figures} figures */
+/** @param {Api["ShownReport"]} report @param {Figures} figures */
 export function valueByMethod(report, figures) {
   /** @param {string} id @param {string} [tone] */
   const row = (id, tone) => ({
@@ -58,7 +58,7 @@ export function valueByMethod(report, figures) {
   return card("Value by method", about, bars(rows, { mark: report.facts.price.value }));
 }
 
-/** @param {Api["Report"]} report @param {Figures} figures */
+/** @param {Api["ShownReport"]} report @param {Figures} figures */
 export function sensitivity({ sensitivity: given, facts }, figures) {
   if (!given) return undefined;
   const [down, across] = [given.rows[1][0], given.columns[2]].map((id) => figures.label(id).toLowerCase());
@@ -72,7 +72,7 @@ export function sensitivity({ sensitivity: given, facts }, figures) {
   return card("Sensitivity", h("p", "muted", about), grid);
 }
 
-/** @param {Api["Report"]} report @param {Figures} figures */
+/** @param {Api["ShownReport"]} report @param {Figures} figures */
 export function cases(report, figures) {
   /** @param {string} title @param {(string | null | undefined)[]} sentences @param {string} [kind] */
   function listed(title, sentences, kind) {
