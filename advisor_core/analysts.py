@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from advisor_core.messages import Message
+
 
 class Analyst(NamedTuple):
     """Its server, its address setting, its line in `advisor doctor` and its tool in chat all come from this."""
@@ -26,3 +28,8 @@ _ROWS = (
     Analyst("news_analyst", 8003, "Recent news of a company.", gives="stories"),
 )
 ANALYSTS = {row.name: row for row in _ROWS}
+
+
+def named(agent: str) -> Message:
+    """`The data analyst`."""
+    return Message(f"The {agent.replace('_', ' ')}")

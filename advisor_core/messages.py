@@ -5,7 +5,7 @@ values. Where data can stand too (a table's cell, a detail's value, a message's 
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
 from enum import StrEnum
@@ -134,6 +134,13 @@ def sentences(*parts: str | ByScreen) -> Message:
 def composite(*parts: str) -> Message:
     """A label such as `AAPL: Weight`. Only the parts that are messages are ours."""
     return Message("{parts:composite}", parts=parts)
+
+
+def parts_of(value: Value) -> Iterator[Value]:
+    """A message, and every value within it."""
+    yield value
+    for each in value.values.values() if isinstance(value, Message) else value if isinstance(value, list) else ():
+        yield from parts_of(each)
 
 
 def cause_of(text: str) -> Cause | None:

@@ -13,6 +13,7 @@ from advisor_core.answers import Answer
 from advisor_core.caveats import watch_caveats
 from advisor_core.errors import BadInput
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import ByScreen, Message, composite, sentences
 
 P = ParamSpec("P")
 M = TypeVar("M", bound=BaseModel)
@@ -71,15 +72,27 @@ def checked_arguments(name: str, model: type[M], arguments: Mapping[str, Any]) -
     try:
         return model.model_validate(arguments)
     except ValidationError as error:
-        problems = "; ".join(map(_problem, error.errors()))
+        problems = "; ".join(
+            f"{'.'.join(map(str, each['loc'])) or 'arguments'}: {_reason(each)}" for each in error.errors()
+        )
         takes = ", ".join(model.model_fields) or "no arguments"
-        raise BadInput(f"Wrong arguments for {name} ({problems}). It takes {takes}.") from None
+        at_a_terminal = f"Wrong arguments for {name} ({problems}). It takes {takes}."
+        fields = model.model_json_schema().get("properties", {})
+        on_a_page = sentences(*(_about_field(each, fields) for each in error.errors()))
+        raise BadInput(sentences(ByScreen(at_a_terminal, on_a_page))) from None
 
 
-def _problem(error: ErrorDetails) -> str:
+def _about_field(error: ErrorDetails, fields: Mapping[str, Any]) -> Message:
+    name, *within = map(str, error["loc"] or ["arguments"])
+    label = Message(fields[name].get("title", name)) if name in fields else name
+    return Message(
+        "{problem}.", problem=composite(label, *(each.replace("_", " ") for each in within), _reason(error).rstrip("."))
+    )
+
+
+def _reason(error: ErrorDetails) -> str:
     plainly = {"missing": "is required", "extra_forbidden": "no such argument"}
-    reason = plainly.get(error["type"]) or error["msg"].removeprefix("Value error, ")
-    return f"{'.'.join(map(str, error['loc'])) or 'arguments'}: {reason}"
+    return plainly.get(error["type"]) or error["msg"].removeprefix("Value error, ")
 
 
 def lean(schema: Any, for_model: bool = False, names: bool = False) -> Any:

@@ -22,6 +22,7 @@ from advisor_core.agents.settings import ModelSettings
 from advisor_core.agents.turn import Turn, turn_by_id, turn_of
 from advisor_core.agents.typed_tickers import keep_typed_tickers
 from advisor_core.errors import AdvisorError, BadInput
+from advisor_core.messages import ByScreen, Message, sentences
 
 MAX_CALLS_AT_ONCE = 6
 _INVOCATION = "invocation"
@@ -126,7 +127,7 @@ class _Steering:
         if not isinstance(error, ModelError):
             return None
         turn = turn_of(callback_context)
-        turn.notify(str(error))
+        turn.notify(error.message)
         turn.uses_model = False
         turn.plan = [] if turn.findings else None
         return await self.before_model(callback_context, llm_request)
@@ -167,8 +168,8 @@ def _next_calls(context: CallbackContext, request: LlmRequest, turn: Turn) -> Ll
     elif agent := _towards(context.get_invocation_context().agent, wanted):
         calls = [call("transfer_to_agent", agent_name=agent)]
     else:
-        turn.plan = []
-        turn.fail(BadInput(f"There is no tool {wanted!r}. `advisor tool --list` names them all."))
+        turn.plan, listing = [], ByScreen(Message("`advisor tool --list` names them all."))
+        turn.fail(BadInput(sentences(Message("There is no tool {name}.", name=repr(wanted)), listing)))
         return _closing(turn)
     return LlmResponse(content=types.Content(role="model", parts=[types.Part(function_call=each) for each in calls]))
 

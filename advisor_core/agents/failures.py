@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 
 from advisor_core.errors import AdvisorError
+from advisor_core.messages import ByScreen, Message, sentences
 
 MAX_REASON_CHARACTERS = 300
 SHORTEST_SECRET = 6  # a shorter value, such as "none", is a placeholder that ordinary words would match
@@ -45,29 +46,45 @@ def explain(error: Exception, model: str, address: str | None) -> str:
     status, words = status_of(error), str(error).lower()
     provider = model.partition("/")[0] if "/" in model else "openai" if model.startswith("gpt") else ""
     if status == 401 or "api key" in words or "api_key" in words:  # the reason adds nothing, and often quotes the key
-        variable = f"{provider.upper()}_API_KEY" if provider else "the provider's key"
-        return f"The API key for the model {model} is missing or was rejected. Check {variable}."
+        variable = f"{provider.upper()}_API_KEY" if provider else Message("the provider's key")
+        return Message(
+            "The API key for the model {model} is missing or was rejected. Check {variable}.",
+            model=model,
+            variable=variable,
+        )
     if status == 408:
-        return f"The model {model} did not answer in time. ADVISOR_MODEL_TIMEOUT allows it longer."
+        return Message("The model {model} did not answer in time. ADVISOR_MODEL_TIMEOUT allows it longer.", model=model)
     if "provider not provided" in words:
-        return f"The model {model} is not known. Set ADVISOR_MODEL to a LiteLLM name, as provider/model."
+        return Message(
+            "The model {model} is not known. Set ADVISOR_MODEL to a LiteLLM name, as provider/model.", model=model
+        )
     if 400 <= status < 500:
-        return f"{_refusal(error, model)} Its provider says: “{_reason(error)}”"
+        return sentences(_refusal(error, model), Message("Its provider says: “{reason}”", reason=_reason(error)))
     if re.search(r"connection error|connect to|connection (refused|reset|attempts)", words):
-        fix = "Check that its server runs at ADVISOR_MODEL_API_BASE" if address else "Check the network"
-        return f"The model {model} could not be reached. {fix}."
-    cause = str(error) if isinstance(error, ModelError) else f"HTTP {status}" if status else type(error).__name__
-    return f"The model {model} failed ({cause}). `advisor doctor` checks it."
+        fix = "Check that its server runs at ADVISOR_MODEL_API_BASE." if address else "Check the network."
+        return sentences(Message("The model {model} could not be reached.", model=model), fix)
+    cause = error.message if isinstance(error, ModelError) else f"HTTP {status}" if status else type(error).__name__
+    return sentences(
+        Message("The model {model} failed ({cause}).", model=model, cause=cause),
+        ByScreen(Message("`advisor doctor` checks it.")),
+    )
 
 
 def _refusal(error: Exception, model: str) -> str:
     if status_of(error) == 429:
-        return f"The model {model} is rate-limited or out of credit. Try again later, or set ADVISOR_FALLBACK_MODEL."
+        return Message(
+            "The model {model} is rate-limited or out of credit. Try again later, or set ADVISOR_FALLBACK_MODEL.",
+            model=model,
+        )
     if is_gone(error):
-        return f"The model {model} is retired or not known. Set ADVISOR_MODEL to another, as provider/model."
+        return Message(
+            "The model {model} is retired or not known. Set ADVISOR_MODEL to another, as provider/model.", model=model
+        )
     if re.search(r"context|prompt is too long", str(error), re.I):
-        return f"The request did not fit the context of the model {model}. Lower ADVISOR_HISTORY_TOKENS."
-    return f"The model {model} refused the request."
+        return Message(
+            "The request did not fit the context of the model {model}. Lower ADVISOR_HISTORY_TOKENS.", model=model
+        )
+    return Message("The model {model} refused the request.", model=model)
 
 
 def _reason(error: Exception) -> str:

@@ -22,6 +22,7 @@ from advisor_core.agents.settings import ModelSettings, chosen_model, is_ollama,
 from advisor_core.agents.thinking import keep_ollamas_tags, without_thoughts
 from advisor_core.agents.turn import Turn
 from advisor_core.agents.usage import Step
+from advisor_core.messages import Message, sentences
 
 ATTEMPTS = 3
 MAX_OUTPUT_TOKENS = 4096  # a reply needs a few hundred, but reasoning models count their thinking in this
@@ -92,12 +93,12 @@ async def generate(
                     candidates = [each for each in candidates if each[0] not in successors_of(model)]
             else:
                 if failures:
-                    turn.notify(f"{failures[0]} {step.name} answered instead.")
+                    turn.notify(sentences(failures[0], Message("{model} answered instead.", model=step.name)))
                 if step.name in successors_of(model):
                     retire_defaults_before(step.name)
                 return
         step.reply = " ".join(failures)
-    raise ModelError(step.reply)
+    raise ModelError(sentences(*failures))
 
 
 async def whole_reply(request: LlmRequest, turn: Turn, kind: Literal["model", "rewrite"], traced_as: str) -> str:

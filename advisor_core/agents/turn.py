@@ -1,7 +1,6 @@
 """One turn of a conversation: what it has learnt, said and spent so far."""
 
 import asyncio
-import re
 import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
@@ -23,14 +22,25 @@ from advisor_core.answers import Answer
 from advisor_core.display import as_text
 from advisor_core.errors import AdvisorError
 from advisor_core.figure_check import Evidence
-from advisor_core.messages import ENGLISH, Message, Voice
+from advisor_core.messages import ENGLISH, ByScreen, Message, Value, Voice
 
 EVIDENCE = "recent_evidence"
 """In session state: the essentials of the last few answers, so that a follow-up may repeat their figures."""
 REMEMBERED_ANSWERS = 4
 SHOWN = "(Shown: "
 """How the gist of a table begins: a model is told only its title."""
-_ESCAPED_COMMAND = re.compile(r"\\`(advisor [a-z]+)\\`")
+
+
+class _Markdown(Voice):
+    """Escapes all but a way out that depends on the screen, which is ours alone, and may hold a `command`."""
+
+    def ours(self, text: str) -> str:
+        return super().ours(text) if isinstance(text, Message) and text.values else as_text(super().ours(text))
+
+    def any(self, value: Value) -> str:
+        if isinstance(value, ByScreen):
+            return Voice(self.lang, self.entries, self.screen).any(value)
+        return as_text(value) if type(value) is str else super().any(value)
 
 
 class Finding(BaseModel):
@@ -150,7 +160,7 @@ class Turn:
 
     def notify(self, text: str) -> None:
         """Tell of a fault that does not stop the turn, once."""
-        words = _ESCAPED_COMMAND.sub(r"`\1`", as_text(self.voice.ours(text)).replace("\\_", "_"))
+        words = _Markdown(self.lang, self.voice.entries, self.voice.screen).ours(text)
         if words not in self.text:
             self.listener(Notice(text=self.worded(text)))
             self.say(words, restates="notice", gist="")

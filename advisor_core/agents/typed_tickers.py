@@ -10,6 +10,7 @@ from advisor_core.agents.turn import Turn
 from advisor_core.errors import AdvisorError, BadInput
 from advisor_core.market.lookup import find_tickers, resolve, written_tickers
 from advisor_core.market.tickers import normalize
+from advisor_core.messages import Message
 
 MOST_TYPED = 8  # each may cost a request to the source
 _ARGUMENTS = ("ticker", "tickers", "peers")
@@ -43,7 +44,9 @@ async def keep_typed_tickers(calls: Sequence[FunctionCall], turn: Turn) -> None:
             return passed
         missing.remove(usable[0])
         turn.passed_tickers.add(usable[0])
-        turn.notify(f"The model chose another security, so the one that you wrote is used: {usable[0]}.")
+        turn.notify(
+            Message("The model chose another security, so the one that you wrote is used: {ticker}.", ticker=usable[0])
+        )
         return listed[usable[0]] or usable[0]
 
     for arguments, key in slots:

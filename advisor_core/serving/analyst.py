@@ -13,6 +13,7 @@ from advisor_core.analysts import ANALYSTS
 from advisor_core.answers import Answer
 from advisor_core.errors import AnalystDown, BadInput, SourceDown
 from advisor_core.market.lookup import find_ticker
+from advisor_core.messages import sentences
 from advisor_core.serving.agents import (
     Agent,
     Exchange,
@@ -92,7 +93,9 @@ async def _named_ticker(message: Message) -> str | None:
             if ticker := await find_ticker(text):
                 return ticker
     except SourceDown as error:
-        raise _Unidentified(f"I cannot tell which company you mean, as the search failed. {error}") from None
+        raise _Unidentified(
+            sentences("I cannot tell which company you mean, as the search failed.", error.message)
+        ) from None
     return None
 
 

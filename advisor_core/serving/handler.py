@@ -1,6 +1,6 @@
 """A2A's operations. The SDK parses requests, and reads and lists what is stored; work goes through our `Runner`.
 
-The SDK's own runner keeps a task in the process that began it, and misses what other replicas do to it.
+The SDK's own runner has no leases, so a dead replica's task would never end, and it runs a retried message again.
 """
 
 import inspect

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from typing import Literal, NamedTuple, TypeVar
 
 from advisor_core.answers import Answer
-from advisor_core.messages import Cause, Caveat, Message
+from advisor_core.messages import Cause, Caveat, Message, composite, parts_of
 
 A = TypeVar("A", bound=Answer)
 
@@ -67,18 +67,13 @@ async def with_caveats(work: Awaitable[A]) -> A:
             if not any(_tells(each, caveat) for each in told):
                 untold.setdefault(caveat.text, caveat)
                 about[caveat.text] |= {ticker} if ticker else set()
-    if not untold:
-        return answer
-    messages = [_named(caveat, about[text], answer.ticker) for text, caveat in untold.items()]
-    gaps = [each for each in messages if each.cause in (Cause.SOURCE_DOWN, Cause.REFUSED)]
-    notes = [each for each in messages if each not in gaps]
-    return answer.model_copy(update={"notes": [*answer.notes, *notes], "gaps": [*answer.gaps, *gaps]})
+    return answer.with_caveats(_named(caveat, about[text], answer.ticker) for text, caveat in untold.items())
 
 
 def _tells(said: Caveat, met: Caveat) -> bool:
     """An outage is one fault however it is worded. Each repair and each doubt is a fault of its own."""
     if met.cause in (Cause.SUSPECT, Cause.REPAIRED):
-        return met.text in said.text
+        return met.text in parts_of(said.text)
     return (said.cause, said.source, said.since and said.since.date()) == (
         met.cause,
         met.source,
@@ -90,4 +85,4 @@ def _named(caveat: Caveat, tickers: set[str], subject: str | None) -> Message:
     if not tickers - {subject}:
         return caveat.message()
     names = ", ".join([*sorted(tickers)[:MOST_NAMED], *["…"] * (len(tickers) > MOST_NAMED)])
-    return caveat.model_copy(update={"text": f"{names}: {caveat.text}"}).message()
+    return composite(names, caveat.message()).caused_like(caveat.message())

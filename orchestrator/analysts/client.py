@@ -12,13 +12,14 @@ from opentelemetry import trace
 from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
+from advisor_core.analysts import named
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, AnalystDown, BadInput
 from advisor_core.messages import Caveat, Message
 from advisor_core.owners import context_mark
 from advisor_core.serving.settings import AccessSettings
 from orchestrator.analysts.caveats import cautions_of, note_caveats
-from orchestrator.analysts.connection import Connection, named
+from orchestrator.analysts.connection import Connection
 from orchestrator.analysts.embedded import EmbeddedAnalyst
 from orchestrator.analysts.settings import AnalystSettings
 from orchestrator.heavy import in_server
@@ -126,7 +127,7 @@ async def ask(analyst: str, skill: str, arguments: Mapping[str, Any], answer: ty
             )
             result = parse_answer(analyst, data, answer)
     except AdvisorError as error:
-        error.source = error.source or analyst.replace("_", " ").capitalize()
+        error.source = error.source or Message(analyst.replace("_", " ").capitalize())
         caveats = cautions_of(Answer(title=skill, gaps=[error.as_gap()]))
         note_caveats(question, ticker, caveats)
         talk.report(Call(analyst, skill, context_id, "failed", error.message, tuple(caveats)))

@@ -17,6 +17,7 @@ import httpx
 import msgspec
 from opentelemetry import propagate
 
+from advisor_core.analysts import named
 from advisor_core.errors import AnalystDown, from_wire
 from advisor_core.message_json import WORDING, messages_in
 from advisor_core.messages import Message
@@ -215,11 +216,6 @@ class Connection:
                     self._down = None
         if self._down:
             raise AnalystDown(self._down)
-
-
-def named(analyst: str) -> Message:
-    """`The data analyst`."""
-    return Message(f"The {analyst.replace('_', ' ')}")
 
 
 def _rpc(method: str, params: dict[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from advisor_core.answers import Answer
 from advisor_core.briefs.market import Company, CompanyInfo, FundProfile, PriceHistory
 from advisor_core.errors import AdvisorError, NoData
 from advisor_core.facts import Fact
+from advisor_core.messages import Message
 from advisor_core.units import exchange_unit
 from orchestrator.analysts.client import ask
 from orchestrator.planning.allocation import classify_fund
@@ -80,8 +81,10 @@ async def quote(ticker: str, currency: str, period: str = "1d") -> Quote:
     category = await _category(symbol) if company.kind == "fund" else ""
     rate = await exchange_rate(prices.currency, currency)
     if price.value <= 0:
-        raise NoData(f"The source has no usable price for {symbol}.")
-    source = f"{price.source}" + ("" if prices.currency == currency else f", converted from {prices.currency}")
+        raise NoData(Message("The source has no usable price for {symbol}.", symbol=symbol))
+    source = price.source or ""
+    if prices.currency != currency:
+        source = Message("{source}, converted from {currency}", source=Message(source), currency=prices.currency)
     security = Security(
         ticker=symbol,
         name=company.name,
@@ -149,7 +152,8 @@ async def history_in(ticker: str, currency: str, period: str = "max") -> Prices:
     rates = await exchange_history(prices.currency, currency)
     known = prices.days >= rates.days[0]
     if not known.any():
-        raise NoData(f"There is no exchange rate from {prices.currency} to {currency} for the prices of {ticker}.")
+        text = "There is no exchange rate from {own} to {currency} for the prices of {ticker}."
+        raise NoData(Message(text, own=prices.currency, currency=currency, ticker=ticker))
     rate = rates.on(prices.days[known], rates.closes)
     converted = {name: getattr(prices, name)[known] * rate for name in ("closes", "adjusted", "dividends")}
     return replace(prices, days=prices.days[known], currency=currency, **converted)

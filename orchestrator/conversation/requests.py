@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
 
 from advisor_core.languages import LANGUAGES
+from advisor_core.messages import Message
 from orchestrator.advice.profile import Profile
 
 
@@ -41,7 +42,7 @@ class Advise(BaseModel):
     @property
     def text(self) -> str:
         """How the request reads in a conversation."""
-        return f"Advice on {self.ticker}"
+        return Message("Advice on {ticker}", ticker=self.ticker)
 
 
 class RunTool(BaseModel):

@@ -70,17 +70,17 @@ async def _after_profile(
     """Go on with the call that waited for the profile. None if the user has moved on to something else."""
     if not given and not turn.uses_model and says(turn.question, "unsure") and not written_tickers(turn.question):
         turn.say(translate(WHAT_THE_CHOICES_MEAN, turn.lang), gist="")
-        return _ask_again(context, waiting, waiting.fields, turn.lang)
+        return _ask_again(context, waiting, waiting.fields, turn)
     if not given or (says(turn.question, "verdict") and await find_tickers(turn.question)):
         return None
     if rest := [field for field in waiting.fields if field not in profile.remembered(context)]:
-        return _ask_again(context, waiting, rest, turn.lang)
+        return _ask_again(context, waiting, rest, turn)
     return waiting.calls() or routing.reply(turn)
 
 
-def _ask_again(context: CallbackContext, waiting: Waiting, fields: list[str], lang: str) -> list[FunctionCall]:
+def _ask_again(context: CallbackContext, waiting: Waiting, fields: list[str], turn: Turn) -> list[FunctionCall]:
     for arguments in (waiting.arguments, *waiting.more):
-        ask_user(context, Unanswered("", profile.questions(fields, lang)), waiting.tool, arguments)
+        ask_user(context, Unanswered("", profile.questions(fields, turn)), waiting.tool, arguments)
     return []
 
 

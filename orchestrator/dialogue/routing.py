@@ -11,9 +11,9 @@ from advisor_core.agents.relevance import names_a_metric
 from advisor_core.agents.turn import Turn
 from advisor_core.figure_check.figures import find_figures
 from advisor_core.market.lookup import find_tickers, written_tickers
-from orchestrator.dialogue.fixed_replies import WHAT_CAN_BE_TRIED, fixed_reply, help_in
+from orchestrator.dialogue.fixed_replies import WHAT_CAN_BE_TRIED, fixed_reply, help_paragraphs
 from orchestrator.dialogue.securities import ADVICE, about_securities, analyst_for, subject_of, ticker_arguments
-from orchestrator.language import tr, translate
+from orchestrator.language import tr
 from orchestrator.language.phrases import best_match, most_covering, patterns, phrases_of, plain, says
 from orchestrator.tools.arguments import read_arguments
 from orchestrator.tools.asking import Waiting, keep_waiting
@@ -36,7 +36,7 @@ async def route(
 ) -> list[FunctionCall]:
     """The tool calls that the message asks for. With none, the turn has been answered here."""
     text = turn.question
-    if paragraphs := fixed_reply(text, turn.lang):
+    if paragraphs := fixed_reply(text):
         keep_waiting(context, waiting)
         return reply(turn, *paragraphs)
     calls = (
@@ -49,24 +49,24 @@ async def route(
     if calls:
         return calls
     if says(text, "trial") and not says(text, "verdict"):
-        return reply(turn, translate(WHAT_CAN_BE_TRIED, turn.lang))
+        return reply(turn, WHAT_CAN_BE_TRIED)
     tickers = (await find_tickers(text))[:MOST_STOCKS]
     if profile_given and not tickers and not says(text, "verdict"):
         return reply(turn)
     if calls := await about_securities(context, text, tickers):
         return calls
     if says(text, "thanks"):
-        return reply(turn, tr("You are welcome.", turn.lang))
+        return reply(turn, "You are welcome.")
     if waiting is None and (says(text, "agreement") or says(text, "cancel")):
         return move_on(turn)
     turn.say(tr("I did not understand that.", turn.lang))
-    return (waiting.calls() if waiting else []) or reply(turn, *help_in(turn.lang))
+    return (waiting.calls() if waiting else []) or reply(turn, *help_paragraphs())
 
 
 def is_another_request(turn: Turn, waiting: Waiting) -> bool:
     """Whether a message that seems to answer the question, by holding a company or a figure, asks for other work."""
     text = turn.question
-    other = name if (name := _tool_named(text)) != waiting.tool else None
+    other = name if (name := tool_named(text)) != waiting.tool else None
     if waiting.fields[0] in ("ticker", "tickers"):
         # Best Buy and News Corp are only names.
         return bool(other or says(text, "advice") or analyst_for(text)) and not text.istitle()
@@ -79,7 +79,7 @@ def is_another_request(turn: Turn, waiting: Waiting) -> bool:
 def asks_for_a_verdict(text: str) -> bool:
     """Whether the message plainly asks whether to buy or sell a named security."""
     names_one = _SPEAKS_OF_A_COMPANY.search(text) or _LIKE_A_TICKER.search(text)
-    return bool(names_one) and says(text, "verdict") and not says(text, "why") and not _tool_named(text)
+    return bool(names_one) and says(text, "verdict") and not says(text, "why") and not tool_named(text)
 
 
 def plain_advice(text: str) -> list[FunctionCall]:
@@ -97,14 +97,14 @@ def plain_advice(text: str) -> list[FunctionCall]:
 def reply(turn: Turn, *paragraphs: str) -> list[FunctionCall]:
     """End the turn with these words, and no tool call."""
     for paragraph in paragraphs:
-        turn.say(paragraph, gist="")
+        turn.say(turn.voice.ours(paragraph), gist="")
     turn.concluded = True
     return []
 
 
 def move_on(turn: Turn) -> list[FunctionCall]:
     """End the turn with an invitation to ask something else."""
-    return reply(turn, tr("All right. What else can I do for you?", turn.lang))
+    return reply(turn, "All right. What else can I do for you?")
 
 
 def _about_the_user(text: str, profile_given: bool) -> list[FunctionCall]:
@@ -126,7 +126,7 @@ def _changed_plan(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     changes, unread = read_arguments(text, {**tool.schema, "required": []}, turn.lang)
     # "What if I save 2,000 a month?" holds another tool's words, but this one takes its figure.
     takes_the_figures = says(text, "trial") and not unread and any(map(str.isdigit, text))
-    if _tool_named(text) not in (None, tool.name) and not takes_the_figures:
+    if tool_named(text) not in (None, tool.name) and not takes_the_figures:
         return []
     wanted = changes and ("=" in text or (says(text, "what_if") and tool.name not in _SAVING))
     return [call(tool.name, **last["arguments"] | changes)] if wanted else []
@@ -139,7 +139,7 @@ async def _what_if(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
         return []
     ticker = await ticker_arguments(text, TOOLS["what_if"].schema, subject_of(context, text))
     value = round(rates[0].value * (rates[0].sign or 1), 10)
-    is_meant = ticker or (says(text, "trial") and not _tool_named(text))
+    is_meant = ticker or (says(text, "trial") and not tool_named(text))
     return [call("what_if", **ticker, assumption=assumption, value=value)] if is_meant else []
 
 
@@ -150,7 +150,8 @@ def _tool_phrases() -> dict[str, re.Pattern[str]]:
     return {tool.name: found for tool in tools if (found := phrases_of(tool.name, tool.skill.phrases))}
 
 
-def _tool_named(text: str) -> str | None:
+def tool_named(text: str) -> str | None:
+    """The tool that the message names, or whose phrases cover most of it."""
     spelled_out = next((word for word in re.findall(r"[a-z]+(?:_[a-z]+)+", text) if word in TOOLS), None)
     return spelled_out or most_covering(text, _tool_phrases())
 
@@ -158,7 +159,7 @@ def _tool_named(text: str) -> str | None:
 async def _planning(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     text = turn.question
     states_own_finances = says(text, "own_finances") and not says(text, "what_if")  # they are saved
-    name = _tool_named(text) or ("build_financial_profile" if states_own_finances else None)
+    name = tool_named(text) or ("build_financial_profile" if states_own_finances else None)
     if name is None or (name == "screen_investments" and len(written_tickers(text)) > 1):
         return []
     schema = TOOLS[name].schema

@@ -9,6 +9,8 @@ from itertools import groupby
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.languages import LANGUAGES
 
+LONGEST_WORD = 30
+_OPEN_REPEAT = re.compile(r"(\\[Swd])([*+])")
 _SCRIPTS = {code: re.compile(each.script) for code, each in LANGUAGES.items() if each.script}
 
 
@@ -44,8 +46,16 @@ def _listed(entry: str) -> list[str]:
 def _any_of(phrases: list[str]) -> str:
     """Latin phrases match whole words. The other scripts do not put spaces between words."""
     # Neighbours share one test for a word's start, so that each can be dismissed by its first letter.
-    runs = groupby((phrase.replace("…", ".{0,30}?") for phrase in phrases), str.isascii)
-    return "|".join(rf"(?<![a-z])(?:{'|'.join(run)})(?![a-z])" if latin else "|".join(run) for latin, run in runs)
+    runs = groupby(map(_bounded, phrases), str.isascii)
+    return "|".join(
+        rf"(?<![a-z])(?!(?<=\d)\d)(?:{'|'.join(run)})(?![a-z])" if latin else "|".join(run) for latin, run in runs
+    )
+
+
+def _bounded(phrase: str) -> str:
+    """An open repeat would scan the rest of a long word from each place in it, which takes quadratic time."""
+    words = _OPEN_REPEAT.sub(lambda found: f"{found[1]}{{{int(found[2] == '+')},{LONGEST_WORD}}}", phrase)
+    return words.replace("…", ".{0,30}?")
 
 
 def says(text: str, intent: str) -> bool:

@@ -12,6 +12,7 @@ from advisor_core.answers import Answer
 from advisor_core.display import as_text, show
 from advisor_core.errors import AdvisorError
 from advisor_core.market.tickers import Ticker
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from orchestrator.advice.briefs import Briefs
 from orchestrator.advice.gather import gather
@@ -65,7 +66,7 @@ async def get_investment_advice(ticker: Ticker, *, context: ToolContext, request
     _keep_results(context, briefs)
     finding = finding_of(report)
     learn(context, finding.answer, finding.rating)
-    return Answer(title=f"Advice on {report.ticker}", ticker=report.ticker)
+    return Answer(title=Message("Advice on {ticker}", ticker=report.ticker), ticker=report.ticker)
 
 
 def headline(report: Report) -> str:

@@ -13,6 +13,7 @@ from advisor_core.figure_check.figures import DURATIONS, Figure, find_figures
 from advisor_core.market.tickers import is_symbol
 from advisor_core.messages import Message
 from advisor_core.skills import AnySkill
+from advisor_core.units import FRACTION
 from orchestrator.conversation.updates import Choice, Question
 from orchestrator.language.phrases import patterns, plain, says
 
@@ -155,7 +156,7 @@ def _named(context: str, fields: _Schema) -> Iterator[str]:
 
 
 def _is_fraction(field: _Schema) -> bool:
-    return "fraction" in field.get("description", "").lower()
+    return field.get("x-unit") == FRACTION
 
 
 def _has_unit(figure: Figure, name: str, field: _Schema, context: str) -> bool:

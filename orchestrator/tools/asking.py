@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from advisor_core.agents.checked import call
 from advisor_core.agents.turn import turn_of
 from advisor_core.errors import BadInput
+from advisor_core.messages import sentences
 from orchestrator.conversation.updates import Question
 
 WAITING = "waiting_call"
@@ -34,7 +35,7 @@ class Unanswered(BadInput):
     """A tool cannot go on until the user has answered these."""
 
     def __init__(self, opening: str, questions: Sequence[Question]) -> None:
-        super().__init__(" ".join([opening, *(question.text for question in questions)]).strip())
+        super().__init__(sentences(opening, *(question.text for question in questions)))
         self.opening, self.questions = opening, questions
 
 
@@ -51,7 +52,7 @@ def ask_user(context: Context, needed: Unanswered, tool: str | None, arguments: 
     if already_asked:  # by another tool of this turn
         return
     if needed.opening:
-        turn.say(needed.opening)
+        turn.say(turn.voice.ours(needed.opening))
     for question in needed.questions:
         turn.listener(question)
     turn.say("\n".join(_worded(question, len(needed.questions) > 1) for question in needed.questions), "question")

@@ -12,14 +12,16 @@ from advisor_core.answers import Answer, Table
 from advisor_core.errors import BadInput
 from advisor_core.facts import Fact, label_of
 from advisor_core.market.tickers import Ticker
-from advisor_core.messages import Message
+from advisor_core.messages import Message, composite
+from advisor_core.sheet import BLANK
 from advisor_core.skills import skill
+from advisor_core.units import FRACTION
 from orchestrator.advice.assumptions import ADJUSTABLE
 from orchestrator.advice.gather import gather
 from orchestrator.advice.report import Report, build_report
 from orchestrator.analysts.caveats import flag_of
-from orchestrator.language import tr
 from orchestrator.language.phrases import says
+from orchestrator.planning.inputs import in_unit
 from orchestrator.tools.calling import MOST_STOCKS
 from orchestrator.tools.declaration import IN_CONVERSATION, tool
 from orchestrator.tools.narrative import finding_of
@@ -34,7 +36,6 @@ _COMPARED = (
     *("price", "target_price", "fair_value", "expected_return", "pe_ratio", "dividend_yield", "revenue_growth"),
     *("operating_margin", "return_on_equity", "net_debt_to_ebitda", "expense_ratio", "return_1y", "volatility"),
 )
-_NONE = "–"
 
 
 class Explanation(Answer):
@@ -49,16 +50,16 @@ async def explain_rating(ticker: Ticker, *, context: ToolContext) -> Explanation
     """Why a security has its rating, and what would change it."""
     report = await _report_on(context, ticker)
     facts = {fact_id: report.facts[fact_id] for fact_id in _DECIDING if fact_id in report.facts}
-    rows = [[label_of(fact_id, fact), fact_id] for fact_id, fact in facts.items()]
+    rows = [[Message(label_of(fact_id, fact)), fact_id] for fact_id, fact in facts.items()]
     question, points = turn_of(context).question, {"strengths": report.strengths, "risks": report.risks}
     asked = [point for intent, listed in points.items() if says(question, intent) for point in listed]
     return Explanation(
         title=f"{report.name} ({report.ticker})",
         ticker=report.ticker,
         rating=report.rating,
-        details={"Rating": report.rating or "No rating"},
+        details={"Rating": Message(report.rating or "No rating")},
         facts=facts,
-        tables=[Table(title=f"As of {report.as_of}", columns=["Figure", "Value"], rows=rows)],
+        tables=[Table(title=Message("As of {day}", day=report.as_of), columns=["Figure", "Value"], rows=rows)],
         notes=[*_cautions(report), *(asked or [*report.reasons, *report.triggers] or [report.narrative])],
     )
 
@@ -68,16 +69,15 @@ async def explain_rating(ticker: Ticker, *, context: ToolContext) -> Explanation
 async def what_if(
     ticker: Ticker,
     assumption: Annotated[str, Field(json_schema_extra={"enum": list(ADJUSTABLE)})],
-    value: Annotated[float, Field(description="A fraction: 0.05 is 5%.")],
+    value: Annotated[float, Field(description="A fraction: 0.05 is 5%."), in_unit(FRACTION)],
     *,
     context: ToolContext,
 ) -> Answer:
     """Recompute a valuation with an assumption that the user set."""
     before = await _report_on(context, ticker)
     after = build_report(before.whole_briefs(), before.profile, {**before.overrides, assumption: value}, before.lang)
-    turn = turn_of(context)
-    title = tr("What if: {name} ({ticker})", turn.lang, name=after.name, ticker=after.ticker)
-    columns = {tr("Before", turn.lang): before, tr("With your assumption", turn.lang): after}
+    title = Message("What if: {name} ({ticker})", name=after.name, ticker=after.ticker)
+    columns = {"Before": before, "With your assumption": after}
     answer = _side_by_side(title, columns, (assumption, "price", "fair_value", "target_price", "expected_return"))
     answer.notes = [*_cautions(after), *after.reasons[:2], "This is a trial. The saved report is unchanged."]
     return answer.model_copy(update={"ticker": after.ticker})
@@ -98,7 +98,7 @@ async def compare_stocks(
         if isinstance(briefs, BaseException):
             raise briefs
         reports.append(build_report(briefs, profile, lang=turn.lang))
-    answer = _side_by_side(tr("Side by side", turn.lang), {report.ticker: report for report in reports}, _COMPARED)
+    answer = _side_by_side("Side by side", {report.ticker: report for report in reports}, _COMPARED)
     answer.gaps = [_why_unrated(report) for report in reports if not report.rating and report.gaps]
     for finding in map(finding_of, reports):
         learn(context, finding.answer, finding.rating)
@@ -122,22 +122,22 @@ def _cautions(report: Report) -> list[str]:
 
 def _why_unrated(report: Report) -> str:
     why = report.lost_to_outage.message() if report.lost_to_outage else report.gaps[0]
-    return Message(f"{report.ticker}: {why}").caused_like(why)
+    return composite(report.ticker, Message(why)).caused_like(why)
 
 
 def _side_by_side(title: str, columns: dict[str, Report], fact_ids: tuple[str, ...]) -> Answer:
     reports = list(columns.values())
     facts: dict[str, Fact] = {}
-    rows = [["Rating", *(report.rating or _NONE for report in reports)]]
+    rows = [[Message("Rating"), *(Message(report.rating or BLANK) for report in reports)]]
     if any(flags := [flag_of(report.cautions) for report in reports]):
-        rows.append(["Data", *(flag or _NONE for flag in flags)])
+        rows.append([Message("Data"), *(Message(flag or BLANK) for flag in flags)])
     if len({report.as_of for report in reports}) > 1:
-        rows.append(["As of", *(str(report.as_of) for report in reports)])
+        rows.append([Message("As of"), *(str(report.as_of) for report in reports)])
     for fact_id in fact_ids:
         cells = {f"{fact_id}_{place}": report.facts.get(fact_id) for place, report in enumerate(reports, 1)}
         if known := {cell: fact for cell, fact in cells.items() if fact}:
             facts |= known
             label = label_of(fact_id, next(iter(known.values())))
-            rows.append([label, *(cell if cell in known else _NONE for cell in cells)])
-    heading = f"As of {max(report.as_of for report in reports)}"
+            rows.append([Message(label), *(cell if cell in known else BLANK for cell in cells)])
+    heading = Message("As of {day}", day=max(report.as_of for report in reports))
     return Answer(title=title, facts=facts, tables=[Table(title=heading, columns=["", *columns], rows=rows)])

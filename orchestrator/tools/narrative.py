@@ -38,7 +38,7 @@ async def narrate(report: Report, turn: Turn) -> str:
         await write(plain_request(instruction, _brief(report)), gate)
         complete = gate.passed >= FEWEST_SENTENCES
     except ModelError as error:
-        turn.notify(str(error))
+        turn.notify(error.message)
         turn.uses_model = complete = False
     unsaid = (
         [] if complete else [each for each in split_sentences(report.narrative) if each.strip() not in gate.released]

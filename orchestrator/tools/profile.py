@@ -8,9 +8,10 @@ from google.adk.agents.context import Context
 from google.adk.agents.readonly_context import ReadonlyContext
 from google.adk.tools.tool_context import ToolContext
 
-from advisor_core.agents.turn import turn_of
+from advisor_core.agents.turn import Turn, turn_of
 from advisor_core.answers import Answer
 from advisor_core.figure_check.figures import DURATIONS, find_figures
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from orchestrator.advice.profile import Profile
 from orchestrator.conversation.updates import Choice, Question
@@ -135,20 +136,20 @@ def remembered(context: ReadonlyContext) -> dict[str, str]:
 
 def required_profile(context: ReadonlyContext) -> Profile:
     """The user's profile. Raises `Unanswered` for whatever it lacks."""
-    known, lang = remembered(context), turn_of(context).lang
+    known, turn = remembered(context), turn_of(context)
     if missing := [field for field in FIELDS if field not in known]:
-        opening = tr("A rating depends on who is investing, so I need to know a little about you.", lang)
-        raise Unanswered("" if known else opening, questions(missing, lang))
+        opening = "A rating depends on who is investing, so I need to know a little about you."
+        raise Unanswered("" if known else opening, questions(missing, turn))
     return Profile.model_validate(known)
 
 
-def questions(fields: Collection[str], lang: str) -> list[Question]:
+def questions(fields: Collection[str], turn: Turn) -> list[Question]:
     """The questions for these fields, with their choices."""
     return [
         Question(
             field=field,
-            text=translate(text, lang),
-            choices=[Choice(value=value, label=translate(label, lang)) for value, label in choices.items()],
+            text=turn.worded(text),
+            choices=[Choice(value=value, label=turn.worded(label)) for value, label in choices.items()],
         )
         for field, (text, choices) in _QUESTIONS.items()
         if field in fields
@@ -189,7 +190,7 @@ async def set_investor_profile(
         remember(context, accepted)
     known = remembered(context)
     if doubtful := [field for field, value in given.items() if known.get(field) != value] if given else FIELDS:
-        raise Unanswered("", questions(doubtful, turn.lang))
+        raise Unanswered("", questions(doubtful, turn))
     return await show_investor_profile.skill(context=context)
 
 
@@ -198,5 +199,5 @@ async def set_investor_profile(
 async def show_investor_profile(*, context: ToolContext) -> Answer:
     """The user's goal, risk tolerance and horizon."""
     known = remembered(context)
-    details = {name.capitalize(): known.get(field, "not given yet") for field, name in _NAMES.items()}
+    details = {name.capitalize(): Message(known.get(field, "not given yet")) for field, name in _NAMES.items()}
     return Answer(title="Your profile", details=details)

@@ -14,7 +14,7 @@ from advisor_core.answers import Answer
 from advisor_core.display import as_text
 from advisor_core.errors import NotFound
 from advisor_core.market.tickers import normalize
-from advisor_core.messages import ENGLISH, Voice
+from advisor_core.messages import ENGLISH, Message, Voice
 from advisor_core.skills import skill
 from orchestrator.advice.report import Report
 from orchestrator.conversation.updates import Reported
@@ -79,7 +79,7 @@ async def load_artifacts(
     learn(context, finding.answer, finding.rating)
     context.state[SUBJECT] = ticker
     context.state[LAST_ADVICE] = {"ticker": ticker, "version": version.version}
-    return Answer(title=f"Saved report on {ticker}")
+    return Answer(title=Message("Saved report on {ticker}", ticker=ticker))
 
 
 async def _version_by(context: ToolContext, ticker: str, day: date | None) -> ArtifactVersion:
@@ -89,7 +89,7 @@ async def _version_by(context: ToolContext, ticker: str, day: date | None) -> Ar
         if found and day and _day(found) > day:
             found = await context.get_artifact_version(report_filename(ticker), earlier) or found
     if found is None:
-        raise NotFound(f"The report on {ticker} has just been deleted.")
+        raise NotFound(Message("The report on {ticker} has just been deleted.", ticker=ticker))
     return found
 
 

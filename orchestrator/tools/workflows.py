@@ -13,10 +13,9 @@ from advisor_core.agents.turn import SHOWN, turn_of
 from advisor_core.answers import Answer
 from advisor_core.errors import AdvisorError, BadInput, NotFound
 from advisor_core.market.tickers import Ticker
-from advisor_core.messages import ENGLISH, Caveat, Voice
+from advisor_core.messages import ENGLISH, Caveat, Message, Voice
 from advisor_core.skills import AnySkill, skill
 from orchestrator.analysts.caveats import cautions_of, with_caveats
-from orchestrator.language import tr
 from orchestrator.planning.household import RiskLevel
 from orchestrator.planning.inputs import money, years
 from orchestrator.specialists import goals, personal, risk, stocks
@@ -47,7 +46,7 @@ class Dossier(Answer):
         return list(dict.fromkeys([*super().caveats, *(each for part in self.parts for each in cautions_of(part))]))
 
     def sections(self, voice: Voice = ENGLISH) -> list[str]:
-        return [part.text() for part in self.parts]
+        return [part.text(voice) for part in self.parts]
 
 
 class _Run:
@@ -85,7 +84,10 @@ def _node(step: Callable[[], Awaitable[None]]) -> FunctionNode:
 
 
 @tool(personal.SPECIALIST.name, concludes=True)
-@skill(examples=["Make me a complete financial plan"])
+@skill(
+    examples=["Make me a complete financial plan"],
+    phrases="(complete|full|whole|comprehensive) (financial )?plan, financial plan",
+)
 async def complete_financial_plan(
     age: Annotated[int | None, years("Age", saved="current_age", low=14)] = None,
     annual_income: Annotated[float | None, money("Yearly household income before tax", saved="annual_income")] = None,
@@ -131,14 +133,18 @@ async def complete_financial_plan(
         raise error
     turn = turn_of(run.context)
     plan = run.dossier("Your financial plan", list(run.parts))
-    plan.notes = [tr("This is not licensed financial advice.", turn.lang)]
+    plan.notes = ["This is not licensed financial advice."]
     version = await run.context.save_artifact(PLAN_FILENAME, types.Part(text=plan.text(turn.voice)))
-    plan.notes.append(tr('The plan is saved as version {version}: ask to "show my plan".', turn.lang, version=version))
+    plan.notes.append(Message('The plan is saved as version {version}: ask to "show my plan".', version=version))
     return plan
 
 
 @tool(stocks.SPECIALIST.name, concludes=True)
-@skill(examples=["Does NVDA fit my risk profile?"])
+@skill(
+    examples=["Does NVDA fit my risk profile?"],
+    phrases="(fit|suit)s? my (risk( profile| tolerance)?|portfolio), (research|analy[sz]e)… and …my risk, "
+    "too risky for me",
+)
 async def stock_and_risk_parallel(ticker: Ticker, *, context: ToolContext) -> Dossier:
     """Research a stock and assess the user's risk, at the same time."""
     run = _Run(context)
@@ -155,11 +161,11 @@ async def stock_and_risk_parallel(ticker: Ticker, *, context: ToolContext) -> Do
     if isinstance(error := run.errors.get("analyze_stock_fundamentals"), BadInput) or (error and not run.parts):
         raise error
     order = ("analyze_stock_fundamentals", "get_technical_signals", "assess_risk_profile")
-    return run.dossier(f"{ticker} and your risk", order, ticker)
+    return run.dossier(Message("{ticker} and your risk", ticker=ticker), order, ticker)
 
 
 @tool(personal.SPECIALIST.name, surfaces=IN_CONVERSATION, shown=False, concludes=True)
-@skill()
+@skill(phrases="(show|open|see)( me)? my( saved)?( financial)? plan")
 async def show_financial_plan(*, context: ToolContext) -> Answer:
     """Show the user their saved financial plan."""
     if (plan := await context.load_artifact(PLAN_FILENAME)) is None:

@@ -4,7 +4,8 @@ import pytest
 
 from orchestrator.agent import root_agent
 from orchestrator.conversation.requests import RunTool
-from orchestrator.language.phrases import best_match, patterns
+from orchestrator.dialogue.routing import tool_named
+from orchestrator.language.phrases import patterns
 from orchestrator.ledger import imports
 from orchestrator.specialists import SPECIALISTS
 from orchestrator.tools.arguments import read_arguments
@@ -21,7 +22,7 @@ def test_every_specialist_is_under_the_root_and_holds_the_advice_tool():
 
 @pytest.mark.parametrize("skill", SKILLS, ids=lambda skill: skill.name)
 def test_the_dialogue_reaches_each_tool_by_one_of_its_examples(skill):
-    assert skill.name in [best_match(example, "tools") for example in skill.examples]
+    assert skill.name in [tool_named(example) for example in skill.examples]
 
 
 def test_the_phrases_name_only_tools_and_arguments_that_exist():

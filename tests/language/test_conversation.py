@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+from advisor_core.agents.turn import Turn
 from orchestrator.conversation.requests import Say
+from orchestrator.language import voice
 from orchestrator.runtime import Runtime
 from orchestrator.tools.profile import FIELDS, questions
 from scripts.missing_translations import TRANSLATED
@@ -25,7 +27,11 @@ async def say(monkeypatch):
 
 @pytest.mark.parametrize(("lang", "profile"), list(zip(TRANSLATED, [*PROFILES, PROFILES[0]], strict=True)))
 async def test_the_choices_can_be_typed_back_as_they_are_shown(say, lang, profile):
-    labels = {choice.value: choice.label for question in questions(FIELDS, lang) for choice in question.choices}
+    labels = {
+        choice.value: choice.label
+        for question in questions(FIELDS, Turn(voice=voice(lang)))
+        for choice in question.choices
+    }
     await say("Should I buy NIMB.DEMO?", lang)
     updates = await say(", ".join(labels[value] for value in profile), lang)
     [report] = [update.report for update in updates if update.kind == "reported"]

@@ -7,14 +7,16 @@ import pytest
 
 from advisor_core.analysts import ANALYSTS
 from advisor_core.answers import Answer
+from advisor_core.briefs.financials import Financials
 from advisor_core.errors import AnalystDown, BadInput, UnknownTicker
+from advisor_core.messages import Amount, parts_of
 from advisor_core.serving import deadlines
 from advisor_core.serving.access.keys import create_key
 from advisor_core.serving.analyst import installed_analyst
 from orchestrator.analysts import client
 from tests.support.puppet import PUPPET
 from tests.support.servers import eventually, free_port, serving_expert
-from tests.support.wire import Wire, state
+from tests.support.wire import Wire, calls, state
 
 
 @pytest.fixture(autouse=True)
@@ -46,6 +48,17 @@ async def test_an_error_keeps_its_kind_and_is_reported_as_progress():
     with client.conversation({}, seen.append), pytest.raises(UnknownTicker, match="NOPE"):
         await ask(ticker="NOPE.DEMO")
     assert [(call.status, "NOPE" in call.message) for call in seen] == [("started", False), ("failed", True)]
+
+
+async def test_messages_reach_our_client_whole_and_other_callers_as_english(puppet, monkeypatch):
+    other = await puppet.send(calls("analyze", {"ticker": "X"}))
+    assert "wording" not in str(other)
+    monkeypatch.delenv("DATA_ANALYST_URL")
+    with pytest.raises(UnknownTicker) as raised:
+        await ask(ticker="NOPE.DEMO")
+    assert "NOPE.DEMO" in parts_of(raised.value.message)
+    financials = await client.ask("financial_analyst", "analyze", {"ticker": "NIMB.DEMO"}, Financials)
+    assert any(isinstance(part, Amount) for each in financials.strengths for part in parts_of(each))
 
 
 async def test_numbers_and_odd_text_survive_the_wire(puppet):

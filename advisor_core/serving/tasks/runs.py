@@ -20,6 +20,8 @@ from a2a.types import (
     TaskStatusUpdateEvent,
 )
 
+from advisor_core import messages
+from advisor_core.analysts import named
 from advisor_core.errors import AdvisorError, AnalystDown, BadInput
 from advisor_core.message_json import WORDING, wording_of
 from advisor_core.serving import deadlines
@@ -141,10 +143,14 @@ class Run:
         except AdvisorError as error:
             cause = error
         except TimeoutError:
-            cause = AnalystDown(f"The {agent.name.replace('_', ' ')} did not finish in time. Try again later.")
+            cause = AnalystDown(
+                messages.Message("{who} did not finish in time. Try again later.", who=named(agent.name))
+            )
         except Exception as error:
             log.exception("The agent failed.")
-            unexpected = AdvisorError(f"The {agent.name.replace('_', ' ')} met a fault of its own. Its log has more.")
+            unexpected = AdvisorError(
+                messages.Message("{who} met a fault of its own. Its log has more.", who=named(agent.name))
+            )
             cause = OUTAGE if isinstance(error, DATABASE_FAULTS) else unexpected
         # Whoever wrote a text can be asked for a better one. A program that sent bad arguments needs an end.
         askable = isinstance(cause, BadInput) and not any(part.HasField("data") for part in self.message.parts)

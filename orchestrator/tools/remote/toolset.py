@@ -23,7 +23,7 @@ from advisor_core.answers import Answer
 from advisor_core.display import as_text, link
 from advisor_core.errors import AdvisorError, BadInput
 from advisor_core.figure_check.figures import find_figures
-from advisor_core.messages import ENGLISH, Voice
+from advisor_core.messages import ENGLISH, Message, Voice
 from advisor_core.skills import Skill
 from orchestrator.analysts.parts import json_of
 from orchestrator.analysts.remote import ContextLost, RemoteAgent
@@ -58,13 +58,13 @@ class Quotation(Answer):
     def sections(self, voice: Voice = ENGLISH) -> list[str]:
         quote = "\n>\n".join(f"> {as_text(line)}" for line in self.words.splitlines() if line.strip())
         files = "\n".join(f"- {link(name, url)}" for url, name in self.links.items())
-        return [QUOTED.format(source=as_text(self.source)), quote, files]
+        return [voice.say(QUOTED, source=as_text(self.source)), quote, files]
 
 
 def _quotation(source: str, words: str, links: Mapping[str, str] | None = None, asks: bool = False) -> Quotation:
     cut = len(words) > MAX_QUOTED_CHARACTERS
     return Quotation(
-        title=f"{source} asks" if asks else f"{source} says",
+        title=Message("{source} asks" if asks else "{source} says", source=source),
         source=source,
         words=words[:MAX_QUOTED_CHARACTERS],
         links=dict(links or {}),

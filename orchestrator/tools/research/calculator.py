@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from advisor_core.display import show
 from advisor_core.errors import BadInput
 from advisor_core.facts import Fact, FactSheet, label_of
 from advisor_core.figure_check.figures import Figure
 from advisor_core.formulas import FormulaError, evaluate, inputs_of
+from advisor_core.messages import Message
 from advisor_core.units import FRACTION, NUMBER, RATIO, Quantity, UnitError, currencies, dimensions
 
 CONSTANTS = (1, 4, 12)
@@ -68,10 +68,12 @@ def calculate(formula: str, facts: Mapping[str, Fact], typed: Sequence[Figure], 
         value = None
     if value is None:
         raise BadInput("The formula has no result, as when it divides by zero.")
-    working = _NAME.sub(
-        lambda n: f"{show(sheet[n[0]])} ({label_of(n[0], sheet[n[0]])})" if n[0] in sheet else n[0], text
-    )
-    return Calculation(sheet[name], given, working.replace("**", "^").replace("*", "×"))
+    shown = {
+        each: Message("{figure} ({label})", figure=sheet[each], label=Message(label_of(each, sheet[each])))
+        for each in inputs
+    }
+    template = _NAME.sub(lambda n: f"{{{n[0]}}}" if n[0] in shown else n[0], text).replace("**", "^").replace("*", "×")
+    return Calculation(sheet[name], given, Message(template, **shown))
 
 
 def _cited(citation: str, facts: Mapping[str, Fact]) -> str:

@@ -102,7 +102,7 @@ class ResearchLoop:
         try:
             await write(request, ProseGate(turn, findings(self.notebook)))
         except ModelError as error:
-            turn.notify(str(error))
+            turn.notify(error.message)
 
     async def _ask_the_judge(self) -> tuple[Plan, bool]:
         """What a model would add, and whether the calculator refused a sum that it may yet correct."""

@@ -12,9 +12,11 @@ from advisor_core.briefs.news import NewsBrief, WebPage
 from advisor_core.errors import AdvisorError, AnalystDown, BadInput, SourceDown
 from advisor_core.facts import Fact, label_of
 from advisor_core.figure_check.figures import find_figures
+from advisor_core.messages import Message, composite
 from orchestrator.analysts.client import ask
 from orchestrator.language.phrases import plain
 from orchestrator.specialists.stocks import analyze_dividend_quality
+from orchestrator.specialists.worksheet import Judged
 from orchestrator.tools.research import web
 from orchestrator.tools.research.calculator import Calculation, calculate, own_id
 from orchestrator.tools.research.plan import Plan
@@ -100,7 +102,7 @@ class Notebook:
     def verdicts(self, topic: str) -> dict[str, str]:
         """Each security's verdict, for a topic that has them."""
         found = {ticker: self.answers.get((ticker, TOPICS[topic].source)) for ticker in self.tickers}
-        return {ticker: each.details["Verdict"] for ticker, each in found.items() if each and "Verdict" in each.details}
+        return {ticker: each.verdict for ticker, each in found.items() if isinstance(each, Judged) and each.verdict}
 
     def ranking(self, topic: str) -> Ranking:
         """The securities in order on a topic."""
@@ -140,4 +142,4 @@ class Notebook:
 
 def _owned(ticker: str, fact_id: str, fact: Fact, known: Iterable[str]) -> Fact:
     formula = fact.formula and _NAME.sub(lambda n: own_id(ticker, n[0]) if n[0] in known else n[0], fact.formula)
-    return fact.model_copy(update={"formula": formula, "label": f"{ticker}: {label_of(fact_id, fact)}"})
+    return fact.model_copy(update={"formula": formula, "label": composite(ticker, Message(label_of(fact_id, fact)))})

@@ -36,7 +36,7 @@ async def propose(role: str, brief: str, turn: Turn) -> Plan:
     try:
         reply = await whole_reply(request, turn, "model", f"research {role}")
     except ModelError as error:
-        turn.notify(str(error))
+        turn.notify(error.message)
         turn.uses_model = False
         return Plan()
     proposed = _first_object(reply)

@@ -15,6 +15,7 @@ from advisor_core.agents.turn import Turn, turn_of
 from advisor_core.errors import NoData
 from advisor_core.market.lookup import find_tickers
 from advisor_core.market.tickers import Ticker, is_symbol
+from advisor_core.messages import sentences
 from advisor_core.skills import skill
 from orchestrator.language.phrases import says
 from orchestrator.tools.arguments import question_for
@@ -63,7 +64,7 @@ async def research_loop(
     research = write_up(notebook, loop.rounds)
     if not (notebook.answers or research.pages):
         causes = [notebook.failures[lookup] for lookup in sorted(notebook.failures)]
-        raise causes[0] if causes else NoData(" ".join([*research.gaps, "Name the companies to look at."]))
+        raise causes[0] if causes else NoData(sentences(*research.gaps, "Name the companies to look at."))
     context.state[PLAN] = notebook.plan.model_dump(mode="json", include={"tickers", "topics"})
     learn(context, research.model_copy(update={"gaps": []}))  # a gap may quote an error, and that is no evidence
     return research

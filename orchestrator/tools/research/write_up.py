@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import reduce
 
 from pydantic import Field
 
@@ -9,11 +10,11 @@ from advisor_core.agents.digest import MAX_QUOTED_CHARACTERS, fact_lines
 from advisor_core.agents.turn import Finding
 from advisor_core.answers import Answer, Table
 from advisor_core.briefs.news import QUOTED, NewsBrief, Story, WebPage
-from advisor_core.display import as_text, link, show
+from advisor_core.display import as_text, link
 from advisor_core.facts import Fact, label_of
 from advisor_core.formulas import inputs_of
-from advisor_core.messages import ENGLISH, Message, Voice
-from orchestrator.language import tr, translate
+from advisor_core.messages import ENGLISH, Amount, Message, Voice, composite, parts_of
+from advisor_core.sheet import BLANK
 from orchestrator.tools.research.calculator import own_id
 from orchestrator.tools.research.notebook import Notebook
 from orchestrator.tools.research.plan import Plan
@@ -23,7 +24,6 @@ from orchestrator.tools.research.topics import TOPICS, measures_in
 STORIES_EACH = 2
 FOR_SUMS = ("price", "market_cap", "dividend_yield", "dividends_per_share", "revenue", "net_income", "free_cash_flow")
 """Facts that a model is told of beside the plan's measures, since most sums start from them."""
-_NONE = "–"
 
 
 class Research(Answer):
@@ -42,29 +42,30 @@ class Research(Answer):
     def sections(self, voice: Voice = ENGLISH) -> list[str]:
         quoted = "\n".join([*(story.text() for story in self.stories), *(page.text() for page in self.pages)])
         sources = "\n".join(f"- {source}" for source in self.sources)
-        return [*(["**Sources**", sources] if sources else []), *([f"**Pages.** {QUOTED}", quoted] if quoted else [])]
+        pages = [f"**{voice.ours('Pages.')}** {voice.ours(QUOTED)}", quoted] if quoted else []
+        return [*([f"**{voice.ours('Sources')}**", sources] if sources else []), *pages]
 
 
 def write_up(notebook: Notebook, rounds: int) -> Research:
     """Everything in it is computed or quoted. No model has written a word."""
-    lang, known = notebook.turn.lang, notebook.all_facts()
+    known = notebook.all_facts()
     tables = [table for topic in notebook.plan.topics if (table := _table(notebook, topic))]
     if sums := [[each.working, name] for name, each in notebook.calculations.items()]:
-        tables.append(Table(title=tr("Calculated", lang), columns=[tr("Sum", lang), tr("Result", lang)], rows=sums))
+        tables.append(Table(title="Calculated", columns=["Sum", "Result"], rows=sums))
     compared = _with_inputs(_cells(tables), known)
     tables += [table for ticker in notebook.tickers for table in _disagreements(notebook, ticker)]
     cautions = _cautions(notebook)
-    said = " ".join(cautions)
-    quoted = [fact_id for fact_id, fact in known.items() if said and show(fact) in said]
+    said = {part for note in cautions for part in parts_of(note) if isinstance(part, Amount)}
+    quoted = [fact_id for fact_id, fact in known.items() if (fact.value, fact.unit) in said]
     facts = _with_inputs([*_cells(tables), *quoted], known)
     news = [each for ticker in notebook.tickers for each in notebook.about(ticker) if isinstance(each, NewsBrief)]
     return Research(
-        title=tr("Research", lang),
+        title="Research",
         ticker=notebook.tickers[0] if len(notebook.tickers) == 1 else None,
         facts=facts,
         details=conclusions(notebook),
         tables=tables,
-        notes=[*cautions, tr("This compares figures. It is not a rating, and not advice to buy or sell.", lang)],
+        notes=[*cautions, "This compares figures. It is not a rating, and not advice to buy or sell."],
         gaps=_gaps(notebook),
         plan=notebook.plan,
         rounds=rounds,
@@ -77,7 +78,7 @@ def write_up(notebook: Notebook, rounds: int) -> Research:
 
 def conclusions(notebook: Notebook) -> dict[str, str]:
     """Each topic's order, such as `Cheapest first`: `A, B = C`, after that on any one measure that was asked about."""
-    lang, facts = notebook.turn.lang, {ticker: notebook.facts_of(ticker) for ticker in notebook.tickers}
+    facts = {ticker: notebook.facts_of(ticker) for ticker in notebook.tickers}
     orders = {}
     for name in notebook.plan.topics:
         topic = TOPICS[name]
@@ -86,8 +87,8 @@ def conclusions(notebook: Notebook) -> dict[str, str]:
             label = next((label_of(measure, own[measure]) for own in facts.values() if measure in own), measure)
             wording = "{measure}, highest first" if best == "high" else "{measure}, lowest first"
             alone = topic.model_copy(update={"measures": {measure: best}})
-            orders[tr(wording, lang, measure=translate(label, lang))] = rank(alone, facts, {}).places
-        orders[translate(topic.order, lang)] = notebook.ranking(name).places
+            orders[Message(wording, measure=Message(label))] = rank(alone, facts, {}).places
+        orders[topic.order] = notebook.ranking(name).places
     return {name: ", ".join(map(" = ".join, places)) for name, places in orders.items() if places and len(facts) > 1}
 
 
@@ -122,17 +123,21 @@ def brief(question: str, notebook: Notebook) -> str:
 
 
 def _table(notebook: Notebook, name: str) -> Table | None:
-    topic, tickers, lang = TOPICS[name], notebook.tickers, notebook.turn.lang
+    topic, tickers = TOPICS[name], notebook.tickers
     facts = {ticker: notebook.facts_of(ticker) for ticker in tickers}
     rows = []
     if verdicts := notebook.verdicts(name):
-        rows.append([tr("Verdict", lang), *(translate(verdicts.get(ticker, _NONE), lang) for ticker in tickers)])
+        rows.append([Message("Verdict"), *(Message(verdicts.get(ticker, BLANK)) for ticker in tickers)])
     for measure in topic.measures:
         # One id may be measured differently, as a bank's lasting payout is, and then both names are given.
         if labels := dict.fromkeys(label_of(measure, own[measure]) for own in facts.values() if measure in own):
-            cells = [own_id(ticker, measure) if measure in facts[ticker] else _NONE for ticker in tickers]
-            rows.append([" / ".join(translate(label, lang) for label in labels), *cells])
-    return Table(title=translate(topic.title, lang), columns=["", *tickers], rows=rows) if rows else None
+            cells = [own_id(ticker, measure) if measure in facts[ticker] else BLANK for ticker in tickers]
+            rows.append([reduce(_either, map(Message, labels)), *cells])
+    return Table(title=topic.title, columns=["", *tickers], rows=rows) if rows else None
+
+
+def _either(one: Message, other: Message) -> Message:
+    return Message("{one} / {other}", one=one, other=other)
 
 
 def _disagreements(notebook: Notebook, ticker: str) -> list[Table]:
@@ -146,7 +151,7 @@ def _disagreements(notebook: Notebook, ticker: str) -> list[Table]:
     }
     return [
         Table(
-            title=f"{ticker}: {translate(title, notebook.turn.lang)}",
+            title=composite(ticker, Message(title)),
             columns=table.columns,
             rows=[[own_id(ticker, cell) if cell in facts else cell for cell in row] for row in table.rows],
         )
@@ -158,30 +163,26 @@ def _cells(tables: list[Table]) -> list[str]:
     return [cell for table in tables for row in table.rows for cell in row]
 
 
-def _cautions(notebook: Notebook) -> list[str]:
+def _cautions(notebook: Notebook) -> list[Message]:
     """The analysts' notes, each once, after the tickers that it is about."""
     about: dict[str, dict[str, None]] = defaultdict(dict)
     for ticker in notebook.tickers:
         for note in (note for answer in notebook.about(ticker) for note in answer.notes):
             about[note][ticker] = None
-    lang = notebook.turn.lang
-    return [
-        Message(f"{', '.join(tickers)}: {translate(note, lang)}").caused_like(note) for note, tickers in about.items()
-    ]
+    return [composite(", ".join(tickers), Message(note)).caused_like(note) for note, tickers in about.items()]
 
 
 def _gaps(notebook: Notebook) -> list[str]:
-    lang = notebook.turn.lang
     failures = ((ticker, error.as_gap()) for (ticker, _), error in notebook.failures.items())
-    gaps: list[str] = sorted(Message(f"{ticker}: {translate(gap, lang)}").caused_like(gap) for ticker, gap in failures)
+    gaps: list[str] = sorted(composite(ticker, gap).caused_like(gap) for ticker, gap in failures)
     for name in notebook.plan.topics:
         unranked = notebook.ranking(name).unranked
         if unranked and (len(notebook.tickers) > 1 or not _table(notebook, name)):
-            topic, tickers = translate(TOPICS[name].title, lang), ", ".join(unranked)
-            gaps.append(tr("{topic}: no comparable figures for {tickers}.", lang, topic=topic, tickers=tickers))
+            topic, tickers = Message(TOPICS[name].title), ", ".join(unranked)
+            gaps.append(Message("{topic}: no comparable figures for {tickers}.", topic=topic, tickers=tickers))
     gaps += notebook.search_failures
     if notebook.refused_sums:
-        gaps.append(tr("A sum was left out, because it could not be made from the facts and your figures.", lang))
+        gaps.append("A sum was left out, because it could not be made from the facts and your figures.")
     return list(dict.fromkeys(gaps))
 
 
