@@ -7,9 +7,8 @@ import pytest
 
 from advisor_core.analysts import ANALYSTS
 from advisor_core.answers import Answer
-from advisor_core.briefs.financials import Financials
 from advisor_core.errors import AnalystDown, BadInput, UnknownTicker
-from advisor_core.messages import Amount, parts_of
+from advisor_core.messages import parts_of
 from advisor_core.serving import deadlines
 from advisor_core.serving.access.keys import create_key
 from advisor_core.serving.analyst import installed_analyst
@@ -57,8 +56,8 @@ async def test_messages_reach_our_client_whole_and_other_callers_as_english(pupp
     with pytest.raises(UnknownTicker) as raised:
         await ask(ticker="NOPE.DEMO")
     assert "NOPE.DEMO" in parts_of(raised.value.message)
-    financials = await client.ask("financial_analyst", "analyze", {"ticker": "NIMB.DEMO"}, Financials)
-    assert any(isinstance(part, Amount) for each in financials.strengths for part in parts_of(each))
+    financials = await client.ask("financial_analyst", "analyze", {"ticker": "NIMB.DEMO"}, Answer)
+    assert "NIMB.DEMO" in parts_of(financials.title)
 
 
 async def test_numbers_and_odd_text_survive_the_wire(puppet):

@@ -40,7 +40,7 @@ class Research(Answer):
         return []  # the rest are the inputs of those that the tables show
 
     def sections(self, voice: Voice = ENGLISH) -> list[str]:
-        quoted = "\n".join([*(story.text() for story in self.stories), *(page.text() for page in self.pages)])
+        quoted = "\n".join([*(story.text(voice) for story in self.stories), *(page.text(voice) for page in self.pages)])
         sources = "\n".join(f"- {source}" for source in self.sources)
         pages = [f"**{voice.ours('Pages.')}** {voice.ours(QUOTED)}", quoted] if quoted else []
         return [*([f"**{voice.ours('Sources')}**", sources] if sources else []), *pages]
