@@ -65,7 +65,7 @@ class Provider(ABC):
 
     def screen(self, screen: Screen) -> list[Listing]:
         """The stocks that pass, largest first. Peers are found with it."""
-        raise NoData(Message("Stocks cannot be screened with {source:lower}.", source=self.name))
+        raise NoData(Message("{source}: stocks cannot be screened.", source=self.name))
 
     def exchange_rates(self, currencies: Sequence[str], to: str) -> dict[str, float]:
         """Roughly what a unit of each currency is worth in another, to rank a screen's stocks by size."""

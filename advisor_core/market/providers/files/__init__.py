@@ -1,0 +1,1 @@
+"""A folder of the user's own CSV files, as a source of prices and statements."""
