@@ -77,7 +77,7 @@ def piotroski_f(sheet: FactSheet) -> float | None:
             "revenue / total_assets_prev1 > revenue_prev1 / total_assets_prev2",
         ),
     }
-    parts = {
+    parts: dict[str, tuple[str, str]] = {
         f"piotroski_{group}": (
             " + ".join(f"({sign})" for sign in signs),
             Message("Piotroski points for {group}", group=Message(group)),

@@ -112,6 +112,8 @@ async def test_statements_read_the_same_however_they_were_laid_out(save, text):
         ("income", "In millions,2025-06-30,2024-12-31\nRevenue,1,4\n", "line 1: .*neither all years"),
         ("income", "In millions,2025\nRevenue,1\nRevenue,4\n", "line 3: .*line 2"),
         ("income", "In millions,2025\nShares,100000000\n", "line 2: .*unit"),
+        ("income", "In millions,2025,2024\nRevenue,2,1\nBalance,2024,2025\nCash,1,2\n", "line 3: .*disagrees"),
+        ("empty", "", "line 1: .*neither prices"),
         ("notes", "Buy milk\n", "line 1: .*neither prices"),
     ],
 )

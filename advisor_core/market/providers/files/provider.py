@@ -57,7 +57,7 @@ class Security(NamedTuple):
 class Files(Provider):
     """The user's own prices and statements."""
 
-    name = Message("Your files")
+    name = Message("Your folder")
     offline = True
 
     def listing(self, symbol: str) -> Listing | None:
@@ -99,7 +99,7 @@ class Files(Provider):
             raise BadInput(
                 "ADVISOR_DATA_DIR does not name a folder. Set it to the one that holds your tickers' folders."
             )
-        found = {}
+        found: dict[str, Path] = {}
         for path in filter(Path.is_dir, _entries(root)):
             with suppress(BadInput):
                 symbol = normalize(path.name)

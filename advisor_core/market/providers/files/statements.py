@@ -44,6 +44,8 @@ _BUT_SHARES = re.compile(r"except (?:for )?(?:number of )?shares?\b|per.share an
 _YEAR = re.compile(r"(?:fy|fiscal(?: year)?)? ?((?:19|20)\d\d)a?|fy ?(\d\d)")
 _MONTH = re.compile(r"([a-z]{3,9})\.?[ -]((?:19|20)\d\d)")
 _LEAD = re.compile(r"^(?:(?:fiscal )?year|12 months) end(?:ed|ing) ")
+_NO_PERIOD = re.compile(r"ttm|ltm|note|%|change|total|\d\d ?[ef]$", re.I)
+"""Columns that are passed over, such as trailing sums and estimates."""
 _COSTS = ("cost_of_revenue", "selling_and_admin", "interest_expense", "depreciation", "stock_compensation")
 _PAYMENTS = ("capital_expenditure", "dividends_paid", "buybacks")
 _RANKS = {name: rank for rank, name in enumerate(LINE_NAMES)}
@@ -68,16 +70,25 @@ class Statement:
 
 def read_statement(table: Table, year_end: Cell | None) -> Statement | None:
     """None if it has no line that we know under or beside a period."""
-    for at, header in enumerate(table.rows):
-        titles, below = [cell for row in table.rows[:at] for cell in row], table.rows[at + 1 :]
-        across = any(_is_period(cell) for cell in header[1:]) and not any(map(_line_of, header))
-        down = any(map(_line_of, header)) and any(_is_period(row[0]) for row in below) and not _is_period(header[0])
-        if across or down:
-            for row in below:
-                check_width(header, row)
-            rows = [header, *below] if across else [list(each) for each in zip(header, *below, strict=True)]
-            return _read(table, titles, rows, year_end)
-    return None
+    rows = table.rows
+    if (first := next((at for at, row in enumerate(rows) if any(map(_line_of, row))), None)) is None:
+        return None
+    down = [list(column) for column in zip(*rows[first:], strict=True)]
+    periods = max((each for each in down if not _line_of(each[0])), key=_count_periods, default=[])
+    at = max(reversed(range(first)), key=lambda above: _count_periods(rows[above]), default=first)
+    if sum(map(bool, map(_line_of, rows[first]))) > 1 or at == first or not _count_periods(rows[at]):
+        at, grid = first, [periods, *(each for each in down if each is not periods)]
+    else:
+        grid = rows[at:]
+    if not _count_periods(grid[0]):
+        return None
+    for row in rows[at + 1 :]:
+        check_width(rows[at], row)
+    return _read(table, [cell for row in rows[:at] for cell in row], grid, year_end)
+
+
+def _count_periods(cells: Row) -> int:
+    return sum(map(_is_period, cells))
 
 
 def _line_of(cell: Cell) -> str | None:
@@ -95,26 +106,32 @@ def _is_period(cell: Cell) -> bool:
     )
 
 
-def _read(table: Table, titles: Row, rows: list[Row], year_end: Cell | None) -> Statement | None:
+def _sort_rows(rows: list[Row], columns: list[int]) -> tuple[list[tuple[Cell, Row]], Row]:
+    """The lines that we know, each with its name, and the remarks among them."""
     header = rows[0]
-    columns = [at for at, cell in enumerate(header) if at and _is_period(cell)]
-    if not columns:
-        return None
-    # A note under the figures often gives their unit.
-    titles += [
-        *header[: columns[0]],
-        *(row[0] for row in rows if not any(c.text for c in row[1:]) and not _line_of(row[0])),
-    ]
-    lines = [(label, row) for row in rows[1:] if (label := next(filter(_line_of, row[: columns[0]]), None))]
-    lines = [(label, row) for label, row in lines if "%" not in label.text]
-    for at, cell in enumerate(header[1:], 1):
+    # Above the lines' names, or in a note under the figures, a file often gives its unit.
+    titles = [cell for cell in header if not _is_period(cell)]
+    lines = []
+    for row in rows[1:]:
+        if label := next(filter(_line_of, row), None):
+            lines += [(label, row)] * ("%" not in label.text)
+        elif all(_is_period(row[at]) or not row[at].text for at in columns):
+            titles += [cell for cell in row if not _is_period(cell)]
+            if {row[at].text for at in columns} & {header[at].text for at in columns}:
+                for at in columns:  # the headings of a further statement
+                    agreed([header[at], row[at]])
+    for at, cell in enumerate(header):
         is_figures = cell.text and any(re.search(r"\d", row[at].text) for label, row in lines if row[at] != label)
-        if (
-            is_figures
-            and at not in columns
-            and not re.search(r"(?i)ttm|ltm|note|%|change|total|\d\d ?[ef]$", cell.text)
-        ):
+        if is_figures and at not in columns and not _NO_PERIOD.search(cell.text):
             raise cell.fault("{cell} is not a period. Head each with its last day, as in 2025-06-30.")
+    return lines, titles
+
+
+def _read(table: Table, above: Row, rows: list[Row], year_end: Cell | None) -> Statement | None:
+    header = rows[0]
+    columns = [at for at, cell in enumerate(header) if _is_period(cell)]
+    lines, remarks = _sort_rows(rows, columns)
+    titles = above + remarks
     ends = _ends([header[at] for at in columns], year_end)
     frequency = _frequency(ends, header[columns[0]], " ".join([table.file, *(cell.text for cell in titles)]))
     figures = numbers((row[at] for _, row in lines for at in columns), table.about.get("decimal_mark"))

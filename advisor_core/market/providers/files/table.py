@@ -95,7 +95,9 @@ class Table:
 
 def read_table(file: str, data: bytes) -> Table:
     """The separator is the one that leaves the most names that we know."""
-    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS, compat_names=False)["encoding"]
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, compat_names=False)[
+        "encoding"
+    ]
     if data and not encoding:
         raise BadInput(Message("{file} is not text. Save it as CSV.", file=file))
     text = data.decode(encoding or "utf-8", errors="replace")
@@ -156,9 +158,10 @@ def currency_in(cells: Iterable[Cell]) -> Cell | None:
 
 def agreed(cells: Iterable[Cell | None]) -> Cell | None:
     """The first of these, which must all say the same."""
-    first, *others = [cell for cell in cells if cell] or [None]
-    for other in others:
-        if first and other and other.text != first.text:
+    first = None
+    for other in filter(None, cells):
+        first = first or other
+        if other.text != first.text:
             text = "{cell} disagrees with {first} in {file}, line {line}. Correct or remove one."
             raise other.fault(text, first=f"“{first.text}”", file=first.file, line=first.line)
     return first
