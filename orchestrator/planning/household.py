@@ -21,6 +21,9 @@ LEAST_EMERGENCY_MONTHS = 3
 """The low end of the three to six months of spending that planners advise."""
 EMERGENCY_MONTHS = 6
 USUAL_RETIREMENT_AGE = 65
+HOUSING_LIMIT = 0.28
+DEBT_LIMIT = 0.36
+"""The 28/36 rule: shares of income before tax for housing, and for housing with all other debts."""
 
 
 class Debt(Entry):

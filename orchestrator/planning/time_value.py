@@ -51,6 +51,15 @@ def months_to_reach(rate: float, payment: float, present: float, goal: float) ->
     return max(1, math.ceil(round(months, 7))) if months <= NEVER_MONTHS else math.inf
 
 
+def months_to_catch_up(yearly_return: float, goal_growth: float, payment: float, present: float, goal: float) -> float:
+    """Whole months until savings reach a goal that grows each year, or infinity."""
+    rate = monthly_rate(yearly_return)
+    for month in range(NEVER_MONTHS + 1):
+        if round(future_value(rate, month, payment, present) - goal * (1 + goal_growth) ** (month / 12), 2) >= 0:
+            return month
+    return math.inf
+
+
 FUNCTIONS = {
     function.__name__: function
     for function in (monthly_rate, future_value, growing_future_value, saving_needed, loan_payment, months_to_reach)

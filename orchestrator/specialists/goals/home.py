@@ -5,13 +5,15 @@ from typing import Annotated
 from advisor_core.errors import BadInput
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, MONTHS
-from orchestrator.planning import mortgage
-from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS
+from orchestrator.planning.household import DEBT_LIMIT, HOUSING_LIMIT, LEAST_EMERGENCY_MONTHS
 from orchestrator.planning.inputs import Currency, money, naming, rate, years
+from orchestrator.planning.time_value import months_to_catch_up
 from orchestrator.specialists.worksheet import GIVEN, Plan, Worksheet
 
 MORTGAGE_RATE = 0.065
 """A round figure for a US thirty-year loan, for someone who has no quote yet."""
+UNINSURED_DOWN_PAYMENT = 0.2
+"""With less down, a conventional US loan carries private mortgage insurance."""
 
 
 @skill(
@@ -44,8 +46,8 @@ async def plan_home_purchase(
     closing_cost_rate: Annotated[float, rate("Closing cost rate", high=0.2)] = 0.03,
     savings_return: Annotated[float, rate("Yearly return on savings", low=-0.2, high=0.3)] = 0,
     home_price_growth: Annotated[float, rate("Yearly rise in the home's price", low=-0.2, high=0.3)] = 0,
-    housing_limit: Annotated[float, rate("Most of income for housing", low=0.05)] = mortgage.HOUSING_LIMIT,
-    debt_limit: Annotated[float, rate("Most of income for all debts", low=0.05)] = mortgage.DEBT_LIMIT,
+    housing_limit: Annotated[float, rate("Most of income for housing", low=0.05)] = HOUSING_LIMIT,
+    debt_limit: Annotated[float, rate("Most of income for all debts", low=0.05)] = DEBT_LIMIT,
     currency: Currency = None,
 ) -> Plan:
     """A home's monthly cost, the cash needed and the time to save it, and the price that your income supports."""
@@ -55,7 +57,7 @@ async def plan_home_purchase(
     if down_payment is not None and down_payment > home_price:
         raise BadInput(naming("{down_payment} is more than {home_price}. Give at most the price."))
     sheet.assume_from("down_payment_rate", "down_payment / home_price")
-    sheet.assume("down_payment_rate", mortgage.UNINSURED_DOWN_PAYMENT)
+    sheet.assume("down_payment_rate", UNINSURED_DOWN_PAYMENT)
     sheet.assume_from("down_payment", "home_price * down_payment_rate")
     _monthly_cost(sheet)
     _affordability(sheet)
@@ -67,7 +69,7 @@ async def plan_home_purchase(
 
 def _monthly_cost(sheet: Worksheet) -> None:
     sheet.work("loan_amount", "home_price - down_payment", MONEY, "Loan amount")
-    insured = f"(down_payment_rate < {mortgage.UNINSURED_DOWN_PAYMENT})"
+    insured = f"(down_payment_rate < {UNINSURED_DOWN_PAYMENT})"
     parts = {
         "mortgage_payment": ("Mortgage payment", "loan_payment(mortgage_rate / 12, 12 * loan_years, loan_amount)"),
         "property_tax": ("Property tax", "home_price * property_tax_rate / 12"),
@@ -116,7 +118,7 @@ def _saving_up(sheet: Worksheet) -> None:
     sheet.assume("monthly_contribution", 0)
     sheet.work("closing_costs", "home_price * closing_cost_rate", MONEY, "Closing costs")
     sheet.work("cash_needed", "down_payment + closing_costs", MONEY, "Cash needed to buy today")
-    sheet.functions = {**sheet.functions, "months_to_catch_up": mortgage.months_to_catch_up}
+    sheet.functions = {**sheet.functions, "months_to_catch_up": months_to_catch_up}
     formula = (
         "months_to_catch_up(savings_return, home_price_growth, monthly_contribution, current_savings, cash_needed)"
     )

@@ -10,6 +10,7 @@ from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONEY, MONTHS
 from orchestrator.planning.household import (
+    DEBT_LIMIT,
     LEAST_EMERGENCY_MONTHS,
     Asset,
     Debt,
@@ -18,7 +19,6 @@ from orchestrator.planning.household import (
     IncomeStability,
 )
 from orchestrator.planning.inputs import Currency, NumericArgument, argument, money, years
-from orchestrator.planning.mortgage import DEBT_LIMIT
 from orchestrator.specialists.budget.spending import monthly_averages
 from orchestrator.specialists.worksheet import SAVED, MissingInput, Plan, Worksheet, lowered, worded
 from orchestrator.storage import profiles
