@@ -33,7 +33,7 @@ _BROKERS = ("bank", "capital markets", "asset management")
 class _Gathered(Sheet):
     def __init__(self, day: date) -> None:
         super().__init__(day)
-        self.items: list[Item] = []
+        self.read: list[Item] = []
         self.sources: list[str] = []
 
 
@@ -47,13 +47,13 @@ async def news_brief(ticker: str, as_of: date | None = None, *, in_depth: bool) 
         _keep_until(as_of, found)
     if on_the_web and settings.reads_articles:
         await _add_articles(found)
-    elif found.items:
+    elif found.read:
         found.notes.append("Stories were judged by their headlines and summaries; the articles were not read.")
     if market.is_demo:
         found.notes.append("The company and its stories are fictional.")
 
     today = as_of or found.day
-    stories = _stories(listing, tuple(found.items))
+    stories = _stories(listing, tuple(found.read))
     if not stories:
         found.gap(_why_no_stories(found, as_of), ticker=listing.symbol, source=Message(market.source), day=as_of)
     elif today - (newest := stories[0].published.date()) > OLD_NEWS and not market.is_demo:
@@ -70,12 +70,12 @@ async def _gather(market: Market, ticker: str, *, search: bool) -> tuple[Listing
     found = _Gathered(datetime.now(UTC).date())
     if search:
         await _add_search(listing, found)
-    if isinstance(headlines, SourceDown) and found.items:
+    if isinstance(headlines, SourceDown) and found.read:
         found.gaps.append(headlines.as_gap("The stories come from web search alone."))
     elif isinstance(headlines, BaseException):
         raise headlines
     else:
-        found.items[:0] = [_item(headline) for headline in headlines if is_web_address(headline.url)]
+        found.read[:0] = [_item(headline) for headline in headlines if is_web_address(headline.url)]
         found.sources.insert(0, market.source)
     return listing, found
 
@@ -97,7 +97,7 @@ async def _add_search(listing: Listing, found: _Gathered) -> None:
         found.gaps.append(error.as_gap("Web search was left out."))
         return
     found.sources.append("Firecrawl")
-    found.items += [
+    found.read += [
         _item(Headline(title=r.title, url=r.url, publisher=r.publisher, published=r.published, summary=r.snippet))
         for r in results
         if r.published and timedelta(0) <= datetime.now(UTC) - r.published <= SEARCH_WINDOW
@@ -105,18 +105,18 @@ async def _add_search(listing: Listing, found: _Gathered) -> None:
 
 
 def _keep_until(as_of: date, found: _Gathered) -> None:
-    published = [item for item in found.items if item.telling.published.date() <= as_of]
-    if len(published) < len(found.items):
+    published = [item for item in found.read if item.telling.published.date() <= as_of]
+    if len(published) < len(found.read):
         found.note("Stories published after {day} were left out.", day=as_of)
-    found.items = published
+    found.read = published
 
 
 async def _add_articles(found: _Gathered) -> None:
-    bodies = await read_articles(item.telling.url for item in found.items)
-    found.items = [replace(item, body=bodies.get(item.telling.url, "")) for item in found.items]
-    if found.items and not bodies:
+    bodies = await read_articles(item.telling.url for item in found.read)
+    found.read = [replace(item, body=bodies.get(item.telling.url, "")) for item in found.read]
+    if found.read and not bodies:
         found.gaps.append("No article could be read, so stories were judged by their headlines and summaries.")
-    elif not all(item.body for item in found.items):
+    elif not all(item.body for item in found.read):
         found.notes.append("Some articles could not be read; those were judged by their headlines and summaries.")
 
 
@@ -131,18 +131,18 @@ def _stories(listing: Listing, items: tuple[Item, ...]) -> list[Story]:
 def _why_no_stories(found: _Gathered, as_of: date | None) -> str:
     if as_of:
         return "No story about {ticker} had been published by {day} among the latest that {source} lists."
-    if found.items:
+    if found.read:
         return "None of the latest headlines is about {ticker}: they only mention it, or concern others."
     return "{source} has no news about {ticker}."
 
 
 def _count(found: _Gathered, stories: list[Story]) -> None:
-    if not found.items:
+    if not found.read:
         return
     source, *others = map(Message, found.sources)
     found.source = Message("{one} and {other}", one=source, other=others[0]) if others else source
-    found.day = max(item.telling.published for item in found.items).date()
-    found.put("news_headlines", len(found.items), COUNT, "Headlines read")
+    found.day = max(item.telling.published for item in found.read).date()
+    found.put("news_headlines", len(found.read), COUNT, "Headlines read")
     found.put("news_stories", len(stories), COUNT, "Stories about the company")
     if stories:
         by_rules = Message("{source}; tone by rules", source=found.source)
