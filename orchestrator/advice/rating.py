@@ -55,11 +55,7 @@ def add_target(sheet: Workings) -> None:
     paid = " - min(dividend_yield, cost_of_equity)" * sheet.has("dividend_yield")
     sheet.derive("target_price", f"price * (1 + expected_return{paid})", money, "12-month target")
     sheet.derive("target_upside", "target_price / price - 1", FRACTION, "Target against the price")
-    _add_range(sheet)
-
-
-def _add_range(sheet: Workings) -> None:
-    """The prices between which four years in five end, if returns are lognormal about the target."""
+    # The prices between which four years in five end, if returns are lognormal about the target.
     sheet.assume("range_quantile", assumptions.RANGE_QUANTILE, NUMBER, "Deviations in an 80% range")
     sheet.derive("target_low", "target_price * exp(-range_quantile * volatility)", sheet.currency, "Low of the range")
     sheet.derive("target_high", "target_price * exp(range_quantile * volatility)", sheet.currency, "High of the range")
@@ -112,8 +108,8 @@ def _bar(sheet: Workings, profile: Profile) -> Bar | None:
 
 def _is_sound(sheet: Workings, method: Method) -> bool:
     """Profitable now and the year before, and able to carry its debt."""
-    years = sheet.years(2, "net_income")
-    if method.speculative or makes_a_loss(sheet) or not all(sheet.holds(f"net_income{y} > 0") for y in years):
+    profits = [f"net_income{year}" for year in sheet.years(2, "net_income")]
+    if method.speculative or makes_a_loss(sheet) or not sheet.positive(*profits):
         return False
     heavy = sheet.holds(f"net_debt_to_ebitda > {assumptions.HEAVY_DEBT}")
     return not (heavy and sheet.holds(f"interest_cover < {assumptions.THIN_COVER}"))

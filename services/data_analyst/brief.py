@@ -97,11 +97,11 @@ def _prices(sheet: Sheet, listing: Listing, history: History, as_of: date | None
 
 def _today(sheet: Sheet, listing: Listing, history: History) -> None:
     day = listing.quoted_on or history.dates[-1]
-    sheet.gaps += metrics.record_metrics(sheet, listing, day, sheet.source)
+    sheet.gaps += metrics.record_metrics(sheet, listing, day)
     if listing.kind == "stock":
-        metrics.record_listed_shares(sheet, listing, day, sheet.source)
-        metrics.record_estimates(sheet, listing, sheet.day, sheet.source)
-        metrics.record_consensus(sheet, listing, day, sheet.source)
+        metrics.record_listed_shares(sheet, listing, day)
+        metrics.record_estimates(sheet, listing, sheet.day)
+        metrics.record_consensus(sheet, listing, day)
         sheet.gaps += [] if listing.consensus.mean else ["No consensus target: the source reports none."]
         sheet.gaps += [] if listing.next_earnings else ["No next earnings date: the source reports none."]
 

@@ -53,7 +53,7 @@ async def get_broker_ratings(ticker: Ticker) -> Study:
 def _targets(draft: Draft, listing: Listing) -> None:
     consensus = listing.consensus
     draft.put("price", listing.price, listing.currency, "Price")
-    metrics.record_consensus(draft, listing, draft.day, draft.market.source)
+    metrics.record_consensus(draft, listing, draft.day)
     draft.measure("consensus_median", consensus.median, listing.currency, "Median broker target", "brokers' targets")
     targets = [f"consensus_{name}" for name in ("target", "median", "low", "high") if f"consensus_{name}" in draft]
     for target in targets:

@@ -90,16 +90,12 @@ def _key_figures(draft: Draft, securities: list[_Security]) -> None:
         listing, history = security.listing, security.history
         figures = [("price", history.closes[-1], history.currency, "Price")]
         figures += [(field, getattr(listing, field), unit, label) for field, (label, unit) in _KEY_FIGURES.items()]
-        symbol, day = listing.symbol, history.dates[-1]
-        cells = [
-            draft.put(security.prefix + field, value, unit, composite(symbol, Message(label)), as_of=day)
-            for field, value, unit, label in figures
-        ]
+        cells = draft.row(security.prefix, listing.symbol, figures, history.dates[-1])
         rows.append([f"{listing.name} ({listing.symbol})", Message(listing.kind.capitalize()), *cells])
         if listing.kind == "fund" and listing.expense_ratio is None:
-            draft.gap("No expense ratio for {ticker}: the source reports none.", ticker=symbol)
+            draft.gap("No expense ratio for {ticker}: the source reports none.", ticker=listing.symbol)
         if listing.kind == "index":
-            draft.note("{ticker} is an index: it cannot be bought, and may leave out dividends.", ticker=symbol)
+            draft.note("{ticker} is an index: it cannot be bought, and may leave out dividends.", ticker=listing.symbol)
     draft.table("Today", ["Security", "Type", "Price", *(label for label, _ in _KEY_FIGURES.values())], rows)
 
 
@@ -154,19 +150,8 @@ def _performance(draft: Draft, securities: list[_Security], currency: str) -> No
             ("max_drawdown", "Deepest fall"): measures.max_drawdown(adjusted),
         }
         method = Message("daily closes in {code}, adjusted for dividends, from {day}", code=currency, day=dates[0])
-        name = security.symbol
-        cells = [
-            draft.measure(
-                security.prefix + key,
-                value and round(value, 5),
-                FRACTION,
-                composite(name, Message(label)),
-                method,
-                dates[-1],
-            )
-            for (key, label), value in figures.items()
-        ]
-        rows.append([name, *cells])
+        rounded = [(key, value and round(value, 5), FRACTION, label) for (key, label), value in figures.items()]
+        rows.append([security.symbol, *draft.row(security.prefix, security.symbol, rounded, dates[-1], method)])
     draft.table("Return and risk", ["Security", "Total return", "Return a year", "Volatility", "Deepest fall"], rows)
 
 

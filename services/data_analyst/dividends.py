@@ -28,7 +28,7 @@ async def get_dividends(ticker: Ticker) -> Study:
     draft = Draft(market, history.dates[-1])
     prices.record_price(draft, listing.symbol, history, market.source)
     draft.put("dividend_yield", listing.dividend_yield, FRACTION, "Dividend yield")
-    metrics.record_multiples(draft, listing, draft.day, market.source)
+    metrics.record_multiples(draft, listing, draft.day)
     if listing.ex_dividend and listing.ex_dividend > draft.day:
         draft.details["Next ex-dividend date"] = listing.ex_dividend.isoformat()
     by_year = _record(draft, listing, history) if history.dividends else []

@@ -7,7 +7,7 @@ from typing import Any
 from advisor_core.briefs.studies import Study
 from advisor_core.market.market import Market
 from advisor_core.market.records import Listing
-from advisor_core.messages import Message
+from advisor_core.messages import Message, composite
 from advisor_core.sheet import BLANK, Sheet
 from data_analyst import metrics, prices
 
@@ -23,6 +23,13 @@ class Draft(Sheet):
     def measure(self, fact_id: str, value: Any, unit: str, label: str, method: str, day: date | None = None) -> str:
         """Record a figure, with how it was measured. Returns its table cell."""
         return self.put(fact_id, value, unit, label, prices.origin(self.source, method), day)
+
+    def row(
+        self, prefix: str, name: str, figures: Iterable[tuple[str, Any, str, str]], day: date | None, method: str = ""
+    ) -> list[str]:
+        """Record one security's figures, each given as its id, value, unit and label. Returns their cells."""
+        source = prices.origin(self.source, method) if method else self.source
+        return [self.put(prefix + i, n, unit, composite(name, Message(t)), source, day) for i, n, unit, t in figures]
 
     def table(self, title: str, columns: Iterable[str], rows: list[list[str]], *, shares: bool = False) -> None:
         """Add a table, without the rows and columns that are blank after the first."""

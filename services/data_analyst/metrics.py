@@ -4,7 +4,6 @@ from datetime import date
 from typing import Any
 
 from advisor_core.briefs.market import Company
-from advisor_core.facts import FactSheet
 from advisor_core.market.market import Market
 from advisor_core.market.records import Fund, Listing
 from advisor_core.messages import Message, composite
@@ -40,16 +39,16 @@ def details_of(listing: Listing) -> dict[str, str]:
     return {"Name": listing.name} | classed | ({"Exchange": listing.exchange} if listing.exchange else {})
 
 
-def record_metrics(sheet: FactSheet, listing: Listing, day: date, source: str) -> list[str]:
+def record_metrics(sheet: Sheet, listing: Listing, day: date) -> list[str]:
     """Today's key figures. Returns the gaps among them."""
-    sheet.record("market_cap", listing.market_cap, listing.currency, day, source, "Market cap")
-    record_multiples(sheet, listing, day, source)
-    sheet.record("dividend_yield", listing.dividend_yield, FRACTION, day, source, "Dividend yield")
-    sheet.record("beta", listing.beta, NUMBER, day, source, "Beta")
+    sheet.put("market_cap", listing.market_cap, listing.currency, "Market cap", as_of=day)
+    record_multiples(sheet, listing, day)
+    sheet.put("dividend_yield", listing.dividend_yield, FRACTION, "Dividend yield", as_of=day)
+    sheet.put("beta", listing.beta, NUMBER, "Beta", as_of=day)
     return [gap for fact_id, gap in _GAPS.items() if fact_id not in sheet] if listing.kind == "stock" else []
 
 
-def record_multiples(sheet: FactSheet, listing: Listing, day: date, source: str) -> None:
+def record_multiples(sheet: Sheet, listing: Listing, day: date) -> None:
     """Each P/E as the price on the sheet over earnings for one listed share, so that the three always agree."""
     price = _quoted_price(sheet, listing)
     for fact_id, label, earnings, earnings_label in (
@@ -57,41 +56,48 @@ def record_multiples(sheet: FactSheet, listing: Listing, day: date, source: str)
         ("forward_pe", "Forward P/E", "forward_eps", "Forward EPS"),
     ):
         if multiple := getattr(listing, fact_id):
-            sheet.record(
-                earnings, price / multiple, sheet["price"].unit, day, origin(source, "price over P/E"), earnings_label
+            sheet.put(
+                earnings,
+                price / multiple,
+                sheet["price"].unit,
+                earnings_label,
+                origin(sheet.source, "price over P/E"),
+                day,
             )
             sheet.derive(fact_id, f"price / {earnings}", RATIO, label)
 
 
-def record_listed_shares(sheet: FactSheet, listing: Listing, day: date, source: str) -> None:
+def record_listed_shares(sheet: Sheet, listing: Listing, day: date) -> None:
     """The count in listed shares, which for a depositary receipt or a second class the statements do not give."""
     if listing.market_cap:
-        count, how = listing.market_cap / _quoted_price(sheet, listing), origin(source, "market cap over price")
-        sheet.record("listed_shares", count, SHARES, day, how, "Shares, as listed")
+        count, how = listing.market_cap / _quoted_price(sheet, listing), origin(sheet.source, "market cap over price")
+        sheet.put("listed_shares", count, SHARES, "Shares, as listed", how, day)
 
 
-def _quoted_price(sheet: FactSheet, listing: Listing) -> float:
+def _quoted_price(sheet: Sheet, listing: Listing) -> float:
     """The price that the listing's figures were worked out at, unless it is in another unit than the checked one."""
     checked = sheet["price"].value
     return listing.price if listing.price and 0.5 < listing.price / checked < 2 else checked
 
 
-def record_consensus(sheet: FactSheet, listing: Listing, day: date, source: str) -> None:
+def record_consensus(sheet: Sheet, listing: Listing, day: date) -> None:
     """Brokers' price targets."""
-    consensus, money, how = listing.consensus, listing.currency, origin(source, "brokers' targets")
-    sheet.record("consensus_target", consensus.mean, money, day, how, "Consensus target")
-    sheet.record("consensus_low", consensus.low, money, day, how, "Lowest broker target")
-    sheet.record("consensus_high", consensus.high, money, day, how, "Highest broker target")
-    sheet.record("consensus_analysts", consensus.analysts, COUNT, day, how, "Analysts in the consensus")
+    consensus, money, how = listing.consensus, listing.currency, origin(sheet.source, "brokers' targets")
+    sheet.put("consensus_target", consensus.mean, money, "Consensus target", how, day)
+    sheet.put("consensus_low", consensus.low, money, "Lowest broker target", how, day)
+    sheet.put("consensus_high", consensus.high, money, "Highest broker target", how, day)
+    sheet.put("consensus_analysts", consensus.analysts, COUNT, "Analysts in the consensus", how, day)
 
 
-def record_estimates(sheet: FactSheet, listing: Listing, day: date, source: str) -> None:
+def record_estimates(sheet: Sheet, listing: Listing, day: date) -> None:
     """Brokers' revenue forecasts."""
     for year, growth, label in (
         ("this", listing.estimates.this_year, "Forecast revenue growth, this year"),
         ("next", listing.estimates.next_year, "Forecast revenue growth, next year"),
     ):
-        sheet.record(f"forecast_growth_{year}_year", growth, FRACTION, day, origin(source, "brokers' estimates"), label)
+        sheet.put(
+            f"forecast_growth_{year}_year", growth, FRACTION, label, origin(sheet.source, "brokers' estimates"), day
+        )
 
 
 def record_fund(sheet: Sheet, listing: Listing, fund: Fund) -> None:

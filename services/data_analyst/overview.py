@@ -100,10 +100,9 @@ async def _fetch(market: Market, symbols: list[str]) -> tuple[dict[str, History]
 def _row(draft: Draft, symbol: str, name: str, history: History) -> list[str]:
     key, day = re.sub(r"\W+", "_", symbol.lower()).strip("_"), history.dates[-1]
     unit = POINTS if symbol.startswith("^") else history.currency
-    cells = [draft.put(f"{key}_level", history.closes[-1], unit, composite(name, Message("Level")), as_of=day)]
-    for period, (_, heading) in _CHANGES.items():
-        label, change = composite(name, Message(heading)), prices.total_return(history, period)
-        cells.append(draft.measure(f"{key}_change_{period}", change, FRACTION, label, "adjusted daily closes", day))
+    changes = [(f"change_{p}", prices.total_return(history, p), FRACTION, label) for p, (_, label) in _CHANGES.items()]
+    cells = draft.row(f"{key}_", name, [("level", history.closes[-1], unit, "Level")], day)
+    cells += draft.row(f"{key}_", name, changes, day, "adjusted daily closes")
     return [Message("{name} ({ticker})", name=name, ticker=symbol), *cells]
 
 

@@ -82,14 +82,8 @@ def _compare(draft: Draft, title: str, measures: Measures, company: Listing, riv
     def row(listing: Listing, prefix: str) -> list[str]:
         # A lender's debt is its raw material, so an enterprise value means nothing for it.
         left_out = "ev_to_ebitda" if listing.sector == "Financial Services" else None
-        values = {field: None if field == left_out else getattr(listing, field) for field in measures}
-        cells = [
-            draft.put(
-                prefix + field, values[field], unit, composite(listing.symbol, Message(label)), as_of=listing.quoted_on
-            )
-            for field, (label, unit) in measures.items()
-        ]
-        return [f"{listing.name} ({listing.symbol})", *cells]
+        figures = [(i, None if i == left_out else getattr(listing, i), u, label) for i, (label, u) in measures.items()]
+        return [f"{listing.name} ({listing.symbol})", *draft.row(prefix, listing.symbol, figures, listing.quoted_on)]
 
     own, others = row(company, ""), [row(peer, f"peer{n}_") for n, peer in enumerate(rivals, 1)]
     medians: list[str] = [PEERS_MEDIAN]

@@ -10,7 +10,6 @@ from pydantic import Field
 from advisor_core.briefs.studies import Criteria, Limit, Order, Study
 from advisor_core.market.market import market_for
 from advisor_core.market.records import Listing, Screen
-from advisor_core.messages import Message, composite
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, RATIO
 from data_analyst.draft import Draft
@@ -50,20 +49,10 @@ async def screen_stocks(
 
 def _row(draft: Draft, n: int, stock: Listing) -> list[str]:
     figures = (
-        ("price", stock.currency, "Price"),
-        ("market_cap", stock.currency, "Market cap"),
-        ("pe_ratio", RATIO, "P/E"),
-        ("forward_pe", RATIO, "Forward P/E"),
-        ("dividend_yield", FRACTION, "Dividend yield"),
+        ("price", stock.price, stock.currency, "Price"),
+        ("market_cap", stock.market_cap, stock.currency, "Market cap"),
+        ("pe_ratio", stock.pe_ratio, RATIO, "P/E"),
+        ("forward_pe", stock.forward_pe, RATIO, "Forward P/E"),
+        ("dividend_yield", stock.dividend_yield, FRACTION, "Dividend yield"),
     )
-    cells = [
-        draft.put(
-            f"stock{n}_{field}",
-            getattr(stock, field),
-            unit,
-            composite(stock.symbol, Message(label)),
-            as_of=stock.quoted_on,
-        )
-        for field, unit, label in figures
-    ]
-    return [f"{stock.name} ({stock.symbol})", *cells]
+    return [f"{stock.name} ({stock.symbol})", *draft.row(f"stock{n}_", stock.symbol, figures, stock.quoted_on)]

@@ -89,7 +89,7 @@ async def get_financial_metrics(ticker: Ticker) -> CompanyInfo:
     history = await market.history(listing.symbol)
     draft = Draft(market, history.dates[-1])
     prices.record_price(draft, listing.symbol, history, market.source)
-    draft.gaps += metrics.record_metrics(draft, listing, listing.quoted_on or draft.day, market.source)
+    draft.gaps += metrics.record_metrics(draft, listing, listing.quoted_on or draft.day)
     return metrics.about(draft, CompanyInfo, "Key figures", listing, market)
 
 

@@ -1,6 +1,6 @@
 """Markdown blocks in a report's language."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from advisor_core.answers import Answer, Table
 from advisor_core.display import as_text, markdown_table
@@ -56,9 +56,9 @@ class Writer:
 
     def table(self, table: Table) -> str:
         """A table whose cells may be fact ids."""
+        cells: list[Sequence[str]] = [[*map(Message, table.columns)], *table.rows]
         head, *rows = (
-            [self.figure(cell) if cell in self.facts else as_text(self.voice.any(cell)) for cell in row]
-            for row in ([*map(Message, table.columns)], *table.rows)
+            [self.figure(c) if c in self.facts else as_text(self.voice.any(c)) for c in row] for row in cells
         )
         return f"{self.heading(3, table.title)}\n\n{markdown_table(head, rows)}"
 

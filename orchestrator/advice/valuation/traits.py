@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from advisor_core.units import FRACTION
-from orchestrator.advice.assumptions import CYCLE_YEARS, HISTORY_YEARS, WHOLE_CYCLE_YEARS
+from orchestrator.advice import assumptions
 from orchestrator.advice.valuation.workings import Workings, average
 
 _CYCLICAL_SECTORS = ("energy", "basic-materials")
@@ -29,7 +29,7 @@ def is_cyclical(sheet: Workings) -> bool:
         return True
     if company.sector_key in _CYCLICAL_SECTORS and company.industry_key not in _STEADY_INDUSTRIES:
         return True
-    years = sheet.years(CYCLE_YEARS, "revenue", "operating_income")
+    years = sheet.years(assumptions.CYCLE_YEARS, "revenue", "operating_income")
     return any(
         sheet[f"operating_income{year}"].value < 0 < sheet[f"operating_income{before}"].value
         and sheet.holds(f"revenue{year} < {_SLUMP} * revenue{before}")
@@ -42,6 +42,11 @@ def is_utility(sheet: Workings) -> bool:
     return sheet.company.sector_key == "utilities"
 
 
+def geared_beta(sheet: Workings) -> float:
+    """The least beta of a business that borrows heavily or swings with the cycle."""
+    return assumptions.BETA_RANGE[0] if is_utility(sheet) else assumptions.LOWEST_GEARED_BETA
+
+
 def makes_a_loss(sheet: Workings) -> bool:
     """Whether its latest twelve months lost money."""
     return sheet.holds(f"{sheet.latest('net_income')} <= 0")
@@ -49,14 +54,14 @@ def makes_a_loss(sheet: Workings) -> bool:
 
 def average_is_positive(sheet: Workings, line: str) -> bool:
     """Whether a line's margin is above zero over the cycle."""
-    years = sheet.years(CYCLE_YEARS, "revenue", line)
+    years = sheet.years(assumptions.CYCLE_YEARS, "revenue", line)
     margins = [sheet.compute(f"{line}{year} / revenue{year}", FRACTION) or 0 for year in years]
     return sum(margins) > 0
 
 
 def has_had_a_loss(sheet: Workings) -> bool:
     """Whether any recent fiscal year did."""
-    return any(sheet.holds(f"net_income{year} < 0") for year in sheet.years(HISTORY_YEARS, "net_income"))
+    return any(sheet.holds(f"net_income{year} < 0") for year in sheet.years(assumptions.HISTORY_YEARS, "net_income"))
 
 
 def trust_industry(sheet: Workings) -> str:
@@ -67,9 +72,9 @@ def trust_industry(sheet: Workings) -> str:
 
 def average_margin(sheet: Workings, line: str) -> str:
     """A formula for a line's share of revenue, averaged over the cycle."""
-    years = [y for y in sheet.years(CYCLE_YEARS, line, "revenue") if sheet.holds(f"revenue{y} > 0")]
+    years = [y for y in sheet.years(assumptions.CYCLE_YEARS, line, "revenue") if sheet.holds(f"revenue{y} > 0")]
     record = average([f"{line}{year} / revenue{year}" for year in years] or [f"{line} / revenue"])
-    return record if len(years) >= WHOLE_CYCLE_YEARS else f"mean({record}, {margin_today(sheet, line)})"
+    return record if len(years) >= assumptions.WHOLE_CYCLE_YEARS else f"mean({record}, {margin_today(sheet, line)})"
 
 
 def margin_today(sheet: Workings, line: str) -> str:

@@ -14,7 +14,7 @@ from orchestrator.advice.valuation.method import (
     add_sensitivity,
     shifted,
 )
-from orchestrator.advice.valuation.traits import has_had_a_loss, trust_industry
+from orchestrator.advice.valuation.traits import geared_beta, has_had_a_loss, trust_industry
 from orchestrator.advice.valuation.workings import CannotValue, Workings, average
 
 _RETURN = Driver(
@@ -89,6 +89,6 @@ METHOD = Method(
     value=_value,
     shown=("terminal_growth", "share_count", "book_per_share", "average_roe", "sustainable_roe", "implied_roe"),
     yardstick=lambda sheet: BOOK if has_had_a_loss(sheet) else EARNINGS,
-    least_beta=lambda _: assumptions.LOWEST_GEARED_BETA,
+    least_beta=geared_beta,
     cyclical=lambda _: False,
 )

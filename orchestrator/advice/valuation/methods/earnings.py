@@ -2,16 +2,9 @@
 
 from advisor_core.units import FRACTION
 from orchestrator.advice import assumptions
+from orchestrator.advice.valuation import traits
 from orchestrator.advice.valuation.forecast import SHOWN, Forecast, add_growth, discounted, mature_margin
 from orchestrator.advice.valuation.method import BOOK, EARNINGS, Method, Yardstick
-from orchestrator.advice.valuation.traits import (
-    average_is_positive,
-    average_margin,
-    has_had_a_loss,
-    is_cyclical,
-    is_utility,
-    margin_today,
-)
 from orchestrator.advice.valuation.workings import Workings
 
 
@@ -23,22 +16,25 @@ def _earns_outside_operations(sheet: Workings) -> bool:
 
 
 def _applies(sheet: Workings) -> bool:
-    borrows_to_invest = is_utility(sheet) or bool(sheet.briefs.financials and sheet.briefs.financials.has_lender)
-    return (borrows_to_invest or _earns_outside_operations(sheet)) and average_is_positive(sheet, "net_income")
+    borrows = traits.is_utility(sheet) or bool(sheet.briefs.financials and sheet.briefs.financials.has_lender)
+    return (borrows or _earns_outside_operations(sheet)) and traits.average_is_positive(sheet, "net_income")
 
 
 def _yardstick(sheet: Workings) -> Yardstick:
-    return EARNINGS if is_utility(sheet) and not (is_cyclical(sheet) or has_had_a_loss(sheet)) else BOOK
+    swings = traits.is_cyclical(sheet) or traits.has_had_a_loss(sheet)
+    return EARNINGS if traits.is_utility(sheet) and not swings else BOOK
 
 
 def _value(sheet: Workings, label: str) -> Forecast:
     """Cash to shareholders alone: net income, less what growth must keep back. Debt is already paid for in it."""
     add_growth(sheet)
-    sheet.estimate("normal_margin", average_margin(sheet, "net_income"))
+    sheet.estimate("normal_margin", traits.average_margin(sheet, "net_income"))
     mature = mature_margin(sheet, "normal_margin", "return_on_equity", "cost_of_equity")
     sheet.derive("mature_cash_margin", mature, FRACTION, "Mature cash margin")
-    today = f"min({margin_today(sheet, 'net_income')}, normal_margin) * (1 - clamp(growth / mature_return, 0, 1))"
-    sheet.derive("cash_margin", today, FRACTION, "Starting cash margin")
+    today = f"min({traits.margin_today(sheet, 'net_income')}, normal_margin)"
+    sheet.derive(
+        "cash_margin", f"{today} * (1 - clamp(growth / mature_return, 0, 1))", FRACTION, "Starting cash margin"
+    )
     return discounted(Forecast(sheet, "earnings_value", sheet.latest("revenue"), "cost_of_equity"), label)
 
 
@@ -51,5 +47,5 @@ METHOD = Method(
     value=_value,
     shown=SHOWN,
     yardstick=_yardstick,
-    least_beta=lambda sheet: assumptions.BETA_RANGE[0] if is_utility(sheet) else assumptions.LOWEST_GEARED_BETA,
+    least_beta=traits.geared_beta,
 )

@@ -1,9 +1,8 @@
 """Cyclicals: cash flow at the average margin of a cycle."""
 
-from orchestrator.advice import assumptions
 from orchestrator.advice.valuation.forecast import SHOWN, Forecast, discounted, operations
 from orchestrator.advice.valuation.method import Method
-from orchestrator.advice.valuation.traits import average_is_positive, average_margin, is_cyclical, is_utility
+from orchestrator.advice.valuation.traits import average_is_positive, average_margin, geared_beta, is_cyclical
 from orchestrator.advice.valuation.workings import Workings
 
 
@@ -19,5 +18,5 @@ METHOD = Method(
     applies=lambda sheet: is_cyclical(sheet) and average_is_positive(sheet, "operating_income"),
     value=_value,
     shown=SHOWN,
-    least_beta=lambda sheet: assumptions.BETA_RANGE[0] if is_utility(sheet) else assumptions.LOWEST_GEARED_BETA,
+    least_beta=geared_beta,
 )
