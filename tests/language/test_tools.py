@@ -26,6 +26,8 @@ TYPED = re.compile(r"`[^`]*`|\w+(\\?_\w+)+")
 """Formulas, commands and the names of arguments."""
 OWN_NAMES = ("Target", "Income", "Cash")
 """These are words of ours too."""
+OTHER_NAMES = ("Rent", "Fictional peer", "Fictional Brokers")
+"""A merchant, and the demo's peers and broker."""
 STOCK, FUND = {"ticker": "GRAN.DEMO"}, {"ticker": "ATLS.DEMO"}
 CASES = [
     *((name, {}) for name, tool in TOOLS.items() if not tool.arguments.model_json_schema().get("required")),
@@ -96,7 +98,7 @@ def test_each_of_our_choices_has_a_translation():
 
 async def test_no_english_is_left_in_any_answer(household):
     law = tax_law(date.today().year)
-    names, left = {*OWN_NAMES, "Rent", PUBLIC_COLLEGE_SOURCE, law.income.source, law.accounts.source}, {}
+    names, left = {*OWN_NAMES, *OTHER_NAMES, PUBLIC_COLLEGE_SOURCE, law.income.source, law.accounts.source}, {}
     for tool, arguments in CASES:
         answer = await TOOLS[tool].run(arguments)
         names |= set(re.findall(r"(?:[A-Z&][\w&.-]* )+\(fictional\)", answer.text()))
