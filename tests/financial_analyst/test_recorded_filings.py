@@ -11,6 +11,12 @@ from tests.support.recordings import recording
 pytestmark = pytest.mark.usefixtures("replay")
 
 
+@pytest.fixture
+def _contact(monkeypatch):
+    """A company that Yahoo lacks is found in the SEC's list, which needs one."""
+    monkeypatch.setenv("ADVISOR_SEC_CONTACT", "research@example.com")
+
+
 async def test_a_year_filed_before_yahoo_has_it_is_the_latest():
     answer = await analyze("NVDA")
     revenue = answer.facts["revenue"]
@@ -80,6 +86,7 @@ async def test_cash_that_lost_a_part_to_a_custom_tag_is_a_gap():
     assert (facts["cash_mrq"].value, facts["cash_mrq"].as_of) == (pytest.approx(60_608e6), date(2025, 10, 26))
 
 
+@pytest.mark.usefixtures("_contact")
 async def test_an_ifrs_filer_is_read():
     answer, sec = await analyze("LPA"), company_facts("LPA")  # Yahoo's recordings lack it
     facts = values(answer)
@@ -90,6 +97,7 @@ async def test_an_ifrs_filer_is_read():
 
 
 @pytest.mark.parametrize(("symbol", "revenue", "debt"), [("SNOW", 3_626, 2_272 + 414), ("MRVL", 5_767, 4_064 + 279)])
+@pytest.mark.usefixtures("_contact")
 async def test_filings_alone_give_a_whole_brief(symbol, revenue, debt):
     answer = await analyze(symbol)
     assert (answer.facts["revenue"].value, answer.facts["total_debt"].value) == pytest.approx(
