@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any, Protocol
 
 from google.adk.artifacts.base_artifact_service import ArtifactVersion
@@ -52,7 +52,7 @@ class OwnArtifacts:
 async def save_report(artifacts: Artifacts, report: Report, markdown: str) -> int | NotSaved:
     """Save it as the next version, unless an outage cost it its rating or left it worse off than the newest."""
     filename, lang = report_filename(report.ticker), report.lang
-    newest = await artifacts.get_artifact_version(filename) if report.outages else None
+    newest = await artifacts.get_artifact_version(filename) if report.outages or _lacks_filings(report) else None
     if report.lost_to_outage:
         why = [tr("This report was not saved, because an outage left it with no rating.", lang)]
     elif newest and _is_worse(report, newest):
@@ -65,11 +65,18 @@ async def save_report(artifacts: Artifacts, report: Report, markdown: str) -> in
     return NotSaved(text=" ".join(why), kept=newest.version if newest else None)
 
 
+def _lacks_filings(report: Report) -> bool:
+    return bool(report.briefs.financials and any(each.source == SEC for each in report.briefs.financials.caveats))
+
+
 def _is_worse(report: Report, newest: ArtifactVersion) -> bool:
     try:
         saved = Report.model_validate_json(newest.custom_metadata.get(ATTACHMENT, ""))
     except ValidationError:
         return False  # a damaged report is not a good one
+    if not report.outages:  # the SEC said that it has nothing, but it had newer figures than these
+        dates = [each.facts["revenue"].as_of if "revenue" in each.facts else date.min for each in (report, saved)]
+        return not _lacks_filings(saved) and report.briefs.as_of is None and dates[0] < dates[1]
     if saved.rating and not report.rating:
         return True
     # Some networks never reach the SEC, and there its outage must not stop every save.

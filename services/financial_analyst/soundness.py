@@ -18,9 +18,9 @@ from financial_analyst.books import DAYS_A_MONTH
 
 _FLOWS, _BALANCES = (*FLOWS, "cost_of_revenue"), (*BALANCE, "total_equity")
 
-MONTH_END_SLACK = 1.25
-"""Months. A year of 52 or 53 weeks that ends in early January is dated at that month's end."""
-UNIT_CHANGE = 2.5
+MONTH_END_SLACK = 0.7
+"""Months. A year of 52 or 53 weeks is dated at the nearest month's end."""
+UNIT_CHANGE = {"annual": 1.7, "trailing": 2.5, "quarterly": 2.5}
 """Where nearly every line moves by one factor of at least this, the unit changed. Growth moves lines apart."""
 MOVING_TOGETHER, FEWEST_LINES = 0.8, 4
 SCALES = (1_000, 1_000_000, 1_000_000_000)
@@ -31,13 +31,23 @@ SUM_TOLERANCE = 0.2
 PER_SHARE_TOLERANCE = 3
 """Times. Preferred dividends, minorities and a share count that changed within the year stay within it."""
 FEWEST_CENTS = 0.05
+SMALLEST_SHARE_JUMP = 1.4
 OTHER_UNIT = 3
 """Times. Statements this far from what the quote implies, in every measure and year, are in another unit."""
+OTHER_CURRENCY, CURRENT_DAYS = 1.2, 135
+"""Or this far, where they are so recent that the quote speaks of the same months, and each share is as far off."""
 SURELY_OTHER_UNIT = 12
 USUAL_PE = 16
 """The US market's average since 1871, in Robert Shiller's data."""
 
 _SHARES = {name for name, line in LINES.items() if line.measure == "shares"}
+_BALANCE_PARTS = {
+    "total_assets": ("cash", "receivables", "current_assets", "fixed_assets", "long_term_investments"),
+    "total_liabilities": ("total_debt", "long_term_debt", "current_liabilities"),
+}
+_WITHIN_REVENUE = ("gross_profit", "operating_income")
+_WITHIN_SIZE = ("operating_cash_flow", "capital_expenditure", "depreciation", "dividends_paid", "buybacks")
+"""No year's cash flow is larger than both the company's revenue and its assets."""
 _PER_SHARE = ("eps_diluted", "diluted_shares")
 
 
@@ -57,6 +67,8 @@ class Quoted(NamedTuple):
     """The market cap."""
     profit: float
     revenue: float | None
+    per_share: float
+    day: date
 
 
 @dataclass
@@ -112,20 +124,53 @@ def check_against_quote(checked: Checked, quoted: Quoted) -> None:
         return
     # Profit alone can collapse or soar in a year, so it counts only beside revenue or, with none, in every period.
     found = ratios(_revenue, quoted.revenue, years[-2:] + quarters) or ratios(_profit, quoted.profit, years + quarters)
-    too_large = min(found) > OTHER_UNIT and profits[-1] > math.sqrt(OTHER_UNIT)
-    too_small = max(found) < 1 / OTHER_UNIT and profits[-1] < 1 / math.sqrt(OTHER_UNIT)
+    limit = OTHER_CURRENCY if _is_off_alike(checked, quoted) else OTHER_UNIT
+    too_large = min(found) > limit and profits[-1] > math.sqrt(limit)
+    too_small = max(found) < 1 / limit and profits[-1] < 1 / math.sqrt(limit)
     # The quote's own earnings can be what is wrong, as after a split. Then the statements give the likelier P/E.
     oddness = math.log(quoted.value / abs(quoted.profit) / USUAL_PE)
-    quote_is_wrong = 1 / SURELY_OTHER_UNIT < profits[-1] < SURELY_OTHER_UNIT and abs(
-        oddness - math.log(profits[-1])
-    ) < abs(oddness)
+    off = math.log(profits[-1])
+    quote_is_wrong = abs(off) < math.log(SURELY_OTHER_UNIT) and abs(oddness - off) < abs(oddness)
     if (too_large or too_small) and not quote_is_wrong:
         checked.columns, checked.findings = [], []
         text = (
-            "The statements from {source} are many times from what its quote implies, so they may be in "
+            "The statements from {source} are far from what its quote implies, so they may be in "
             "another currency or scale than they say. They are left out."
         )
         checked.suspect(years[-1].end, text, spoils_period=True, source=checked.source)
+
+
+def _is_off_alike(checked: Checked, quoted: Quoted) -> bool:
+    """Whether the last twelve months are off by one factor in every measure, as only a unit makes them."""
+    whole = (each for each in checked.columns if each.frequency != "quarterly" and _profit(each))
+    newest = max(whole, key=lambda column: column.end)
+    pairs = [(_profit(newest), quoted.profit), (newest.lines.get("eps_diluted"), quoted.per_share)]
+    pairs += [(_revenue(newest), quoted.revenue)] if quoted.revenue else []
+    factors = [(ours or 0) / theirs for ours, theirs in pairs]
+    return (quoted.day - newest.end).days <= CURRENT_DAYS and 0 < max(factors) < math.sqrt(OTHER_CURRENCY) * min(
+        factors
+    )
+
+
+def share_jumps(checked: Checked) -> list[tuple[date, float]]:
+    """Each year after which the number of shares changes as it would in a split, and by how much."""
+    counts = [(year.end, count) for year in checked.years() if (count := year.lines.get("diluted_shares", 0)) > 0]
+    jumps = ((end, new / old) for (end, old), (_, new) in pairwise(counts))
+    return [(end, jump) for end, jump in jumps if abs(math.log(jump)) > math.log(SMALLEST_SHARE_JUMP)]
+
+
+def apply_splits(checked: Checked, splits: Mapping[date, float]) -> None:
+    """Where such a change is a listed split, the earlier years were not restated for it."""
+    for end, jump in share_jumps(checked):
+        later = (ratio for day, ratio in splits.items() if day > end)
+        if ratio := next((ratio for ratio in later if abs(math.log(jump / ratio)) < SCALE_TOLERANCE), None):
+            by = dict.fromkeys(_SHARES, ratio) | {"eps_diluted": 1 / ratio}
+            for column in [each for each in checked.columns if each.end <= end and each.frequency == "annual"]:
+                checked.change(column, {key: value * by.get(key, 1) for key, value in column.lines.items()})
+            text = (
+                "Shares and earnings per share up to {day} did not allow for a later split, and were adjusted for it."
+            )
+            checked.findings.append(Finding(end, Message(text, day=end).because(Cause.REPAIRED, checked.source)))
 
 
 def _keep_one_currency(checked: Checked) -> None:
@@ -196,7 +241,7 @@ def _unit_change(column: Column, year: Column) -> float | None:
         return None
     middle = median(logs)
     together = sum(abs(log - middle) < 0.3 * abs(middle) for log in logs) >= MOVING_TOGETHER * len(logs)
-    return math.exp(middle) if together and abs(middle) > math.log(UNIT_CHANGE) else None
+    return math.exp(middle) if together and abs(middle) > math.log(UNIT_CHANGE[column.frequency]) else None
 
 
 def _check_sums(checked: Checked, column: Column) -> None:
@@ -208,6 +253,10 @@ def _check_sums(checked: Checked, column: Column) -> None:
         known = [part for part in parts if part is not None]
         return abs(total - sum(known)) > SUM_TOLERANCE * max(map(abs, (total, *known)))
 
+    def exceeds(parts: Iterable[str], *wholes: str) -> bool:
+        whole = max(lines[name] for name in wholes) if lines.keys() >= set(wholes) else 0
+        return whole > 0 and any(lines.get(part, 0) * (1 - SUM_TOLERANCE) > whole for part in parts)
+
     def found(keys: Iterable[str], text: str, spoils: bool = True) -> None:
         wrong.update(keys)
         checked.suspect(column.end, text, spoils and column.frequency == "annual")
@@ -215,13 +264,18 @@ def _check_sums(checked: Checked, column: Column) -> None:
     equity = lines.get("total_equity")
     if equity is None and "equity" in lines:
         equity = lines["equity"] + lines.get("minority_interest", 0) + lines.get("preferred_stock", 0)
-    if fails(lines.get("total_assets"), lines.get("total_liabilities"), equity):
+    if fails(lines.get("total_assets"), lines.get("total_liabilities"), equity) or any(
+        exceeds(parts, whole) for whole, parts in _BALANCE_PARTS.items()
+    ):
         found(_BALANCES, "The balance sheet of {day} does not balance, and is left out.")
     profit, earned = _profit(column), _product(column, *_PER_SHARE)
     after_tax = lines["pretax_income"] - lines.get("income_tax", 0) if "pretax_income" in lines else None
     per_share_differs = abs(lines.get("eps_diluted", 0)) >= FEWEST_CENTS and _apart(profit, earned)
-    if fails(lines.get("revenue"), lines.get("cost_of_revenue"), lines.get("gross_profit")) or (
-        per_share_differs and _apart(profit, after_tax) and not _apart(earned, after_tax)
+    if (
+        fails(lines.get("revenue"), lines.get("cost_of_revenue"), lines.get("gross_profit"))
+        or exceeds(_WITHIN_REVENUE, "revenue")
+        or exceeds(_WITHIN_SIZE, "revenue", "total_assets")
+        or (per_share_differs and _apart(profit, after_tax) and not _apart(earned, after_tax))
     ):
         found(_FLOWS, "The results of the period to {day} do not add up, and are left out.")
     elif per_share_differs and column in checked.years()[-2:]:  # earlier ones feed no ratio, and only a median

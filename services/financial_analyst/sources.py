@@ -36,12 +36,12 @@ class _Outages:
     """The errors of one source, kept so that the answer can go on without it."""
 
     def __init__(self) -> None:
-        self.errors: list[SourceDown | edgar.NoContact] = []
+        self.errors: list[SourceDown | edgar.NoFilings] = []
 
     async def catch(self, call: Awaitable[T]) -> T | None:
         try:
             return await call
-        except (SourceDown, edgar.NoContact) as error:
+        except (SourceDown, edgar.NoFilings) as error:
             self.errors.append(error)
             return None
 
@@ -70,7 +70,9 @@ async def gather_accounts(ticker: str, as_of: date | None = None) -> Accounts:
     provided: Books = {}
     for column in checked.columns:
         add_column(accounts.trailing if column.frequency == "trailing" else provided, column, market.source)
-    filed = await _filed_books(accounts, filings, market if listing else None, provider, as_of) if filings else {}
+    filed = (
+        await _filed_books(accounts, filings, provided, market if listing else None, provider, as_of) if filings else {}
+    )
     if provider.errors and not filed and not any(period.months == 12 for period in provided):
         raise provider.errors[0]
 
@@ -131,6 +133,9 @@ async def _checked_columns(
     sent = await outages.catch(market.statements(listing.symbol))
     known = [column for column in sent or () if not as_of or column.end + KNOWN_AFTER <= as_of]
     checked = soundness.check(known, market.source)
+    if soundness.share_jumps(checked):
+        with suppress(NoData):
+            soundness.apply_splits(checked, await outages.catch(market.splits(listing.symbol)) or {})
     if checked.currency and accounts.currency not in (None, checked.currency):
         text = "{source} lists the statements as in {listed}, but stamps their figures {stamped}. The stamp is used."
         note = Message(text, source=market.source, listed=accounts.currency, stamped=checked.currency)
@@ -141,7 +146,12 @@ async def _checked_columns(
     if value and listing.price and (per_share := listing.earnings):
         profit, margin = value.value * per_share / listing.price, listing.net_margin or 0
         revenue = profit / margin if profit * margin > 0 else None
-        soundness.check_against_quote(checked, soundness.Quoted(value.value, profit, revenue))
+        soundness.check_against_quote(
+            checked,
+            soundness.Quoted(
+                value.value, profit, revenue, profit * listing.price / (listing.market_cap or 1), accounts.day
+            ),
+        )
     return checked
 
 
@@ -155,7 +165,7 @@ def _tell_findings(accounts: Accounts, checked: soundness.Checked, filed: Books)
 
 
 async def _filed_books(
-    accounts: Accounts, filings: Filings, market: Market | None, provider: _Outages, as_of: date | None
+    accounts: Accounts, filings: Filings, provided: Books, market: Market | None, provider: _Outages, as_of: date | None
 ) -> Books:
     accounts.latest_filing = filings.latest_report(as_of)
     if accounts.currency not in (None, filings.currency):
@@ -172,7 +182,22 @@ async def _filed_books(
         accounts.gaps.append(
             "Without the price history, figures per share allow only for the splits that later filings show."
         )
-    return filings.books(as_of, all_splits(traded or {}, filings.splits))
+    return filings.books(as_of, all_splits(_changing_shares(traded or {}, filings, provided), filings.splits))
+
+
+def _changing_shares(traded: dict[date, float], filings: Filings, provided: Books) -> dict[date, float]:
+    """Without the small splits that the provider's own share counts ignore: spin-offs whose ratio came out round."""
+
+    def is_ignored(day: date, ratio: float) -> bool:
+        filed = filings.books(day, {on: later for on, later in traded.items() if on > day})
+        year = latest(filed, 12)
+        same = year and find(provided, year.end, 12)
+        if not (year and same and "diluted_shares" in filed[year].keys() & provided[same].keys()):
+            return False
+        counts = (provided[same]["diluted_shares"].value, filed[year]["diluted_shares"].value)
+        return abs(counts[0] - counts[1]) < abs(counts[0] - counts[1] * ratio) / 4
+
+    return {day: r for day, r in traded.items() if not (1 < r < soundness.SMALLEST_SHARE_JUMP and is_ignored(day, r))}
 
 
 def _explain(accounts: Accounts, provider: _Outages, sec: _Outages, as_of: date | None) -> None:

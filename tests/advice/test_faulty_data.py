@@ -12,6 +12,7 @@ from orchestrator.advice.gather import gather
 from orchestrator.advice.report import Report, build_report
 from orchestrator.advice.verify import problems
 from orchestrator.analysts import client
+from orchestrator.storage.saving import OwnArtifacts, save_report
 from orchestrator.tools.narrative import finding_of
 from tests.support.briefs import NEUTRAL
 from tests.support.recordings import MARKET
@@ -65,7 +66,7 @@ async def test_the_currency_stamped_on_the_figures_wins_over_the_listed_one(advi
 
 
 @pytest.mark.parametrize("has_margin", [True, False])
-@pytest.mark.parametrize("factor", [5, 7.8, 150, 1000, 1 / 7, 1 / 150])
+@pytest.mark.parametrize("factor", [1.5, 7.8, 150, 1 / 1.4, 1 / 150])
 async def test_statements_in_another_currency_than_they_say_give_no_figure(advise, factor, has_margin):
     record = restated(company("GOOD"), factor)
     if not has_margin:
@@ -97,7 +98,7 @@ async def test_years_in_another_currency_are_left_out(advise, factor, stamp):
     assert causes(report) == {"suspect"}
 
 
-@pytest.mark.parametrize(("end", "months"), [("2025-12-31", 6), ("2025-09-30", 3)])
+@pytest.mark.parametrize(("end", "months"), [("2025-12-31", 6), ("2025-09-30", 3), ("2025-07-31", 1)])
 async def test_the_months_between_two_year_ends_are_no_year(advise, end, months):
     record = company("STUB", year_ends_in=6)
     for line, values in record["statements"].items():
@@ -115,6 +116,36 @@ async def test_a_line_that_breaks_the_latest_years_sums_costs_the_rating_and_an_
         restated(company("GOOD"), 10, lambda day: day == "2022-12-31", line.__eq__) | {"symbol": "OLD"}
     )
     assert (bool(older.rating), causes(older)) == (True, {"suspect"})
+
+
+@pytest.mark.parametrize("line", ["OperatingIncome", "CashAndCashEquivalents", "TotalDebt", "OperatingCashFlow"])
+async def test_a_part_that_is_larger_than_its_whole_costs_the_rating(advise, line):
+    report = await advise(restated(company("GOOD"), 20, lambda day: day == "2025-12-31", f"annual{line}".__eq__))
+    assert (report.rating, causes(report)) == (None, {"suspect"})
+
+
+async def test_earlier_years_that_missed_a_listed_split_are_restated_for_it(advise):
+    control = company("GOOD", splits={"2025-11-03": 4})
+    faulty = restated(
+        control, 1 / 4, lambda day: day < "2025", lambda line: line.startswith("annual") and "Shares" in line
+    )
+    faulty = restated(faulty, 4, lambda day: day < "2025", "annualDilutedEPS".__eq__)
+    expected, report = await advise(control), await advise(faulty)
+    assert (report.target_price, causes(report)) == (expected.target_price, {"repaired"})
+
+
+async def test_a_round_ratio_that_the_share_count_ignores_rescales_no_filing(advise, standin):
+    expected = await advise("TOLV")
+    report = await advise(standin.record("TOLV") | {"symbol": "SPUN", "splits": {"2026-02-10": 1.06}})
+    assert report.facts["eps_diluted"] == expected.facts["eps_diluted"]
+
+
+async def test_filings_that_vanish_do_not_let_older_statements_replace_a_report(advise, standin):
+    good = await advise("VELM")
+    assert await save_report(OwnArtifacts(), good, "") == 0
+    standin.fail(404, "companyfacts")
+    poorer = await advise(standin.record("VELM") | {"symbol": "GONE", "cik": 1})
+    assert await save_report(OwnArtifacts(), poorer.model_copy(update={"ticker": "VELM"}), "") != 1
 
 
 async def test_a_fault_in_a_year_that_the_filings_cover_costs_nothing(advise, standin):

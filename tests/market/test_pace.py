@@ -54,6 +54,13 @@ def _asking_for_a_crumb(standin):
     return lambda data, timeout: data._session.get(f"{standin.url}/v1/test/getcrumb").text
 
 
+async def test_a_limit_on_one_route_is_not_forgotten_when_another_answers(standin, pauses):
+    standin.fail(429, "chart")
+    for ticker in TICKERS:
+        await asyncio.gather(Market().history(ticker), Market().headlines(ticker), return_exceptions=True)
+    assert len(standin.requests("chart")) == 3
+
+
 async def test_a_short_limit_is_waited_out(standin, pauses):
     standin.fail(429, "quoteSummary", times=2)
     assert (await Market().listing("TOLV")).price == 80

@@ -67,7 +67,7 @@ def test_closes_on_another_scale_are_put_back_wherever_they_are(factor, at, coun
 
 
 @quickly
-@given(st.sampled_from([2.5, 4, 37, 150, 0.3, 0.04]), st.integers(1, 799), st.integers(1, 5))
+@given(st.sampled_from([1.7, 2.5, 4, 37, 150, 0.6, 0.04]), st.integers(1, 799), st.integers(1, 5))
 def test_wild_closes_of_any_other_size_are_left_out(factor, at, count):
     history = read(feed(times(factor, at, at + count)))
     sound = dict(zip(DAYS, SOUND, strict=True))
@@ -76,10 +76,31 @@ def test_wild_closes_of_any_other_size_are_left_out(factor, at, count):
 
 
 @quickly
-@given(st.sampled_from([0.7, 0.5, 0.25, 0.1, 1.6, 3]), st.integers(1, 799))
+@given(st.sampled_from([0.7, 0.5, 0.25, 0.1, 1.6, 3]), st.integers(11, 799))
 def test_a_real_crash_or_takeover_is_left_alone(factor, at):
     raw = feed(times(factor, at), quote=(SOUND[-1] * factor, DAYS[-1]))
     assert (list(read(raw).closes), causes(read(raw))) == (pytest.approx(raw["closes"]), [])
+
+
+@pytest.mark.parametrize("factors", [(5, 0.2), (6, 3), (100, 30)])
+def test_neighbouring_closes_that_are_wild_in_different_ways_are_left_out(factors):
+    history = read(feed(lambda closes: times(factors[1], 401, 402)(times(factors[0], 400, 401)(closes))))
+    assert list(history.closes) == pytest.approx(SOUND[:400] + SOUND[402:])
+
+
+@pytest.mark.parametrize(("factor", "start", "end"), [(7, 400, 430), (0.3, 100, 150), (100, 0, 3)])
+def test_a_long_or_an_opening_run_on_another_scale_is_put_back(factor, start, end):
+    assert list(read(feed(times(factor, start, end))).closes) == pytest.approx(SOUND, rel=0.03)
+
+
+def test_a_small_split_that_was_left_out_shows_on_its_own_day():
+    assert list(read(feed(times(1.1, end=400), splits={DAYS[400]: 1.1})).closes) == pytest.approx(SOUND)
+    assert causes(read(feed(splits=dict.fromkeys(DAYS[5::10], 1.05)))) == []
+
+
+@pytest.mark.parametrize("factor", [0.88, 1.12])
+def test_the_quote_corrects_a_last_close_that_is_a_little_off(factor):
+    assert list(read(feed(times(factor, 799))).closes) == pytest.approx(SOUND)
 
 
 def test_a_squeeze_on_heavy_trading_is_left_alone():
@@ -112,15 +133,15 @@ def adjusted_for(closes, dividends):
     return [bar[6] for bar in record["bars"]]
 
 
-@pytest.mark.parametrize("slip", [10, 100, 1000])
+@pytest.mark.parametrize("slip", [10, 20, 47, 100, 1000])
 def test_a_dividend_on_another_scale_that_the_price_ignores_is_corrected(slip):
     history = read(feed(dividends=quarterly(at408=0.3 * slip), adjusted=adjusted_for(SOUND, quarterly())))
-    assert set(history.dividends.values()) == {0.3}
+    assert list(history.dividends.values()) == pytest.approx([0.3] * 13)
     assert list(history.adjusted) == pytest.approx(adjusted_for(SOUND, quarterly()))
 
 
 def test_a_huge_dividend_with_no_clear_repair_withholds_what_came_before():
-    history = read(feed(dividends=quarterly(at408=14), adjusted=adjusted_for(SOUND, quarterly()))).sound()
+    history = read(feed(dividends=quarterly(at408=14), adjusted=adjusted_for(SOUND, quarterly(at408=14)))).sound()
     assert (str(history.dates[0]), causes(history)) == (DAYS[408], ["suspect"])
 
 

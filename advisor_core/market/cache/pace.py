@@ -20,7 +20,9 @@ T = TypeVar("T")
 AT_ONCE = 4
 """Requests to one source from one process. node-yahoo-finance2 settled on this many after its users were banned."""
 PAUSES_WHEN_LIMITED = (1, 2, 30, 60, 120, 300, 900)
-"""Seconds, after each further 429 in a row. The first two are waited out, in case the limit is one of bursts."""
+"""Seconds, after each further 429. The first two are waited out, in case the limit is one of bursts."""
+FORGIVEN_AFTER = 300
+"""Seconds with no failure, after which pauses start short again. One route can be limited while others answer."""
 LONGEST_WAIT = 3.0
 """A caller waits for a pause that ends within this many seconds, and is told of any longer one at once."""
 LONGEST_PAUSE = 24 * 3600
@@ -94,19 +96,19 @@ async def _outlast_pause(source: Source, claim: bool = False) -> int:
 
     After a pause, one request finds out whether it may end. With `claim`, this waits to be that one, or for its news.
     """
-    while (state := await source.read()) and state.failures:
+    while (state := await source.read()) and state.paused_until:
         left = state.paused_until - time.time()
         if left > LONGEST_WAIT:
             raise FAILURES[state.cause](reason_in(state), source=source.name)
         if left <= 0 and (not claim or await source.claim_trial(state, LONGEST_WAIT)):
             return int(state.failures)
         await asyncio.sleep(POLL_SECONDS)
-    return 0
+    return int(state.failures) if state and time.time() < state.failed_at + FORGIVEN_AFTER else 0
 
 
 async def _record(source: Source, asked_at: float, error: SourceDown, failures: int) -> float:
     pause = error.pause
     if isinstance(error, RateLimited):
         pause = max(pause, PAUSES_WHEN_LIMITED[min(failures, len(PAUSES_WHEN_LIMITED) - 1)])
-    await source.failed(asked_at, error, pause, failures + 1 if pause else 0)
+    await source.failed(asked_at, error, pause, failures + bool(pause))
     return pause

@@ -68,20 +68,20 @@ class Source:
         return f"{self.name}|{hashlib.sha256(self.identity.encode()).hexdigest()[:12]}"
 
     async def read(self) -> Row[Any] | None:
-        """Its row. `failures` counts the pauses since it last answered."""
+        """Its row. `failures` counts its recent pauses."""
         async with database.transaction() as connection:
             return (await connection.execute(select(source_states).where(source_states.c.source == self.key))).first()
 
     async def answered(self, asked_at: float) -> None:
         """End any pause, unless it began while this request was under way."""
-        await self._write(asked_at, answered_at=time.time(), paused_until=0.0, failures=0, cause=None, reason=None)
+        await self._write(asked_at, answered_at=time.time(), paused_until=0.0, cause=None, reason=None)
 
     async def failed(self, asked_at: float, error: SourceDown, pause: float = 0.0, failures: int = 0) -> None:
         """Record a failure. Of requests that failed together, the first sets the pause."""
         now = time.time()
         cause = next(name for name, kind in FAILURES.items() if isinstance(error, kind))
         why = {"cause": cause, "reason": wording_of(error.message)}
-        await self._write(asked_at, failed_at=now, paused_until=now + pause, failures=failures, **why)
+        await self._write(asked_at, failed_at=now, paused_until=pause and now + pause, failures=failures, **why)
 
     async def claim_trial(self, seen: Row[Any], seconds: float) -> bool:
         """Take the one request that finds out whether a pause may end. The others stay paused meanwhile."""
@@ -91,7 +91,7 @@ class Source:
             return bool((await connection.execute(claim)).rowcount)
 
     async def _write(self, asked_at: float, **values: Any) -> None:
-        news = (source_states.c.failures == 0) | (source_states.c.failed_at < asked_at)
+        news = (source_states.c.paused_until == 0) | (source_states.c.failed_at < asked_at)
         if "failed_at" in values:
             news |= source_states.c.paused_until < values["paused_until"]
         async with database.transaction() as connection:

@@ -14,8 +14,12 @@ CHANCE = 4
 """Usual daily moves that the market's own move on the day of a fault may add to it."""
 SPLIT_DAYS = 10
 """The source's prices change basis up to this many trading days from the split that it lists."""
-WILD, WILD_MOVES, WILD_DAYS = math.log(1.8), 12, 10
-"""A jump of this size, and of so many usual moves, that is exactly undone within so many days, was never traded."""
+LIKELIER = 5
+"""On its own day, a split is left out if that makes the day's move e to this power times as likely."""
+WILD, WILD_MOVES, WILD_DAYS = math.log(1.45), 12, 10
+"""Jumps of this size, and of so many usual moves, that cancel within so many days, were never traded."""
+LASTING_WILD, LASTING_DAYS = math.log(2.5), 60
+"""Nor were these, if the volume shows no crowd. A failed trial and, later, a takeover can cancel by chance."""
 BUSY = 5
 """Unless the volume was this many times the usual: a squeeze brings a crowd, and a slip does not."""
 UNIT_STEPS = (10, 100, 1000, 10_000, 100_000, 1_000_000)
@@ -23,7 +27,9 @@ UNIT_TOLERANCE = math.log(1.2)
 UNEXPLAINED_RISE, UNEXPLAINED_FALL = math.log(8), math.log(25)
 """A lasting step beyond these may be a change of unit or an unlisted split. Failed trials and banks fall less."""
 QUOTE_TOLERANCE = math.log(1.15)
-"""A day's last close and its quote are the same trade, give or take an auction."""
+"""The quote of a later day may be this far from the last close, or show up a jump of this size in the closes."""
+SAME_TRADE = math.log(1.04)
+"""A day's last close and its quote are the same trade, give or take an auction or a minute's delay."""
 LONGEST_LAG = 31
 """Days by which the closes may lag the quote and still be one series with it."""
 
@@ -31,43 +37,58 @@ LONGEST_LAG = 31
 def apply_splits(series: Series, splits: dict[date, float]) -> None:
     """Where prices step by a listed split's ratio, the source has left it out, or applied it twice."""
     for day, ratio in sorted(splits.items(), reverse=True):
-        at, size = series.position(day), math.log(ratio)
-        first, usual = max(1, at - SPLIT_DAYS), series.usual_move(at)
-        near = series.moves()[first : at + SPLIT_DAYS + 1]
-        if not len(near) or abs(size) < 2 * CHANCE * usual:
-            continue
-        step = int(np.abs(np.abs(near) - abs(size)).argmin())
-        undone = np.delete(np.abs(near + near[step]), step).min(initial=math.inf) < CHANCE * usual
-        if abs(abs(near[step]) - abs(size)) < max(CHANCE * usual, abs(size) / 4) and not undone:
-            _rescale(series, 0, first + step, math.exp(math.copysign(size, near[step])), shares=True)
-            series.repaired(
-                day, "The closes of {symbol} did not allow for its split of {day}, and were adjusted for it."
-            )
+        if found := _split_step(series, series.position(day), math.log(ratio)):
+            _rescale(series, 0, found[0], math.exp(found[1]), shares=True)
+            text = "The closes of {symbol} did not allow for its split of {day}, and were adjusted for it."
+            series.repaired(day, text)
+
+
+def _split_step(series: Series, at: int, size: float) -> tuple[int, float] | None:
+    """Where the closes step by a split's size, up or down, and by how much."""
+    first, usual = max(1, at - SPLIT_DAYS), series.usual_move(at)
+    if not len(near := series.moves()[first : at + SPLIT_DAYS + 1]):
+        return None
+    if abs(size) < 2 * CHANCE * usual:  # any volatile month holds such a move, so only the day itself tells
+        move = near[at - first] if 0 <= at - first < len(near) else 0
+        return (at, -size) if (move**2 - (move + size) ** 2) / (2 * usual**2) > LIKELIER else None
+    step = int(np.abs(np.abs(near) - abs(size)).argmin())
+    undone = np.delete(np.abs(near + near[step]), step).min(initial=math.inf) < CHANCE * usual
+    fits = abs(abs(near[step]) - abs(size)) < max(CHANCE * usual, abs(size) / 4)
+    return (first + step, math.copysign(size, near[step])) if fits and not undone else None
 
 
 def undo_slips(series: Series, splits: dict[date, float]) -> None:
-    """Closes that jump and jump back are on another scale, or were never traded."""
+    """Closes that jump away and jump back are on another scale, or were never traded."""
     at = 0
     while at := _next_jump(series, at):
         moves, usual = series.moves(), series.usual_move(at)
-        exact = _exact_step(moves[at], usual, (*UNIT_STEPS, *splits.values()))
-        if (end := _jump_back(series, at, usual, lasting=exact is not None)) is None:
+        jumps = _excursion(series, at, usual)
+        if not jumps and at <= WILD_DAYS and abs(moves[at]) > LASTING_WILD:
+            jumps = [0, at]  # the history opens with them
+        if not jumps:
             continue
-        first, last = series.dates[at], series.dates[end - 1]
-        if exact is not None:
-            _rescale(series, at, end, math.exp(-exact))
+        start, end = jumps[0], jumps[-1]
+        size = (moves[at] - moves[end]) / 2 if start else -moves[at]
+        exact = _exact_step(size, usual, (*UNIT_STEPS, *splits.values())) if len(jumps) == 2 else None
+        usual_volume = np.median(series.volumes[max(0, at - NEIGHBOURS) : at])
+        was_traded = abs(moves[at]) < UNEXPLAINED_RISE and series.volumes[start:end].max() > BUSY * usual_volume
+        first, last, is_long = series.dates[start], series.dates[end - 1], end - start > WILD_DAYS
+        can_last = len(jumps) == 2 and abs(size) > LASTING_WILD and end - start <= LASTING_DAYS and usual_volume > 0
+        if was_traded or (is_long and exact is None and not can_last):
+            continue
+        if exact is not None or is_long:
+            _rescale(series, start, end, math.exp(-(exact or size)))
             text = (
                 "The closes of {symbol} from {first} to {day} were on another scale than the rest, "
                 "and were put on the same one."
             )
-            series.repaired(last, text, first=first)
-        elif series.volumes[at:end].max() <= BUSY * np.median(series.volumes[max(0, at - NEIGHBOURS) : at]):
-            series.drop(at, end)
+        else:
+            series.drop(start, end)
             text = (
                 "The closes of {symbol} from {first} to {day} were far from those before and after, and were left out."
             )
-            series.repaired(last, text, first=first)
-            at -= 1
+            at = max(start - 1, 0)
+        series.repaired(last, text, first=first)
 
 
 def settle_units(series: Series, per_major: int) -> float:
@@ -90,10 +111,13 @@ def agree_with_quote(series: Series, quoted_on: date, price: float) -> None:
     """End the series with the quote. Raises `SuspectData` where the two disagree and neither is clearly right."""
     last, at = series.dates[-1], len(series.dates) - 1
     apart, lag = abs(math.log(price / series.closes[-1])), (quoted_on - last).days
-    if lag < 0 or apart < (1e-4 if lag else QUOTE_TOLERANCE):  # a fund's or a halted stock's quote is only dated later
+    if lag < 0 or apart < (1e-4 if lag else SAME_TRADE):  # a fund's or a halted stock's quote is only dated later
         return
     usual = series.usual_move(at)
-    if (start := _last_run_off(series, price, usual)) is not None and lag <= LONGEST_LAG:
+    start = _last_run_off(series, price, usual)
+    if start is None and not lag and at and abs(math.log(price / series.closes[-2])) < abs(series.moves()[-1]):
+        start = at
+    if start is not None and lag <= LONGEST_LAG:
         first = series.dates[start]
         if (exact := _exact_step(series.moves()[start], usual, UNIT_STEPS)) is not None:
             _rescale(series, start, at + 1, math.exp(-exact))
@@ -131,12 +155,16 @@ def _next_jump(series: Series, after: int) -> int:
     return next((at for at in jumps if abs(moves[at]) > WILD_MOVES * series.usual_move(at)), 0)
 
 
-def _jump_back(series: Series, at: int, usual: float, lasting: bool) -> int | None:
-    """Where the jump at a position is undone. Only a change of scale can last."""
-    moves = series.moves()
-    later = moves[at + 1 : None if lasting else at + 1 + WILD_DAYS]
-    undone = np.abs(later + moves[at]) < max(CHANCE * usual * math.sqrt(2), abs(moves[at]) / 10)
-    return at + 1 + int(undone.argmax()) if undone.any() else None
+def _excursion(series: Series, at: int, usual: float) -> list[int]:
+    """The positions of the jump at `at` and of those after it, up to the one that brings the closes back."""
+    moves, jumps = series.moves(), [at]
+    for later in map(int, np.flatnonzero(np.abs(moves) > WILD / 1.2)):
+        # Between wild closes, any jump may be a further slip. After them, only the way back is one.
+        if later > at and (later - at <= WILD_DAYS or abs(moves[later]) > abs(moves[at]) / 2):
+            jumps.append(later)
+            if abs(moves[jumps].sum()) < max(CHANCE * usual * math.sqrt(len(jumps)), abs(moves[at]) / 10):
+                return jumps
+    return []
 
 
 def _last_run_off(series: Series, price: float, usual: float) -> int | None:
@@ -177,5 +205,5 @@ def _dividends_are_on_old_basis(series: Series, end: int, factor: float) -> bool
         ratio = median(after) / median(amount for _, amount in before)
     else:
         at = series.position(before[-1][0])
-        ratio = before[-1][1] / series.closes[max(0, at - 1)] / max(series.payouts[at], 1e-9) * factor
+        ratio = factor * max(series.payouts[at], 1e-9) * series.closes[max(0, at - 1)] / before[-1][1]
     return abs(math.log(ratio / factor)) < abs(math.log(ratio))

@@ -12,7 +12,7 @@ DAYS_OFF = 2
 """The source's ex-dividend date can be this many trading days from the market's."""
 OUTSIZED = 5
 """A dividend this many times its neighbours is a special one, or a slip."""
-NOTICEABLE, UNMISSABLE = 3, 8
+NOTICEABLE, UNMISSABLE = 3, 6
 """Usual daily moves. A price should show a dividend of the first size, and cannot hide one of the second."""
 SLIPS = (10, 100, 1000)
 SLIP_TOLERANCE = math.log(1.6)
@@ -33,14 +33,18 @@ def check_dividends(series: Series) -> None:
             continue
         others = [other for _, other in paid[max(0, n - NEIGHBOURS) : n] + paid[n + 1 : n + 1 + NEIGHBOURS]]
         usual, size = median(others) if others else 0, share / series.usual_move(at)
-        slip = next((by for by in SLIPS if usual and abs(math.log(amount / by / usual)) < SLIP_TOLERANCE), None)
-        if slip and size > NOTICEABLE:
-            series.dividends[day] = amount / slip
-            series.payouts[at] = -math.log1p(-min(share / slip, 0.99))
+        # Its neighbours vouch for a repair: a power of ten less, or what the adjusted closes took it to be.
+        counted = -math.expm1(-series.payouts[at]) * series.closes[at - 1]
+        repairs = (each for each in (*(amount / by for by in SLIPS), counted) if 0 < OUTSIZED * each < amount)
+        repair = next((each for each in repairs if usual and abs(math.log(each / usual)) < SLIP_TOLERANCE), None)
+        if repair and size > NOTICEABLE:
+            series.dividends[day] = float(repair)
+            series.payouts[at] = -math.log1p(-min(repair / series.closes[at - 1], 0.99))
             text = "The dividend of {symbol} on {day} was on another scale than the rest, and was corrected."
             series.repaired(day, text)
         elif size > UNMISSABLE and (amount > OUTSIZED * usual or share > 0.25):
             del series.dividends[day]
+            series.payouts[at] = 0
             series.broken(day, "The dividend of {symbol} on {day} is large, but its price did not fall by it.")
 
 

@@ -41,8 +41,8 @@ PAUSE_SECONDS = 120
 _US_SYMBOL = re.compile(r"[A-Z]{1,5}(-[A-Z]{1,2})?")
 
 
-class NoContact(NoData):
-    """Only the SEC's main site could say who a company is, and there is no contact to give it."""
+class NoFilings(NoData):
+    """The SEC has nothing under a company's number, or only its main site knows that, and there is no contact."""
 
 
 class _Company(msgspec.Struct):
@@ -56,7 +56,7 @@ def may_file(symbol: str) -> bool:
 
 
 async def filings_of(symbol: str, cik: int | None) -> Filings | None:
-    """The company's filed statements, or None if the SEC has none. Raises `SourceDown` or `NoContact`.
+    """The company's filed statements, or None if the SEC has none. Raises `SourceDown` or `NoFilings`.
 
     `cik` is the company's number, where the provider gave it.
     """
@@ -69,7 +69,7 @@ async def filings_of(symbol: str, cik: int | None) -> Filings | None:
             Message("Set ADVISOR_SEC_CONTACT to your name and e-mail address."),
             Message("Give your name and e-mail address in Settings."),
         )
-        raise NoContact(sentences(Message(text, symbol=symbol), fix), source=SEC)
+        raise NoFilings(sentences(Message(text, symbol=symbol), fix), source=SEC)
     if (number := cik or (await _filers()).get(symbol)) is None:
         return None
 
@@ -81,7 +81,9 @@ async def filings_of(symbol: str, cik: int | None) -> Filings | None:
     def parse(raw: Any) -> Filings | None:
         return Filings.model_validate(raw) if raw else None
 
-    return cast(Filings | None, await cached(_key(f"filings-v{FORMAT} {number}"), FILINGS, fetch, parse, SEC))
+    if (found := await cached(_key(f"filings-v{FORMAT} {number}"), FILINGS, fetch, parse, SEC)) is None and cik:
+        raise NoFilings(Message("SEC EDGAR has no figures for {symbol}.", symbol=symbol), source=SEC)
+    return cast(Filings | None, found)
 
 
 async def _filers() -> dict[str, int]:
