@@ -26,8 +26,8 @@ TYPED = re.compile(r"`[^`]*`|\w+(\\?_\w+)+")
 """Formulas, commands and the names of arguments."""
 OWN_NAMES = ("Target", "Income", "Cash")
 """These are words of ours too."""
-OTHER_NAMES = ("Rent", "Fictional peer", "Fictional Brokers")
-"""A merchant, and the demo's peers and broker."""
+OTHER_NAMES = ("Rent", "Fictional peer", "Fictional Brokers", "windfall")
+"""A merchant, the demo's peers and broker, and an argument whose name is one word."""
 STOCK, FUND = {"ticker": "GRAN.DEMO"}, {"ticker": "ATLS.DEMO"}
 CASES = [
     *((name, {}) for name, tool in TOOLS.items() if not tool.arguments.model_json_schema().get("required")),
