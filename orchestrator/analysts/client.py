@@ -1,8 +1,10 @@
 """Asking an analyst. It is always over A2A, whether the analyst runs elsewhere or was started here."""
 
 import asyncio
+import contextvars
+import secrets
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
@@ -14,13 +16,13 @@ from pydantic_core import from_json, to_json
 
 from advisor_core.analysts import named
 from advisor_core.answers import Answer
+from advisor_core.db import database
 from advisor_core.errors import AdvisorError, AnalystDown, BadInput
 from advisor_core.messages import Caveat, Message
 from advisor_core.owners import context_mark
 from advisor_core.serving.settings import AccessSettings
 from orchestrator.analysts.caveats import cautions_of, note_caveats
 from orchestrator.analysts.connection import Connection
-from orchestrator.analysts.embedded import EmbeddedAnalyst
 from orchestrator.analysts.settings import AnalystSettings
 from orchestrator.heavy import in_server
 
@@ -65,6 +67,53 @@ class _Conversation:
     def report(self, call: Call) -> None:
         if self.on_progress:
             self.on_progress(call)
+
+
+class EmbeddedAnalyst:
+    """It listens on loopback, and answers only to a key that never leaves the process."""
+
+    def __init__(self, name: str) -> None:
+        self.key = secrets.token_urlsafe(32)
+        self._address: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self._stop = asyncio.Event()
+        # It outlives the call that starts it, so it must not inherit that call's owner, deadline or trace.
+        self._life = asyncio.create_task(self._live(name), context=contextvars.Context())
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether it has stopped, or could not start."""
+        return self._life.done()
+
+    async def address(self) -> str:
+        """Where it listens. Raises what kept it from starting."""
+        return await asyncio.shield(self._address)
+
+    async def close(self) -> None:
+        """Stop it."""
+        self._stop.set()
+        await self._life
+
+    async def _live(self, name: str) -> None:
+        try:
+            await database.check_writable()  # or each of its tasks would fail, and the analyst get the blame
+            async with _serving(name, self.key) as url:
+                self._address.set_result(url)
+                await self._stop.wait()
+        except Exception as error:
+            if self._address.done():
+                raise
+            self._address.set_exception(error)
+
+
+def _serving(name: str, key: str) -> AbstractAsyncContextManager[str]:
+    # Imported here because a process whose analysts run elsewhere never needs a server.
+    from advisor_core.serving.access.gate import Access
+    from advisor_core.serving.analyst import as_agent, installed_analyst
+    from advisor_core.serving.server import serving
+    from advisor_core.serving.settings import AccessSettings
+
+    access = Access(name, AccessSettings.model_construct(auth="required"), key)
+    return serving(as_agent(installed_analyst(name)), access)
 
 
 class _Analysts:

@@ -3,8 +3,14 @@
 import asyncio
 import io
 import sys
-from collections.abc import Iterator
-from contextlib import aclosing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from functools import partial
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.text import Text
 
 from advisor_core.agents.provider import preload
 from advisor_core.agents.settings import chosen_model
@@ -12,10 +18,11 @@ from advisor_core.agents.usage import Step
 from advisor_core.db import database
 from advisor_core.errors import AdvisorError
 from advisor_core.settings import Settings
-from orchestrator.cli.chat_screen import showing
-from orchestrator.cli.terminal import print_aside, print_markdown
+from orchestrator.cli.rich_markdown import WholeMarkdown
+from orchestrator.cli.terminal import READING_WIDTH, print_aside, print_markdown
 from orchestrator.cli.transcripts import SHORT_ID, as_markdown, listing, trace_table
 from orchestrator.conversation.requests import Request, RunTool, Say
+from orchestrator.conversation.updates import Progress, Sentence, Update
 from orchestrator.dialogue.fixed_replies import HOW_TO_ADD_A_MODEL
 from orchestrator.language import tr, translate
 from orchestrator.runtime import Runtime, new_session_id
@@ -125,3 +132,52 @@ def _lines() -> Iterator[str]:
             return
         if line:
             yield line
+
+
+@contextmanager
+def showing(lang: str = "en") -> Iterator[Callable[[Update], None]]:
+    """A function that shows each update of one turn."""
+    if not sys.stdout.isatty():
+        yield partial(_print_plainly, lang=lang)
+        return
+    console = Console()
+    console.width = min(console.width, READING_WIDTH)
+    with Live(Spinner("dots"), console=console, transient=True) as live:
+        screen = _Screen(live, lang)
+        try:
+            yield screen.show
+        finally:
+            screen.settle()
+
+
+def _print_plainly(update: Update, lang: str) -> None:
+    match update:
+        case Progress():
+            print_aside(translate(update.text(), lang))
+        case Sentence():
+            print(update.text, end="", flush=True)
+
+
+class _Screen:
+    """Finished paragraphs scroll by. Below them are the one being written, and each analyst's progress."""
+
+    def __init__(self, live: Live, lang: str) -> None:
+        self._live, self._lang = live, lang
+        self._paragraph = ""
+        self._analysts: dict[str, Progress] = {}
+
+    def show(self, update: Update) -> None:
+        if isinstance(update, Progress):
+            self._analysts[update.analyst] = update
+        elif isinstance(update, Sentence):
+            self._paragraph += update.text
+            if self._paragraph.endswith("\n\n"):
+                self.settle()
+        progress = Text("   ".join(translate(each.text(), self._lang) for each in self._analysts.values()), style="dim")
+        self._live.update(Group(WholeMarkdown(self._paragraph), Spinner("dots", progress)))
+
+    def settle(self) -> None:
+        paragraph, self._paragraph = self._paragraph, ""
+        self._live.update("")
+        if paragraph.strip():
+            self._live.console.print(WholeMarkdown(paragraph), "")

@@ -134,8 +134,9 @@ def _changed_plan(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
 
 async def _what_if(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     text = turn.question
-    rates = [figure for figure in find_figures(plain(text), turn.lang) if figure.kind == "percent"]
-    if not (says(text, "what_if") and len(rates) == 1 and (assumption := best_match(text, "assumptions"))):
+    figures = find_figures(plain(text), turn.lang) if says(text, "what_if") else []
+    rates = [figure for figure in figures if figure.kind == "percent"]
+    if not (len(rates) == 1 and (assumption := best_match(text, "assumptions"))):
         return []
     ticker = await ticker_arguments(text, TOOLS["what_if"].schema, subject_of(context, text))
     value = round(rates[0].value * (rates[0].sign or 1), 10)
@@ -152,7 +153,7 @@ def _tool_phrases() -> dict[str, re.Pattern[str]]:
 
 def tool_named(text: str) -> str | None:
     """The tool that the message names, or whose phrases cover most of it."""
-    spelled_out = next((word for word in re.findall(r"[a-z]+(?:_[a-z]+)+", text) if word in TOOLS), None)
+    spelled_out = next((word for word in re.findall(r"[a-z]+(?:_[a-z]+)*", text) if word in TOOLS), None)
     return spelled_out or most_covering(text, _tool_phrases())
 
 

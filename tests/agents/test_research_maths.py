@@ -8,8 +8,7 @@ from advisor_core.errors import BadInput
 from advisor_core.facts import Fact, FactSheet
 from advisor_core.figure_check.figures import find_figures
 from orchestrator.tools.research.calculator import calculate, own_id
-from orchestrator.tools.research.ranking import rank
-from orchestrator.tools.research.topics import TOPICS, topics_in
+from orchestrator.tools.research.topics import TOPICS, rank, topics_in
 
 
 def fact(value, unit="ratio"):

@@ -11,7 +11,7 @@ from mcp import Client
 from advisor_core.errors import AdvisorError
 from advisor_core.serving.mcp.server import McpServer
 from orchestrator.advice.rendering.html import render_html
-from orchestrator.cli import advice_screen, batch_screen, chat_screen, tracking_screen
+from orchestrator.cli import advice_screen, batch_screen, chat_loop, tracking_screen
 from orchestrator.runtime import Runtime
 from orchestrator.server.endpoint import as_agent
 from orchestrator.web.turns.reply import TurnView
@@ -73,7 +73,7 @@ async def surfaces_of(request, updates, site):
         """The analysts go on serving the test."""
 
     async def chat():
-        with chat_screen.showing() as show:
+        with chat_loop.showing() as show:
             for update in updates:
                 show(update)
 

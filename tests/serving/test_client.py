@@ -57,7 +57,7 @@ async def test_messages_reach_our_client_whole_and_other_callers_as_english(pupp
         await ask(ticker="NOPE.DEMO")
     assert "NOPE.DEMO" in parts_of(raised.value.message)
     financials = await client.ask("financial_analyst", "analyze", {"ticker": "NIMB.DEMO"}, Answer)
-    assert "NIMB.DEMO" in parts_of(financials.title)
+    assert "Nimbus Ledger (fictional)" in parts_of(financials.title)
 
 
 async def test_numbers_and_odd_text_survive_the_wire(puppet):

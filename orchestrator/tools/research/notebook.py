@@ -20,8 +20,7 @@ from orchestrator.specialists.worksheet import Judged
 from orchestrator.tools.research import web
 from orchestrator.tools.research.calculator import Calculation, calculate, own_id
 from orchestrator.tools.research.plan import Plan
-from orchestrator.tools.research.ranking import Ranking, rank
-from orchestrator.tools.research.topics import TOPICS, Source
+from orchestrator.tools.research.topics import TOPICS, Ranking, Source, rank
 
 TRIES = 2
 """For a source that is down. Each try has retries of its own."""

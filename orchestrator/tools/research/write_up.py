@@ -18,8 +18,7 @@ from advisor_core.sheet import BLANK
 from orchestrator.tools.research.calculator import own_id
 from orchestrator.tools.research.notebook import Notebook
 from orchestrator.tools.research.plan import Plan
-from orchestrator.tools.research.ranking import rank
-from orchestrator.tools.research.topics import TOPICS, measures_in
+from orchestrator.tools.research.topics import TOPICS, measures_in, rank
 
 STORIES_EACH = 2
 FOR_SUMS = ("price", "market_cap", "dividend_yield", "dividends_per_share", "revenue", "net_income", "free_cash_flow")
