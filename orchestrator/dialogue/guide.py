@@ -55,7 +55,7 @@ async def guide(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
 
 
 def _asks_for_profile(waiting: Waiting) -> bool:
-    own_arguments = TOOLS[waiting.tool].schema.get("properties", {}) if waiting.tool in TOOLS else {}
+    own_arguments = TOOLS[waiting.tool].schema.get("properties", {}) if waiting.tool and waiting.tool in TOOLS else {}
     return waiting.fields[0] in FIELDS and waiting.fields[0] not in own_arguments
 
 
@@ -86,7 +86,7 @@ def _ask_again(context: CallbackContext, waiting: Waiting, fields: list[str], tu
 
 async def _after_answer(turn: Turn, waiting: Waiting) -> list[FunctionCall] | None:
     """Go on with the call that waited for an argument. None if the message does not give it."""
-    if waiting.tool not in TOOLS or turn.question.rstrip().endswith(("?", "？")):
+    if not waiting.tool or waiting.tool not in TOOLS or turn.question.rstrip().endswith(("?", "？")):
         return None
     field, schema = waiting.fields[0], TOOLS[waiting.tool].schema
     answers, _ = read_arguments(turn.question, {**schema, "required": []}, turn.lang)

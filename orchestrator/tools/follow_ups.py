@@ -128,7 +128,7 @@ def _why_unrated(report: Report) -> str:
 def _side_by_side(title: str, columns: dict[str, Report], fact_ids: tuple[str, ...]) -> Answer:
     reports = list(columns.values())
     facts: dict[str, Fact] = {}
-    rows = [[Message("Rating"), *(Message(report.rating or BLANK) for report in reports)]]
+    rows: list[list[str]] = [[Message("Rating"), *(Message(report.rating or BLANK) for report in reports)]]
     if any(flags := [flag_of(report.cautions) for report in reports]):
         rows.append([Message("Data"), *(Message(flag or BLANK) for flag in flags)])
     if len({report.as_of for report in reports}) > 1:

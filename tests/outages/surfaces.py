@@ -65,7 +65,7 @@ class Surfaces:
 
 
 async def surfaces_of(request, updates, site):
-    async def replayed(*_):
+    async def replayed(*_, **__):
         for update in updates:
             yield update
 

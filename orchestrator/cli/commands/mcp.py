@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,7 +12,10 @@ from advisor_core.console import run_async
 
 app = typer.Typer()
 
-Whose = Literal["advisor", *(name.replace("_", "-") for name in ANALYSTS)]  # type: ignore[valid-type]
+if TYPE_CHECKING:
+    Whose = str
+else:
+    Whose = Literal["advisor", *(name.replace("_", "-") for name in ANALYSTS)]
 
 
 @app.command()

@@ -78,7 +78,7 @@ def write_up(notebook: Notebook, rounds: int) -> Research:
 def conclusions(notebook: Notebook) -> dict[str, str]:
     """Each topic's order, such as `Cheapest first`: `A, B = C`, after that on any one measure that was asked about."""
     facts = {ticker: notebook.facts_of(ticker) for ticker in notebook.tickers}
-    orders = {}
+    orders: dict[str, list[list[str]]] = {}
     for name in notebook.plan.topics:
         topic = TOPICS[name]
         for measure in measures_in(notebook.turn.question, topic):
@@ -124,7 +124,7 @@ def brief(question: str, notebook: Notebook) -> str:
 def _table(notebook: Notebook, name: str) -> Table | None:
     topic, tickers = TOPICS[name], notebook.tickers
     facts = {ticker: notebook.facts_of(ticker) for ticker in tickers}
-    rows = []
+    rows: list[list[str]] = []
     if verdicts := notebook.verdicts(name):
         rows.append([Message("Verdict"), *(Message(verdicts.get(ticker, BLANK)) for ticker in tickers)])
     for measure in topic.measures:
