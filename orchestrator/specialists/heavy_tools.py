@@ -40,6 +40,9 @@ async def _run(module: str, name: str, args: tuple[Any, ...], kwargs: dict[str, 
     if worker.server and len(answer.facts) > MOST_FACTS:
         counts = {"count": f"{len(answer.facts):,}", "most": f"{MOST_FACTS:,}"}
         size = Message("The answer has {count} figures, and a server gives at most {most}.", **counts)
-        way_out = Message("Choose one account, or run `advisor tool {name}` in a terminal.", name=name)
-        raise BadInput(sentences(size, ByScreen(way_out, Message("Choose one account."))))
+        way_out = ByScreen(
+            Message("Choose one account, or run `advisor tool {name}` in a terminal.", name=name),
+            Message("Choose one account."),
+        )
+        raise BadInput(sentences(size, way_out))
     return answer

@@ -33,7 +33,7 @@ def for_any_screen(node):
             return
         case ast.Constant(str()):
             yield node
-        case ast.Call(ast.Name("ByScreen"), [_, *for_the_page]):
+        case ast.Call(ast.Name("ByScreen" | "_by_screen"), [_, *for_the_page]):
             for each in for_the_page:
                 yield from for_any_screen(each)
         case _:

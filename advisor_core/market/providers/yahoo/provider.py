@@ -9,7 +9,7 @@ from advisor_core.errors import NoData, SourceDown
 from advisor_core.market.providers import Provider
 from advisor_core.market.providers.yahoo import translation
 from advisor_core.market.records import Column, Fund, Headline, Listing, Match, PriceSeries, Ratings, Screen, Span
-from advisor_core.messages import YAHOO, sentences
+from advisor_core.messages import YAHOO, ByScreen, sentences
 from advisor_core.settings import Environment, Settings
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Yahoo(Provider):
         return {pairs[pair]: price for pair, price in self._api().prices(list(pairs)).items() if pair in pairs}
 
     def check(self) -> str:
-        fix = "Its address is set by ADVISOR_YAHOO_URL." if self.address else "--demo works without it."
+        fix = "Its address is set by ADVISOR_YAHOO_URL." if self.address else ByScreen("--demo works without it.")
         try:
             if self.listing("AAPL"):
                 return "It knows AAPL."
