@@ -103,7 +103,7 @@ class ReportView(BaseModel):
         """The view of a report."""
         in_its_language = on_page({"gaps": report.gaps, "cautions": report.cautions}, report.lang)
         return cls(
-            report=ShownReport.model_construct(**dict(on_page(report)) | in_its_language),
+            report=ShownReport.model_construct(**dict(on_page(report))).model_copy(update=in_its_language),
             version=version,
             shown=_shown(report.facts, report.lang),
             flag=flag_of(report.cautions),

@@ -80,7 +80,7 @@ async def _inspect(name: str) -> Analyst:
     try:
         card = Card.model_validate(await client.card(name))
     except AdvisorError as error:
-        problem = on_page(error.message)
+        problem = str(on_page(error.message))
     except ValidationError:
         problem = f"What answers at {name.upper()}_URL has no agent card. Check that address."
     embedded = AnalystSettings.current().url_of(name) is None
