@@ -132,6 +132,22 @@ async def test_neither_a_currency_nor_a_year_end_is_assumed(save):
         await Market().listing("ACME")
 
 
+@pytest.mark.parametrize(
+    ("title", "currency"), [("AMD (in millions of euros)", "EUR"), ("£m", "GBP"), ("ALL in millions", None)]
+)
+async def test_a_title_gives_the_currency_and_a_label_its_own_unit(save, title, currency):
+    save("ACME/income.csv", f"{title},2025\nRevenue,5\nRevenue (per share),2\nEPS (cents),25\n")
+    [year] = await Market().statements("ACME")
+    assert (year.currency, year.lines) == (currency, {"revenue": 5e6, "eps_diluted": 0.25})
+
+
+async def test_dollars_are_not_taken_for_the_currency_of_a_london_price(save):
+    save("ACME/about.csv", "Currency,GBX\n")
+    save("ACME/income.csv", "$m,2025-06-30\nRevenue,5\n")
+    with pytest.raises(BadInput, match="Statement currency,USD"):
+        await Market().statements("ACME")
+
+
 async def test_a_changed_file_is_seen_at_once(save):
     for revenue in (5, 6):
         save("ACME/income.csv", f"In millions,2025\nRevenue,{revenue}\n")

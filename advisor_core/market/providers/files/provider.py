@@ -162,6 +162,9 @@ def _read(symbol: str, files: tuple[tuple[str, bytes], ...]) -> Security:
             )
     prices = _prices(symbol, dailies, stated("currency", others))
     reported_in = agreed([stated("statement_currency"), *(each.currency for each in statements)])
+    for dollars in (each.dollars for each in statements):
+        if dollars and not reported_in and prices.currency != "USD":
+            raise dollars.fault("{cell} does not say which dollar. Add a row such as “Statement currency,USD”.")
     currency = major_currency(_code(reported_in))[0] if reported_in else None
     return Security(_listing(symbol, prices, currency, stated), prices, as_columns(statements, currency))
 

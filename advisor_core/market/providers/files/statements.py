@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -46,6 +47,7 @@ _MONTH = re.compile(r"([a-z]{3,9})\.?[ -]((?:19|20)\d\d)")
 _LEAD = re.compile(r"^(?:(?:fiscal )?year|12 months) end(?:ed|ing) ")
 _NO_PERIOD = re.compile(r"ttm|ltm|note|%|change|total|\d\d ?[ef]$", re.I)
 """Columns that are passed over, such as trailing sums and estimates."""
+_CENTS = re.compile(r"\b(?:cents|pence|p|c|GBX|(?-i:GBp))\b|¢", re.I)
 _COSTS = ("cost_of_revenue", "selling_and_admin", "interest_expense", "depreciation", "stock_compensation")
 _PAYMENTS = ("capital_expenditure", "dividends_paid", "buybacks")
 _RANKS = {name: rank for rank, name in enumerate(LINE_NAMES)}
@@ -66,6 +68,8 @@ class Statement:
 
     entries: list[Entry]
     currency: Cell | None
+    dollars: Cell | None
+    """Where it shows a dollar sign, which several currencies use."""
 
 
 def read_statement(table: Table, year_end: Cell | None) -> Statement | None:
@@ -95,6 +99,11 @@ def _line_of(cell: Cell) -> str | None:
     return LINE_NAMES.get(fold(cell.text))
 
 
+def _is_ratio(label: Cell) -> bool:
+    """Whether its brackets make it something else than the line that it names."""
+    return "%" in label.text or ("per share" in label.text.lower() and _line_of(label) != "eps_diluted")
+
+
 def _heading(cell: Cell) -> str:
     return _LEAD.sub("", cell.text.lower())
 
@@ -114,7 +123,7 @@ def _sort_rows(rows: list[Row], columns: list[int]) -> tuple[list[tuple[Cell, Ro
     lines = []
     for row in rows[1:]:
         if label := next(filter(_line_of, row), None):
-            lines += [(label, row)] * ("%" not in label.text)
+            lines += [(label, row)] * (not _is_ratio(label))
         elif all(_is_period(row[at]) or not row[at].text for at in columns):
             titles += [cell for cell in row if not _is_period(cell)]
             if {row[at].text for at in columns} & {header[at].text for at in columns}:
@@ -142,7 +151,9 @@ def _read(table: Table, above: Row, rows: list[Row], year_end: Cell | None) -> S
     for label, row in lines:
         line = LINES.get(_line_of(label) or "")
         measure = line.measure if line else "money"
-        unit = 1 if measure == "per_share" else _units([label])[0] or (shares if measure == "shares" else money)
+        unit: Decimal | int | None = _units([label])[0] or (shares if measure == "shares" else money)
+        if measure == "per_share":
+            unit = Decimal("0.01") if _CENTS.search(label.text) else 1
         for end, cell in zip(ends, (row[at] for at in columns), strict=True):
             if not (figure := figures.get(cell)):
                 continue
@@ -151,8 +162,9 @@ def _read(table: Table, above: Row, rows: list[Row], year_end: Cell | None) -> S
                     "Nothing says what unit {cell} is in. Add a first row such as “In millions” or “In units”."
                 )
             entries.append(Entry((frequency, end), fold(label.text), float(figure.value * scale), cell))
-    named = currency_in([*titles, *(label for label, _ in lines), *figures])
-    return Statement(entries, agreed([table.about.get("currency"), named])) if entries else None
+    marked = [*titles, *(label for label, _ in lines if not _CENTS.search(label.text)), *figures]
+    dollars = next((cell for cell in marked if "$" in cell.text or "dollar" in cell.text.lower()), None)
+    return Statement(entries, agreed([table.about.get("currency"), currency_in(marked)]), dollars) if entries else None
 
 
 def _units(titles: Sequence[Cell]) -> tuple[int | None, int | None]:

@@ -34,8 +34,6 @@ MONTHS["sept"] = 9
 SCALES = {"K": 10**3, "M": 10**6, "B": 10**9, "T": 10**12}
 
 _SNIFFED_ROWS = 100
-_SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "US$": "USD"}
-_CURRENCY = re.compile(r"US\$|[€£₹₩]|(?<![A-Za-z])[A-Z]{2}[A-Za-z](?![A-Za-z])")
 _NUMBER = re.compile(r"(\(?)([-+]?)([\d.,' ]*\d\.?)([eE][-+]?\d\d?)? ?([KMBT]?)(\)?)(-?)")
 _FORMS = {
     mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group} ']\d{{2,3}})*[{group} ']\d{{3}})(?:[{point}]\d*)?")
@@ -59,6 +57,9 @@ def _names(table: Mapping[str, Sequence[str]]) -> dict[str, str]:
 _KNOWN = tomllib.loads(Path(__file__).with_name("names.toml").read_text(encoding="utf-8"))
 _LABELS = {name: [line.label, *_KNOWN["lines"].get(name, ())] for name, line in (LINES | CHECKING).items()}
 ABOUT, PRICE_COLUMNS, SECTORS = (_names(_KNOWN[part]) for part in ("about", "prices", "sectors"))
+_WORDS = {word.lower(): code for code, words in _KNOWN["currency_words"].items() for word in words}
+_SPELLINGS = "|".join([*_KNOWN["currency_codes"].split(), *(f"(?i:{re.escape(word)})" for word in _WORDS)])
+_CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{_SPELLINGS})(?:(?<![A-Za-z])|(?=(?:m|bn|k)?(?![A-Za-z])))")
 LINE_NAMES = _names(_KNOWN["lines"] | _LABELS)
 """Our name for each folded one, best first."""
 
@@ -151,8 +152,8 @@ def currency_in(cells: Iterable[Cell]) -> Cell | None:
     found: dict[str, Cell] = {}
     for cell in cells:
         for word in _CURRENCY.findall(cell.text):
-            if (code := _SYMBOLS.get(word, word)) in CURRENCIES:
-                found.setdefault(code, cell._replace(text=code))
+            code = _WORDS.get(word.lower(), word)
+            found.setdefault(code, cell._replace(text=code))
     return agreed(found.values())
 
 
@@ -193,7 +194,7 @@ def numbers(cells: Iterable[Cell], stated: Cell | None) -> dict[Cell, Figure]:
 
 def _number(cell: Cell) -> dict[str, Figure]:
     """By each decimal mark that it could have."""
-    bare = _CURRENCY.sub(lambda found: "" if _SYMBOLS.get(found[0], found[0]) in CURRENCIES else found[0], cell.text)
+    bare = _CURRENCY.sub("", cell.text)
     parts, found = _NUMBER.fullmatch(re.sub(r"[$¥]|(?<!\d) | (?!\d)|^'", "", bare)[:60]), {}
     if parts and bool(parts[1]) == bool(parts[6]):
         sign = "-" if parts[1] or "-" in (parts[2], parts[7]) else ""
