@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from orchestrator.cli import import_flags as flags
+from orchestrator.cli import common_flags as flags
 from orchestrator.cli.common_flags import Json
 
 app = typer.Typer()

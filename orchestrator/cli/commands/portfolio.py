@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli import import_flags as flags
+from orchestrator.cli import common_flags as flags
 from orchestrator.cli.common_flags import Json
 
 app = typer.Typer()

@@ -1,10 +1,13 @@
-"""What the routes share: the server's services, and the way to send a file."""
+"""What the routes share: the server's services, downloads, and stopping work when its caller hangs up."""
 
+import asyncio
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import Depends, Request, Response
+from fastapi.routing import APIRoute
 
 from advisor_core.serving.access.gate import Access
 from orchestrator.runtime import Runtime
@@ -35,3 +38,27 @@ def download(text: str, name: str) -> Response:
     """Text that a browser saves under this name, and never shows as a page."""
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return Response(text, media_type="text/plain", headers={"Content-Disposition": disposition})
+
+
+CALLER_LEFT = 499
+"""nginx's status for it. Only the log and the metrics see it."""
+
+
+class StopsWithCaller(APIRoute):
+    """Starlette would run a route to its end for nobody."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def while_wanted(request: Request) -> Response:
+            await request.body()  # after it, all that can be received is the hang-up
+            work, hang_up = asyncio.create_task(handle(request)), asyncio.ensure_future(request.receive())
+            try:
+                await asyncio.wait([work, hang_up], return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                work.cancel()
+                hang_up.cancel()
+                await asyncio.wait([work, hang_up])
+            return Response(status_code=CALLER_LEFT) if work.cancelled() else work.result()
+
+        return while_wanted

@@ -15,8 +15,7 @@ from orchestrator.ledger import export, imports
 from orchestrator.ledger.categories import Category
 from orchestrator.ledger.imports import Imported, Options, Preview, Role
 from orchestrator.ledger.store import Kind
-from orchestrator.web.api.abandoning import StopsWithCaller
-from orchestrator.web.api.context import DOWNLOAD, download
+from orchestrator.web.api.context import DOWNLOAD, StopsWithCaller, download
 
 LARGEST_FILE = MAX_UPLOAD_BYTES * 5 // 8
 """Base64 makes a file a third larger, and the request must still be within the server's limit."""

@@ -9,8 +9,7 @@ from pydantic import BaseModel, Field
 from advisor_core.errors import NotFound
 from orchestrator.tools.declaration import ROOT
 from orchestrator.tools.registry import Tools
-from orchestrator.web.api.abandoning import StopsWithCaller
-from orchestrator.web.api.context import Server
+from orchestrator.web.api.context import Server, StopsWithCaller
 from orchestrator.web.views import AnswerView, on_page
 
 TOOLS = Tools("page")
