@@ -1,4 +1,4 @@
-"""Flags that several commands share."""
+"""What several commands share. Nothing slow is imported, so `--help` stays quick."""
 
 import os
 from datetime import datetime

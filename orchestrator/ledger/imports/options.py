@@ -84,8 +84,7 @@ class Refused(BadInput):
 
     def __init__(self, message: str, option: str | None = None, *, located: bool = False) -> None:
         super().__init__(message)
-        self.option, self.located = option, located
-        """`located`: the message opens with a place in the file."""
+        self.option, self.located = option, located  # a located message opens with a place in the file
 
 
 def control(option: str, *values: str) -> ByScreen:
