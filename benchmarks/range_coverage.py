@@ -15,7 +15,9 @@ from datetime import timedelta
 import numpy as np
 
 from advisor_core.facts import FactSheet
+from advisor_core.market.checks.reading import read_history
 from advisor_core.market.history import History
+from advisor_core.market.records import PriceSeries
 from data_analyst import prices
 from orchestrator.advice.assumptions import RANGE_QUANTILE
 from tests.support.recordings import MARKET, SYMBOLS, recording
@@ -26,8 +28,7 @@ RESAMPLES = 2000
 
 
 def _history(days: list[str], closes: list[float]) -> History:
-    series = {"closes": closes, "adjusted": closes, "volumes": [0] * len(days)}
-    return History.parse({"currency": "USD", "dates": days, "dividends": {}, "splits": {}} | series)
+    return read_history(PriceSeries(currency="USD", dates=days, closes=closes), "", "")
 
 
 def twenty_stocks() -> list[History]:

@@ -47,6 +47,7 @@ class PriceHistory(Answer):
 class FundProfile(CompanyInfo):
     """What a fund holds. Its cost is the fact `expense_ratio`."""
 
+    category: str = ""
     holdings: list[FundHolding] = Field([], description="Only the largest.")
     sectors: dict[str, float] = {}
     asset_classes: dict[str, float] = {}

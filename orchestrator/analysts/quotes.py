@@ -101,7 +101,7 @@ async def quote(ticker: str, currency: str, period: str = "1d") -> Quote:
 
 async def _category(ticker: str) -> str:
     try:
-        return (await _ask("get_fund_profile", FundProfile, ticker=ticker)).details.get("Category", "")
+        return (await _ask("get_fund_profile", FundProfile, ticker=ticker)).category
     except AdvisorError:
         return ""  # the fund's name nearly always tells its class
 

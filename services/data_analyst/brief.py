@@ -87,8 +87,8 @@ def _fetches(listing: Listing, history: History, as_of: date | None) -> list[tup
 
 
 def _prices(sheet: Sheet, listing: Listing, history: History, as_of: date | None) -> None:
-    prices.record_price(sheet, listing.symbol, history, sheet.source)
-    prices.record_performance(sheet, listing.symbol, history, sheet.source)
+    prices.record_price(sheet, listing.symbol, history)
+    prices.record_performance(sheet, listing.symbol, history)
     if len(history.dates) <= measures.FEWEST_RETURNS and not history.broken_on:
         sheet.gap("No volatility or returns: the price history is too short.")
     if as_of and any(day > as_of for day in history.splits):
@@ -129,7 +129,7 @@ async def _rates(part: _Part, market: Market, listing: Listing, history: History
 async def _exchange(part: _Part, market: Market, listing: Listing, history: History) -> None:
     reported_in = listing.statement_currency or history.currency
     series = await rates.exchange_history(market, reported_in, history.currency)
-    rates.record_exchange_rate(part, series, reported_in, part.day, part.source)
+    rates.record_exchange_rate(part, series, reported_in, part.day)
     part.exchange_rates = series
 
 

@@ -26,7 +26,7 @@ async def get_dividends(ticker: Ticker) -> Study:
     market = market_for(listing.symbol)
     history = await market.history(listing.symbol)
     draft = Draft(market, history.dates[-1])
-    prices.record_price(draft, listing.symbol, history, market.source)
+    prices.record_price(draft, listing.symbol, history)
     draft.put("dividend_yield", listing.dividend_yield, FRACTION, "Dividend yield")
     metrics.record_multiples(draft, listing, draft.day)
     if listing.ex_dividend and listing.ex_dividend > draft.day:

@@ -59,8 +59,9 @@ def since(method: str, day: date) -> Message:
     return Message("{method}, since {day}", method=Message(method), day=day)
 
 
-def record_price(sheet: FactSheet, symbol: str, history: History, source: str) -> None:
+def record_price(sheet: FactSheet, symbol: str, history: History) -> None:
     """The latest price: a close or, while the market is open, a trade."""
+    source = history.source
     if history.traded_at:
         time = f"{history.traded_at:%H:%M}"
         source = origin(source, Message("a trade at {time} exchange time, before the close", time=time))
@@ -70,9 +71,9 @@ def record_price(sheet: FactSheet, symbol: str, history: History, source: str) -
         sheet.derive("treasury_yield", "price / 100", FRACTION, "Treasury yield")
 
 
-def record_performance(sheet: FactSheet, symbol: str, history: History, source: str) -> None:
+def record_performance(sheet: FactSheet, symbol: str, history: History) -> None:
     """Range, returns and risk, for each window that the history covers, from closes alone."""
-    history = history.closed()
+    history, source = history.closed(), history.source
     last, unit = history.dates[-1], price_unit(symbol, history)
     if history.dates[0] <= last - YEAR + _SLACK:
         year = window(history, "1y").closes

@@ -100,7 +100,7 @@ async def _record_live_rate(sheet: FactSheet, market: Market, symbol: str, day: 
     except (SourceDown, NoData) as error:
         return [error.as_gap("No current risk-free rate.")]  # the table stands in, and the fact's source shows it
     if yields and (found := rate_on(yields, day)):
-        source = origin(market.source, "ten-year government yield")
+        source = origin(yields.source, "ten-year government yield")
         sheet.record("risk_free_rate", round(found[1] / 100, 8), FRACTION, found[0], source, "Risk-free rate")
     return []
 
@@ -122,9 +122,9 @@ def rate_on(rates: History, day: date) -> tuple[date, float] | None:
     return rates.dates[at], float(rates.closes[at])
 
 
-def record_exchange_rate(sheet: FactSheet, rates: History, per: str, day: date, source: str) -> None:
+def record_exchange_rate(sheet: FactSheet, rates: History, per: str, day: date) -> None:
     """The rate on `day`, as the fact `exchange_rate`."""
     if (found := rate_on(rates, day)) is None:
         missing = "{source} has no exchange rate from {per} to {to} for {day}."
-        raise NoData(Message(missing, source=Message(source), per=per, to=rates.currency, day=day))
-    sheet.record("exchange_rate", found[1], exchange_unit(rates.currency, per), found[0], source, "Exchange rate")
+        raise NoData(Message(missing, source=Message(rates.source), per=per, to=rates.currency, day=day))
+    sheet.record("exchange_rate", found[1], exchange_unit(rates.currency, per), found[0], rates.source, "Exchange rate")

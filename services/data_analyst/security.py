@@ -55,7 +55,7 @@ async def get_stock_price(
         symbol = (await resolve(ticker)).symbol
         history = await market.history(symbol, as_of)
     shown, unit = prices.window(history.closed(), period), prices.price_unit(symbol, history)
-    prices.record_price(sheet, symbol, history, market.source)
+    prices.record_price(sheet, symbol, history)
     marks = {
         "period_high": (int(shown.closes.argmax()), "Highest close of the period"),
         "period_low": (int(shown.closes.argmin()), "Lowest close of the period"),
@@ -63,9 +63,9 @@ async def get_stock_price(
     start = history.index_on(prices.start_of(period, history.dates[-1])) or 0
     if start < len(history.dates) - 1:
         label = "Price at the start of the period"
-        sheet.record("period_start_price", history.closes[start], unit, history.dates[start], market.source, label)
+        sheet.record("period_start_price", history.closes[start], unit, history.dates[start], history.source, label)
         for fact_id, (at, label) in marks.items():
-            sheet.record(fact_id, shown.closes[at], unit, shown.dates[at], market.source, label)
+            sheet.record(fact_id, shown.closes[at], unit, shown.dates[at], history.source, label)
         sheet.derive("period_change", "price / period_start_price - 1", FRACTION, "Price change over the period")
     return PriceHistory(
         title=composite(Message("Prices"), symbol),
@@ -88,7 +88,7 @@ async def get_financial_metrics(ticker: Ticker) -> CompanyInfo:
     market = market_for(listing.symbol)
     history = await market.history(listing.symbol)
     draft = Draft(market, history.dates[-1])
-    prices.record_price(draft, listing.symbol, history, market.source)
+    prices.record_price(draft, listing.symbol, history)
     draft.gaps += metrics.record_metrics(draft, listing, listing.quoted_on or draft.day)
     return metrics.about(draft, CompanyInfo, "Key figures", listing, market)
 
@@ -121,9 +121,7 @@ async def get_exchange_rate(from_currency: Currency, to_currency: Currency, as_o
         sheet.record("exchange_rate", 1, unit, as_of or date.today(), "The same currency", "Exchange rate")
     else:
         series = await rates.exchange_history(market, from_currency, to_currency)
-        rates.record_exchange_rate(
-            sheet, series, from_currency, min(as_of or date.max, series.dates[-1]), market.source
-        )
+        rates.record_exchange_rate(sheet, series, from_currency, min(as_of or date.max, series.dates[-1]))
     pair = Message("{start} to {end}", start=from_currency, end=to_currency)
     return Answer(title=composite(Message("Exchange rate"), pair), facts=sheet.facts)
 

@@ -51,6 +51,7 @@ def test_the_documented_folder_gives_a_rated_report_and_asks_no_source(save, sta
     facts = report["facts"]
     assert (facts["revenue"]["value"], facts["revenue"]["source"]) == (5.2e9, "ACME/statements.csv")
     assert (facts["price"]["value"], facts["free_cash_flow"]["value"]) == (80, 550e6)
+    assert facts["price"]["source"] == "ACME/prices.csv"
     assert "Yahoo" not in done.stdout
     assert len(standin.requests()) == before
 
