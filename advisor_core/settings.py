@@ -64,5 +64,7 @@ class Settings(Environment):
     database_url: str | None = Field(None, repr=False, description="PostgreSQL instead of SQLite.")
     provider: str = Field("yahoo", description="Where market data comes from: yahoo, files, or an installed provider.")
     yahoo_url: BaseUrl | None = Field(None, description="Send Yahoo Finance requests to this address.")
+    yahoo_rate: float = Field(2, gt=0, description="Most requests a second to Yahoo Finance, over all replicas.")
+    yahoo_timeout: float = Field(15, gt=0, description="Seconds to wait for one reply from Yahoo Finance.")
     sec_url: BaseUrl | None = Field(None, description="Send SEC EDGAR requests to this address.")
     demo: bool = Field(False, description="Use only the fictional companies, offline.")

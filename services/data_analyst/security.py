@@ -109,7 +109,7 @@ async def get_fund_profile(ticker: Ticker) -> FundProfile:
     metrics.record_fund(sheet, listing, fund)
     sheet.details = {name: text for name, text in (("Category", fund.category), ("Manager", fund.family)) if text}
     held = {"holdings": fund.holdings, "sectors": fund.sectors, "asset_classes": fund.asset_classes}
-    return metrics.about(sheet, FundProfile, "Fund profile", listing, market, **held)
+    return metrics.about(sheet, FundProfile, "Fund profile", listing, market, category=fund.category or "", **held)
 
 
 @skill(examples=["How many dollars is a euro?"])

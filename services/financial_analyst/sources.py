@@ -135,7 +135,8 @@ async def _checked_columns(
     checked = soundness.check(known, market.source)
     if soundness.share_jumps(checked):
         with suppress(NoData):
-            soundness.apply_splits(checked, await outages.catch(market.splits(listing.symbol)) or {})
+            splits = await outages.catch(market.splits(listing.symbol))
+            soundness.apply_splits(checked, splits or {})
     if checked.currency and accounts.currency not in (None, checked.currency):
         text = "{source} lists the statements as in {listed}, but stamps their figures {stamped}. The stamp is used."
         note = Message(text, source=market.source, listed=accounts.currency, stamped=checked.currency)

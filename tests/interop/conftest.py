@@ -22,6 +22,7 @@ def deployment(tmp_path_factory):
     key = subprocess.run(create, env=os.environ | home, capture_output=True, text=True, check=True).stdout.strip()
     silent = socket.create_server(("127.0.0.1", 0))
     yahoo = f"http://127.0.0.1:{silent.getsockname()[1]}"
+    home |= {"ADVISOR_YAHOO_TIMEOUT": "600"}
     # The socket is closed first, which frees the threads that are waiting on it.
     with (
         running("advisor", "up", "--port", 0, ADVISOR_YAHOO_URL=yahoo, ADVISOR_PUSH_HOSTS="127.0.0.1", **home) as up,

@@ -97,7 +97,7 @@ async def test_a_failing_source_is_tried_twice(standin):
 
 
 async def test_where_a_long_address_is_dropped_statements_come_in_parts(standin, monkeypatch):
-    monkeypatch.setattr("advisor_core.market.providers.yahoo.session.TIMEOUT_SECONDS", 2)
+    monkeypatch.setenv("ADVISOR_YAHOO_TIMEOUT", "2")
     standin.hang("timeseries", times=1)
     columns = await Market().statements("TOLV")
     assert {"revenue", "total_assets"} <= columns[0].lines.keys()

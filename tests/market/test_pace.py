@@ -93,7 +93,7 @@ def test_a_senseless_retry_after_pauses_for_at_most_a_day(header):
 
 
 async def test_a_source_that_hangs_is_waited_for_only_once(standin, monkeypatch):
-    monkeypatch.setattr("advisor_core.market.providers.yahoo.session.TIMEOUT_SECONDS", 1)
+    monkeypatch.setenv("ADVISOR_YAHOO_TIMEOUT", "1")
     standin.hang("quoteSummary")
     for ticker in ("TOLV", "VELM"):
         with pytest.raises(SourceDown, match="no answer"):

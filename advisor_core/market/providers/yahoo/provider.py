@@ -3,23 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from pydantic import Field
-
 from advisor_core.errors import NoData, SourceDown
 from advisor_core.market.providers import Provider
 from advisor_core.market.providers.yahoo import translation
 from advisor_core.market.records import Column, Fund, Headline, Listing, Match, PriceSeries, Ratings, Screen, Span
 from advisor_core.messages import YAHOO, ByScreen, sentences
-from advisor_core.settings import Environment, Settings
+from advisor_core.settings import Settings
 
 if TYPE_CHECKING:
     from advisor_core.market.providers.yahoo.api import YahooApi
-
-
-class YahooSettings(Environment):
-    """How hard Yahoo Finance is asked."""
-
-    yahoo_rate: float = Field(2, gt=0, description="Most requests a second to Yahoo Finance, over all replicas.")
 
 
 class Yahoo(Provider):
@@ -30,7 +22,7 @@ class Yahoo(Provider):
 
     def __init__(self) -> None:
         self.settings = Settings.current()
-        self.address, self.rate = self.settings.yahoo_url or "", YahooSettings.current().yahoo_rate
+        self.address, self.rate = self.settings.yahoo_url or "", self.settings.yahoo_rate
 
     def _api(self) -> "YahooApi":
         # This loads pandas, so it waits for the first reply that is not cached.

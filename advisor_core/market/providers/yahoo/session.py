@@ -1,6 +1,7 @@
 """The HTTP session under yfinance. It redirects requests, and stops failures from passing as empty data."""
 
 import threading
+import time
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,10 +12,10 @@ from advisor_core.errors import AdvisorError, NoData, RateLimited, Refused, Sour
 from advisor_core.market.cache.pace import retry_after
 from advisor_core.market.cache.source_state import outage
 from advisor_core.messages import YAHOO, Message
+from advisor_core.settings import Settings
 
 _COOKIE_HOSTS = frozenset({"fc.yahoo.com", "guce.yahoo.com", "consent.yahoo.com"})
 _REFUSALS = (401, 403)
-TIMEOUT_SECONDS = 15
 PAUSE_AFTER_TIMEOUT = 30
 """Or each of a report's requests would wait in its turn, and the analyst's deadline would pass before the cache
 could stand in."""
@@ -51,6 +52,7 @@ class YahooSession(Session[Response]):
         super().__init__(impersonate="chrome")
         self.mirror = base_url
         self._turned_away = threading.local()
+        self._no_crumb_until = 0.0
 
     def request(self, method: Any, url: str, *args: Any, **options: Any) -> Response:
         parts = urlsplit(url)
@@ -60,16 +62,20 @@ class YahooSession(Session[Response]):
             return Response()
         if self.mirror:
             url = self.mirror + (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+        for_crumb = parts.path.endswith("/getcrumb")
         try:
-            response = super().request(method, url, *args, **{**options, "timeout": TIMEOUT_SECONDS})
+            if for_crumb and time.monotonic() < self._no_crumb_until:
+                raise Timeout("")  # threads ask for it in turn, under yfinance's lock, and each would wait as long
+            response = super().request(method, url, *args, **{**options, "timeout": Settings.current().yahoo_timeout})
         except Timeout:
             if for_cookie:  # which ad blockers swallow, and yfinance does without
                 raise
+            self._no_crumb_until = time.monotonic() + for_crumb
             raise Aborted(source_down("no answer", PAUSE_AFTER_TIMEOUT)) from None
         asked_pause = retry_after(response.headers.get("Retry-After"))
         if response.status_code == 429:
             raise Aborted(rate_limited(asked_pause))
-        if parts.path.endswith("/getcrumb"):
+        if for_crumb:
             _check_crumb(response)
         elif not for_cookie:
             _check_data(response, parts.path, asked_pause)
