@@ -33,7 +33,8 @@ async def printed(command):
             succeeded = await command is not False
         except AdvisorError as error:
             succeeded = not err.write(str(error))
-    return Printed(out.getvalue().replace("\\", ""), err.getvalue(), succeeded)
+    is_json = (text := out.getvalue()).startswith(("{", "[\n", "[]"))
+    return Printed(text if is_json else text.replace("\\", ""), err.getvalue(), succeeded)
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """The loop's answer: code's comparison with its sources, and the little of it that a model is told."""
 
-import re
 from collections import defaultdict
 from functools import reduce
 
@@ -13,7 +12,7 @@ from advisor_core.briefs.news import QUOTED, NewsBrief, Story, WebPage
 from advisor_core.display import as_text, link
 from advisor_core.facts import Fact, label_of
 from advisor_core.formulas import inputs_of
-from advisor_core.messages import ENGLISH, Amount, Message, Voice, composite, parts_of
+from advisor_core.messages import ENGLISH, Amount, Message, Value, Voice, composite, parts_of
 from advisor_core.sheet import BLANK
 from orchestrator.tools.research.calculator import own_id
 from orchestrator.tools.research.notebook import Notebook
@@ -200,6 +199,15 @@ def _sources(notebook: Notebook, ticker: str, used: dict[str, Fact]) -> str:
     facts = [fact for fact_id, fact in notebook.facts_of(ticker).items() if own_id(ticker, fact_id) in used]
     for fact in sorted(facts, key=lambda fact: (fact.as_of, fact.url or "")):
         if fact.source:
-            newest[re.split("[:,]", fact.source)[0]] = fact
-    cited = "; ".join(f"{link(name, fact.url)} ({fact.as_of})" for name, fact in sorted(newest.items()))
+            newest[_publisher(fact.source)] = fact
+    cited = "; ".join(
+        f"{link(notebook.turn.voice.ours(name), fact.url)} ({fact.as_of})" for name, fact in sorted(newest.items())
+    )
     return cited and f"{as_text(ticker)}: {cited}"
+
+
+def _publisher(source: Value) -> str:
+    """A source without what was added to it, such as the method."""
+    if isinstance(source, Message) and (inner := source.values.get("parts") or source.values.get("source")):
+        return _publisher(inner[0] if isinstance(inner, list) else inner)
+    return source if isinstance(source, str) else ""
