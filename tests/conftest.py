@@ -43,6 +43,7 @@ MARKS = {
         "planning/test_any_input",
         "planning/test_tax.py::test_a_thousand",
     },
+    "exhaustive": {"outages/test_every_surface.py", "test_later_years.py", "recipes/"},
     "packaging": {"packaging/test_install.py"},
     "real_model": {"real_model/"},
 }

@@ -19,7 +19,7 @@ class ServerSettings(Environment):
         "Localhost, IP addresses, Compose's service names and the host of ADVISOR_PUBLIC_URL always may.",
     )
     public_metrics: bool = Field(True, description="Whether `/metrics` answers without credentials.")
-    max_request_bytes: PositiveInt = Field(256 * 1024, description="The largest A2A or MCP request.")
+    max_request_bytes: PositiveInt = Field(256 * 1024, description="The largest request, but for an upload.")
     task_timeout: PositiveFloat = Field(300, description="Seconds after which a running task fails.")
     task_lease: PositiveFloat = Field(
         15, description="Seconds without a sign of life after which a task's process is taken for dead."

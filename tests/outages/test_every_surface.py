@@ -84,6 +84,7 @@ async def test_a_failing_analyst(analyst, standin, runtime, site, monkeypatch, s
     row = ANALYSTS[analyst]
     good = await watchlist.add(runtime, row.ticker, NEUTRAL)
     monkeypatch.setenv("ADVISOR_ANALYST_TIMEOUT", "60")
+    monkeypatch.setattr("orchestrator.analysts.connection.PAUSES", (0.01,) * 6)
     for way, fail in WAYS.items():
         with StandIn() as broken, subtests.test(way):
             fail(broken, "")

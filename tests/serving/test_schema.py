@@ -23,7 +23,7 @@ from tests.support.wire import Wire
 async def differences():
     for path in [*ROOT.glob("advisor_core/**/*.py"), *ROOT.glob("orchestrator/**/*.py")]:
         if "= Table(" in (source := path.read_text()) and "sqlalchemy" in source:
-            importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
+            importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"))
 
     def compare(connection):
         context = MigrationContext.configure(connection, opts={"version_table": database.VERSION_TABLE})

@@ -1,4 +1,4 @@
-"""`advisor tool`: run any specialist's tool with no model."""
+"""`advisor tool`: run any tool with no model."""
 
 import json
 from typing import Annotated, Any
