@@ -14,7 +14,7 @@ from collections.abc import Awaitable, Callable
 from advisor_core.db import database
 from orchestrator.planning import simulation
 from orchestrator.planning.market_history import market_history
-from orchestrator.planning.retirement import Retirement
+from orchestrator.planning.simulation import Retirement
 from orchestrator.specialists.goals.retirement import plan_retirement
 
 PATHS, YEARS, RUNS = 10_000, 60, 9

@@ -16,8 +16,7 @@ from statistics import fmean
 from typing import get_args
 
 from advisor_core.briefs.news import Tone
-from news_analyst.tone import terms, tone_from, tone_of
-from news_analyst.tone_words import Role
+from news_analyst.tone import Role, terms, tone_from, tone_of
 
 SENTENCES = Path(__file__).parents[2] / "shared/market/tone/financial_phrasebank_75agree.txt.gz"
 

@@ -18,7 +18,7 @@ from starlette.routing import Route
 from advisor_core.db.database import check_writable
 from advisor_core.serving.access.addresses import ADDRESS_HEADERS
 from advisor_core.serving.access.gate import Access
-from advisor_core.serving.access.refusals import Refusal
+from advisor_core.serving.access.limits import Refusal
 from advisor_core.serving.agents import JSON
 from advisor_core.serving.card import as_document, card_for
 from advisor_core.serving.handler import Handler

@@ -12,7 +12,7 @@ from advisor_core.units import UnitError
 from orchestrator.advice.rating import rating_of
 from orchestrator.advice.rendering.markdown import belongs_to
 from orchestrator.advice.report import Report
-from orchestrator.advice.valuation.discounting import FUNCTIONS
+from orchestrator.advice.valuation.workings import FUNCTIONS
 
 TOLERANCE = 1e-9
 """Maths libraries differ in their last digit from one machine to another."""

@@ -15,8 +15,7 @@ from advisor_core.facts import Fact
 from advisor_core.messages import Message
 from advisor_core.units import exchange_unit
 from orchestrator.analysts.client import ask
-from orchestrator.planning.allocation import classify_fund
-from orchestrator.planning.look_through import FundContents
+from orchestrator.planning.allocation import FundContents, classify_fund
 from orchestrator.planning.performance import Prices
 from orchestrator.planning.positions import AssetClass, Security
 

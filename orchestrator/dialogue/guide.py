@@ -9,13 +9,12 @@ from advisor_core.market.lookup import find_tickers, written_tickers
 from orchestrator.conversation.requests import Advise, RunTool
 from orchestrator.dialogue import routing
 from orchestrator.dialogue.fixed_replies import WHAT_THE_CHOICES_MEAN
-from orchestrator.dialogue.securities import ticker_arguments
+from orchestrator.dialogue.routing import ticker_arguments
 from orchestrator.language import translate
 from orchestrator.language.phrases import says
 from orchestrator.tools import profile
 from orchestrator.tools.arguments import read_arguments, read_value
-from orchestrator.tools.asking import Unanswered, Waiting, ask_user, take_waiting
-from orchestrator.tools.calling import SUBJECT
+from orchestrator.tools.calling import SUBJECT, Unanswered, Waiting, ask_user, take_waiting
 from orchestrator.tools.profile import FIELDS, is_only_profile, stated
 from orchestrator.tools.registry import TOOLS
 from orchestrator.tools.remote.toolset import addressed_calls

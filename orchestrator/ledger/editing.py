@@ -17,10 +17,8 @@ from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.owners import current_owner
 from orchestrator.heavy import heavy_unless
 from orchestrator.ledger import filing, reading, standing, store, tables
-from orchestrator.ledger.categories import Category
-from orchestrator.ledger.merchant_words import fold
-from orchestrator.ledger.records import Account, AccountType, Import, Position
-from orchestrator.ledger.statements import Scope, Statement, by_account
+from orchestrator.ledger.categories import Category, fold
+from orchestrator.ledger.records import Account, AccountType, Import, Position, Scope, Statement, by_account
 
 T = TypeVar("T")
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 from advisor_core.errors import BadInput
 from advisor_core.messages import ByScreen, sentences
 from orchestrator.ledger import repeats, standing
-from orchestrator.ledger.records import ZERO, Account, AccountType
-from orchestrator.ledger.statements import Scope, Statement, by_account
+from orchestrator.ledger.records import ZERO, Account, AccountType, Scope, Statement, by_account
 
 NAME_LENGTH = 40
 _LONGEST_LABEL = 100

@@ -6,8 +6,7 @@ from advisor_core.db import database
 from advisor_core.owners import current_owner
 from orchestrator.heavy import heavy_unless
 from orchestrator.ledger import repeats, standing, store, tables
-from orchestrator.ledger.records import Account, Cash, Holding, Import, Trade, Transaction
-from orchestrator.ledger.statements import Statement, by_account
+from orchestrator.ledger.records import Account, Cash, Holding, Import, Statement, Trade, Transaction, by_account
 
 
 async def _each_account(kind: store.Kind | None) -> list[list[Statement]]:

@@ -8,8 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from datetime import date, timedelta
 from typing import TypeVar
 
-from orchestrator.ledger.records import Trade, Transaction
-from orchestrator.ledger.statements import Statement
+from orchestrator.ledger.records import Statement, Trade, Transaction
 
 Row = TypeVar("Row", Trade, Transaction)
 

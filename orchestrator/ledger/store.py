@@ -13,8 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from advisor_core.db import database
 from advisor_core.owners import current_owner
 from orchestrator.ledger import tables
-from orchestrator.ledger.records import Account, AccountType, Position, Trade, TradeKind, Transaction
-from orchestrator.ledger.statements import Scope, Statement
+from orchestrator.ledger.records import Account, AccountType, Position, Scope, Statement, Trade, TradeKind, Transaction
 
 Kind = Literal["portfolio", "budget"]
 Topic = Literal["layout", "ticker", "category"]

@@ -15,8 +15,7 @@ from orchestrator.ledger import store
 from orchestrator.planning.allocation import twins
 from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, FinancialProfile, RiskLevel
 from orchestrator.planning.positions import Portfolio
-from orchestrator.specialists.holdings import VALUED
-from orchestrator.specialists.valued_holdings import value_ledger
+from orchestrator.specialists.holdings import VALUED, value_ledger
 from orchestrator.specialists.worksheet import SAVED
 from orchestrator.storage import profiles
 

@@ -17,7 +17,7 @@ from orchestrator.advice.profile import Profile
 from orchestrator.conversation.updates import Choice, Question
 from orchestrator.language import tr, translate
 from orchestrator.language.phrases import patterns, plain
-from orchestrator.tools.asking import Unanswered
+from orchestrator.tools.calling import Unanswered
 from orchestrator.tools.declaration import IN_CONVERSATION, tool
 
 FIELDS = ("goal", "risk", "horizon")
@@ -113,10 +113,7 @@ LAST_ADVICE = "last_advice"
 """In session state: the ticker and version of the report last given, as long as its profile holds."""
 
 _QUESTIONS = {
-    "goal": (
-        "What is your goal?",
-        {"growth": "growth", "income": "income", "trading": "trading"},
-    ),
+    "goal": ("What is your goal?", {"growth": "growth", "income": "income", "trading": "trading"}),
     "risk": (
         "What is your risk tolerance?",
         {"conservative": "conservative", "neutral": "neutral", "aggressive": "aggressive"},

@@ -22,8 +22,8 @@ def specialists_tools() -> dict[str, Tool]:
 
 @cache
 def _own() -> dict[str, Tool]:
-    from orchestrator.tools import advice, follow_ups, lookups, profile, recall, workflows
-    from orchestrator.tools.research.tool import research_loop
+    from orchestrator.tools import advice, follow_ups, lookups, profile, workflows
+    from orchestrator.tools.research.loop import research_loop
 
     tools = (
         advice.get_investment_advice,
@@ -34,8 +34,8 @@ def _own() -> dict[str, Tool]:
         *map(lookups.lookup_tool, ANALYSTS.values()),
         profile.set_investor_profile,
         profile.show_investor_profile,
-        recall.load_artifacts,
-        recall.load_memory,
+        follow_ups.load_artifacts,
+        follow_ups.load_memory,
         workflows.complete_financial_plan,
         workflows.show_financial_plan,
         workflows.stock_and_risk_parallel,

@@ -13,9 +13,8 @@ from orchestrator.analysts.caveats import with_caveats
 from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
 from orchestrator.storage.calls import Call
-from orchestrator.tracking.outcomes import SLACK, YEAR
 from orchestrator.tracking.record import score
-from orchestrator.tracking.scorecard import scorecard
+from orchestrator.tracking.scorecard import SLACK, YEAR, scorecard
 
 USUAL_SPAN = 3 * YEAR
 """About as far back as Yahoo's statements reach."""

@@ -11,8 +11,7 @@ from advisor_core.units import COUNT, FRACTION
 from orchestrator.analysts import quotes
 from orchestrator.analysts.caveats import with_caveats
 from orchestrator.storage.calls import Call, stored_calls
-from orchestrator.tracking.outcomes import YEAR, Outcome, outcome_of, usual_return
-from orchestrator.tracking.scorecard import scorecard
+from orchestrator.tracking.scorecard import YEAR, Outcome, outcome_of, scorecard, usual_return
 
 INDEX = "^SP500TR"
 """The S&P 500 with dividends: what most investors could have held instead."""

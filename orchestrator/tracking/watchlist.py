@@ -25,7 +25,7 @@ from orchestrator.conversation.requests import Advise
 from orchestrator.runtime import Runtime
 from orchestrator.storage.saving import NotSaved, OwnArtifacts, save_report
 from orchestrator.storage.tables import watchlist
-from orchestrator.tracking.outcomes import YEAR, growth
+from orchestrator.tracking.scorecard import YEAR, growth
 
 Side = Literal["below", "inside", "above"]
 Kind = Literal["rating", "filing", "price"]

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from advisor_core.errors import AdvisorError, AnalystDown, BadInput, NoData, NotFound, SourceDown
-from advisor_core.serving.access.refusals import Refusal
+from advisor_core.serving.access.limits import Refusal
 from advisor_core.serving.outages import DATABASE_FAULTS, outage_of
 from orchestrator.web.views import on_page
 

@@ -6,7 +6,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from advisor_core.serving.access.gate import Access
-from advisor_core.serving.access.refusals import Refusal
+from advisor_core.serving.access.limits import Refusal
 
 API = "/api"
 COOKIE = "advisor_session"

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from operator import not_
-from typing import Self, TypeVar
+from typing import Literal, Self, TypeVar, get_args
 
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
 from pydantic import BaseModel, ConfigDict, Field, computed_field, model_validator
 
 from advisor_core.answers import Answer
@@ -17,8 +19,50 @@ from orchestrator.analysts.caveats import Flag, flag_of
 from orchestrator.language import voice
 from orchestrator.specialists.worksheet import Plan
 from orchestrator.tools.workflows import Dossier
-from orchestrator.web import prose
-from orchestrator.web.prose import Element
+
+# Markdown as a tree that the page builds elements from. No HTML is ever made, so none can be injected.
+
+Tag = Literal[
+    "p", "h3", "h4", "ul", "ol", "li", "blockquote", "pre", "code", "strong", "em", "a", "br", "hr",
+    "table", "thead", "tbody", "tr", "th", "td",
+]  # fmt: skip
+
+# An image would be fetched unasked, and could carry data away in its address.
+_markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+_HEADINGS = {"h1": "h3", "h2": "h3", "h5": "h4", "h6": "h4"}
+
+
+class Element(BaseModel):
+    """An element and what it holds. A string is always plain text."""
+
+    tag: Tag
+    href: str | None = None
+    children: list["Element | str"] = []
+
+
+def parse_prose(markdown: str) -> list[Element | str]:
+    """The elements of a text. Links lead only to web addresses."""
+    return _convert(SyntaxTreeNode(_markdown.parse(markdown)))
+
+
+def _convert(node: SyntaxTreeNode) -> list[Element | str]:
+    match node.type:
+        case "text":
+            return [node.content]
+        case "softbreak":
+            return [" "]
+        case "code_inline":
+            return [Element(tag="code", children=[node.content])]
+        case "fence" | "code_block":
+            return [Element(tag="pre", children=[node.content])]
+    children = [part for child in node.children for part in _convert(child)]
+    if node.is_root or node.hidden or (tag := _HEADINGS.get(node.tag, node.tag)) not in get_args(Tag):
+        return children
+    href = str(node.attrs["href"]) if tag == "a" else None
+    if href is not None and not href.lower().startswith(("http://", "https://")):
+        return children
+    return [Element.model_validate({"tag": tag, "href": href, "children": children})]
+
 
 T = TypeVar("T")
 
@@ -64,7 +108,7 @@ class AnswerView(BaseModel):
             listed=answer.listed_facts(),
             headlines=(getattr(answer, "headlines", None) or answer.listed_facts())[:MOST_HEADLINES],
             parts=list(map(cls.of, answer.parts)) if isinstance(answer, Dossier) else [],
-            more=[] if drawn_whole else prose.parse("\n\n".join(answer.sections(voice("en", "page")))),
+            more=[] if drawn_whole else parse_prose("\n\n".join(answer.sections(voice("en", "page")))),
         )
 
 
@@ -107,7 +151,7 @@ class ReportView(BaseModel):
             version=version,
             shown=_shown(report.facts, report.lang),
             flag=flag_of(report.cautions),
-            narrative=prose.parse(report.narrative),
+            narrative=parse_prose(report.narrative),
             assumptions=[Assumption(id=name, **ADJUSTABLE[name]._asdict()) for name in report.adjustable],
             position=AnswerView.of(report.position) if report.position else None,
         )

@@ -12,7 +12,7 @@ from advisor_core.market.records import Listing
 from advisor_core.messages import Message
 from advisor_core.sheet import BLANK, Sheet
 from advisor_core.units import FRACTION, NUMBER
-from data_analyst import measures, metrics, peers, prices, rates
+from data_analyst import metrics, peers, prices, rates
 
 MARKET_INDEX = "^GSPC"
 BETA_YEARS = 3
@@ -89,7 +89,7 @@ def _fetches(listing: Listing, history: History, as_of: date | None) -> list[tup
 def _prices(sheet: Sheet, listing: Listing, history: History, as_of: date | None) -> None:
     prices.record_price(sheet, listing.symbol, history)
     prices.record_performance(sheet, listing.symbol, history)
-    if len(history.dates) <= measures.FEWEST_RETURNS and not history.broken_on:
+    if len(history.dates) <= prices.FEWEST_RETURNS and not history.broken_on:
         sheet.gap("No volatility or returns: the price history is too short.")
     if as_of and any(day > as_of for day in history.splits):
         sheet.note("Prices and per-share figures are on today's share basis, after later splits.")
@@ -137,10 +137,7 @@ async def _measured_beta(part: _Part, market: Market, _: Listing, history: Histo
     start = part.day - BETA_YEARS * prices.YEAR
     own, index = history.since(start), (await market.history(MARKET_INDEX, part.day)).since(start)
     source = prices.origin(part.source, Message("weekly closes against {index}", index=MARKET_INDEX))
-    if (
-        part.put("beta", measures.beta(own.dates, own.closes, index.dates, index.closes), NUMBER, "Beta", source)
-        == BLANK
-    ):
+    if part.put("beta", prices.beta(own.dates, own.closes, index.dates, index.closes), NUMBER, "Beta", source) == BLANK:
         part.gap("No beta: the price history is too short.")
 
 

@@ -19,7 +19,7 @@ from advisor_core.messages import Message, composite
 from advisor_core.sheet import BLANK
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, NUMBER, RATIO
-from data_analyst import measures, prices
+from data_analyst import prices
 from data_analyst.draft import Draft
 from data_analyst.rates import exchange_history
 from data_analyst.security import Currency
@@ -116,7 +116,7 @@ async def _in_currency(draft: Draft, security: _Security, currency: str) -> _Sec
 
 def _same_dates(draft: Draft, securities: list[_Security], period: Span) -> list[_Security]:
     """Each history cut to the part of the period that all of them cover."""
-    usable = [security for security in securities if len(security.history.dates) > measures.FEWEST_RETURNS]
+    usable = [security for security in securities if len(security.history.dates) > prices.FEWEST_RETURNS]
     for symbol in (security.symbol for security in securities if security not in usable):
         draft.gap("No returns for {ticker}: its price history is too short.", ticker=symbol)
     if not usable:
@@ -141,13 +141,13 @@ def _performance(draft: Draft, securities: list[_Security], currency: str) -> No
     rows = []
     for security in securities:
         dates, adjusted = security.history.dates, security.history.adjusted
-        growth, years = float(adjusted[-1] / adjusted[0]), (dates[-1] - dates[0]).days / measures.DAYS_A_YEAR
+        growth, years = float(adjusted[-1] / adjusted[0]), (dates[-1] - dates[0]).days / prices.DAYS_A_YEAR
         figures = {
             ("total_return", "Total return"): growth - 1,
             # Scaling a few months up to a year would invent a return.
             ("yearly_return", "Return a year"): growth ** (1 / years) - 1 if round(years, 1) >= 1 else None,
-            ("volatility", "Volatility"): measures.volatility(dates, adjusted),
-            ("max_drawdown", "Deepest fall"): measures.max_drawdown(adjusted),
+            ("volatility", "Volatility"): prices.volatility(dates, adjusted),
+            ("max_drawdown", "Deepest fall"): prices.max_drawdown(adjusted),
         }
         method = Message("daily closes in {code}, adjusted for dividends, from {day}", code=currency, day=dates[0])
         rounded = [(key, value and round(value, 5), FRACTION, label) for (key, label), value in figures.items()]
@@ -160,7 +160,7 @@ def _pairs(draft: Draft, securities: list[_Security]) -> None:
     for one, other in combinations(securities, 2):
         pair, names = one.prefix + other.prefix, Message("{one} and {other}", one=one.symbol, other=other.symbol)
         a, b = one.history, other.history
-        together = measures.correlation(a.dates, a.adjusted, b.dates, b.adjusted)
+        together = prices.correlation(a.dates, a.adjusted, b.dates, b.adjusted)
         method, label = Message("weekly returns from {day}", day=a.dates[0]), composite(names, Message("Correlation"))
         cell = draft.measure(f"{pair}correlation", together, NUMBER, label, method, a.dates[-1])
         rows.append([names, cell, _overlap(draft, f"{pair}overlap", names, one.fund, other.fund)])

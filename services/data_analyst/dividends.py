@@ -1,5 +1,11 @@
 """A security's dividend: its yield, and its record of raises and cuts."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import groupby, pairwise
+from statistics import median
+
 from advisor_core.briefs.studies import Study
 from advisor_core.market.history import History
 from advisor_core.market.lookup import resolve
@@ -9,8 +15,90 @@ from advisor_core.market.tickers import Ticker
 from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, DAYS, FRACTION, YEARS
-from data_analyst import dividend_years, metrics, prices
+from data_analyst import metrics, prices
 from data_analyst.draft import Draft
+from data_analyst.prices import DAYS_A_YEAR
+
+# Dividend payments grouped into years, so that a date that slips or a special dividend is not read as a cut.
+
+CUT = -0.05
+"""A smaller fall is usually an exchange rate, or rounding after a split."""
+RAISE = 0.001
+"""Above the rounding in amounts adjusted for splits."""
+LATE = 1.5
+"""A payment is overdue after this many of the longest recent intervals."""
+SHORTEST_INTERVAL_DAYS = 28
+"""No schedule is faster than monthly. Payments closer together are a special beside a regular one."""
+
+
+@dataclass(frozen=True)
+class DividendYear:
+    """Twelve months of payments per share."""
+
+    end: date
+    payments: tuple[float, ...]
+
+    @property
+    def total(self) -> float:
+        return sum(self.payments)
+
+
+def _recent_intervals(dividends: Mapping[date, float]) -> list[int]:
+    days = sorted(dividends)
+    recent = [day for day in days if (days[-1] - day).days <= 2 * DAYS_A_YEAR]
+    return [(later - earlier).days for earlier, later in pairwise(recent)] or [round(DAYS_A_YEAR)]
+
+
+def has_lapsed(dividends: Mapping[date, float], day: date) -> bool:
+    """Whether the next payment is long overdue on `day`."""
+    return (day - max(dividends)).days > LATE * max(SHORTEST_INTERVAL_DAYS, *_recent_intervals(dividends))
+
+
+def dividend_years(dividends: Mapping[date, float], listed: date) -> list[DividendYear]:
+    """Years counted back from the last payment, newest first, to the first one that the history wholly covers.
+
+    Each year's edge lies between two payments, where calendar years would cut through a turn-of-the-year date.
+    """
+    last, first = max(dividends), min(dividends)
+    slack = timedelta(max(SHORTEST_INTERVAL_DAYS, min(_recent_intervals(dividends))) // 2)
+    years: list[DividendYear] = []
+    while True:
+        end, start = (last - timedelta(round(back * DAYS_A_YEAR)) for back in (len(years), len(years) + 1))
+        if years and (end + slack < first or start + slack < listed):
+            return years
+        paid = (amount for day, amount in sorted(dividends.items()) if start + slack < day <= end + slack)
+        years.append(DividendYear(end, tuple(paid)))
+
+
+def change(before: DividendYear, after: DividendYear) -> float | None:
+    """The change in the dividend from one year to the next, or `None` if the first paid nothing.
+
+    Where the number of payments differs, the total moves with a special or a slipped date, and the typical payment
+    moves with a new schedule. A real change moves both, so only the part that they agree on is taken.
+    """
+    if not before.payments:
+        return None
+    in_total = after.total / before.total - 1
+    if len(after.payments) in (0, len(before.payments)):
+        return in_total
+    return median([0, in_total, median(after.payments) / median(before.payments) - 1])
+
+
+def changes(years: list[DividendYear]) -> list[float | None]:
+    """Each year's change from the one before, newest first."""
+    return [change(before, after) for after, before in pairwise(years)]
+
+
+def cuts(yearly_changes: list[float | None]) -> int:
+    """How often the dividend was cut. A cut in mid-year lowers two years' totals, so falls in a row count once."""
+    return sum(fell for fell, _ in groupby(moved is not None and moved <= CUT for moved in yearly_changes))
+
+
+def years_running(yearly_changes: list[float | None], above: float) -> int:
+    """For how many of the latest years the change was above this."""
+    broken = (back for back, moved in enumerate(yearly_changes) if moved is None or moved <= above)
+    return next(broken, len(yearly_changes))
+
 
 RECORD_YEARS = 10
 """Long enough to hold a recession."""
@@ -47,32 +135,32 @@ async def get_dividends(ticker: Ticker) -> Study:
 def _record(draft: Draft, listing: Listing, history: History) -> list[list[str]]:
     """Facts from the list of payments. Returns a row for each year."""
     last, money = max(history.dividends), history.currency
-    years = dividend_years.dividend_years(history.dividends, history.dates[0])
-    changes = dividend_years.changes(years)
+    years = dividend_years(history.dividends, history.dates[0])
+    moves = changes(years)
     draft.measure("last_dividend", history.dividends[last], money, "Latest dividend per share", _METHOD, last)
     draft.details["Last ex-dividend date"] = last.isoformat()
     rows = [
-        _year_row(draft, back, year, changes[back] if back < len(changes) else None, money)
+        _year_row(draft, back, year, moves[back] if back < len(moves) else None, money)
         for back, year in enumerate(years[:RECORD_YEARS])
     ]
-    if dividend_years.has_lapsed(history.dividends, draft.day):
+    if has_lapsed(history.dividends, draft.day):
         draft.measure("dividend_overdue", (draft.day - last).days, DAYS, "Time since the last dividend", _METHOD)
         draft.note("The dividend appears to be suspended: the last one was {dividend_overdue} ago.")
         return rows
     draft.work("trailing_yield", "dividends_per_share / price", FRACTION, "Yield on the last year's payments")
-    if not changes:
+    if not moves:
         draft.gaps.append("No record of raises and cuts: dividends go back less than two years.")
         return rows
     _record_growth(draft, years)
-    cuts = dividend_years.cuts(changes[:RECORD_YEARS])
-    since = years[min(RECORD_YEARS, len(changes))].end
-    draft.measure("dividend_cuts", cuts, COUNT, "Dividend cuts", prices.since(_METHOD, since))
+    times_cut = cuts(moves[:RECORD_YEARS])
+    since = years[min(RECORD_YEARS, len(moves))].end
+    draft.measure("dividend_cuts", times_cut, COUNT, "Dividend cuts", prices.since(_METHOD, since))
     draft.details["Cuts counted since"] = since.isoformat()
     for fact_id, above, label in (
-        ("years_of_raises", dividend_years.RAISE, "Years of dividend raises in a row"),
-        ("years_without_cut", dividend_years.CUT, "Years without a dividend cut"),
+        ("years_of_raises", RAISE, "Years of dividend raises in a row"),
+        ("years_without_cut", CUT, "Years without a dividend cut"),
     ):
-        running = dividend_years.years_running(changes, above)
+        running = years_running(moves, above)
         draft.measure(fact_id, running, YEARS, label, prices.since(_METHOD, min(history.dividends)))
     if len({len(year.payments) for year in years[:RECORD_YEARS]} - {0}) > 1:
         draft.notes.append("Where the number of payments differs, a change counts only if the usual payment moved too.")
@@ -81,7 +169,7 @@ def _record(draft: Draft, listing: Listing, history: History) -> list[list[str]]
     return rows
 
 
-def _year_row(draft: Draft, back: int, year: dividend_years.DividendYear, moved: float | None, money: str) -> list[str]:
+def _year_row(draft: Draft, back: int, year: DividendYear, moved: float | None, money: str) -> list[str]:
     suffix, wording = (f"_prev{back}", "{label}, year to {day}") if back else ("", "{label}")
     figures = (
         ("dividends_per_share", round(year.total, 8), money, "Dividends per share"),
@@ -95,7 +183,7 @@ def _year_row(draft: Draft, back: int, year: dividend_years.DividendYear, moved:
     return [year.end.isoformat(), *cells]
 
 
-def _record_growth(draft: Draft, years: list[dividend_years.DividendYear]) -> None:
+def _record_growth(draft: Draft, years: list[DividendYear]) -> None:
     """Over five years or as many as there are, from a year with as many payments as the latest."""
     for back in range(min(GROWTH_YEARS, len(years) - 1), 0, -1):
         if len(years[back].payments) == len(years[0].payments):

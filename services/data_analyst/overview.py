@@ -10,7 +10,7 @@ from advisor_core.market.market import Market, market_for
 from advisor_core.messages import Message, composite
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, NUMBER, POINTS
-from data_analyst import indicators, prices
+from data_analyst import prices, technicals
 from data_analyst.draft import Draft
 from data_analyst.technicals import LONG_DAYS
 
@@ -114,7 +114,7 @@ def _climate(draft: Draft, histories: dict[str, History], benchmark: str) -> Non
     if slope := draft.derive("yield_curve", "long_yield - short_yield", FRACTION, "Yield curve, long less short"):
         readings["yield_curve"] = "Upward, as is usual" if slope > 0 else "Inverted, as before most US recessions"
     if history := histories.get(BENCHMARK):
-        average, day = indicators.moving_average(history.closes, LONG_DAYS), history.dates[-1]
+        average, day = technicals.moving_average(history.closes, LONG_DAYS), history.dates[-1]
         draft.measure(
             "gspc_sma_200", average, POINTS, composite(benchmark, Message("200-day average")), "daily closes", day
         )

@@ -1,14 +1,67 @@
 """Facts from a price history. Windows count back from the last price, never from the clock."""
 
+import math
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Literal
 
+import numpy as np
+
 from advisor_core.facts import FactSheet
-from advisor_core.market.history import History
+from advisor_core.market.history import History, Prices
 from advisor_core.market.tickers import YIELD_INDICES
 from advisor_core.messages import Cause, Message, composite
 from advisor_core.units import FRACTION, POINTS
-from data_analyst import measures
+
+# Measures of a price series. Each gives `None` where the series is too short to say.
+
+DAYS_A_YEAR = 365.25
+FEWEST_RETURNS = 60
+"""About three months of days. Fewer say little about risk."""
+FEWEST_WEEKS = 52
+
+
+def volatility(dates: Sequence[date], prices: Prices) -> float | None:
+    """The standard deviation of daily log returns, scaled to a year by how often this security trades."""
+    if len(prices) <= FEWEST_RETURNS:
+        return None
+    returns = np.diff(np.log(prices))
+    per_year = len(returns) / ((dates[-1] - dates[0]).days / DAYS_A_YEAR)
+    return float(returns.std(ddof=1) * math.sqrt(per_year))
+
+
+def max_drawdown(prices: Prices) -> float | None:
+    """The deepest fall from a peak, as a negative fraction."""
+    if len(prices) <= FEWEST_RETURNS:
+        return None
+    return float((prices / np.maximum.accumulate(prices)).min() - 1)
+
+
+def beta(dates: Sequence[date], prices: Prices, index_dates: Sequence[date], index: Prices) -> float | None:
+    """The slope of weekly returns on the index's."""
+    covariance = _weekly_covariance(dates, prices, index_dates, index, FEWEST_WEEKS)
+    return None if covariance is None or not covariance[1, 1] else float(covariance[0, 1] / covariance[1, 1])
+
+
+def correlation(dates: Sequence[date], prices: Prices, other_dates: Sequence[date], other: Prices) -> float | None:
+    """How closely two series' weekly returns move together, from -1 to 1. Half a year of weeks will do."""
+    covariance = _weekly_covariance(dates, prices, other_dates, other, FEWEST_WEEKS // 2)
+    if covariance is None or not (scale := math.sqrt(covariance[0, 0] * covariance[1, 1])):
+        return None
+    return float(np.clip(covariance[0, 1] / scale, -1, 1))
+
+
+def _weekly_covariance(
+    dates: Sequence[date], prices: Prices, other_dates: Sequence[date], other: Prices, fewest: int
+) -> Prices | None:
+    """Of log returns. Weeks, because markets in other time zones close hours apart."""
+    first = {day.isocalendar()[:2]: price for day, price in zip(dates, prices, strict=True)}
+    second = {day.isocalendar()[:2]: price for day, price in zip(other_dates, other, strict=True)}
+    weeks = sorted(first.keys() & second.keys())
+    if len(weeks) <= fewest:
+        return None
+    return np.cov(np.diff(np.log([[first[week] for week in weeks], [second[week] for week in weeks]])))
+
 
 Period = Literal["1d", "5d", "1mo", "3mo", "6mo", "ytd", "1y", "2y", "3y", "5y", "10y", "max"]
 
@@ -83,7 +136,7 @@ def record_performance(sheet: FactSheet, symbol: str, history: History) -> None:
         return
     adjusted = origin(source, "daily closes, adjusted for dividends")
     for years, label in ((1, "1-year return"), (3, "3-year return, a year"), (5, "5-year return, a year")):
-        start = last - timedelta(round(years * measures.DAYS_A_YEAR))
+        start = last - timedelta(round(years * DAYS_A_YEAR))
         at = history.index_on(start) or 0
         if start - _LONGEST_HOLE <= history.dates[at] <= start + _SLACK:
             growth = history.adjusted[-1] / history.adjusted[at]
@@ -93,8 +146,8 @@ def record_performance(sheet: FactSheet, symbol: str, history: History) -> None:
     recent = history.since(last - VOLATILITY_YEARS * YEAR)
     measured = origin(source, Message("daily closes, adjusted for dividends, from {day}", day=recent.dates[0]))
     for fact_id, value, label in (
-        ("volatility", measures.volatility(recent.dates, recent.adjusted), "Volatility"),
-        ("max_drawdown", measures.max_drawdown(recent.adjusted), "Deepest fall"),
+        ("volatility", volatility(recent.dates, recent.adjusted), "Volatility"),
+        ("max_drawdown", max_drawdown(recent.adjusted), "Deepest fall"),
     ):
         # Each later dividend rescales adjusted closes, so their last digits would differ from run to run.
         sheet.record(fact_id, value and round(value, 5), FRACTION, last, measured, label)

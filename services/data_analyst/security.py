@@ -10,7 +10,7 @@ from advisor_core.answers import Answer, Table
 from advisor_core.briefs.market import CompanyInfo, FundProfile, MarketBrief, Matches, PriceHistory
 from advisor_core.errors import BadInput, UnknownTicker
 from advisor_core.facts import FactSheet
-from advisor_core.market.cache.reuse import reused
+from advisor_core.market.cache import reused
 from advisor_core.market.lookup import find_ticker as ticker_named_in
 from advisor_core.market.lookup import resolve
 from advisor_core.market.market import market_for

@@ -1,7 +1,7 @@
 """The data analyst's skills."""
 
 from advisor_core.skills import Expert
-from data_analyst import brokers, comparison, dividends, overview, rivals, screening, security, technicals
+from data_analyst import brokers, comparison, dividends, overview, peers, screening, security, technicals
 
 ANALYST = Expert(
     "data_analyst",
@@ -18,7 +18,7 @@ ANALYST = Expert(
         technicals.get_technical_indicators,
         dividends.get_dividends,
         brokers.get_broker_ratings,
-        rivals.get_peers,
+        peers.get_peers,
         comparison.compare_securities,
         screening.screen_stocks,
         overview.get_markets,

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from advisor_core.briefs.financials import Financials
-from advisor_core.market.cache.reuse import reused
+from advisor_core.market.cache import reused
 from advisor_core.market.tickers import Ticker
 from advisor_core.skills import Expert, skill
 from financial_analyst.analysis import analyse

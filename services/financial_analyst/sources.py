@@ -19,13 +19,13 @@ from financial_analyst.books import (
     Books,
     LineValue,
     add_column,
+    drop_other_share_class,
     find,
     latest,
+    reconcile,
 )
-from financial_analyst.reconcile import drop_other_share_class, reconcile
 from financial_analyst.sec import edgar
-from financial_analyst.sec.filings import Filings
-from financial_analyst.sec.splits import all_splits
+from financial_analyst.sec.filings import Filings, all_splits
 
 T = TypeVar("T")
 

@@ -1,4 +1,4 @@
-"""The text of the articles behind headlines."""
+"""The text of the articles behind headlines, and where the news analyst may go on the web for it."""
 
 import asyncio
 from collections.abc import Iterable
@@ -6,9 +6,31 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
 
+from pydantic import Field, SecretStr
+
 from advisor_core.errors import SourceDown
 from advisor_core.market.cache import cached
 from advisor_core.public_web import NotPublic, Page, PublicWeb
+from advisor_core.settings import BaseUrl, Environment, Settings
+
+
+class NewsSettings(Environment):
+    """Articles and web search."""
+
+    read_articles: bool | None = Field(
+        None,
+        description="Fetch the article behind each headline. Unset, it is on unless ADVISOR_YAHOO_URL is set.",
+    )
+    firecrawl_api_key: SecretStr | None = Field(
+        None, validation_alias="FIRECRAWL_API_KEY", description="Add web search to the news analyst."
+    )
+    firecrawl_url: BaseUrl = Field("https://api.firecrawl.dev", description="Send Firecrawl requests to this address.")
+
+    @property
+    def reads_articles(self) -> bool:
+        """Whoever sends Yahoo's traffic to a mirror does not expect requests to every publisher that it links to."""
+        return Settings.current().yahoo_url is None if self.read_articles is None else self.read_articles
+
 
 DEADLINE_SECONDS = 4.0
 """Articles are read side by side, so this is also what a slow web can add to a report."""

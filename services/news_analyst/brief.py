@@ -13,11 +13,10 @@ from advisor_core.messages import Message, composite
 from advisor_core.sheet import Sheet
 from advisor_core.units import COUNT, NUMBER
 from news_analyst import firecrawl
-from news_analyst.articles import read_articles
+from news_analyst.articles import NewsSettings, read_articles
 from news_analyst.names import company
 from news_analyst.prose import is_web_address, quotation
 from news_analyst.relevance import is_about
-from news_analyst.settings import NewsSettings
 from news_analyst.stories import Item, stories_from
 
 SEARCH_RESULTS = 10

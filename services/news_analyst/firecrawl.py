@@ -14,9 +14,8 @@ from pydantic import AwareDatetime, BaseModel
 from advisor_core.errors import BadInput, RateLimited, SourceDown
 from advisor_core.market.cache import cached
 from advisor_core.public_web import CONNECT_SECONDS
-from news_analyst.articles import MAX_CHARACTERS
+from news_analyst.articles import MAX_CHARACTERS, NewsSettings
 from news_analyst.prose import is_web_address
-from news_analyst.settings import NewsSettings
 
 LIFETIME = timedelta(minutes=30)
 """Every search costs credits."""

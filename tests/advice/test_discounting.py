@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from orchestrator.advice.valuation.discounting import dcf, forecast_value, h_model, justified_price_to_book, reverse_dcf
+from orchestrator.advice.valuation.workings import dcf, forecast_value, h_model, justified_price_to_book, reverse_dcf
 
 
 @given(st.floats(0, 0.04), st.floats(0.06, 0.15))

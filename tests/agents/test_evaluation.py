@@ -8,9 +8,7 @@ from google.genai.types import FunctionCall
 
 from advisor_core.errors import AdvisorError, BadInput
 from orchestrator.dialogue.routing import plain_advice
-from orchestrator.evaluation.cases import load_cases
-from orchestrator.evaluation.run import play, sandbox, score_model
-from orchestrator.evaluation.scoring import call_faults
+from orchestrator.evaluation.run import call_faults, load_cases, play, sandbox, score_model
 from tests.support.model_server import ToolCall
 from tests.support.servers import BIN
 

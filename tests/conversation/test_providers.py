@@ -25,7 +25,7 @@ WITHDRAWN = "This model models/gemini-flash-latest is no longer available."
 @pytest.fixture
 def provider(monkeypatch):
     monkeypatch.setattr("advisor_core.agents.settings._retired", set())
-    monkeypatch.setattr("advisor_core.agents.thinking._seen_unopened", set())
+    monkeypatch.setattr("advisor_core.agents.provider._seen_unopened", set())
     with speaking_provider() as server:
         monkeypatch.setenv("ADVISOR_MODEL_API_BASE", server.url)
         monkeypatch.setenv("OLLAMA_API_BASE", server.url)  # where LiteLLM looks a model up

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from data_analyst.dividend_years import CUT, RAISE, changes, dividend_years, has_lapsed, years_running
+from data_analyst.dividends import CUT, RAISE, changes, dividend_years, has_lapsed, years_running
 
 LISTED = date(2000, 1, 3)
 

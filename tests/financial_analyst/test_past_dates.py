@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from financial_analyst.sec.splits import PerShare, all_splits, find_splits, growth_since
+from financial_analyst.sec.filings import PerShare, all_splits, find_splits, growth_since
 from financial_analyst.skills import analyze, get_income_statement
 from tests.financial_analyst.constructed import assert_recomputes, company_facts
 from tests.support.recordings import recording

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orchestrator.ledger import Lot, Trade, TradeKind, Transaction
-from orchestrator.ledger.lots import quantity_of, replay
 from orchestrator.ledger.repeats import unseen
+from orchestrator.ledger.standing import quantity_of, replay
 
 
 def trade(day, kind, quantity, amount=None):

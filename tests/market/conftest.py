@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from advisor_core.market import cache
-from advisor_core.market.cache import pace, reuse, source_state
+from advisor_core.market.cache import pace, source_state
 from tests.market.constructed import constructed_server, invented, yahoo  # noqa: F401
 
 
@@ -13,8 +13,7 @@ from tests.market.constructed import constructed_server, invented, yahoo  # noqa
 def later(monkeypatch):
     """Move the cache's clock on by a timedelta."""
     ahead = []
-    for module in (cache, reuse):
-        monkeypatch.setattr(module, "time", SimpleNamespace(time=lambda: time.time() + sum(ahead)))
+    monkeypatch.setattr(cache, "time", SimpleNamespace(time=lambda: time.time() + sum(ahead)))
     return lambda span: ahead.append(span.total_seconds())
 
 

@@ -11,8 +11,7 @@ from advisor_core.caveats import watch_caveats
 from advisor_core.db import database
 from advisor_core.errors import NoData, SourceDown
 from advisor_core.market import cache
-from advisor_core.market.cache import cached
-from advisor_core.market.cache.reuse import reused
+from advisor_core.market.cache import cached, reused
 from advisor_core.market.cache.source_state import outage
 from advisor_core.market.market import Market
 from advisor_core.skills import skill

@@ -7,7 +7,7 @@ import pytest
 from advisor_core.briefs.news import NewsBrief
 from advisor_core.errors import RateLimited, SourceDown, UnknownTicker
 from advisor_core.market.market import market_for
-from news_analyst.settings import NewsSettings
+from news_analyst.articles import NewsSettings
 from news_analyst.skills import analyze, get_news
 from tests.support.recordings import SYMBOLS, recording
 

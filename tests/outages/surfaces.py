@@ -11,7 +11,7 @@ from mcp import Client
 from advisor_core.errors import AdvisorError
 from advisor_core.serving.mcp.server import McpServer
 from orchestrator.advice.rendering.html import render_html
-from orchestrator.cli import advice_screen, batch_screen, chat_loop, tracking_screen
+from orchestrator.cli import advice_screen, chat_loop, tracking_screen
 from orchestrator.runtime import Runtime
 from orchestrator.server.endpoint import as_agent
 from orchestrator.web.turns.reply import TurnView
@@ -89,8 +89,8 @@ async def surfaces_of(request, updates, site):
         return Surfaces(
             terminal=await printed(advice_screen.advise_on_one(request, as_json=False)),
             terminal_json=await printed(advice_screen.advise_on_one(request, as_json=True)),
-            batch=await printed(batch_screen.advise_on_many([request], as_json=False, jobs=1, fresh=True)),
-            batch_json=await printed(batch_screen.advise_on_many([request], as_json=True, jobs=1, fresh=True)),
+            batch=await printed(advice_screen.advise_on_many([request], as_json=False, jobs=1, fresh=True)),
+            batch_json=await printed(advice_screen.advise_on_many([request], as_json=True, jobs=1, fresh=True)),
             chat=await printed(chat()),
             watch=await printed(tracking_screen.check_watchlist(as_json=False)),
             watchlist=await printed(tracking_screen.print_watchlist(as_json=False)),

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from orchestrator.cli import advice_screen, batch_screen, tracking_screen
+from orchestrator.cli import advice_screen, tracking_screen
 from orchestrator.conversation.requests import Advise
 from orchestrator.tracking import watchlist
 from tests.advice.test_faulty_data import restated
@@ -37,7 +37,7 @@ async def test_the_page_flags_it_wherever_the_rating_is(flag, open_tab):
 async def test_the_terminal_flags_it_in_each_list_and_explains_it_with_the_rating(flag):
     [entry], request = await watchlist.watched(), Advise(ticker="BAD", profile=NEUTRAL)
     assert f"{entry.rating} ({flag})" in (await printed(tracking_screen.print_watchlist(as_json=False))).out
-    ranking = await printed(batch_screen.advise_on_many([request], as_json=False, jobs=1, fresh=True))
+    ranking = await printed(advice_screen.advise_on_many([request], as_json=False, jobs=1, fresh=True))
     assert f"**{entry.rating}** ({flag})" in ranking.out
     caution = next(each.text for each in entry.cautions if each.cause == flag)
     assert caution in (await printed(advice_screen.advise_on_one(request, as_json=False))).err

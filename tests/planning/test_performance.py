@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from orchestrator.planning.daily_values import Change, Line, daily_values
-from orchestrator.planning.performance import Prices, max_drawdown, money_weighted_return
+from orchestrator.planning.performance import Change, Line, Prices, daily_values, max_drawdown, money_weighted_return
 
 
 def days(*dates):

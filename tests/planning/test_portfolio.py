@@ -11,7 +11,7 @@ from advisor_core.errors import BadInput, NoData, NotFound, UnknownTicker
 from orchestrator import ledger
 from orchestrator.analysts import client, quotes
 from orchestrator.ledger import imports
-from orchestrator.planning.look_through import FundContents, overlaps
+from orchestrator.planning.allocation import FundContents, overlaps
 from orchestrator.specialists.position_size import position_guidance
 from tests.planning.support import figures, run, says, values
 from tests.support.recordings import recording

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from orchestrator.planning.market_history import compound_return, market_history, windows
-from orchestrator.planning.retirement import Retirement
-from orchestrator.planning.simulation import CashFlows, Paths, percentile_bands, resample
+from orchestrator.planning.simulation import CashFlows, Paths, Retirement, percentile_bands, resample
 from tests.support.recordings import MARKET, ROOT, needs_shared
 
 

@@ -24,8 +24,7 @@ from advisor_core.skills import Expert, skill
 from orchestrator import ledger
 from orchestrator.cli.commands.store import app as store_commands
 from orchestrator.cli.saved_reports import print_diff
-from orchestrator.storage.conversations import delete_conversation
-from orchestrator.storage.erasure import erase_everything
+from orchestrator.storage.conversations import delete_conversation, erase_everything
 from orchestrator.storage.reports import delete_report, list_reports
 from tests.support.servers import serving_expert
 from tests.support.wire import Refused, Wire, calls, says

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import make_url, text
 
-from advisor_core.db import database, postgres
+from advisor_core.db import database
 from advisor_core.errors import AdvisorError
 
 SHOWN = text("SELECT current_setting('application_name'), current_setting('statement_timeout')")
@@ -50,7 +50,7 @@ async def test_a_parameter_that_cannot_be_honoured_is_named(query, cause, monkey
 
 
 def sent_for(address):
-    return make_url(postgres.connect_arguments(postgres.parse(address))["dsn"]).query
+    return make_url(database.connect_arguments(database.parse_postgres(address))["dsn"]).query
 
 
 def test_over_a_network_the_servers_certificate_stands_in_for_channel_binding(monkeypatch, tmp_path):

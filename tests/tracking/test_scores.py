@@ -8,8 +8,7 @@ from orchestrator.advice.report import Target, build_report
 from orchestrator.planning.performance import Prices
 from orchestrator.storage.calls import Call
 from orchestrator.tracking.backtest import month_ends
-from orchestrator.tracking.outcomes import Outcome, outcome_of, usual_return
-from orchestrator.tracking.scorecard import Resampler, scorecard, spread, wilson
+from orchestrator.tracking.scorecard import Outcome, Resampler, outcome_of, scorecard, spread, usual_return, wilson
 from tests.support.briefs import NEUTRAL, company
 
 CALL = Call.of(build_report(company(), NEUTRAL)).model_copy(

@@ -5,8 +5,7 @@ import re
 import pytest
 
 from advisor_core.serving.access import keys
-from orchestrator.web.app import Api
-from orchestrator.web.assets import STATIC
+from orchestrator.web.app import STATIC, Api
 from tests.web.samples import POSITIONS, bank_statement
 from tests.web.site import PROFILE, Site, address_of
 

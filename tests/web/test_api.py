@@ -6,7 +6,7 @@ import pytest
 
 from advisor_core.db.database import transaction
 from orchestrator.storage.tables import artifacts
-from orchestrator.web import prose
+from orchestrator.web import views
 from tests.support.servers import BIN
 from tests.web.samples import POSITIONS, bank_statement
 
@@ -102,4 +102,4 @@ def outline(nodes):
     ],
 )
 def test_markdown_becomes_elements_with_no_html_images_or_odd_links(markdown, expected):
-    assert outline(prose.parse(markdown)) == expected
+    assert outline(views.parse_prose(markdown)) == expected

@@ -15,7 +15,7 @@ TERMINAL_WORDING = re.compile(r"(?<![\w-])--[a-z]|(?:`|: )advisor\b")
 AT_A_TERMINAL = (
     "orchestrator/cli/",
     "orchestrator/doctor.py",
-    "orchestrator/advice/rendering/analysts.py",  # a report's Markdown, which the page offers only as a file
+    "orchestrator/advice/rendering/markdown.py",  # a report's Markdown, which the page offers only as a file
     # These speak only to whoever starts a server or manages its keys.
     "orchestrator/server/supervisor.py",
     "advisor_core/serving/server.py",

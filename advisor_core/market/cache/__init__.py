@@ -7,17 +7,17 @@ import threading
 import time
 import zlib
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from typing import Any
+from datetime import UTC, date, datetime, timedelta
+from typing import Any, TypeVar, cast
 
 from sqlalchemy import Column, Double, LargeBinary, Table, Text, delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from advisor_core.caveats import report_caveat
+from advisor_core.caveats import report_caveat, watch_caveats
 from advisor_core.db import database
 from advisor_core.errors import SourceDown
 from advisor_core.market.cache.source_state import outage
@@ -230,3 +230,34 @@ async def expire() -> None:
     old = (market_cache.c.fetched_at < now - KEPT_FOR.total_seconds()) & (market_cache.c.leased_until < now)
     async with database.transaction() as connection:
         await connection.execute(delete(market_cache).where(old))
+
+
+# Keeping what was worked out from cached replies, for as long as they are fresh. Each follow-up in a conversation asks
+# the analysts for the same briefs again.
+
+T = TypeVar("T")
+
+KEPT = 10
+"""A comparison of five companies, by the two analysts that may share a process."""
+
+_results: OrderedDict[Hashable, tuple[float, Any, list[str]]] = OrderedDict()
+_lock = threading.Lock()
+
+
+async def reused(name: Hashable, work: Callable[[], Awaitable[T]]) -> T:
+    """The result of work that depends only on cached replies and the date. It is shared, so must not be changed."""
+    key = (Settings.current(), date.today(), name)
+    good_until, result, caveats = _results.get(key, (-math.inf, None, []))
+    if time.time() < good_until:
+        for caveat in caveats:
+            report_caveat(caveat)
+        return cast(T, result)
+    with watch_expiries() as expiries, watch_caveats() as caveats:
+        result = await work()
+    if (good_until := min(expiries, default=-math.inf)) > time.time():
+        with _lock:
+            _results[key] = (good_until, result, caveats)
+            _results.move_to_end(key)
+            while len(_results) > KEPT:
+                _results.popitem(last=False)
+    return result

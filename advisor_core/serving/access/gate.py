@@ -18,7 +18,7 @@ from advisor_core.loopback import is_loopback
 from advisor_core.owners import LOCAL_OWNER, ORCHESTRATOR, acting_as
 from advisor_core.serving.access import keys
 from advisor_core.serving.access.addresses import MCP_PATH, RESOURCE_METADATA, address_of, is_our_name
-from advisor_core.serving.access.refusals import Refusal
+from advisor_core.serving.access.limits import Refusal
 from advisor_core.serving.outages import DATABASE_FAULTS, OUTAGE, outage_of
 from advisor_core.serving.settings import AccessSettings
 

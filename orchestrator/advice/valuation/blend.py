@@ -1,16 +1,122 @@
-"""One fair value from several methods, and how far to trust it."""
+"""One fair value from a main method and second opinions on it, and how far to trust it."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
+from datetime import timedelta
+from itertools import pairwise
 from typing import Literal
 
-from advisor_core.units import FRACTION, RATIO
+from advisor_core.messages import Message, composite
+from advisor_core.units import FRACTION, RATIO, exchange_unit
 from orchestrator.advice import assumptions
 from orchestrator.advice.valuation import basis
-from orchestrator.advice.valuation.capital import add_cost_of_equity
-from orchestrator.advice.valuation.cross_checks import add_cross_checks
-from orchestrator.advice.valuation.method import Cases, Method, Model
+from orchestrator.advice.valuation.forecast import add_cost_of_equity
+from orchestrator.advice.valuation.method import BOOK, EARNINGS, Cases, Method, Model, Yardstick
 from orchestrator.advice.valuation.methods import METHODS
-from orchestrator.advice.valuation.workings import CannotValue, Workings, average
+from orchestrator.advice.valuation.traits import average_margin
+from orchestrator.advice.valuation.workings import CannotValue, Workings, average, within
+
+_NEAR = timedelta(days=16)  # a fiscal year may end days before or after a month does
+
+
+def add_cross_checks(sheet: Workings, method: Method) -> list[str]:
+    """Each value that the evidence allows. Returns their ids."""
+    cyclical = method.cyclical(sheet)
+    _add_earnings(sheet, cyclical)
+    yardstick = method.yardstick(sheet)
+    _own_history(sheet, yardstick)
+    if yardstick not in (EARNINGS, BOOK):
+        sheet.gaps.append("No value from peers: the source gives their earnings multiples, which do not fit here.")
+    else:
+        _peers(sheet, cyclical)
+    _dividends(sheet, method)
+    multiples = [name for name in ("history_value", "peer_value") if name in sheet]
+    if multiples:
+        sheet.derive("multiples_value", average(multiples), sheet.currency, "Value from multiples")
+    return multiples + ["dividend_value"] * sheet.has("dividend_value")
+
+
+def _add_earnings(sheet: Workings, cyclical: bool) -> None:
+    if cyclical:
+        earnings = f"{sheet.latest('revenue')} * {average_margin(sheet, 'net_income')}"
+        sheet.derive("normal_eps", sheet.per_share(earnings), sheet.currency, "Mid-cycle earnings per share")
+        return
+    period = sheet.newest("net_income") or ""
+    earnings = f"normalized_income{period}" if sheet.holds(f"normalized_income{period} > 0") else f"net_income{period}"
+    sheet.derive("normal_eps", sheet.per_share(earnings), sheet.currency, "Earnings per share before unusual items")
+
+
+def _market_value_then(sheet: Workings, year: str) -> str | None:
+    """A formula for what all the shares cost at a fiscal year's end, in the statements' currency."""
+    months, ended = sheet.briefs.market.month_ends, sheet[f"revenue{year}"].as_of
+    at = bisect_right(months.dates, ended + _NEAR) - 1
+    if at < 0 or months.dates[at] < ended - _NEAR:
+        return None
+    source, name = sheet.source, f"year_end_price{year}"
+    sheet.record(name, months.closes[at], sheet.currency, months.dates[at], source, "Price at the year's end")
+    value = f"{name} * share_count"
+    if factor := sheet.spin_offs_since(months.dates[at], f"year_end_spin_offs{year}", sheet.day):
+        value += f" * {factor}"  # that year's results still hold the business that was spun off
+    # Only the change in the reported count is used, so its share class does not matter.
+    if year and sheet.has("diluted_shares", f"diluted_shares{year}"):
+        value += f" * diluted_shares{year} / diluted_shares"
+    if sheet.books == sheet.currency:
+        return value
+    rate, unit = f"year_end_rate{year}", exchange_unit(sheet.currency, sheet.books)
+    known = months.exchange_rates[at] if months.exchange_rates else None
+    sheet.record(rate, known, unit, months.dates[at], source, "Exchange rate at the year's end")
+    return f"{value} / {rate}"
+
+
+def _own_history(sheet: Workings, yardstick: Yardstick) -> None:
+    multiples, label = [], composite(Message(yardstick.name), Message("At the year's end"))
+    for year in sheet.years(assumptions.HISTORY_YEARS, "revenue", yardstick.line):
+        measure = f"({yardstick.measure(sheet, year)})" if yardstick.measure else yardstick.line + year
+        if sheet.holds(f"{measure} > 0") and (value := _market_value_then(sheet, year)):
+            sheet.derive(f"past_multiple{year}", f"{value} / {measure}", RATIO, label)
+            multiples += [f"past_multiple{year}"] * sheet.has(f"past_multiple{year}")
+    if len(multiples) < assumptions.FEWEST_YEARS or not sheet.holds(f"{yardstick.per_share} > 0"):
+        sheet.gaps.append("No value from its own past multiples: fewer than three years have a meaningful one.")
+        return
+    usual = average(multiples, "median")
+    usual = within(usual, assumptions.PE_RANGE) if yardstick is EARNINGS else usual
+    sheet.derive("history_multiple", usual, RATIO, composite(Message(yardstick.name), Message("Its own median")))
+    value = f"history_multiple * {yardstick.per_share}"
+    if yardstick is BOOK and sheet.holds("normal_eps > 0") and sheet.holds("history_multiple > 1"):
+        # A past price far above book is no guide unless earnings bear it out.
+        value = f"min({value}, max(book_per_share, {assumptions.PE_RANGE[1]:g} * normal_eps))"
+    sheet.derive("history_value", value, sheet.currency, "Its own past multiples")
+
+
+def _peers(sheet: Workings, cyclical: bool) -> None:
+    # Forecast earnings come first: they leave out the write-downs that distort a trailing P/E.
+    forward = "min(forward_eps, normal_eps)" if cyclical else "forward_eps"
+    for multiple, earnings in (("peer_forward_pe", forward), ("peer_pe", "normal_eps")):
+        if multiple in sheet and sheet.holds(f"{earnings} > 0"):
+            value = f"{within(multiple, assumptions.PE_RANGE)} * {earnings}"
+            sheet.derive("peer_value", value, sheet.currency, "Peers' multiples")
+            if sheet.briefs.market.peer_basis == "sector":
+                sheet.doubts.append(sheet.say("Its peers come from the whole sector, so they are a loose comparison."))
+            return
+
+
+def _dividends(sheet: Workings, method: Method) -> None:
+    """Only for a steady payer, whose dividend is most of what an owner gets."""
+    years = sheet.years(assumptions.FEWEST_YEARS + 1, "dividends_paid")
+    kept = 1 - assumptions.LARGEST_DIVIDEND_DIP
+    steady = all(sheet.holds(f"dividends_paid{a} / dividends_paid{b} >= {kept}") for a, b in pairwise(years))
+    payout = sheet.compute(f"{sheet.per_share('dividends_paid')} / {method.pays_from}", FRACTION)
+    low, high = assumptions.STEADY_PAYOUT_RANGE
+    if len(years) < assumptions.FEWEST_YEARS or not steady or payout is None or not low <= payout <= high:
+        return
+    if sheet.holds(f"past_growth > {2 * assumptions.DIVIDEND_GROWTH_RANGE[1]}"):
+        return
+    growth = f"(dividends_paid / dividends_paid{years[-1]}) ** (1 / {len(years) - 1}) - 1"
+    sheet.derive("dividend_growth", within(growth, assumptions.DIVIDEND_GROWTH_RANGE), FRACTION, "Dividend growth")
+    if sheet.holds("dividend_per_share > 0"):
+        value = "h_model(dividend_per_share, dividend_growth, terminal_growth, cost_of_equity)"
+        sheet.derive("dividend_value", value, sheet.currency, "Dividend discount")
+
 
 Confidence = Literal["high", "medium", "low"]
 

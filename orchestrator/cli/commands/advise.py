@@ -65,7 +65,7 @@ def advise(
     if len(requests) == 1 and not file:
         run_async(advise_on_one(requests[0], as_json))
         return
-    from orchestrator.cli.batch_screen import advise_on_many
+    from orchestrator.cli.advice_screen import advise_on_many
 
     if not run_async(advise_on_many(requests, as_json, jobs, fresh)):
         raise typer.Exit(1)

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from advisor_core.console import run_async
 from orchestrator.cli import common_flags as flags
 from orchestrator.cli.common_flags import Json
 
@@ -51,7 +52,6 @@ def categorize(
     category: Annotated[str, typer.Argument(help="Such as housing, dining, income or transfer.")],
 ) -> None:
     """Put matching transactions in a category, now and in later imports."""
-    from advisor_core.console import run_async
     from orchestrator import ledger
     from orchestrator.ledger.categories import Category
 
@@ -75,7 +75,6 @@ flags.add_undo_commands(group, "budget")
 @group.command()
 def export() -> None:
     """Print all transactions as CSV."""
-    from advisor_core.console import run_async
     from orchestrator.ledger.export import transactions_csv
 
     typer.echo(run_async(transactions_csv()).encode(), nl=False)

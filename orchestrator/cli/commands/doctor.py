@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from advisor_core.console import run_async
 from orchestrator.cli.common_flags import Json, use_demo
 
 app = typer.Typer()
@@ -15,7 +16,6 @@ def doctor(
     demo: Annotated[bool, typer.Option("--demo", help="Leave out the data sources, as the demo needs none.")] = False,
 ) -> None:
     """Check the model, the sources, the analysts and the database, and say how to fix each."""
-    from advisor_core.console import run_async
     from orchestrator.cli.terminal import print_json
     from orchestrator.doctor import examine
 

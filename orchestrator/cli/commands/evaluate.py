@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from advisor_core.console import run_async
 from orchestrator.cli.common_flags import Json
 
 if TYPE_CHECKING:
-    from orchestrator.evaluation.scoring import Outcome
+    from orchestrator.evaluation.run import Outcome
 
 app = typer.Typer()
 
@@ -23,10 +24,8 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score your model on the evaluation set. It uses the fictional companies, and none of your data."""
-    from advisor_core.console import run_async
     from orchestrator.cli.terminal import print_aside, print_json, print_markdown
-    from orchestrator.evaluation.cases import load_cases
-    from orchestrator.evaluation.run import score_model
+    from orchestrator.evaluation.run import load_cases, score_model
 
     cases = load_cases(file)
     for start in only or ():

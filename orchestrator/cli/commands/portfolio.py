@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from advisor_core.console import run_async
 from orchestrator.cli import common_flags as flags
 from orchestrator.cli.common_flags import Json
 
@@ -58,7 +59,6 @@ def _edit(
     account_type: flags.InvestmentType = None,
     currency: flags.Currency = None,
 ) -> None:
-    from advisor_core.console import run_async
     from orchestrator import ledger
     from orchestrator.cli.ledger_screen import typed_number
 
@@ -87,7 +87,6 @@ def cash(
     currency: flags.Currency = None,
 ) -> None:
     """Set an account's cash."""
-    from advisor_core.console import run_async
     from orchestrator import ledger
     from orchestrator.cli.ledger_screen import typed_number
 
@@ -98,7 +97,6 @@ def cash(
 @group.command()
 def rename(old: Annotated[str, typer.Argument(help="The ticker or ISIN as imported.")], new: Ticker) -> None:
     """Give a security its Yahoo Finance ticker, now and in later imports."""
-    from advisor_core.console import run_async
     from orchestrator import ledger
 
     print(f"{old.upper()} is now {run_async(ledger.rename_security(old, new))}.")
@@ -118,7 +116,6 @@ flags.add_undo_commands(group, "portfolio")
 @group.command()
 def export(trades: Annotated[bool, typer.Option("--trades", help="Activity, in place of holdings.")] = False) -> None:
     """Print tax lots and cash as CSV."""
-    from advisor_core.console import run_async
     from orchestrator.ledger.export import holdings_csv, trades_csv
 
     typer.echo(run_async(trades_csv() if trades else holdings_csv()).encode(), nl=False)

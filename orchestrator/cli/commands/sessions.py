@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from advisor_core.console import run_async
 from orchestrator.cli.common_flags import Json
 
 app = typer.Typer()
@@ -16,7 +17,6 @@ Reference = Annotated[str, typer.Argument(metavar="ID", help="A conversation's I
 @group.command("list")
 def list_(as_json: Json = False) -> None:
     """List conversations, newest first."""
-    from advisor_core.console import run_async
     from orchestrator.cli.terminal import print_json, print_markdown
     from orchestrator.cli.transcripts import listing
     from orchestrator.storage.conversations import list_conversations
@@ -39,7 +39,6 @@ def resume(reference: Reference = "last") -> None:
 @group.command()
 def export(reference: Reference = "last", as_json: Json = False) -> None:
     """Print a conversation as Markdown, or as JSON with its traces and state."""
-    from advisor_core.console import run_async
     from orchestrator.cli.terminal import print_json, print_markdown
     from orchestrator.cli.transcripts import as_markdown
     from orchestrator.storage.conversations import load_transcript
@@ -54,7 +53,6 @@ def export(reference: Reference = "last", as_json: Json = False) -> None:
 @group.command()
 def delete(reference: Reference) -> None:
     """Delete a conversation, and forget what was said in it. Your profile and reports stay."""
-    from advisor_core.console import run_async
     from orchestrator.storage.conversations import delete_conversation
 
     print(f"Deleted the conversation {run_async(delete_conversation(reference)).id}.")

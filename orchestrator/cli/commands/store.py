@@ -43,7 +43,7 @@ def erase(
             raise BadInput(f"This deletes all {whose}, for good. Add --yes to go ahead.")
         typer.confirm(f"Delete all {whose}? It cannot be undone.", abort=True)
 
-    from orchestrator.storage.erasure import erase_everything
+    from orchestrator.storage.conversations import erase_everything
 
     with acting_as(owner):
         print(f"Deleted all {whose}." if run_async(erase_everything()) else f"Nothing is stored for {owner}.")

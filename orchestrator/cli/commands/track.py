@@ -1,4 +1,4 @@
-"""`advisor track` and `advisor backtest`."""
+"""`advisor track`, `advisor backtest` and `advisor watch`."""
 
 from datetime import date
 from enum import StrEnum
@@ -68,3 +68,63 @@ def backtest(
     from orchestrator.cli import tracking_screen
 
     run_async(tracking_screen.print_backtest(wanted, profile, (first, last), _MONTHS[every], index, as_json))
+
+
+group = typer.Typer(short_help="Keep a watchlist, and report only what changed.")
+app.add_typer(group, name="watch")
+
+
+@group.callback(invoke_without_command=True)
+def watch(context: typer.Context, as_json: Json = False) -> None:
+    """Keep a watchlist. With no command, this is `advisor watch check`."""
+    if context.invoked_subcommand is None:
+        check(as_json)
+    elif as_json:
+        raise typer.BadParameter("put --json after the command, as in `advisor watch list --json`.")
+
+
+@group.command()
+def check(as_json: Json = False) -> None:
+    """Print what changed since the last check: a rating, a new filing, a price outside its range. Else nothing."""
+    from orchestrator.cli import tracking_screen
+
+    if not run_async(tracking_screen.check_watchlist(as_json)):
+        raise typer.Exit(1)
+
+
+@group.command()
+def add(
+    tickers: flags.Tickers = None,
+    goal: flags.GoalFlag = None,
+    risk: flags.RiskFlag = None,
+    horizon: flags.HorizonFlag = None,
+    file: flags.TickerFile = None,
+    demo: flags.Demo = False,
+) -> None:
+    """Start watching, from today's rating for this profile."""
+    if not (wanted := flags.tickers_from(tickers, file)):
+        raise typer.BadParameter("give a ticker, as in `advisor watch add AAPL`.")
+    use_demo(demo)
+    profile = flags.profile_from(goal, risk, horizon, assume=demo)
+
+    from orchestrator.cli import tracking_screen
+
+    if not run_async(tracking_screen.add_to_watchlist(wanted, profile)):
+        raise typer.Exit(1)
+
+
+@group.command()
+def remove(tickers: Annotated[list[str], typer.Argument(metavar="TICKER")]) -> None:
+    """Stop watching. The saved reports stay."""
+    from orchestrator.cli import tracking_screen
+
+    if not run_async(tracking_screen.remove_from_watchlist(flags.tickers_from(tickers, None))):
+        raise typer.Exit(1)
+
+
+@group.command("list")
+def list_(as_json: Json = False) -> None:
+    """List what is watched, as the last check saw it."""
+    from orchestrator.cli import tracking_screen
+
+    run_async(tracking_screen.print_watchlist(as_json))

@@ -13,8 +13,7 @@ from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.results import NothingToImport
 from orchestrator.ledger.imports.signs import Entry
 from orchestrator.ledger.imports.tables import Table
-from orchestrator.ledger.records import ZERO, AccountType, Transaction
-from orchestrator.ledger.statements import Statement
+from orchestrator.ledger.records import ZERO, AccountType, Statement, Transaction
 
 DESCRIPTION_LENGTH = 300
 _LABEL_LENGTH = 32

@@ -1,25 +1,96 @@
 """From a file's bytes to statements. Nothing here touches the database."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 
 from advisor_core.messages import ByScreen, Message
-from orchestrator.ledger.imports import bank, broker, columns, grid, margins, ofx, sections, tables, vocabulary
+from orchestrator.ledger.imports import bank, broker, columns, grid, margins, numbers, ofx, tables, vocabulary
 from orchestrator.ledger.imports.grid import Row, Sheet
-from orchestrator.ledger.imports.options import (
-    COLUMN_MENUS,
-    Options,
-    Refused,
-    Role,
-    control,
-    elsewhere,
-)
+from orchestrator.ledger.imports.options import COLUMN_MENUS, Options, Refused, Role, control, elsewhere
 from orchestrator.ledger.imports.reading import Reading
-from orchestrator.ledger.imports.results import NothingToImport
+from orchestrator.ledger.imports.results import NothingToImport, SetAside
 from orchestrator.ledger.imports.tables import Table
-from orchestrator.ledger.statements import Scope, Statement
+from orchestrator.ledger.records import Scope, Statement
 from orchestrator.ledger.store import Kind
+
+# Statements made of named sections, as Interactive Brokers writes them. Many sections restate the same positions and
+# trades from another angle, so only those that record events are read.
+
+_RECORDS = frozenset(
+    {"open positions", "trades", "transaction history", "corporate actions", "transfers", "deposits withdrawals"}
+    | {"dividends", "withholding tax", "interest", "fees"}
+)
+_ABOUT = frozenset({"statement", "account information", "summary"})
+_DETAIL_ROWS = frozenset({"lot", "closedlot", "washsale"})
+_ADDED = {Role.TICKER: "Ticker", Role.EXCHANGE: "Listed on", Role.ISIN: "ISIN", Role.ACTION: "Event"}
+"""Columns that are filled in from the description and from other sections."""
+_RESULTING_SYMBOL = re.compile(r".*\(([\w .]+?)(?:\.OLD)?, [^()]*, \w{12}\)$|([\w .]+?) ?\(\w{12}\)")
+
+
+def select_sections(reading: Reading, tables: list[Table]) -> list[Table]:
+    """The sections that hold records, each with its symbols and their exchanges in columns."""
+    listed = {
+        row.cell(table.column(Role.TICKER)): (row.cell(table.column(Role.EXCHANGE)), row.cell(table.column(Role.ISIN)))
+        for table in tables
+        if table.has(Role.TICKER) and table.has(Role.EXCHANGE) and table.section not in _RECORDS
+        for row in table.rows
+    }
+    chosen = []
+    for table in tables:
+        if table.section in _RECORDS:
+            chosen.append(_completed(reading, table, listed))
+        elif table.section in _ABOUT:
+            reading.margins += table.rows
+            reading.text_lines += map(table.sheet.where, table.rows)
+        elif not table.section:
+            for row in table.rows:
+                reading.leave(table, row, "a total or a balance")
+        elif table.rows:
+            where = f"{table.sheet.where(table.rows[0])} to {table.rows[-1].line}"
+            reading.set_aside.append(SetAside(where=where, reason="a section with no new records", text=table.section))
+    return chosen
+
+
+def closing_cash(tables: list[Table]) -> dict[str, Decimal]:
+    """The cash report's closing balance in each currency, or under an empty code if it gives only their sum."""
+    found = {
+        numbers.currency_of(row.cell(1)) or "": number.point
+        for table in tables
+        if table.section == "cash report"
+        for row in table.rows
+        if vocabulary.fold(row.cell(0)) == "ending cash" and (number := numbers.parse(row.cell(2))) and number.point
+    }
+    return {code: amount for code, amount in found.items() if code} or found
+
+
+def _completed(reading: Reading, table: Table, listed: dict[str, tuple[str, str]]) -> Table:
+    width = len(table.header)
+    details = _DETAIL_ROWS | ({"trade"} if any(row.cell(0) == "Order" for row in table.rows) else set())
+    rows = []
+    for row in table.rows:
+        if row.cell(0).lower() in details:
+            reading.leave(table, row, "a detail of the row above")
+            continue
+        symbol = row.cell(table.column(Role.TICKER))
+        if not symbol and (found := _RESULTING_SYMBOL.match(row.cell(table.column(Role.DESCRIPTION)))):
+            symbol = found[1] or found[2]
+        action = row.cell(table.column(Role.ACTION))
+        if table.section == "corporate actions":
+            action = "split" if "split" in row.text.lower() else "transfer"
+        cells = [*map(row.cell, range(width)), symbol, *listed.get(symbol, ("", "")), action]
+        rows.append(Row(row.line, cells))
+    added = {role: [width + offset] for offset, role in enumerate(_ADDED)}
+    roles = table.roles | added
+    if not any(row.cells[-1] for row in rows):
+        del roles[Role.ACTION]
+    if table.section == "open positions":
+        roles.pop(Role.DATE, None)
+    return replace(table, header=[*table.header, *_ADDED.values()], rows=rows, roles=roles)
+
 
 _NEEDS = {"budget": "a date and an amount", "portfolio": "a ticker and a quantity"}
 _HOW_TO_NAME = {
@@ -49,7 +120,7 @@ def read(reading: Reading, kind: Kind, data: bytes, remembered: Mapping[str, Opt
     traded = max((trade.date for statement in statements for trade in statement.trades), default=None)
     for statement in statements:
         _date(reading, statement, traded)
-        for currency, amount in sections.closing_cash(found).items():
+        for currency, amount in closing_cash(found).items():
             statement.balances[currency or statement.account.currency] = amount
     return _not_empty(reading, statements)
 
@@ -93,7 +164,7 @@ def _choose(reading: Reading, kind: Kind, found: list[Table]) -> None:
     reading.tables = usable or sorted((t for t in found if t.header), key=lambda table: -len(table.rows))[:1]
     _check_columns(reading, kind, found, usable)
     if any(table.section for table in found):
-        reading.tables = sections.select(reading, found)
+        reading.tables = select_sections(reading, found)
         return
     above: list[Row] = []
     chosen = set(map(id, usable))

@@ -32,8 +32,17 @@ from orchestrator.ledger.imports.results import (
 )
 from orchestrator.ledger.imports.securities import ISIN
 from orchestrator.ledger.imports.tables import Table
-from orchestrator.ledger.records import ZERO, Account, Position, Trade, Transaction
-from orchestrator.ledger.statements import Scope, Statement, by_account, newest
+from orchestrator.ledger.records import (
+    ZERO,
+    Account,
+    Position,
+    Scope,
+    Statement,
+    Trade,
+    Transaction,
+    by_account,
+    newest,
+)
 from orchestrator.ledger.store import Kind
 
 MOST_ACCOUNTS = 200

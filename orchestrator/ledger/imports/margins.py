@@ -12,8 +12,7 @@ from orchestrator.ledger.imports import dates, numbers, vocabulary
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.tables import Table
-from orchestrator.ledger.records import Account, AccountType
-from orchestrator.ledger.statements import Scope, Statement
+from orchestrator.ledger.records import Account, AccountType, Scope, Statement
 
 _CURRENCY_OF_LANGUAGE = {"de": "EUR", "fr": "EUR", "es": "EUR", "nl": "EUR", "it": "EUR", "ja": "JPY"}
 

@@ -15,8 +15,7 @@ from orchestrator.ledger.imports.options import Refused, elsewhere
 from orchestrator.ledger.imports.reading import QUOTED, Reading
 from orchestrator.ledger.imports.results import NothingToImport, SetAside
 from orchestrator.ledger.imports.securities import ISIN, Security
-from orchestrator.ledger.records import ZERO, AccountType, Position, Trade, TradeKind, Transaction
-from orchestrator.ledger.statements import Scope, Statement
+from orchestrator.ledger.records import ZERO, AccountType, Position, Scope, Statement, Trade, TradeKind, Transaction
 from orchestrator.ledger.store import Kind
 
 _START = re.compile(r"<OFX[\s>]", re.IGNORECASE)

@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from orchestrator.ledger.categories import Phrases, fold
 from orchestrator.ledger.imports import numbers
 from orchestrator.ledger.imports.options import Role
-from orchestrator.ledger.merchant_words import Phrases, fold
 
 __all__ = ["Meaning", "column_currency", "fold", "meanings", "phrases"]
 

@@ -16,10 +16,8 @@ from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.units import COUNT, MONEY, MONTHS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
-from orchestrator.ledger.categories import Category, category_named
-from orchestrator.ledger.merchant_words import fold
-from orchestrator.planning.budget.averages import Period, recent_period
-from orchestrator.planning.budget.flows import Flow, classify
+from orchestrator.ledger.categories import Category, category_named, fold
+from orchestrator.planning.budget.flows import Flow, Period, classify, recent_period
 from orchestrator.planning.inputs import NumericArgument, money
 from orchestrator.specialists.worksheet import GIVEN, MissingInput, Worksheet, lowered, span, worded
 

@@ -1,5 +1,8 @@
 """The investment research specialist: looking up, finding and comparing stocks and funds."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from math import inf
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -8,17 +11,99 @@ from advisor_core.answers import Answer
 from advisor_core.briefs import studies
 from advisor_core.briefs.market import MarketBrief
 from advisor_core.briefs.studies import Study
-from advisor_core.errors import BadInput
+from advisor_core.errors import BadInput, NoData, UnknownTicker
+from advisor_core.facts import label_of
 from advisor_core.market.tickers import Ticker
 from advisor_core.messages import Message, composite
+from advisor_core.settings import Settings
 from advisor_core.skills import Expert, skill
 from advisor_core.units import FRACTION, MONEY, RATIO
+from orchestrator.analysts import quotes
 from orchestrator.analysts.client import ask
 from orchestrator.planning import index_funds, inputs
+from orchestrator.planning.index_funds import Market, Role
 from orchestrator.planning.inputs import Currency, argument, in_unit, money, naming, rate
-from orchestrator.specialists.discovery import fund_shelf
-from orchestrator.specialists.discovery.fund_shelf import Candidate
 from orchestrator.specialists.worksheet import Plan, Worksheet
+
+FIGURES = {
+    "expense_ratio": "Expense ratio",
+    "fund_assets": "Assets",
+    "dividend_yield": "Yield",
+    "return_1y": "1-year return",
+    "return_3y": "3 years, a year",
+    "volatility": "Volatility",
+}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A fund for a role."""
+
+    role: Role
+    brief: MarketBrief
+
+    @property
+    def name(self) -> str:
+        return f"{self.brief.company.name} ({self.brief.ticker})"
+
+    def value(self, fact_id: str) -> float | None:
+        """One of its figures, if the source has it."""
+        return fact.value if (fact := self.brief.facts.get(fact_id)) else None
+
+
+def cheapest_first(fund: Candidate) -> tuple[float, float]:
+    """A sort key: by cost, then by size. Past returns play no part, since they do not persist."""
+    cost = fund.value("expense_ratio")
+    return inf if cost is None else cost, -(fund.value("fund_assets") or 0)
+
+
+def shelf_for(sheet: Worksheet, market: Market | None) -> Mapping[Role, tuple[str, ...]]:
+    """The candidates sold in this market, or else in that of the user's currency."""
+    if Settings.current().demo:
+        return index_funds.DEMO_CANDIDATES
+    if market is None and (market := index_funds.HOME_MARKETS.get(sheet.currency)) is None:
+        gap = "No list of funds sold in {currency}, so these are US funds, which you may not be able to buy."
+        sheet.gap(gap, currency=sheet.currency)
+    return index_funds.CANDIDATES[market or "us"]
+
+
+async def look_up(sheet: Worksheet, shelf: Mapping[Role, tuple[str, ...]], roles: Iterable[Role]) -> list[Candidate]:
+    """The funds for these roles that the source knows. The others become gaps."""
+    wanted = list(dict.fromkeys(roles))
+    if lacking := [role for role in wanted if role not in shelf]:
+        problem = "This market's list has no funds for {lacking}. It has {roles}."
+        raise BadInput(Message(problem, lacking=[*map(argument, lacking)], roles=[*map(argument, shelf)]))
+    listed = {ticker: role for role in wanted for ticker in shelf[role]}
+    found, failed = await quotes.each(lambda t: ask("data_analyst", "analyze", {"ticker": t}, MarketBrief), listed)
+    found = {ticker: brief for ticker, brief in found.items() if brief.company.kind == "fund"}
+    funds = [Candidate(listed[ticker], brief) for ticker, brief in found.items()]
+    failures = [error for error in failed.values() if not isinstance(error, UnknownTicker | NoData)]
+    if failures and not funds:
+        raise failures[0]
+    if missing := [ticker for ticker in listed if ticker not in found]:
+        gap = Message("No data for {tickers}.", tickers=missing)
+        sheet.gaps.append(failures[0].as_gap(gap) if failures else gap)
+    if costless := [str(fund.brief.ticker) for fund in funds if fund.value("expense_ratio") is None]:
+        sheet.gap("No expense ratio for {names}. See the fund's own papers.", names=costless)
+    sheet.notes += [note for fund in funds for note in fund.brief.notes]
+    return funds
+
+
+def figure_cells(sheet: Worksheet, prefix: str, fund: Candidate) -> list[str]:
+    """Copy a fund's figures under the prefix. Returns their table cells."""
+    for fact_id in filter(fund.brief.facts.__contains__, FIGURES):
+        fact = fund.brief.facts[fact_id]
+        label = composite(str(fund.brief.ticker), Message(label_of(fact_id, fact)))
+        sheet.facts[prefix + fact_id] = fact.model_copy(update={"label": label})
+    return [sheet.cell(prefix + fact_id) for fact_id in FIGURES]
+
+
+def fee_cost(sheet: Worksheet, prefix: str, label: str) -> str:
+    """What the fee takes from `amount` over `years`, with the growth that it would have earned. Returns its cell."""
+    formula = f"amount * (1 + expected_return) ** years * (1 - (1 - {prefix}expense_ratio) ** years)"
+    sheet.work(f"{prefix}fee_cost", formula, MONEY, label)
+    return sheet.cell(f"{prefix}fee_cost")
+
 
 Amount = Annotated[float, money("Amount invested", "To show what a fund's fee costs.")]
 Years = Annotated[int, inputs.years("Years invested", low=1, high=100)]
@@ -57,7 +142,7 @@ async def get_investment_details(
     if "expense_ratio" in sheet:
         sheet.facts |= assumed
         sheet.work("yearly_fee", "amount * expense_ratio", MONEY, "Fee in the first year")
-        fund_shelf.fee_cost(sheet, "", "Cost of the fee over the years")
+        fee_cost(sheet, "", "Cost of the fee over the years")
         sheet.note("Its expense ratio of {expense_ratio} would cost {fee_cost} on {amount} over {years}.")
     title = Message("{name} ({ticker})", name=brief.company.name, ticker=brief.ticker)
     return sheet.answer(Plan, title, ticker=brief.ticker)
@@ -105,14 +190,14 @@ async def screen_investments(
         problem = "There is no list of funds for {country}. There is for {countries}."
         raise BadInput(Message(problem, country=country.upper(), countries=list(_FUND_MARKETS)))
     sheet = await Worksheet.open(screen_investments, arguments)
-    shelf = fund_shelf.shelf_for(sheet, _FUND_MARKETS[country])
-    funds = await fund_shelf.look_up(sheet, shelf, [role] if role else shelf)
+    shelf = shelf_for(sheet, _FUND_MARKETS[country])
+    funds = await look_up(sheet, shelf, [role] if role else shelf)
     passed = [fund for fund in funds if _passes(fund, max_expense_ratio, min_dividend_yield)]
     rows = [
-        [fund.name, index_funds.ROLES[fund.role], *fund_shelf.figure_cells(sheet, f"fund{n}_", fund)]
+        [fund.name, index_funds.ROLES[fund.role], *figure_cells(sheet, f"fund{n}_", fund)]
         for n, fund in enumerate(_ordered(passed, sort_by)[:limit], 1)
     ]
-    sheet.table("Funds", ["Fund", "Role", *fund_shelf.FIGURES.values()], rows)
+    sheet.table("Funds", ["Fund", "Role", *FIGURES.values()], rows)
     sheet.gaps += [] if rows else ["No fund is known to meet all of these criteria. Loosen one of them."]
     sheet.notes.append("Only a short list of broad index funds is screened, not every fund on the market.")
     return sheet.answer(Plan, "Fund screen")
@@ -126,7 +211,7 @@ def _passes(fund: Candidate, max_cost: float | None, min_yield: float | None) ->
 
 def _ordered(funds: list[Candidate], sort_by: studies.Order | None) -> list[Candidate]:
     if sort_by is None:
-        return sorted(funds, key=fund_shelf.cheapest_first)
+        return sorted(funds, key=cheapest_first)
     return sorted(funds, key=lambda fund: -(fund.value("fund_assets" if sort_by == "size" else sort_by) or 0))
 
 
@@ -170,21 +255,21 @@ async def get_index_fund_recommendations(
 ) -> Plan:
     """The cheapest broad index fund for each role in a portfolio, its alternatives, and what each fee costs."""
     sheet = await Worksheet.open(get_index_fund_recommendations, locals())
-    shelf = fund_shelf.shelf_for(sheet, market)
-    funds = await fund_shelf.look_up(sheet, shelf, roles or [role for role in index_funds.CORE if role in shelf])
+    shelf = shelf_for(sheet, market)
+    funds = await look_up(sheet, shelf, roles or [role for role in index_funds.CORE if role in shelf])
     picks, rows = [], []
     for role in dict.fromkeys(fund.role for fund in funds):
-        ranked = sorted((fund for fund in funds if fund.role == role), key=fund_shelf.cheapest_first)
+        ranked = sorted((fund for fund in funds if fund.role == role), key=cheapest_first)
         picks.append([index_funds.ROLES[role], ranked[0].name, Message(_why(ranked))])
         sheet.details[index_funds.ROLES[role]] = ranked[0].name
         for n, fund in enumerate(ranked, 1):
-            cells = fund_shelf.figure_cells(sheet, f"{role}{n}_", fund)
-            cost = fund_shelf.fee_cost(
+            cells = figure_cells(sheet, f"{role}{n}_", fund)
+            cost = fee_cost(
                 sheet, f"{role}{n}_", composite(str(fund.brief.ticker), Message("Cost of the fee over the years"))
             )
             rows.append([index_funds.ROLES[role], fund.name, *cells, cost])
     sheet.table("Picks", ["Role", "Fund", "Why"], picks)
-    sheet.table("Candidates", ["Role", "Fund", *fund_shelf.FIGURES.values(), "Fee over the years"], rows)
+    sheet.table("Candidates", ["Role", "Fund", *FIGURES.values(), "Fee over the years"], rows)
     if picks:
         sheet.notes.append("One fund for a role is enough, and a world fund already holds the regional ones.")
         sheet.notes.append("The split between stocks and bonds matters more than the fund: ask for a portfolio next.")

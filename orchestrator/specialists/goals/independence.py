@@ -9,8 +9,7 @@ from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, MONTHS, YEARS
 from orchestrator.planning.inputs import Currency, money, naming, rate, years
 from orchestrator.planning.market_history import market_history
-from orchestrator.planning.retirement import years_until
-from orchestrator.planning.simulation import CashFlows
+from orchestrator.planning.simulation import CashFlows, years_until
 from orchestrator.specialists import projection
 from orchestrator.specialists.holdings import InvestedSavings, assume_invested
 from orchestrator.specialists.projection import Band, Projection

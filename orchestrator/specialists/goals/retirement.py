@@ -7,12 +7,11 @@ from advisor_core.errors import BadInput
 from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONEY, YEARS
-from orchestrator.planning import retirement
+from orchestrator.planning import simulation
 from orchestrator.planning.household import USUAL_RETIREMENT_AGE
 from orchestrator.planning.inputs import Currency, money, naming, rate, years
 from orchestrator.planning.market_history import market_history
-from orchestrator.planning.retirement import Retirement
-from orchestrator.planning.simulation import Paths
+from orchestrator.planning.simulation import Paths, Retirement
 from orchestrator.specialists import projection
 from orchestrator.specialists.holdings import InvestedSavings, assume_invested
 from orchestrator.specialists.projection import Band, Projection
@@ -148,9 +147,9 @@ def _odds(sheet: Worksheet, plan: Retirement, paths: Paths) -> list[Band]:
 
 def _levers(sheet: Worksheet, plan: Retirement, paths: Paths) -> None:
     target, source = sheet.number("target_success"), projection.simulation_source()
-    saving = retirement.monthly_saving_for(plan, paths, target)
-    spending = retirement.spending_for(plan, paths, target)
-    age = retirement.retirement_age_for(plan, paths, target)
+    saving = simulation.monthly_saving_for(plan, paths, target)
+    spending = simulation.spending_for(plan, paths, target)
+    age = simulation.retirement_age_for(plan, paths, target)
     sheet.put("required_monthly_contribution", saving, MONEY, "Monthly contribution for the target odds", source)
     sheet.put("sustainable_spending", spending, MONEY, "Sustainable yearly spending at the target odds", source)
     sheet.put("earliest_retirement_age", age, YEARS, "Earliest retirement age at the target odds", source)

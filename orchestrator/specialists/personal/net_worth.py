@@ -10,8 +10,7 @@ from advisor_core.units import FRACTION, MONEY, MONTHS, RATIO
 from orchestrator import ledger
 from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, Asset, Debt
 from orchestrator.planning.inputs import Currency, money
-from orchestrator.specialists.holdings import InvestedSavings, assume_invested
-from orchestrator.specialists.valued_holdings import convert_cash
+from orchestrator.specialists.holdings import InvestedSavings, assume_invested, convert_cash
 from orchestrator.specialists.worksheet import GIVEN, SAVED, MissingInput, Plan, Worksheet
 
 T = TypeVar("T")

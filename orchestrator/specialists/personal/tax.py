@@ -17,9 +17,8 @@ from orchestrator.planning.tax.federal import TaxReturn, income_tax, tax_on_gain
 from orchestrator.planning.tax.indexing import FASTEST_RISE, tax_law
 from orchestrator.planning.tax.law import TaxLaw
 from orchestrator.planning.wash_sales import dated_lots, washed_shares
-from orchestrator.specialists.holdings import MOST_ROWS, VALUED, slug
+from orchestrator.specialists.holdings import MOST_ROWS, VALUED, slug, value_ledger
 from orchestrator.specialists.household_tax import Status, filing_status_of, law_for
-from orchestrator.specialists.valued_holdings import value_ledger
 from orchestrator.specialists.worksheet import Plan, Worksheet, labelled
 
 

@@ -9,10 +9,9 @@ from advisor_core.messages import Message, Wording
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, NUMBER, SHARES
 from orchestrator.analysts import quotes
-from orchestrator.planning import look_through
-from orchestrator.planning.allocation import twins
+from orchestrator.planning import allocation
+from orchestrator.planning.allocation import FundContents, twins
 from orchestrator.planning.inputs import Currency, rate
-from orchestrator.planning.look_through import FundContents
 from orchestrator.planning.positions import CLASS_NAMES, STOCK_CLASSES, AssetClass, Portfolio, totals
 from orchestrator.specialists.holdings import MOST_ROWS, VALUED, AccountName, Holdings, open_portfolio, slug
 from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet, labelled
@@ -59,8 +58,8 @@ class PortfolioAnalysis(Plan):
 async def analyze_portfolio(
     holdings: Holdings = None,
     account: AccountName = None,
-    company_limit: Annotated[float, rate("Most for one company", low=0.005)] = look_through.COMPANY_LIMIT,
-    sector_limit: Annotated[float, rate("Most for one sector", low=0.01)] = look_through.SECTOR_LIMIT,
+    company_limit: Annotated[float, rate("Most for one company", low=0.005)] = allocation.COMPANY_LIMIT,
+    sector_limit: Annotated[float, rate("Most for one sector", low=0.01)] = allocation.SECTOR_LIMIT,
     currency: Currency = None,
 ) -> PortfolioAnalysis:
     """Your holdings' value, gains and allocation, looking through funds for overlap, concentration and fees."""
@@ -78,8 +77,8 @@ async def analyze_portfolio(
     series = {
         "allocation": _slices(sheet, portfolio, "class", "Allocation", totals(classes)),
         "account_types": _slices(sheet, portfolio, "accounts", "Account types", treatments),
-        "sectors": _slices(sheet, portfolio, "sector", "Sectors", look_through.sector_values(portfolio, funds)),
-        "companies": _slices(sheet, portfolio, "company", "Companies", look_through.company_values(portfolio, funds)),
+        "sectors": _slices(sheet, portfolio, "sector", "Sectors", allocation.sector_values(portfolio, funds)),
+        "companies": _slices(sheet, portfolio, "company", "Companies", allocation.company_values(portfolio, funds)),
     }
     _concentration(sheet, series["companies"], series["sectors"])
     _against_profile(sheet, portfolio)
@@ -170,7 +169,7 @@ def _overlap(sheet: Worksheet, portfolio: Portfolio, funds: dict[str, FundConten
                 "{first} and {second} track the same index, so holding both adds nothing.", first=first, second=second
             )
     rows = []
-    for (first, second), weight in list(look_through.overlaps(funds).items())[:MOST_ROWS]:
+    for (first, second), weight in list(allocation.overlaps(funds).items())[:MOST_ROWS]:
         key, pair = f"overlap_{slug(first)}_{slug(second)}", {"one": first, "other": second}
         sheet.put(key, weight, FRACTION, Message("Overlap of {one} and {other}", **pair), _THROUGH, funds[first].as_of)
         rows.append([Message("{one} and {other}", **pair), key])
@@ -202,7 +201,7 @@ def _fees(sheet: Worksheet, funds: dict[str, FundContents]) -> None:
         )
         sheet.work(f"fee_{key}", f"value_{key} * expense_ratio_{key}", MONEY, labelled(ticker, "Yearly fee"))
         rows.append([ticker, f"expense_ratio_{key}", f"fee_{key}"])
-        if fund.expense_ratio > look_through.COSTLY_FUND:
+        if fund.expense_ratio > allocation.COSTLY_FUND:
             ratio = sheet[f"expense_ratio_{key}"]
             sheet.note("{ticker} is costly, with an expense ratio of {ratio}.", ticker=ticker, ratio=ratio)
     sheet.table("Fund fees", ["Fund", "Expense ratio", "Each year"], rows)

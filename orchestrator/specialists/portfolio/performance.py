@@ -15,10 +15,9 @@ from advisor_core.units import FRACTION, MONEY, NUMBER, YEARS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.planning import performance
-from orchestrator.planning.daily_values import Change, DailyValues, Line, daily_values
 from orchestrator.planning.inputs import Currency, naming, rate
 from orchestrator.planning.market_history import Floats
-from orchestrator.planning.performance import DAYS_A_YEAR, Days, Prices
+from orchestrator.planning.performance import DAYS_A_YEAR, Change, DailyValues, Days, Line, Prices, daily_values
 from orchestrator.planning.positions import Portfolio
 from orchestrator.planning.stress import MARKET
 from orchestrator.specialists.holdings import OLD_PRICE, AccountName, Holdings, open_portfolio

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONTHS, NUMBER
-from orchestrator.planning import risk_scoring
+from orchestrator.planning import household
 from orchestrator.planning.household import (
     LEAST_EMERGENCY_MONTHS,
     USUAL_RETIREMENT_AGE,
@@ -75,7 +75,7 @@ async def assess_risk_profile(
     share = _score(sheet, answers)
     profile = RiskProfile(
         saved_on=sheet.day,
-        risk_level=risk_scoring.risk_level(share),
+        risk_level=household.risk_level(share),
         risk_score=sheet.number("risk_score"),
         stock_share=share,
         horizon_years=sheet.whole("horizon_years"),
@@ -94,19 +94,19 @@ def _remembered(sheet: Worksheet) -> dict[str, Any]:
 def _score(sheet: Worksheet, answers: RiskAnswers) -> float:
     horizon = sheet.number("horizon_years")
     costly_debt = any(debt.is_costly for debt in sheet.saved("debts") or ())
-    if (willing := risk_scoring.willingness(answers)) is None:
-        willing = risk_scoring.TOLERANCE_POINTS["neutral"]
+    if (willing := household.willingness(answers)) is None:
+        willing = household.TOLERANCE_POINTS["neutral"]
         sheet.gaps.append(
             naming("Your willingness to take risk is taken as neutral. Give {risk_tolerance} or {loss_reaction}.")
         )
-    able = risk_scoring.capacity(answers, horizon, costly_debt)
+    able = household.capacity(answers, horizon, costly_debt)
     sheet.put("willingness_score", round(willing), NUMBER, "Willingness score, out of 100", _SCORING)
     sheet.put("capacity_score", round(able), NUMBER, "Capacity score, out of 100", _SCORING)
     sheet.work("risk_score", "min(willingness_score, capacity_score)", NUMBER, "Risk score, out of 100")
-    share = risk_scoring.stock_share(sheet.number("risk_score"), horizon, answers.max_loss)
+    share = household.stock_share(sheet.number("risk_score"), horizon, answers.max_loss)
     sheet.put("stock_share", share, FRACTION, "Suggested share in stocks", _SCORING)
     sheet.work("bond_share", "1 - stock_share", FRACTION, "Suggested share in bonds and cash")
-    if horizon < risk_scoring.SHORTEST_STOCK_YEARS:
+    if horizon < household.SHORTEST_STOCK_YEARS:
         sheet.note("Money needed this soon belongs in cash or short-term bonds, whatever your appetite for risk.")
     elif able < willing:
         sheet.note("Your circumstances, not your nerve, set the limit on your risk.")

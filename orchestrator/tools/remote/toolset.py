@@ -25,7 +25,7 @@ from advisor_core.errors import AdvisorError, BadInput
 from advisor_core.figure_check.figures import find_figures
 from advisor_core.messages import ENGLISH, Message, Voice
 from advisor_core.skills import Skill
-from orchestrator.analysts.parts import json_of
+from orchestrator.analysts.proxy import json_of
 from orchestrator.analysts.remote import ContextLost, RemoteAgent
 from orchestrator.conversation.requests import RunTool
 from orchestrator.language.phrases import plain

@@ -1,31 +1,45 @@
-"""The workflow: plan, then research, judge and quality check in a loop, then the answer.
+"""`research_loop`, a tool of the root agent: plan, then research, judge and quality check in a loop, then the answer.
 
 A model only chooses what to add to a plan: code checks each choice, and words whatever is shown.
 """
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
+from google.adk.agents.callback_context import CallbackContext
 from google.adk.agents.context import Context
+from google.adk.tools.tool_context import ToolContext
 from google.adk.workflow import START, FunctionNode, Workflow
-from pydantic import TypeAdapter, ValidationError
+from google.genai.types import FunctionCall
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 
+from advisor_core.agents.checked import call
 from advisor_core.agents.failures import ModelError
-from advisor_core.agents.history import without_account_numbers
+from advisor_core.agents.history import MAX_MESSAGE_CHARACTERS, without_account_numbers
 from advisor_core.agents.prose import ProseGate, language_name, plain_request, prompt, write
 from advisor_core.agents.provider import whole_reply
 from advisor_core.agents.settings import ModelSettings
-from advisor_core.agents.turn import Turn
+from advisor_core.agents.tools import learn
+from advisor_core.agents.turn import Turn, turn_of
+from advisor_core.errors import NoData
 from advisor_core.figure_check import check
+from advisor_core.market.lookup import find_tickers
 from advisor_core.market.tickers import Ticker, is_symbol
+from advisor_core.messages import sentences
+from advisor_core.skills import skill
 from orchestrator.language import tr, translate
+from orchestrator.language.phrases import says
+from orchestrator.tools.arguments import question_for
+from orchestrator.tools.calling import LAST_CALL, SUBJECT, Unanswered
+from orchestrator.tools.declaration import tool
 from orchestrator.tools.research import web
 from orchestrator.tools.research.notebook import Notebook
-from orchestrator.tools.research.plan import MOST_SUMS, Feedback, Plan
-from orchestrator.tools.research.topics import OVERVIEW, TOPICS
-from orchestrator.tools.research.write_up import brief, findings
+from orchestrator.tools.research.plan import MOST_SUMS, MOST_TICKERS, Feedback, Plan
+from orchestrator.tools.research.topics import OVERVIEW, TOPICS, topics_in
+from orchestrator.tools.research.write_up import Research, brief, findings, write_up
 
 MAX_ROUNDS = 3
 FEEDBACK = "research_feedback"
@@ -184,3 +198,85 @@ class ResearchLoop:
 
     def _has_findings(self) -> bool:
         return bool(self.notebook.answers or any(self.notebook.pages.values()))
+
+
+PLAN = "research_plan"
+"""In session state: the last plan as it was carried out, for "also look at debt"."""
+_WRITTEN_AS_TICKER = re.compile(r"(?<![\w./&-])[A-Z]{2,5}(?:[.-][A-Z]{1,4})?(?![\w/&])", re.ASCII)
+
+
+def _known(topic: str) -> str:
+    if topic not in TOPICS:
+        raise ValueError(f"choose among {', '.join(TOPICS)}")
+    return topic
+
+
+TopicName = Annotated[str, AfterValidator(_known), Field(json_schema_extra={"enum": list(TOPICS)})]
+
+
+@tool(concludes=True)
+@skill(examples=["Which of KO, PEP and PG has the safest dividend?"])
+async def research_loop(
+    question: Annotated[str, Field(max_length=MAX_MESSAGE_CHARACTERS)],
+    tickers: Annotated[list[Ticker] | None, Field(max_length=MOST_TICKERS)] = None,
+    topics: list[TopicName] | None = None,
+    *,
+    context: ToolContext,
+) -> Research:
+    """Research an open question, such as which of several companies has the safest dividend. Gives no rating."""
+    turn = turn_of(context)
+    tickers = [symbol for given in tickers or () for symbol in await _symbols(given)] or await _listed(question)
+    asked = Plan().joined(Plan(tickers=tickers, topics=topics or topics_in(question)))
+    notebook = Notebook(turn)
+    loop = ResearchLoop(question, asked, notebook)
+    async with turn.speaking:
+        await context.run_node(loop.workflow(), use_sub_branch=True)
+    if not notebook.plan:
+        raise Unanswered("", [question_for(research_loop.skill, "tickers", turn)])
+    research = write_up(notebook, loop.rounds)
+    if not (notebook.answers or research.pages):
+        causes = [notebook.failures[lookup] for lookup in sorted(notebook.failures)]
+        raise causes[0] if causes else NoData(sentences(*research.gaps, "Name the companies to look at."))
+    context.state[PLAN] = notebook.plan.model_dump(mode="json", include={"tickers", "topics"})
+    learn(context, research.model_copy(update={"gaps": []}))  # a gap may quote an error, and that is no evidence
+    return research
+
+
+async def research_calls(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
+    """The call for a message that asks for research, or for a change to the last plan."""
+    text = turn.question
+    follows = (context.state.get(LAST_CALL) or {}).get("name") == research_loop.name
+    revises = follows and (says(text, "add_to_plan") or says(text, "drop_from_plan"))
+    if says(text, "verdict") or not (revises or says(text, "research") or says(text, "which")):
+        return []
+    named, topics = await _listed(text), topics_in(text)
+    if revises and (named or topics):
+        last, change = Plan.model_validate(context.state[PLAN]), Plan(tickers=named, topics=topics)
+        plan = last.beyond(change) if says(text, "drop_from_plan") else last.joined(change)
+        return [call(research_loop.name, question=text, tickers=plan.tickers, topics=plan.topics)]
+    tickers = named or _under_discussion(context, follows)
+    if says(text, "research"):
+        subject = context.state.get(SUBJECT) if says(text, "it") else None
+        tickers = named or (tickers if says(text, "those") else [subject] if subject else [])
+    elif not (topics and (len(named) > 1 or (not named and (says(text, "those") or len(tickers) > 1)))):
+        return []
+    return [call(research_loop.name, question=text, **({"tickers": tickers} if tickers else {}))]
+
+
+async def _symbols(given: str) -> list[str]:
+    """A model may pass a name, or any words at all, and the plan shows only symbols."""
+    return [given] if is_symbol(given) else await find_tickers(given.lower())
+
+
+async def _listed(text: str) -> list[str]:
+    """The securities that a text names. An unknown ticker among known ones is kept, so that it becomes a gap."""
+    found = await find_tickers(text)
+    for word in list(dict.fromkeys(_WRITTEN_AS_TICKER.findall(text)))[:MOST_TICKERS] if not text.isupper() else ():
+        found += [ticker for ticker in await find_tickers(word) if ticker not in found]
+    return found
+
+
+def _under_discussion(context: CallbackContext, after_research: bool) -> list[str]:
+    """The securities that "which of these" means."""
+    last = context.state[PLAN] if after_research else (context.state.get(LAST_CALL) or {}).get("arguments", {})
+    return list(last.get("tickers") or ())

@@ -9,13 +9,13 @@ from advisor_core.agents.sessions import DatabaseSessions
 from advisor_core.agents.settings import chosen_model
 from advisor_core.errors import BadInput
 from advisor_core.owners import current_owner
-from advisor_core.serving.access.refusals import Refusal
+from advisor_core.serving.access.limits import Refusal
 from advisor_core.serving.settings import ServerSettings
 from advisor_core.settings import Settings
 from orchestrator.advice.profile import Profile
 from orchestrator.planning.household import Household
 from orchestrator.storage import APP_NAME, profiles
-from orchestrator.storage.erasure import erase_everything
+from orchestrator.storage.conversations import erase_everything
 from orchestrator.web.api.context import Server
 from orchestrator.web.guard import API, COOKIE
 from orchestrator.web.turns import store

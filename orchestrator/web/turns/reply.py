@@ -15,7 +15,7 @@ from orchestrator.conversation import updates
 from orchestrator.conversation.updates import Failed, Notice, Progress, Question, Update
 from orchestrator.storage.saving import NotSaved
 from orchestrator.tools.registry import TOOLS
-from orchestrator.web import prose
+from orchestrator.web import views
 from orchestrator.web.views import AnswerView, on_page
 
 CARD_FACTS = ("price", "fair_value", "target_price")
@@ -29,9 +29,9 @@ class Prose(BaseModel):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
-    def elements(self) -> list[prose.Element | str]:
+    def elements(self) -> list[views.Element | str]:
         """The same, as elements."""
-        return prose.parse(self.text)
+        return views.parse_prose(self.text)
 
 
 class ReportCard(BaseModel):

@@ -14,8 +14,7 @@ from advisor_core.market.lines import BALANCE, LINES
 from advisor_core.units import is_currency
 from financial_analyst.books import DAYS_A_MONTH, SAME_PERIOD_DAYS, TOLERANCE, Period
 from financial_analyst.sec import tags
-from financial_analyst.sec.filings import Entry, Filings
-from financial_analyst.sec.splits import PerShare, find_splits
+from financial_analyst.sec.filings import Entry, Filings, PerShare, find_splits
 
 _TAXONOMIES = ("us-gaap", "ifrs-full")
 # Proxy statements and prospectuses repeat some figures, unaudited and often at the wrong scale.

@@ -1,7 +1,10 @@
 """A company's filed figures, each with the filing that first gave it, so that any past day can be rebuilt."""
 
+import math
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
+from fractions import Fraction
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -10,7 +13,78 @@ from advisor_core.briefs.financials import Filing
 from advisor_core.market.lines import LINES
 from advisor_core.messages import Message
 from financial_analyst.books import MOST_YEARS, Books, LineValue, Period
-from financial_analyst.sec.splits import Split, growth_since
+
+# Stock splits. Prices are restated for every later split and filings are not, so filed figures have to be.
+
+SMALLEST_SPLIT = 1.2
+"""Five for four is the smallest in common use. A lesser change in a share count is a correction."""
+
+EPS_ROUNDING = 0.15
+"""After a large split, earnings per share are a few cents, and rounding them moves their ratio by about this."""
+
+DATE_SLACK = timedelta(days=45)
+"""A report filed between a split's announcement and its first day of trading may be on either basis."""
+
+
+class Split(NamedTuple):
+    """A split that shows in the filings: one filed on `after` is on the old basis, and one filed on `by` the new."""
+
+    after: date
+    by: date
+    ratio: float
+
+
+class PerShare(NamedTuple):
+    """What one filing said of one period."""
+
+    filed: date
+    shares: float
+    eps: float
+
+
+def find_splits(restatements: Iterable[tuple[PerShare, PerShare]]) -> list[Split]:
+    """The splits behind periods whose shares were multiplied, and whose EPS was divided, by the same ratio."""
+    splits: list[Split] = []
+    for seen in sorted(split for old, new in restatements if (split := _split_between(old, new))):
+        if splits and splits[-1].ratio == seen.ratio and seen.after < splits[-1].by:
+            splits[-1] = Split(seen.after, min(seen.by, splits[-1].by), seen.ratio)
+        else:
+            splits.append(seen)
+    # Two filings with two splits between them show the product, which the narrower sightings already account for.
+    return [s for s in splits if not any(o is not s and s.after <= o.after and o.by <= s.by for o in splits)]
+
+
+def _split_between(old: PerShare, new: PerShare) -> Split | None:
+    if min(old.shares, new.shares) <= 0 or old.eps * new.eps <= 0:
+        return None
+    growth = new.shares / old.shares
+    size = max(growth, 1 / growth)
+    simple = float(Fraction(size).limit_denominator(4))
+    is_split = (
+        size >= SMALLEST_SPLIT
+        and math.isclose(size, simple, rel_tol=0.01)
+        and math.isclose(old.eps / new.eps, growth, rel_tol=EPS_ROUNDING)
+    )
+    return Split(old.filed, new.filed, simple if growth > 1 else 1 / simple) if is_split else None
+
+
+def all_splits(traded: Mapping[date, float], filed: Iterable[Split]) -> dict[date, float]:
+    """The price history's splits, and those that only the filings show, by the first day on the new basis."""
+    splits = dict(traded)
+    for split in filed:
+        near = [day for day in traded if split.after - DATE_SLACK < day <= split.by + DATE_SLACK]
+        same = next((day for day in near if math.isclose(traded[day], split.ratio, rel_tol=0.01)), None)
+        if same and not split.after < same <= split.by:
+            splits[split.by] = splits.pop(same, split.ratio)  # The filings know best which of them were restated.
+        elif not near:
+            splits[split.by] = split.ratio
+    return splits
+
+
+def growth_since(filed: date, splits: Mapping[date, float]) -> float:
+    """How many of today's shares one share in a filing of that day has become."""
+    return math.prod(ratio for day, ratio in splits.items() if day > filed)
+
 
 QUARTERS_KEPT = timedelta(days=2 * 365)
 """Enough for five quarters and the totals that they are derived from."""

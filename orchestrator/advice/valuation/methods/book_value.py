@@ -4,16 +4,7 @@ from dataclasses import dataclass
 
 from advisor_core.units import FRACTION
 from orchestrator.advice import assumptions
-from orchestrator.advice.valuation.method import (
-    BOOK,
-    EARNINGS,
-    Axis,
-    Cases,
-    Driver,
-    Method,
-    add_sensitivity,
-    shifted,
-)
+from orchestrator.advice.valuation.method import BOOK, EARNINGS, Axis, Cases, Driver, Method, add_sensitivity, shifted
 from orchestrator.advice.valuation.traits import geared_beta, has_had_a_loss, trust_industry
 from orchestrator.advice.valuation.workings import CannotValue, Workings, average
 

@@ -2,19 +2,9 @@
 
 from advisor_core.units import FRACTION, RATIO
 from orchestrator.advice import assumptions
-from orchestrator.advice.valuation.forecast import (
-    SHOWN,
-    Forecast,
-    add_growth,
-    discounted,
-)
-from orchestrator.advice.valuation.method import (
-    Method,
-    Yardstick,
-)
-from orchestrator.advice.valuation.traits import (
-    trust_industry,
-)
+from orchestrator.advice.valuation.forecast import SHOWN, Forecast, add_growth, discounted
+from orchestrator.advice.valuation.method import Method, Yardstick
+from orchestrator.advice.valuation.traits import trust_industry
 from orchestrator.advice.valuation.workings import CannotValue, Workings
 
 
