@@ -21,7 +21,7 @@ def recorded_tickers(count: int) -> list[str]:
 
 def advise(tickers: Sequence[str], replay: Replay) -> Run:
     replay.reset()
-    with new_home(**replay.environment) as home:
+    with new_home(ADVISOR_YAHOO_RATE="1000", **replay.environment) as home:  # or it would time our own pacing
         (file := home / "tickers.txt").write_text("\n".join(tickers))
         done = run("advisor", "advise", "--file", file, "--json", *(f"--{k}={v}" for k, v in PROFILE.items()))
     if {report["ticker"] for report in json.loads(done.printed)["reports"]} != set(tickers):

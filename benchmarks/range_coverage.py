@@ -28,7 +28,7 @@ RESAMPLES = 2000
 
 
 def _history(days: list[str], closes: list[float]) -> History:
-    return read_history(PriceSeries(currency="USD", dates=days, closes=closes), "", "")
+    return read_history(PriceSeries(currency="USD", dates=days, closes=closes), "", "Recorded")
 
 
 def twenty_stocks() -> list[History]:
@@ -53,7 +53,7 @@ def outcomes(history: History, yields: History) -> Iterator[tuple[int, int]]:
         if day - history.dates[0] < YEAR or history.dates[-1] - day < YEAR:
             continue
         sheet = FactSheet()
-        prices.record_performance(sheet, "", history.until(day), "recording")
+        prices.record_performance(sheet, "", history.until(day))
         target = history.closes[at] * (1 + yields.closes[yields.index_on(day) or 0] / 100 + EQUITY_PREMIUM)
         miss = math.log(history.closes[history.index_on(day + YEAR)] / target) / sheet["volatility"].value
         yield day.year, int(miss > RANGE_QUANTILE) - int(miss < -RANGE_QUANTILE)

@@ -132,6 +132,7 @@ def build_report(
         wrong = "{name} is not an assumption of this valuation. Those that can be set: {usable}."
         raise BadInput(Message(wrong, name=named(unused[0]) if unused[0] in ADJUSTABLE else unused[0], usable=usable))
     gaps = [*unrated, *briefs.failures, *(gap for answer in briefs.answers for gap in answer.gaps), *sheet.gaps]
+    gaps = [gap for gap in gaps if Message(gap).values.get("lacks") not in sheet]  # what the statements then gave
     answers = {name: answer for name in _ANALYSTS if (answer := getattr(briefs, name))}
     report = Report(
         ticker=briefs.market.ticker or "",

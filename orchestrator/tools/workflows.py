@@ -63,7 +63,7 @@ class _Run:
             try:
                 self.parts[each.name] = answer = await with_caveats(each.run(arguments))
             except AdvisorError as error:
-                self.errors[each.name], step.reply = error, str(error)
+                self.errors[each.name], step.reply = error, turn_of(self.context).voice.ours(error.message)
             else:
                 keep_profile(self.context, answer)
                 step.reply = answer.title

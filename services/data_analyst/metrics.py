@@ -45,7 +45,11 @@ def record_metrics(sheet: Sheet, listing: Listing, day: date) -> list[str]:
     record_multiples(sheet, listing, day)
     sheet.put("dividend_yield", listing.dividend_yield, FRACTION, "Dividend yield", as_of=day)
     sheet.put("beta", listing.beta, NUMBER, "Beta", as_of=day)
-    return [gap for fact_id, gap in _GAPS.items() if fact_id not in sheet] if listing.kind == "stock" else []
+    return (
+        [Message(gap, lacks=fact_id) for fact_id, gap in _GAPS.items() if fact_id not in sheet]
+        if listing.kind == "stock"
+        else []
+    )
 
 
 def record_multiples(sheet: Sheet, listing: Listing, day: date) -> None:

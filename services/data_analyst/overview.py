@@ -92,7 +92,7 @@ async def _fetch(market: Market, symbols: list[str]) -> tuple[dict[str, History]
 
     found = zip(symbols, await asyncio.gather(*map(one, symbols)), strict=True)
     if not (histories := {symbol: history for symbol, history in found if history}):
-        none = Message("{source} has no prices for any market. Try again later.", source=Message(market.source))
+        none = Message("{source} has no prices for any market.", source=Message(market.source))
         raise failures[0] if failures else NoData(none)
     return histories, next(iter(failures), None)
 

@@ -52,6 +52,8 @@ def test_the_documented_folder_gives_a_rated_report_and_asks_no_source(save, sta
     assert (facts["revenue"]["value"], facts["revenue"]["source"]) == (5.2e9, "ACME/statements.csv")
     assert (facts["price"]["value"], facts["free_cash_flow"]["value"]) == (80, 550e6)
     assert facts["price"]["source"] == "ACME/prices.csv"
+    assert {"market_cap", "pe_ratio"} <= facts.keys()
+    assert not [gap for gap in report["gaps"] if gap.startswith(("No market cap", "No P/E"))]
     assert "Yahoo" not in done.stdout
     assert len(standin.requests()) == before
 
@@ -65,8 +67,9 @@ def test_the_documented_folder_gives_a_rated_report_and_asks_no_source(save, sta
         "<TICKER>,<DATE>,<CLOSE>\nACME.US,20250312,1234.5\nACME.US,20250313,1240.25\n",
         "Acme prices\r\n\r\nDate;Close\r\n12.03.25;1.234,50\r\n13.03.25;1.240,25\r\nSource: a broker\r\n",
         "Date\tClose\n12-Mar-25\t1234.5\nMar 13, 2025\t1240.25\n".encode("utf-16"),
+        "Price,Close,Volume\nTicker,ACME,ACME\nDate,,\n2025-03-12,1234.5,9\n2025-03-13,1240.25,9\n",
     ],
-    ids=["yahoo", "nasdaq", "stooq", "german", "unicode"],
+    ids=["yahoo", "nasdaq", "stooq", "german", "unicode", "yfinance"],
 )
 async def test_prices_read_the_same_however_they_were_saved(save, text):
     save("ACME/prices.csv", text)
@@ -177,3 +180,22 @@ async def test_a_ticker_never_leaves_the_folder(save, typed):
     save("../OTHER/prices.csv", "Currency,USD\n" + PRICES)
     with pytest.raises(UnknownTicker, match="choose from: ACME"):
         await Market().listing(typed)
+
+
+@pytest.mark.parametrize("typed", ["banks", "Regional Banks", "Bank"])
+async def test_a_bank_is_known_however_its_industry_is_typed(save, typed):
+    save("ACME/about.csv", f"Currency,USD\nIndustry,{typed}\n")
+    assert (await analyze("ACME")).is_financial
+
+
+@pytest.mark.parametrize("label", ["Long-term debt", "Short-term debt"])
+async def test_one_kind_of_debt_alone_is_the_total(save, label):
+    save("ACME/statements.csv.txt", f"In millions,2025\nRevenue,5200\n{label},600\n")
+    [year] = await Market().statements("ACME")
+    assert year.lines["total_debt"] == 600e6
+
+
+async def test_a_workbook_beside_the_prices_is_not_passed_over(save):
+    save("ACME/statements.xlsx", b"PK")
+    with pytest.raises(BadInput, match=r"statements\.xlsx.*Save it as CSV"):
+        await Market().listing("ACME")

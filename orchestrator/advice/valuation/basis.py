@@ -113,7 +113,7 @@ def _add_missing_ratios(sheet: Workings) -> None:
         sheet.derive("book_per_share", sheet.per_share(sheet.latest("equity")), sheet.currency, "Book value per share")
         sheet.derive("price_to_book", "price / book_per_share", RATIO, "Price to book")
     restate_pe(sheet, sheet.books, sheet.currency, "share_count")
-    if sheet.briefs.as_of:
+    if "listed_shares" not in sheet:  # a past date, or a source that has no ratios
         if sheet.holds("earnings_per_share > 0"):
             sheet.derive("pe_ratio", "price / earnings_per_share", RATIO, "P/E")
         if "dividend_yield" not in sheet:

@@ -1,7 +1,7 @@
 """Files with a row for each day: closes, dividends and splits, as Yahoo, Stooq or Nasdaq export them."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from advisor_core.market.providers.files.table import (
@@ -34,6 +34,9 @@ def read_daily(table: Table) -> Daily | None:
     for at, header in enumerate(table.rows):
         names = [fold(cell.text) for cell in header]
         where = {PRICE_COLUMNS[name]: names.index(name) for name in reversed(PRICE_COLUMNS) if name in names}
+        if names[0] == "price" and [fold(row[0].text) for row in table.rows[at + 1 : at + 3]] == ["ticker", "date"]:
+            # pandas writes yfinance's download under three rows of headings
+            return _read(replace(table, rows=[header, *table.rows[at + 3 :]]), 0, where | {"date": 0})
         if "closes" not in where and any(LINE_NAMES.get(name) not in (None, "dividends_paid") for name in names):
             return None  # statements with their years down, which may have a line named Dividends
         if "date" in where and where.keys() - {"date", "volumes"}:

@@ -35,6 +35,16 @@ MOST_MEGABYTES = 5
 """For one ticker. A century of daily prices takes two."""
 NAMED = 10
 _PAIR = re.compile(r"([A-Z]{3})([A-Z]{3})=X")
+_INDUSTRIES = (
+    (r"mortgage.*reit|reit.*mortgage|\bmreit", "REIT - Mortgage"),
+    (r"\breits?\b|real estate investment trust", "REIT"),
+    (r"insurance broker", "Insurance Brokers"),
+    (r"insur(ance|er)", "Insurance"),
+    (r"\bbank|savings and loan|building societ", "Banks"),
+    (r"^(auto|car)(mobile|motive)?s? ?(manufactur\w+|makers?)?$", "Auto Manufacturers"),
+    (r"^airlines?$", "Airlines"),
+)
+"""Those that decide how a company is valued, however they are typed."""
 _TEXT, _WORKBOOKS = (".csv", ".tsv"), (".xlsx", ".xls", ".ods", ".numbers")
 
 
@@ -111,9 +121,9 @@ class Files(Provider):
         if not (folder := self._folders().get(symbol)):
             return None
         entries = _entries(folder)
-        paths = [path for path in entries if path.suffix.lower() in _TEXT]
+        paths = [path for path in entries if path.name.lower().removesuffix(".txt").endswith(_TEXT)]
         for path in entries:
-            if path.suffix.lower() in _WORKBOOKS and not paths:
+            if path.suffix.lower() in _WORKBOOKS and not any(each.name.startswith(path.stem) for each in paths):
                 raise BadInput(Message("{file} is not text. Save it as CSV.", file=f"{folder.name}/{path.name}"))
         try:
             if sum(path.stat().st_size for path in paths) > MOST_MEGABYTES * 10**6:
@@ -219,6 +229,8 @@ def _listing(
             if fold(cell.text) not in choices:
                 raise cell.fault("{cell} is not known. Choose from {names}.", names=[*dict.fromkeys(choices.values())])
             known[key] = choices[fold(cell.text)]
+    if typed := known.get("industry", "").casefold():
+        known["industry"] = next((ours for words, ours in _INDUSTRIES if re.search(words, typed)), known["industry"])
     known |= {f"{key}_key": key_of(known[key]) for key in ("sector", "industry") if key in known}
     if (beta := stated("beta")) and not beta.is_blank:  # which is never in the thousands, so any mark is decimal
         beta = beta._replace(text=beta.text.replace(",", "."))

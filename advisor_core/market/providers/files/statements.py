@@ -240,7 +240,8 @@ def _lines(entries: dict[str, Entry]) -> dict[str, float]:
 
     total("cash", "cash_equivalents", "short_term_investments")
     total("cash", "cash_equivalents")
-    total("total_debt", "long_term_debt", "short_term_debt")
+    for parts in (("long_term_debt", "short_term_debt"), ("long_term_debt",), ("short_term_debt",)):
+        total("total_debt", *parts)
     if "minority_interest" not in entries:
         total("equity", "total_equity")
     lines = {name: abs(e.value) if name in _COSTS + _PAYMENTS else e.value for name, e in entries.items()}
