@@ -2,8 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-from advisor_core.messages import Message
-
 
 class Analyst(NamedTuple):
     """Its server, its address setting, its line in `advisor doctor` and its tool in chat all come from this."""
@@ -30,6 +28,8 @@ _ROWS = (
 ANALYSTS = {row.name: row for row in _ROWS}
 
 
-def named(agent: str) -> Message:
-    """`The data analyst`."""
+def named(agent: str) -> str:
+    """`The data analyst`, as a message."""
+    from advisor_core.messages import Message  # `--help` lists the analysts, and must not wait for pydantic
+
     return Message(f"The {agent.replace('_', ' ')}")

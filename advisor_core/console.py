@@ -10,8 +10,6 @@ import warnings
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar, cast
 
-from advisor_core.errors import AdvisorError
-
 T = TypeVar("T")
 
 ALLOCATIONS_BETWEEN_COLLECTIONS = 25_000
@@ -51,9 +49,11 @@ def run_command(command: Callable[[], object]) -> None:
             raise
         sys.stderr.flush()
         os._exit(INTERRUPTED)  # the work has been unwound, and Python would wait for threads that wait for a source
-    except AdvisorError as error:
-        sys.exit(str(error))
     except Exception as error:
+        from advisor_core.errors import AdvisorError
+
+        if isinstance(error, AdvisorError):
+            sys.exit(str(error))
         if debug:
             raise
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]

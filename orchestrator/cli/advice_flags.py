@@ -9,8 +9,6 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from advisor_core.errors import BadInput
-
 
 class Goal(StrEnum):
     growth = "growth"
@@ -67,6 +65,7 @@ def tickers_from(arguments: list[str] | None, file: Path | None) -> list[str]:
 
 
 def _spelling(ticker: str) -> str:
+    from advisor_core.errors import BadInput
     from advisor_core.market.tickers import normalize
 
     try:

@@ -11,8 +11,9 @@ from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.skills import AnySkill, Skill
 from orchestrator.heavy import heavy, worker
 
-MOST_FACTS = 4000
-"""In a server's answer, which its event loop must write out. Only a portfolio of some 500 securities comes near."""
+MOST_FACTS, MOST_BYTES = 4000, 10**6
+"""In a server's answer, which its event loop must write out. Only a portfolio of some 500 securities, or a sale of
+some 7,000 lots, comes near."""
 
 
 def heavy_tools(package: str, *modules: str) -> tuple[AnySkill, ...]:
@@ -37,9 +38,8 @@ def _as_heavy(tool: AnySkill) -> AnySkill:
 @heavy
 async def _run(module: str, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Answer:
     answer: Answer = await getattr(import_module(module), name)(*args, **kwargs)
-    if worker.server and len(answer.facts) > MOST_FACTS:
-        counts = {"count": f"{len(answer.facts):,}", "most": f"{MOST_FACTS:,}"}
-        size = Message("The answer has {count} figures, and a server gives at most {most}.", **counts)
+    if worker.server and (len(answer.facts) > MOST_FACTS or len(answer.model_dump_json()) > MOST_BYTES):
+        size = f"The answer is too large: a server gives at most {MOST_FACTS:,} figures, in {MOST_BYTES // 10**6} MB."
         way_out = ByScreen(
             Message("Choose one account, or run `advisor tool {name}` in a terminal.", name=name),
             Message("Choose one account."),

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from advisor_core.console import run_async
-from advisor_core.errors import BadInput
 
 app = typer.Typer()
 
@@ -16,6 +15,7 @@ def sec_contact(
     clear: Annotated[bool, typer.Option("--clear", help="Send none, and do not ask again.")] = False,
 ) -> None:
     """Show or set the name and e-mail address that go to the SEC only. Its main site refuses callers with none."""
+    from advisor_core.errors import BadInput
     from advisor_core.market.sec_contact import SecSettings, contact, keep_contact
 
     if words and clear:

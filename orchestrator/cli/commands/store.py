@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from advisor_core.console import run_async
-from advisor_core.errors import BadInput
 from advisor_core.owners import LOCAL_OWNER, acting_as
 
 app = typer.Typer()
@@ -35,6 +34,8 @@ def erase(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Delete all of one owner's data: conversations, reports, profiles, accounts, the watchlist and tasks."""
+    from advisor_core.errors import BadInput
+
     if not owner or "/" in owner:
         raise BadInput(f"{owner!r} is not an owner. `advisor keys list` shows the teams.")
     whose = "your data" if owner == LOCAL_OWNER else f"the data of {owner}"
