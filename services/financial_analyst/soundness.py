@@ -271,10 +271,10 @@ def _check_sums(checked: Checked, column: Column) -> None:
     profit, earned = _profit(column), _product(column, *_PER_SHARE)
     after_tax = lines["pretax_income"] - lines.get("income_tax", 0) if "pretax_income" in lines else None
     per_share_differs = abs(lines.get("eps_diluted", 0)) >= FEWEST_CENTS and _apart(profit, earned)
+    too_large = exceeds(_WITHIN_REVENUE, "revenue") or exceeds(_WITHIN_SIZE, "revenue", "total_assets")
     if (
         fails(lines.get("revenue"), lines.get("cost_of_revenue"), lines.get("gross_profit"))
-        or exceeds(_WITHIN_REVENUE, "revenue")
-        or exceeds(_WITHIN_SIZE, "revenue", "total_assets")
+        or (too_large and column.frequency != "quarterly")  # a fourth quarter is the year's remainder, regroupings too
         or (per_share_differs and _apart(profit, after_tax) and not _apart(earned, after_tax))
     ):
         found(_FLOWS, "The results of the period to {day} do not add up, and are left out.")

@@ -53,6 +53,7 @@ def test_a_report_holds_the_recorded_facts_and_a_rating_or_the_reason(reports, s
             report.ticker, quoted["trailingPE"]
         )
         assert report.facts["pe_ratio"].value == approx(expected, rel=0.06)
+    assert {caution.cause for caution in report.cautions} <= {"old"}  # no false alarm
     assert bool(report.rating) == bool(report.target_price)
     if report.rating:
         assert report.facts["target_price"].unit == report.currency
