@@ -123,8 +123,12 @@ def check_against_quote(checked: Checked, quoted: Quoted) -> None:
     if not (profits := ratios(_profit, quoted.profit, years)):
         return
     # Profit alone can collapse or soar in a year, so it counts only beside revenue or, with none, in every period.
-    found = ratios(_revenue, quoted.revenue, years[-2:] + quarters) or ratios(_profit, quoted.profit, years + quarters)
-    limit = OTHER_CURRENCY if _is_off_alike(checked, quoted) else OTHER_UNIT
+    if _is_off_alike(checked, quoted):  # the same months can be compared, so no season's quarter has a say
+        trailing = [each for each in checked.columns if each.frequency == "trailing"]
+        limit, recent, every = OTHER_CURRENCY, years[-2:] + trailing, years[-2:] + trailing
+    else:
+        limit, recent, every = OTHER_UNIT, years[-2:] + quarters, years + quarters
+    found = ratios(_revenue, quoted.revenue, recent) or ratios(_profit, quoted.profit, every) or profits
     too_large = min(found) > limit and profits[-1] > math.sqrt(limit)
     too_small = max(found) < 1 / limit and profits[-1] < 1 / math.sqrt(limit)
     # The quote's own earnings can be what is wrong, as after a split. Then the statements give the likelier P/E.

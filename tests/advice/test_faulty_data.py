@@ -66,7 +66,7 @@ async def test_the_currency_stamped_on_the_figures_wins_over_the_listed_one(advi
 
 
 @pytest.mark.parametrize("has_margin", [True, False])
-@pytest.mark.parametrize("factor", [1.5, 7.8, 150, 1 / 1.4, 1 / 150])
+@pytest.mark.parametrize("factor", [1.35, 7.8, 150, 1 / 1.4, 1 / 150])
 async def test_statements_in_another_currency_than_they_say_give_no_figure(advise, factor, has_margin):
     record = restated(company("GOOD"), factor)
     if not has_margin:
