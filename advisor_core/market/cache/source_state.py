@@ -38,10 +38,7 @@ def outage(fault: str, advice: str = "Try again later.") -> Message:
 
 def reason_in(row: Row[Any]) -> Message:
     """Why the last request failed, with its wording."""
-    try:
-        return next(iter(messages_in(row.reason).values()))
-    except ValueError:  # rows that are already stored hold only the English
-        return Message(row.reason)
+    return next(iter(messages_in(row.reason).values()))
 
 
 class SourceState(BaseModel):
