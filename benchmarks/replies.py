@@ -2,12 +2,13 @@
 
 Run `python -m benchmarks.replies`; add `--errors` to list its errors, or `--prompts` to see what the model was sent.
 
-In `tests/figure_check/replies/*.txt`, `@ LANG report TICKER` or `@ LANG TOOL TICKER QUESTION` opens a reply. Its lines
-are labelled as in `statements/`, and each is judged as if it followed the true ones before it. The sources are other
-people's text, so `<2:5-17>` stands for the words that a line copies from the second.
+In `tests/figure_check/replies/*.txt`, `@ LANG report TICKER` or `@ LANG TOOL TICKER QUESTION` opens a reply. JSON
+arguments may stand for the ticker. Its lines are labelled as in `statements/`, and each is judged as if it followed the
+true ones before it. The sources are other people's text, so `<2:5-17>` stands for the words copied from the second.
 """
 
 import asyncio
+import json
 import re
 import sys
 from collections import Counter
@@ -25,6 +26,8 @@ from advisor_core.passages import Passage
 from benchmarks.measuring import PROFILE, new_home
 from orchestrator.conversation.requests import Advise, Say
 from orchestrator.runtime import Runtime
+from orchestrator.tools.declaration import ROOT
+from orchestrator.tools.registry import TOOLS
 from tests.support.model_server import ToolCall, scripted_model
 from tests.support.recordings import MARKET, Replay, replaying
 
@@ -97,9 +100,11 @@ async def stage(headings: Iterable[str], replay: Replay) -> dict[str, Scene]:
             await runtime.tool("set_investor_profile", PROFILE)
             for number, heading in enumerate(dict.fromkeys(headings)):
                 lang, tool, ticker, *words = heading.split()
-                question, call = " ".join(words), {"ticker": ticker}
+                question, call = " ".join(words), json.loads(ticker) if ticker[0] == "{" else {"ticker": ticker}
                 call |= {"query": question} if tool == "search_filings" else {}
-                model.script(*([ToolCall(tool, call)] if question else []))
+                agent = TOOLS[tool].agent if question else ROOT
+                transfer = [] if agent == ROOT else [ToolCall("transfer_to_agent", {"agent_name": agent})]
+                model.script(*transfer, *([ToolCall(tool, call)] if question else []))
                 request = Say(text=question, lang=lang) if question else Advise(ticker=ticker, lang=lang, save=False)
                 async for _ in runtime.run(request, f"scene-{number}"):
                     pass

@@ -241,9 +241,17 @@ def _refuse_unknown_agent(tool: BaseTool, args: dict[str, Any], tool_context: To
     return None
 
 
+def _tools_of(agent: Any) -> list[str]:
+    return [each.name for each in getattr(agent, "tools", ()) if isinstance(each, BaseTool)]
+
+
 def _transfers(agent: Any) -> str:
-    others = "\n".join(f"{each.name}: {each.description}" for each in _others(agent))
-    return prompt(__package__, "transfer", agents=others) if others else ""
+    """A specialist is listed with the tools that only it has, since no description names all that it can do."""
+    lines = []
+    for each in _others(agent):
+        own = [name for name in _tools_of(each) if name not in _tools_of(agent) and each in agent.sub_agents]
+        lines.append(f"{each.name}: {each.description} {' '.join(own)}".strip())
+    return prompt(__package__, "transfer", agents="\n".join(lines)) if lines else ""
 
 
 def _next_calls(context: CallbackContext, request: LlmRequest, turn: Turn) -> LlmResponse:
@@ -263,11 +271,8 @@ def _next_calls(context: CallbackContext, request: LlmRequest, turn: Turn) -> Ll
 
 
 def _towards(agent: Any, tool: str) -> str | None:
-    def holds(candidate: BaseAgent) -> bool:
-        tools: Sequence[Any] = getattr(candidate, "tools", ())
-        return any(getattr(each, "name", None) == tool for each in tools)
-
-    return next((each.name for each in [*filter(holds, agent.sub_agents), agent.parent_agent] if each), None)
+    holders = [each for each in agent.sub_agents if tool in _tools_of(each)]
+    return next((each.name for each in [*holders, agent.parent_agent] if each), None)
 
 
 def _closing(turn: Turn) -> LlmResponse:

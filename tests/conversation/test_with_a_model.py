@@ -74,6 +74,13 @@ async def test_a_model_recovers_from_a_transfer_to_an_agent_that_it_made_up(mode
     assert "goal_planner_agent" in model.requests[1].messages[-1]["content"]
 
 
+async def test_a_model_is_told_which_specialist_has_each_tool(model, known):
+    model.script("Which company?")
+    await known("Add it to my watchlist")
+    lines = model.requests[0].messages[0]["content"].splitlines()
+    assert [line.split(":")[0] for line in lines if "add_to_watchlist" in line] == ["portfolio_manager_agent"]
+
+
 async def test_a_specialist_that_holds_the_turn_gives_advice_in_two_calls(model, known):
     model.script(ToolCall("transfer_to_agent", {"agent_name": "goal_planner_agent"}), "How old are you?")
     await known("Plan my retirement")
