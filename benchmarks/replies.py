@@ -13,18 +13,19 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from unittest import mock
 
 from advisor_core.agents.prose import ProseGate
 from advisor_core.agents.turn import Finding, Turn
-from advisor_core.figure_check import Ruling, rule_on, split_sentences
-from advisor_core.figure_check.checker import Teaching
+from advisor_core.figure_check import split_sentences
 from advisor_core.messages import Cause, caveats_in
 from advisor_core.passages import Passage
 from benchmarks.measuring import PROFILE, new_home
 from orchestrator.conversation.requests import Advise, Say
+from orchestrator.language import voice
 from orchestrator.runtime import Runtime
 from orchestrator.tools.declaration import ROOT
 from orchestrator.tools.registry import TOOLS
@@ -43,6 +44,7 @@ class Scene:
     findings: list[Finding]
     passages: list[Passage]
     user_texts: list[str]
+    names: dict[str, list[str]] | None = None
 
     def copied(self, found: re.Match[str]) -> str:
         number, first, last = map(int, found.groups())
@@ -60,21 +62,19 @@ class Reply:
     def outcomes(self, scene: Scene) -> Iterator[tuple[str, str, str]]:
         """Each line's label and text, and whether it passed, gave way to a source's sentence, or was sent back."""
         lang, tool, *_ = self.heading.split()
-        evidence, before = Turn(user_texts=scene.user_texts).evidence(scene.findings), ""
-
-        def rulings(text: str) -> list[Ruling]:
-            teaching: Teaching = "never" if tool == "report" else "unmarked"
-            return [rule_on(each, evidence, lang, before, teaching, scene.passages) for each in split_sentences(text)]
-
+        turn = Turn(voice=voice(lang), question=scene.user_texts[-1], user_texts=scene.user_texts, names=scene.names)
+        turn.passages, turn.findings = scene.passages, scene.findings
+        gate = ProseGate(turn, scene.findings, for_a_report=tool == "report")
         for label, line in self.lines:
             text = said = _COPIED.sub(scene.copied, line)
-            outcome = "passed"
-            if failed := next((each for each in rulings(text) if each.problems), None):
+            outcome, trial = "passed", gate if label == "T" else copy(gate)
+            if failed := next((each for each in map(trial.rule_on, split_sentences(text)) if each.problems), None):
                 said = failed.stand_in
-                is_usable = said and said not in before and not any(each.problems for each in rulings(said))
+                fails_too = any(trial.rule_on(each).problems for each in split_sentences(said))
+                is_usable = said and said not in gate.said and not fails_too
                 outcome, said = ("gave way", said) if is_usable else ("sent back", text)
             yield label, text, outcome
-            before += f"{said} " * (label == "T")
+            trial.said += f"{said} "
 
 
 def read_replies(path: Path) -> list[Reply]:
@@ -114,7 +114,8 @@ async def stage(headings: Iterable[str], replay: Replay) -> dict[str, Scene]:
                 ):
                     raise RuntimeError(f"A source failed, so this is not the prompt that was answered: {heading}")
                 prompt = f"{sent[0]['content']}\n{sent[-1]['content']}"
-                scenes[heading] = Scene(prompt, list(gate.findings), gate.turn.passages, gate.turn.user_texts)
+                turn = gate.turn
+                scenes[heading] = Scene(prompt, list(gate.findings), turn.passages, turn.user_texts, turn.names)
     return scenes
 
 

@@ -22,9 +22,9 @@ from advisor_core.agents.failures import ModelError
 from advisor_core.agents.history import GIST, TRACE, contents_for, message
 from advisor_core.agents.prose import ProseGate, checked, language_name, prompt
 from advisor_core.agents.settings import ModelSettings
-from advisor_core.agents.turn import Turn, turn_by_id, turn_of
+from advisor_core.agents.turn import REMEMBERED_ANSWERS, Turn, turn_by_id, turn_of
 from advisor_core.errors import AdvisorError, BadInput
-from advisor_core.market.lookup import find_tickers, resolve, written_tickers
+from advisor_core.market.lookup import find_securities, find_tickers, resolve, written_tickers
 from advisor_core.market.tickers import normalize
 from advisor_core.messages import ByScreen, Message, sentences
 
@@ -102,6 +102,16 @@ async def _listed(symbol: str) -> str | None:
         return symbol
 
 
+async def _learn_names(turn: Turn) -> None:
+    """An answer may hold only a ticker, where a model will write of "Exxon" because the user did."""
+    if turn.names is None and turn.evidence(turn.known()).subjects.keys() - {None}:
+        turn.names = {}
+        for text in dict.fromkeys([*turn.user_texts[-REMEMBERED_ANSWERS:], turn.question]):
+            with suppress(AdvisorError):
+                for each in await find_securities(text):
+                    turn.names.setdefault(each.symbol, []).append(text[each.start : each.end])
+
+
 MAX_CALLS_AT_ONCE = 6
 _INVOCATION = "invocation"
 
@@ -152,6 +162,7 @@ class CheckedModel(BaseLlm):
     ) -> AsyncGenerator[LlmResponse]:
         turn = turn_by_id((llm_request.config.labels or {})[_INVOCATION])
         llm_request.config.labels = None
+        await _learn_names(turn)
         gate = ProseGate(turn)
         gate.closed = turn.needs_tool and not turn.chosen_by_model
         calls: list[types.Part] = []

@@ -21,6 +21,7 @@ from advisor_core.agents.updates import Sentence
 from advisor_core.figure_check import Evidence, Ruling, SentenceSplitter, rule_on, split_sentences
 from advisor_core.figure_check.checker import Teaching
 from advisor_core.figure_check.general import asks_for_a_lesson
+from advisor_core.figure_check.matching import SUM
 
 MAX_REWRITES = 8
 MAX_SENTENCES = 60  # more than any answer needs: a model that goes on is repeating itself
@@ -75,10 +76,16 @@ class ProseGate:
         self.closed = False
         """Whether to discard all prose unread."""
         self._teaching: Teaching = "never" if for_a_report else "unmarked"
-        if not for_a_report and asks_for_a_lesson(turn.question, self.evidence, turn.lang):
+        looked_up = (each.answer for each in turn.findings)
+        self._is_a_lesson = not for_a_report and not any(
+            each.citable() or any(not name.startswith(SUM) for name in each.facts) for each in looked_up
+        )
+        """Whether general knowledge may run on unmarked. Beside what a tool has just found, it could pass for that."""
+        if self._is_a_lesson and asks_for_a_lesson(turn.question, self.evidence, turn.lang):
             self._teaching = "marked"
         self._splitter = SentenceSplitter()
-        self._raw = ""
+        self.said = ""
+        """What has passed, as the model wrote it."""
         self._seen = 0
         self._held: list[tuple[str, Ruling]] = []
         self._headings = Headings()
@@ -96,7 +103,7 @@ class ProseGate:
             # What went before has changed, and it says which company a sentence is about, so each is checked afresh.
             passed = self.passed
             for each in split_sentences(opening + rewritten[sentence] + closing if sentence in rewritten else sentence):
-                if not (ruling := self._rule_on(each)).problems:
+                if not (ruling := self.rule_on(each)).problems:
                     released += self._pass(each, ruling)
                     continue
                 self.left_out = True
@@ -118,17 +125,17 @@ class ProseGate:
         # A model may copy the form in which its history notes a table, and claim to have shown one.
         if self.closed or self._seen > MAX_SENTENCES or not sentence.strip() or SHOWN in sentence:
             return []
-        ruling = self._rule_on(sentence)
+        ruling = self.rule_on(sentence)
         if ruling.stand_in and (pieces := self._standing_in(sentence, ruling.stand_in)):
-            return [out for each in pieces for out in self._queue(each, self._rule_on(each))]
+            return [out for each in pieces for out in self._queue(each, self.rule_on(each))]
         return self._queue(sentence, ruling)
 
     def _standing_in(self, sentence: str, stand_in: str) -> list[str]:
         """What it tried to retell, in its place, if that passes and has not been said."""
         opening, closing = _margins(sentence)
         pieces = split_sentences(opening + _without_links(stand_in) + closing)
-        said = self._raw + "".join(each for each, _ in self._held)
-        is_usable = not any(each.strip() in said or self._rule_on(each).problems for each in pieces)
+        said = self.said + "".join(each for each, _ in self._held)
+        is_usable = not any(each.strip() in said or self.rule_on(each).problems for each in pieces)
         return pieces if is_usable else []
 
     def _queue(self, sentence: str, ruling: Ruling) -> list[str]:
@@ -137,17 +144,18 @@ class ProseGate:
             return []
         return self._pass(sentence, ruling)
 
-    def _rule_on(self, sentence: str) -> Ruling:
-        if self._teaching != "never" and GENERAL in sentence.lower():
+    def rule_on(self, sentence: str) -> Ruling:
+        """Judge the next sentence. In a lesson, a mark of general knowledge lasts until the facts come back."""
+        if self._is_a_lesson and GENERAL in sentence.lower():
             self._teaching = "marked"
-        ruling = rule_on(sentence, self.evidence, self.turn.lang, self._raw, self._teaching, self.turn.passages)
-        if self._teaching == "marked" and ruling.is_of_a_company:  # "It" means the company again.
+        ruling = rule_on(sentence, self.evidence, self.turn.lang, self.said, self._teaching, self.turn.passages)
+        if self._teaching == "marked" and (ruling.is_of_a_company or ruling.figures):
             self._teaching = "unmarked"
         return ruling
 
     def _pass(self, raw: str, ruling: Ruling) -> list[str]:
-        before, sentence = self._raw, finished(raw, ruling, self.evidence, self.turn.voice)
-        self._raw += raw
+        before, sentence = self.said, finished(raw, ruling, self.evidence, self.turn.voice)
+        self.said += raw
         self.gave_a_rating |= ruling.gives_a_rating
         if not sentence.text.strip() or (not ruling.passages and self._headings.hold(sentence.text, before)):
             return []

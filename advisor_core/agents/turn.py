@@ -86,6 +86,8 @@ class Turn:
     """What the model's instruction holds, such as the year's limits."""
     passages: list[Passage] = field(default_factory=list)
     """Those that the model has been given, numbered from 1."""
+    names: dict[str, list[str]] | None = None
+    """What the user calls each security, by ticker. None until they have been looked up."""
     worked: list[float] = field(default_factory=list)
     """The calculator's results on numbers that the model made up for an example."""
     untold: list[Answer] = field(default_factory=list)
@@ -131,6 +133,9 @@ class Turn:
         evidence = Evidence()
         for finding in findings:
             evidence.add(finding.answer, rating=finding.rating)
+        for ticker, names in (self.names or {}).items():
+            if ticker in evidence.subjects:
+                evidence.add_facts({}, ticker=ticker, names=names)
         for text in self.user_texts:
             evidence.add_user_text(text)
         evidence.worked += self.worked

@@ -9,11 +9,11 @@ from advisor_core.display import show
 from advisor_core.facts import Fact
 from advisor_core.figure_check import general
 from advisor_core.figure_check.causes import unfounded_causes
-from advisor_core.figure_check.claims import Claims
+from advisor_core.figure_check.claims import MOVES, Claims
 from advisor_core.figure_check.evidence import Evidence
 from advisor_core.figure_check.folding import Mark
 from advisor_core.figure_check.matching import Stated, match_figures
-from advisor_core.figure_check.opinions import is_about_a_company, needing_a_source
+from advisor_core.figure_check.opinions import needing_a_source
 from advisor_core.figure_check.problems import Problem
 from advisor_core.figure_check.ratings import check_ratings, verdicts_in
 from advisor_core.figure_check.reading import CITATION, MARKER, STATEMENT, Reading, inside
@@ -70,13 +70,14 @@ def fill(text: str, facts: Evidence | Mapping[str, Fact], lang: str = "en", labe
 
     def figure(found: re.Match[str]) -> str:
         cited = found[1].replace("\\", "")
+        name = cited.rpartition(".")[2]
         if isinstance(facts, Evidence):
-            fact = entries[0].fact if len(entries := facts.index.cited(cited)) == 1 else None
+            name, fact = (own[0].id, own[0].fact) if len(own := facts.index.cited(cited)) == 1 else (name, None)
         else:
-            fact = facts.get(cited) or facts.get(cited.rpartition(".")[2])
+            fact = facts.get(cited) or facts.get(name)
         if fact is None:
             return found[0]
-        label = f" ({labels[name]})" if (name := cited.rpartition(".")[2]) in labels else ""
+        label = f" ({labels[name]})" if name in labels else ""
         return show(fact, lang) + label + (f" {found['code']}" if found["code"] not in (None, fact.unit) else "")
 
     return _WITH_UNIT.sub(figure, text)
@@ -122,9 +123,10 @@ def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[
     is_named = general.names_a_company(reading) or any(each.entries[0].subject in index.companies for each in facts)
     is_general = teaching != "never" and not (is_named or cited) and general.is_general(claims, teaching == "marked")
     faulty = [each for each in figures if each.problem and not general.is_a_count_of_shares(each)]
-    faulty = [each for each in faulty if each.figure not in claims.shares]
+    faulty = [each for each in faulty if each.figure not in claims.worked]
     faulty = [each for each in faulty if not (is_general and general.may_illustrate(each, teaching == "marked"))]
-    verdicts = verdicts_in(reading, is_general)
+    bars = [word for each in facts for word in each.rating_words(each.entries[:1])]
+    verdicts = [word for word in verdicts_in(reading, is_general, is_named) if word not in bars]
     ruling.figures += facts
     ruling.is_of_a_company |= is_named
     ruling.gives_a_rating |= bool(verdicts) and not reading.terms & {"if", "would"}
@@ -138,15 +140,16 @@ def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[
             doubts[word] = Problem("sign", reading.quote(word), message)
     # A source may speak of a part of the company, and so differ from our facts. Of the whole, it cannot overrule them.
     named = [each.figure for each in faulty if each.naming.candidates()]
-    ours_only = [each for each in doubts if each in (*named, *reading.words) and not _is_of_a_part(reading, each)]
+    of_a_day = [word for word, mention in claims.false if mention.key == "price" and word.claims & MOVES and cited]
+    ours_only = [each for each in doubts if each in (*named, *reading.words) and each not in of_a_day]
+    ours_only = [each for each in ours_only if not _is_of_a_part(reading, each)]
     ruling.problems += [doubts.pop(each) for each in ours_only if each not in named]
     ruling.problems += [doubts.pop(each.figure) for each in faulty if each.figure.kind == "citation"]
     needs, stated = list(doubts), [each.figure for each in figures if each not in faulty]
     if not is_general:
         for day in (p for p in reading.periods if p.kind == "date" and (p.year, p.month, p.day) not in index.dates):
             ruling.problems.append(Problem("date", reading.quote(day), f'Nothing is dated "{reading.quote(day)}".'))
-        is_about = bool(cited) or is_about_a_company(claims, is_named, teaching == "never")
-        needs = needing_a_source(claims, stated, verdicts, needs, is_about, is_retold=bool(cited and not facts))
+        needs = needing_a_source(claims, stated, verdicts, needs, bool(cited))
         for cause in unfounded_causes(claims, verdicts, [*stated, *claims.true, *verdicts, *needs]):
             text = reading.quote(cause).strip(",. ")
             ruling.problems.append(Problem("unsupported", text, f'No source gives the cause "{text}". Leave it out.'))
@@ -168,5 +171,5 @@ def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[
 def _is_of_a_part(reading: Reading, mark: Mark) -> bool:
     """Whether it is of a time, and of something that only a source names: "sales in China fell last quarter"."""
     start, end = reading.clause(mark, STATEMENT).start, reading.clause(mark).end
-    is_dated = bool(reading.periods or reading.figures)
-    return is_dated and any(word.foreign for word in inside(reading.words, start, end))
+    is_dated = bool(reading.figures) or any(each.kind != "now" for each in reading.periods)
+    return is_dated and any(word.foreign and word != mark for word in inside(reading.words, start, end))

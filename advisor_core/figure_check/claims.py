@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from advisor_core.facts import FactSheet
 from advisor_core.figure_check.evidence import Entry, Subject
+from advisor_core.figure_check.figures import Figure
 from advisor_core.figure_check.folding import Mark, any_of, ends_with, fold
 from advisor_core.figure_check.matching import THRESHOLDS, Stated
 from advisor_core.figure_check.mentions import ORDERS, Mention, companies_at, facts_of, fullest, mentions_in
@@ -51,8 +52,8 @@ class Claims:
         naming = {mark for mention in self.mentions if mention.entries for mark in mention.marks}
         self.foreign = [word for word in reading.words if word.foreign and word not in naming]
         """The words that only a source can vouch for."""
-        self.shares: list[Mark] = []
-        """The figures that give the share of a part that code has ranked."""
+        self.worked: list[Mark] = [each.figure for each in figures if each.problem and self._is_a_multiple(each.figure)]
+        """The figures that are no fact of their name, and that code has borne out: a multiple, or a part's share."""
         for word in reading.words:
             if "foremost" in word.terms:
                 self._decide_rank(word)
@@ -60,6 +61,17 @@ class Claims:
                 self._decide(word)
         for mention in self.mentions:
             self._decide_presence(mention)
+
+    def _is_a_multiple(self, figure: Figure) -> bool:
+        """Of what stands before it and what follows: "the price is twice the fair value"."""
+        known = sorted((m for m in self.mentions if len(m.entries) == 1), key=lambda m: m.gap_to(figure))
+        sides = [next((m.entries[0].fact for m in known if (m.start > figure.start) == late), None) for late in (0, 1)]
+        left, right = sides
+        if not (left and right and figure.kind in ("factor", "times") and left.unit == right.unit and right.value > 0):
+            return False
+        ratio = left.value / right.value
+        holds = ratio > figure.value if figure.hedge == "over" else figure.rounds_from(ratio) and ratio > 0
+        return holds and not self.reading.governed(figure, "not")
 
     def _decide_rank(self, word: Word) -> None:
         """Of "its largest product", by the share of revenue of the first part that is named."""
@@ -75,7 +87,7 @@ class Claims:
         if any(least < e.fact.value >= max(p.fact.value for p in parts if p.id[:6] == e.id[:6]) for e in meant):
             self.true.append(word)
             dated = [e for e in meant if all(p.kind == "date" and p.covers(e.fact.as_of) for p in reading.periods)]
-            self.shares += [f for f in reading.figures[:1] for e in dated if f.rounds_from(e.fact.value)]
+            self.worked += [f for f in reading.figures[:1] for e in dated if f.rounds_from(e.fact.value)]
             self.foreign = [each for each in self.foreign if each != word and not start <= each.start < -end]
         else:
             self.false.append((word, Mention([word], meant[0].key, meant)))
@@ -138,6 +150,7 @@ class Claims:
             subjects, right = self._sides(word, than if than and not word.claims & ORDERS else word, subjects)
         # "Sales in China fell" is not about the company's sales, and code cannot decide what is yet to come.
         is_ours = not any(each in self.foreign for each in clause) and not reading.governed(word, "will")
+        is_ours &= not any("~never" in each.terms for each in denials)  # Nor what has ever been.
         if "growing" in word.terms and any("speed" in each.terms for each in clause):
             return  # "Growing faster" is one claim.
         for subject in (each for each in subjects if each.key != "abstract" or right):
@@ -217,6 +230,8 @@ class Claims:
         is_its_size = stated and _A_CHANGE.search(subject.key) and not self._is_reached(stated.figure)
         if is_its_size and sign and (word in subject.marks or (word.claims & MOVES and not is_compared)):
             return entries[0].fact.value * sign > (MUCH if "much" in terms_of(reading.beside(word)) else 0)
+        is_a_series = stated and word.claims & MOVES and entries[0].in_year(1) in entries[0].subject.facts
+        has_a_before = times or (is_a_series and not is_compared) or self._other_time(subject)
         rivals = [each for each in reading.index.companies if entries and each is not entries[0].subject]
         if not right and rivals and len(entries) == 1 and "comparative" in word.terms and not (times or is_compared):
             key = "pe_ratio" if subject.key == "price" and not stated else subject.key
@@ -225,13 +240,15 @@ class Claims:
             right = Mention([word], key, facts_of(reading, key, word, rivals))
         if right:
             pairs = [(a.fact.value, b.fact.value) for a in entries for b in right.entries if a.fact.unit == b.fact.unit]
+        elif subject.key == "beta" and "~market" in terms_of(reading.beside(word)):
+            pairs = [(each.fact.value, 1.0) for each in entries]
         elif "chance" in subject.key and reading.folded.startswith(" even", word.end):
             pairs = [(each.fact.value, 0.5) for each in entries]
         elif word.claims & {"loss", "positive"} and not (word.claims & MOVES and subject.key == "price"):
             pairs = _against(entries, "target_price", -1) if subject.key == "price" else _against(entries)
         elif word.claims & MOVES and not is_compared and _A_VALUE.search(subject.key):
             pairs = _against(entries, "price") if stated or "comparative" in word.terms else []
-        elif times if is_compared or "comparative" in word.terms else word.claims & MOVES:
+        elif has_a_before if is_compared or "comparative" in word.terms else word.claims & MOVES:
             pairs = [pair for entry in entries for pair in self._moves(entry, subject, word)]
         elif word.claims & ORDERS and (word.subjects or "priced" in word.terms) and subject.key == "price":
             pairs = _against(entries, "fair_value")
@@ -261,11 +278,16 @@ class Claims:
             return None
         return all(each == (sign > 0) for each in found)
 
+    def _other_time(self, subject: Mention) -> Entry | None:
+        """The same figure at another time, where the sentence states both."""
+        own = subject.entries[0] if subject.stated else None
+        others = (m.entries[0] for m in self.figures if own and m.entries[0].fact.as_of != own.fact.as_of)
+        return next((e for e in others if own and e.subject is own.subject and _series(e) == _series(own)), None)
+
     def _moves(self, entry: Entry, subject: Mention, word: Word) -> _Pairs:
         """The later and the earlier value of each change that is meant."""
         facts, value = entry.subject.facts, entry.fact.value
-        alike = [e for m in self.figures for e in m.entries if (e.series, e.subject) == (entry.series, entry.subject)]
-        if subject.stated and (other := next((each for each in alike if each.id != entry.id), None)):
+        if other := self._other_time(subject):
             return [(value, other.fact.value)[:: 1 if entry.fact.as_of > other.fact.as_of else -1]]  # type: ignore[list-item]
         if subject.stated and subject.stated.timing.compared and entry.series in facts and entry.years_back:
             return [(facts[entry.series].value, value)]
@@ -314,9 +336,8 @@ class Claims:
         )
         if is_sure and _A_FORECAST.match(mention.key) and "not" not in terms_of(clause):
             self.false.append((words[0], mention))  # Our odds are never that sure.
-        if "aside" in reading.terms or (
-            terms_of(clause) & {"BUY", "HOLD", "SELL", "we"} and "pays" not in terms_of(clause)
-        ):
+        is_ours = terms_of(clause) & {"BUY", "HOLD", "SELL", "we"} and "pays" not in terms_of(clause)
+        if is_ours or "aside" in reading.terms:
             return
         entries = mention.entries
         if mention.key.startswith("dividend"):
@@ -335,6 +356,10 @@ class Claims:
             self.false.append(((denials or words)[0], mention))
 
 
+def _series(entry: Entry) -> str:
+    return re.sub("^(?:start|end)_", "", entry.series)
+
+
 def _against(entries: Sequence[Entry], other: str = "", way: int = 1) -> _Pairs:
     """Each fact with another of its company's, or with zero."""
     pairs = [
@@ -345,7 +370,7 @@ def _against(entries: Sequence[Entry], other: str = "", way: int = 1) -> _Pairs:
 
 def _level(key: str, company: Subject) -> int | None:
     """1 if the figure is high, and -1 if it is low."""
-    sheet = FactSheet(company.facts)
+    sheet = FactSheet({re.sub("_(?:ttm|mrq)$", "", name): fact for name, fact in company.facts.items()} | company.facts)
     for test in vocabulary().levels.get(key, ()):
         with suppress(UnitError):
             if (result := sheet.compute(test, "fraction")) is not None:

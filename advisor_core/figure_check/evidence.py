@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from advisor_core.answers import Answer
 from advisor_core.display import show
 from advisor_core.facts import Fact, label_of
-from advisor_core.figure_check.figures import DURATIONS
+from advisor_core.figure_check.figures import DURATIONS, find_figures
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.figure_check.periods import find_dates
 from advisor_core.figure_check.vocabulary import Metric, Name, vocabulary
@@ -20,6 +20,10 @@ _SERIES = re.compile(r"(?P<base>.+?)(?:_prev(?P<back>\d+)|_(?P<recent>ttm|mrq)|_
 _SPAN = re.compile(r"(?<![a-z\d])(\d+)[ -]?(y|m|w|d)(?:ears?|onths?|eeks?|ays?)?(?![a-z])")
 _MONTHS_IN = {unit[0]: months for unit, months in DURATIONS.items()}
 _PEER = re.compile(r"([A-Z\d][A-Z\d.-]{0,11}): ")
+_COMPARED = re.compile(
+    r"[a-z]+\d_(?P<id>\w+) (?:(?P<name>.+) \()?(?P<ticker>[A-Z\d^][A-Z\d.=-]{0,11})\)?: (?P<label>.+)"
+)
+"""The id and label of one security's fact in a comparison: `a1_total_debt Apple (AAPL): Total debt`."""
 _PARTS = ("segment_", "product_", "region_")
 """The ids of a company's own parts, whose labels can look like a peer's: `AWS: Revenue`."""
 _TITLE = re.compile(r"(?:.*(?:: | of | for | on | about ))?(.+?) \(([^()]+)\)")
@@ -44,6 +48,8 @@ class Subject:
     is_peer: bool = False
     """Whether it is known only from another company's table of peers."""
     facts: dict[str, Fact] = field(default_factory=dict)
+    aliases: dict[str, str] = field(default_factory=dict)
+    """The ids that its facts go by in a comparison."""
     captions: dict[str, str] = field(default_factory=dict)
     """The row and column under which a table shows a fact."""
     passages: list[Passage] = field(default_factory=list)
@@ -147,7 +153,8 @@ class Evidence:
         named = [getattr(answer, "name", None), *(answer.details.get(key) for key in ("name", "Name", "Company"))]
         if (title := _TITLE.match(answer.title)) and title[2] == answer.ticker:
             named.append(title[1])
-        self.add_facts(answer.facts, rating, ticker=answer.ticker, names=[*names, *filter(None, named)])
+        own = {name: fact for name, fact in answer.facts.items() if answer.ticker or not self._shared_out(name, fact)}
+        self.add_facts(own, rating, ticker=answer.ticker, names=[*names, *filter(None, named)])
         subject = self._subject(answer.ticker)
         if hasattr(answer, "rating") and not rating:
             subject.rating = answer.rating and answer.rating.upper()
@@ -156,7 +163,8 @@ class Evidence:
         subject.wording += [answer.title, *answer.notes]
         subject.notes += answer.notes
         subject.gaps += answer.gaps
-        subject.wording += [f"{name}: {value}" for name, value in answer.details.items()]
+        for name, value in answer.details.items():  # Prose gives the two in either order.
+            subject.wording += [f"{name}: {value}", f"{answer.title * bool(answer.ticker)}: {value} is the {name}"]
         for table in answer.tables:
             for row in table.rows:
                 plain = [cell for cell in row if cell not in answer.facts]
@@ -164,6 +172,14 @@ class Evidence:
                 for column, cell in zip(table.columns, row, strict=False):
                     if cell in answer.facts and plain:
                         subject.captions[cell] = f"{plain[0]} {column}"
+
+    def _shared_out(self, fact_id: str, fact: Fact) -> bool:
+        """Give a comparison's fact to the security that it is of, so that it is checked like any other."""
+        if found := _COMPARED.fullmatch(f"{fact_id} {fact.label}"):
+            own = {found["id"]: fact.model_copy(update={"label": found["label"]})}
+            self.add_facts(own, ticker=found["ticker"], names=filter(None, [found["name"]]))
+            self.subjects[found["ticker"]].aliases[fact_id] = found["id"]
+        return bool(found)
 
     def trust(self, text: str) -> None:
         """Let this wording be quoted verbatim. Never pass it text from the web, a model or an error."""
@@ -195,8 +211,8 @@ class Index:
         self.subjects = subjects
         self.entries = [entry for subject in subjects for entry in subject.entries.values()]
         peers = {entry.peer for entry in self.entries if entry.peer} - {subject.ticker for subject in subjects}
-        self.peers = [Subject(ticker, is_peer=True) for ticker in sorted(peers)]
         self.companies = [each for each in subjects if each.ticker or each.rating or "price" in each.facts]
+        self.peers = [Subject(ticker, is_peer=True) for ticker in sorted(peers)]
         self.by_metric: dict[str, list[Entry]] = defaultdict(list)
         self.by_term: dict[str, list[Entry]] = defaultdict(list)
         for entry in self.entries:
@@ -233,9 +249,10 @@ class Index:
         """The facts that `price` or `AAPL.price` may mean."""
         ticker, _, fact_id = citation.rpartition(".")
         return [
-            subject.entries[fact_id]
+            subject.entries[own]
             for subject in self.subjects
-            if fact_id in subject.facts and ticker.upper() in ("", subject.ticker)
+            if (own := subject.aliases.get(fact_id, fact_id)) in subject.facts
+            and ticker.upper() in ("", subject.ticker)
         ]
 
 
@@ -249,12 +266,19 @@ def _entry(subject: Subject, fact_id: str, fact: Fact) -> Entry:
     label = (fact.label or "")[peer.end() if peer else 0 :]
     label = label.partition(" (")[0] if parts["base"] != fact_id else label
     texts = [label] if metric or peer else [label, parts["base"], subject.captions.get(fact_id, "")]
-    span = _SPAN.search(fold(f"{fact_id} {fact.label or ''}"))
-    months = int(span[1]) * _MONTHS_IN[span[2]] if span and not parts["recent"] else None
+    months = None if parts["recent"] else _months(f"{fact_id} {fact.label or ''}")
     months = months or (metric.months if metric else None)
     labels = tuple(name for text in dict.fromkeys(texts) if (name := _terms(text)))
     back, interim = int(parts["back"] or 0), bool(parts["interim"])
     return Entry(subject, fact_id, fact, parts["base"], back, metric, labels, months, interim, peer and peer[1])
+
+
+@lru_cache(maxsize=8192)
+def _months(name: str) -> float | None:
+    """The span in an id or a label: `return_5y`, or "over three years"."""
+    if span := _SPAN.search(fold(name)):
+        return int(span[1]) * _MONTHS_IN[span[2]]
+    return next((f.value * DURATIONS[f.kind] for f in find_figures(fold(name), "en") if f.kind in DURATIONS), None)
 
 
 @lru_cache(maxsize=8192)
@@ -267,6 +291,6 @@ def _short_names(name: str) -> set[str]:
     """`Toyota Motor Corporation` is also `Toyota Motor` and `Toyota`."""
     full = fold(clean(name))
     short = _LEGAL_FORM.sub("", full[:120])
-    first = short.partition(" ")[0]
+    first = fold(re.split(r" |(?<=[a-z]{4})(?=[A-Z])", clean(name).removeprefix("The "))[0]).rstrip(",.")  # Exxon
     distinctive = len(first) > 2 and first not in _COMMON_FIRST_WORDS and not vocabulary().knows(first)
     return {text for text in (full.rstrip("."), short, first if distinctive else "") if text}

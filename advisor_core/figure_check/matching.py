@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from advisor_core.figure_check.circumstances import Timing, owners, timing
@@ -19,6 +19,8 @@ SUGGESTIONS = 3
 """How many facts a message offers in place of a wrong figure."""
 THRESHOLDS = ("buy_below", "sell_above", "turning_point")
 """A rating names these, and `ratings.py` holds each to its own."""
+
+_BARS = {"buy_score": ("BUY", "require"), "sell_score": ("SELL",)}
 
 SUM = "sum_"
 """How the id of a calculator's result begins."""
@@ -55,31 +57,51 @@ class Stated:
     @property
     def words(self) -> frozenset[Word]:
         """Those that name it."""
-        return covered(self.name, self.naming.wider)
+        return covered(self.terms, self.naming.wider) | {*self.rating_words(self.entries[:1])}
+
+    @property
+    def terms(self) -> Name:
+        """Of its name, and of the label of a fact that has only that."""
+        return self.name.union(*(label for entry in self.entries[:1] if not entry.metric for label in entry.labels))
+
+    def rating_words(self, entries: Sequence[Entry]) -> list[Word]:
+        """Those that make it the score which a rating takes, as in "the 0.23 that a BUY needs"."""
+        terms = {term for entry in entries for term in _BARS.get(entry.key, ())}
+        return [word for word in (*self.naming.after[:4], *self.naming.own) if word.terms & terms]
 
     @property
     def is_nameless(self) -> bool:
-        """Whether nothing in the sentence says what it is."""
-        return not self.name and self.entries[0].id not in THRESHOLDS and not self.entries[0].id.startswith(SUM)
+        """Whether the sentence does not say what it is, or of when, so that its citation must."""
+        entry = self.entries[0]
+        is_known = self.name or self.rating_words([entry]) or entry.id in THRESHOLDS or entry.id.startswith(SUM)
+        return not (is_known and self.timing.allows(entry))
+
+    def is_of_its_time(self, entry: Entry) -> bool:
+        """A citation that is given no time prints its own."""
+        if _is_multiple(self.figure, entry):
+            return self.timing.began_with(entry)
+        is_undated = self.figure.kind == "citation" and not (self.timing.possible or self.timing.stated)
+        is_bare = not any(word.claims for word in self.naming.reading.words)
+        return self.timing.allows(entry) or (is_undated and is_bare and bool(entry.years_back))
 
     def is_named(self, entry: Entry) -> bool:
         """Whether it names the fact. A citation, a duration or a plan's figure need only have no other name."""
         above, is_a_ratio, _ = entry.id.replace("_", " ").partition(" to ")
         if is_a_ratio and self.naming.reading.folded.startswith(f" its {above}", self.figure.end):
             return False  # It is upside down.
-        if self.naming.name_of(entry) or (
-            entry.id in THRESHOLDS and self.naming.reading.terms & {"BUY", "HOLD", "SELL"}
-        ):
-            return True
         if entry.id.startswith(SUM):  # Its working is shown. It may be the user's income, and never a company's.
-            return not any(
-                each.metric and "yours" not in self.naming.reading.terms for each in self.naming.candidates()
-            )
+            is_theirs = "yours" in self.naming.reading.terms
+            return is_theirs or not any(each.metric for each in self.naming.candidates())
+        if self.figure.kind == "citation" and not entry.metric:
+            return self.naming.could_mean(entry)
+        is_a_threshold = entry.id in THRESHOLDS and self.naming.reading.terms & {"BUY", "HOLD", "SELL"}
+        if self.naming.name_of(entry) or is_a_threshold or self.rating_words([entry]):
+            return True
         if self.figure.kind in DURATIONS:
             return entry.fact.unit in DURATIONS and not self.naming.candidates()
-        return (
-            self.figure.kind == "citation" or not (entry.metric or entry.subject.ticker)
-        ) and self.naming.is_unnamed()
+        if self.figure.kind == "citation":
+            return self.naming.is_unnamed() or self.naming.could_mean(entry)
+        return not (entry.metric or entry.subject.ticker) and self.naming.is_unnamed()
 
     def is_of(self, entry: Entry) -> bool:
         """Whether the fact is of the company that the sentence speaks of."""
@@ -147,7 +169,7 @@ def _match(stated: Stated, entries: list[Entry], just_stated: list[Entry]) -> tu
         ("value", lambda entry: figure.kind == "citation" or _has_value(figure, entry)),
         ("metric", lambda entry: entry not in repeated and stated.is_named(entry)),
         ("company", stated.is_of),
-        ("period", lambda entry: when.began_with(entry) if _is_multiple(figure, entry) else when.allows(entry)),
+        ("period", stated.is_of_its_time),
         (
             "currency",
             lambda entry: not figure.currencies or not figure.currencies.isdisjoint(entry.fact.unit.split("/")),

@@ -40,7 +40,7 @@ def mentions_in(reading: Reading, figures: Sequence[Stated]) -> list[Mention]:
     found = []
     for each in (each for each in figures if each.entries):
         words = [word for word in reading.words if word in each.words]
-        found.append(Mention([each.figure, *words], each.entries[0].key, each.entries[:1], each.name, each))
+        found.append(Mention([each.figure, *words], each.entries[0].key, each.entries[:1], each.terms, each))
     named = {word for each in figures if each.entries for word in each.words}
     for clause in dict.fromkeys(map(reading.clause, reading.words)):
         words = [word for word in reading.beside(clause) if word not in named]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from advisor_core.figure_check.evidence import Entry
 from advisor_core.figure_check.figures import DURATIONS, Figure
@@ -72,9 +73,10 @@ class Naming:
         marks = [figure.edge, "range"] if figure.edge else ["times"] if figure.kind == "times" else []
         marks += ["change"] if figure.kind == "factor" or (figure.kind == "percent" and figure.sign) else []
         within = inside(reading.words, reading.figures[first].end, reading.figures[self.last].start)
+        self.after = near.after[:MOST_WORDS]
         self.own = [*before, *within, *self.attached, implied(figure, *marks)]
         inherited = self.previous.words if self.previous else []
-        after, earlier = near.after[:MOST_WORDS], near.earlier[-MOST_WORDS:]
+        after, earlier = self.after, near.earlier[-MOST_WORDS:]
         rings = [self.own, after, earlier, inherited, near.later[:MOST_WORDS]]
         rings += [reading.previous.words[:MOST_WORDS]] if reading.previous else []
         if (
@@ -112,6 +114,23 @@ class Naming:
             if rival > governing or (rival == governing and is_whole and not whole):
                 return None
         return max(whole or names, key=lambda name: (len(covered(name, self.words)), -len(name)))
+
+    def could_mean(self, entry: Entry) -> bool:
+        """Whether its clause leaves room for a cited fact: it holds no other's whole name, with a word of its own."""
+        words = [*self.own, *takewhile(lambda word: not word.claims, self.after)]
+        terms, own = terms_of(words), covered(frozenset().union(*entry.names), words)
+        if (entry.metric and not own.issuperset(self.leading)) or (
+            "real" in terms and f"{entry.id}_real" in entry.subject.facts
+        ):
+            return False
+        is_of_a_part = any(word.foreign for word in self.own)  # "AWS brought in"
+        others = [e for e in entry.subject.entries.values() if e.fact.unit == entry.fact.unit and e.key != entry.key]
+        return any(len(name) > 1 and name <= terms_of(self.words) for name in entry.labels) or not any(
+            name and name <= terms and (covered(name, words) - own or (other.metric and not is_of_a_part))
+            for other in others
+            if other.fact.value != entry.fact.value and other.years_back == entry.years_back
+            for name in other.names
+        )
 
     def candidates(self) -> list[Entry]:
         """The facts of a fitting unit that the words name."""

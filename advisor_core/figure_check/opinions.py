@@ -8,32 +8,23 @@ from advisor_core.figure_check.reading import PHRASE, STATEMENT, Reading, inside
 from advisor_core.figure_check.vocabulary import Word
 
 
-def is_about_a_company(claims: Claims, is_named: bool, is_saved: bool) -> bool:
-    """Whether it is a statement about a company or a figure: no heading, question, supposition or talk of our own."""
-    reading = claims.reading
-    is_rated = any(company.rating for company in reading.index.companies)  # Then "we like it" is advice.
-    is_about = is_named or "company_itself" in reading.terms or any(each.entries for each in claims.mentions)
-    is_about = is_about or is_saved or (is_rated and "it" in reading.terms)
-    is_talk = reading.terms & {"speaker" if is_rated else "we", "aside", "if"}
-    is_abstract = any(each.key == "abstract" for each in claims.mentions)
-    return is_about and not (is_talk or is_abstract) and reading.text.endswith((".", "。", "!"))
-
-
 def needing_a_source(
     claims: Claims,
     stated: Sequence[Mark],
     verdicts: Sequence[Mark],
     doubts: list[Mark],
-    is_about: bool,
-    is_retold: bool,
+    is_cited: bool,
 ) -> list[Mark]:
     """The doubts, and all else that the facts do not bear out. They bear out the figures that are `stated`."""
     reading = claims.reading
     typed = fold(" ".join(reading.index.typed)) if "aside" in reading.terms else ""  # "I found nothing on a lawsuit."
     needs = [*doubts, *(word for word in (*claims.foreign, *claims.open) if fold(reading.quote(word)) not in typed)]
-    if is_about:
-        needs += _bare_statements(reading, [*stated, *claims.true, *verdicts, *needs])
-    if is_retold and not (verdicts or needs):
+    is_supposed = {"if", "may"} <= reading.terms or {"if", "yours"} <= reading.terms
+    is_talk = is_supposed or reading.terms & {"speaker", "aside"} or not reading.text.endswith((".", "。", "!"))
+    if is_cited or not is_talk:  # A heading, a question, a supposition or an offer states nothing.
+        dates = [each for each in reading.periods if each.kind == "date" and "at_hand" in reading.terms]
+        needs += _bare_statements(reading, [*stated, *claims.true, *verdicts, *needs, *dates])
+    if is_cited and not (claims.figures or verdicts or needs):
         named = [mark for each in claims.mentions for mark in each.marks]
         needs += [word for word in reading.words if not (word.qualifier or word in named)]
     if reading.index.companies and "aside" not in reading.terms:

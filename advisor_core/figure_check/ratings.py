@@ -19,7 +19,7 @@ _ALL_THREE = re.compile(r"BUY, HOLD,? or SELL\W*$")
 _WAYS = {"below", "down", "low", "above", "up", "high"}
 
 
-def verdicts_in(reading: Reading, is_general: bool) -> list[Word]:
+def verdicts_in(reading: Reading, is_general: bool, is_named: bool) -> list[Word]:
     """The rating words, but for those in another sense: a company sells phones, and a saver buys bonds."""
     found: list[Word] = []
     if _ALL_THREE.search(reading.text):
@@ -36,7 +36,7 @@ def verdicts_in(reading: Reading, is_general: bool) -> list[Word]:
         is_other = (of_things and not is_advice) or is_a_count or written.lower() in ("sells", "holds", "buys")
         if is_general and reading.index.companies:  # "Buy it now" is about the company, however it is marked.
             is_other = is_other or of_things or bool(reading.terms & {"generic", "example", "if"})
-        if written.isupper() or not (is_other or (is_general and not reading.index.companies)):
+        if written.isupper() or (not is_other and (is_named or reading.index.companies)):
             found.append(word)
     return found
 

@@ -252,7 +252,8 @@ class Reading:
             return True
         months = figure.value * DURATIONS[figure.kind]
         timed = any(entry.fact.unit in DURATIONS for entry in self.index.entries)
-        return not timed and (usual or any(entry.months == months for entry in self.index.entries))
+        cited = [entry for each in CITATION.findall(self.text) for entry in self.index.cited(each)]
+        return (usual and not timed) or any(each.months == months for each in (cited if timed else self.index.entries))
 
     def _only_counts(self, figure: Figure) -> bool:
         """Whether a small number only counts things that no fact does."""

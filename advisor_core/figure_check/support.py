@@ -28,6 +28,7 @@ TERMS_PER_LIBERTY = 4
 
 _NOTHING = Index([], [], [])
 _remembered_terms = lru_cache(maxsize=512)(terms_in)
+_LEAD_IN = re.compile(r"^[-> ]*(?:there (?:is|are) (?=no )|(?:note|bear in mind|keep in mind) that |also, |however, )?")
 _ATTRIBUTION = re.compile(r"""[:"「]|\b(?:that|says?|said|warns?|notes?|reports?|reported|states?|risk is)\b""")
 
 
@@ -50,8 +51,9 @@ def gives_orders(text: str) -> bool:
 
 def is_ours(sentence: str, reading: Reading) -> bool:
     """Whether it is one of our own sentences, whole, about the company that is being spoken of."""
-    text = fold(clean(MARKER.sub("", sentence))).strip("-> ")
-    return any(text == own.folded for own in _wording(reading, Mark(0, 0)))
+    text = _LEAD_IN.sub("", fold(clean(MARKER.sub("", sentence))))
+    gaps = [own for subject in _subjects(reading, Mark(0, 0)) for gap in subject.gaps for own in _read(gap)]
+    return any(text == own.folded for own in (*_wording(reading, Mark(0, 0)), *(g for g in gaps if not g.figures)))
 
 
 def stand_in(reading: Reading, numbered: Sequence[Passage], cited: Sequence[Passage]) -> str:
@@ -104,8 +106,12 @@ def support(
             theirs = [each for each in theirs if each in cited]  # It may have moved the other way at another time.
         if set(own).isdisjoint(ours_only):
             found = (each for each in theirs if _is_copied(each, reading) or _says(each, ours, reading))
-        else:  # Only a filing's own dated sentence may give a figure under the name of one of ours.
-            found = (each for each in theirs if each.form and reading.periods and _is_copied(each, reading))
+        else:  # Only a filing's own sentence, dated or cited, may give a figure under the name of one of ours.
+            found = (
+                each
+                for each in theirs
+                if each.form and (reading.periods or each in cited) and _is_copied(each, reading)
+            )
         passage = next(found, None)
         lacks = [need for need in own if not _we_say(reading, need, own, terms)]
         passages += [passage] if passage and (lacks or passage in cited) else []
@@ -178,7 +184,7 @@ def _keeps_its_year(ours: Sequence[Term], theirs: Sequence[Term], source: Readin
 
 
 def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence[Term]) -> bool:
-    """Our own wording may be retold in other everyday words, unless it ranks things. A gap vouches for no figure."""
+    """Our wording may be retold with as many everyday words again, unless it ranks things. A gap backs no figure."""
     clause = reading.clause(need)
     start = _unattributed(reading, clause, [need]).start
     ours = [each for each in inside(terms, start, clause.end) if ITSELF not in each.meaning]
@@ -193,6 +199,7 @@ def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence
         theirs = [each for each in terms_for(source, reading) if ITSELF not in each.meaning]
         shared = [term for term in ours if any(map(term.matches, theirs))]
         is_named = any(not term.figure and (term.kind or not term.turns) for term in shared)  # Of what is it said?
-        if needed and is_named and set(needed) <= set(shared) and retells(shared, theirs, source):
+        is_close = set(needed) <= set(shared) and len(ours) <= 2 * len(shared) + 1
+        if needed and is_named and is_close and retells(shared, theirs, source):
             return True
     return False

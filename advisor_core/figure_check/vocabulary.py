@@ -15,11 +15,13 @@ Name = frozenset[str]
 """Terms that name something when all are present: `{revenue, up}` names revenue growth."""
 
 _UNIT = re.compile(r"[a-z]+(?:'(?:[stdm]|ll|re|ve)(?![a-z]))?|\d+|[^\s/&'_.,-]|,")
-_ENDING = re.compile(r"(?:ations?|ments?|ingly|ings?|ied|ed|ly|al|e|y|ie|[ai]d[ao]|ando|aron|amo|an|ar|a|o)$")
+_ENDING = re.compile(
+    r"(?:ations?|ments?|ingly|ings?|ied|ed|ly|al|e|(?<![aeiou])y|ie|[ai]d[ao]|ando|aron|amo|an|ar|a|o)$"
+)
 _PLURAL = re.compile(r"(?<=\w\w[^s])s$")
 _NAMING = ("metrics", "glossary", "qualifiers", "claims")
 """The tables whose term stands for a word in a label, the first by preference."""
-_KINDS = {"well_known", "institution", "dire", "weighty"}
+_KINDS = {"well_known", "institution", "dire", "weighty", "sure"}
 """These say what kind of word it is, and do not make it one of ours."""
 _Roles = dict[str, list[str]]
 

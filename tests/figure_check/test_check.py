@@ -134,7 +134,7 @@ def test_the_analysts_rating_must_be_the_one_that_they_gave():
 
 
 def test_planning_advice_is_not_a_rating():
-    assert faults("You should hold more cash before you buy a house.", evidence_for("budget")) == []
+    assert faults("You should hold more cash before you buy a house.", evidence_for("budget")) == ["unsupported"]
 
 
 @pytest.mark.parametrize(
