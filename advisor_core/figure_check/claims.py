@@ -8,12 +8,12 @@ from advisor_core.facts import FactSheet
 from advisor_core.figure_check.evidence import Entry, Subject
 from advisor_core.figure_check.figures import Figure
 from advisor_core.figure_check.folding import Mark, any_of, ends_with, fold
-from advisor_core.figure_check.matching import THRESHOLDS, Stated
+from advisor_core.figure_check.matching import THRESHOLDS, Stated, match_figures
 from advisor_core.figure_check.mentions import ORDERS, Mention, companies_at, facts_of, fullest, mentions_in
 from advisor_core.figure_check.naming import terms_of
 from advisor_core.figure_check.reading import PHRASE, Reading, distance, inside
 from advisor_core.figure_check.vocabulary import Word, vocabulary
-from advisor_core.units import RATIO, UnitError
+from advisor_core.units import COUNT, RATIO, UnitError
 
 FLAT, NEAR = 0.02, 0.1
 """The largest relative change that is "flat", and gap that is "in line". Past `NEAR` nothing is "slightly" so."""
@@ -24,6 +24,7 @@ STREAK = 3
 
 _SIGNS = dict.fromkeys(("up", "high", "above", "better", "good", "dear", "positive", "suffices"), 1)
 _SIGNS |= dict.fromkeys(("down", "low", "below", "worse", "bad", "cheap", "loss", "lacks"), -1)
+RATINGS = frozenset({"BUY", "HOLD", "SELL"})
 MOVES = frozenset({"up", "down", "better", "worse", "flat"})
 _JUDGEMENTS = frozenset({"better", "worse", "good", "bad"})
 _A_CHANGE = re.compile(r"growth|return_\d|expected_return|change|cagr|upside|gap|drawdown|surprise")
@@ -33,6 +34,8 @@ _A_PART = re.compile(r"(?:product|segment|region)_revenue_\w+_share")
 _PAST = re.compile(r"\w+ed|fell|rose|grew|shrank|sank|slid|fallen|risen|grown|lost|\w+(?:ó|aron|ieron)")
 _REACHED = re.compile(r"\b(?:to|from|al?|hasta|desde)(?: el| about| just| only)? $|[至到] ?$")
 _REACHED_AFTER = re.compile(r" ?(?:に|へ|まで|으로|로|까지|から|에서)")
+_PASSIVE = re.compile(r"e[dn] by (?!\d|\{|about|far|a )")
+_THAT = re.compile(r"(?:that|this|which) (?:is|was|sits) ")
 _IS = re.compile(r" (?:is|are)\b")
 _OWNS = re.compile(r" ?| (?:in|of|en|de|del) (?:the |its |l[ao]s? |el )?|[的い은운한] ?")
 _Pairs = list[tuple[float, float]]
@@ -61,17 +64,27 @@ class Claims:
                 self._decide(word)
         for mention in self.mentions:
             self._decide_presence(mention)
+        if not reading.terms & {"aside", "speaker", *RATINGS}:  # Whatever else is denied needs a source.
+            denials = (word for word in reading.words if "not" in word.terms and word not in self._denials)
+            self.open += [
+                word for word in denials if word.terms.isdisjoint({"~instead", "payoff"}) and not reading.is_asked(word)
+            ]
 
     def _is_a_multiple(self, figure: Figure) -> bool:
         """Of what stands before it and what follows: "the price is twice the fair value"."""
         known = sorted((m for m in self.mentions if len(m.entries) == 1), key=lambda m: m.gap_to(figure))
         sides = [next((m.entries[0].fact for m in known if (m.start > figure.start) == late), None) for late in (0, 1)]
         left, right = sides
-        if not (left and right and figure.kind in ("factor", "times") and left.unit == right.unit and right.value > 0):
+        if not (
+            left
+            and right
+            and (figure.kind == "times" or figure.spelled)
+            and left.unit == right.unit
+            and right.value > 0
+        ):
             return False
         ratio = left.value / right.value
-        holds = ratio > figure.value if figure.hedge == "over" else figure.rounds_from(ratio) and ratio > 0
-        return holds and not self.reading.governed(figure, "not")
+        return ratio > 0 and figure.rounds_from(ratio) and not self.reading.governed(figure, "not")
 
     def _decide_rank(self, word: Word) -> None:
         """Of "its largest product", by the share of revenue of the first part that is named."""
@@ -79,7 +92,7 @@ class Claims:
         parts = [e for c in companies_at(reading, word) for e in c.entries.values() if _A_PART.fullmatch(e.id)]
         names = {e: fold((e.fact.label or e.id).partition(":")[0]) for e in parts}
         named = [(at.start(), -at.end(), e) for e in parts if (at := re.search(any_of([names[e]]), reading.folded))]
-        if not named:
+        if not named or any(each.metrics - {"revenue"} for each in reading.beside(word)):
             return
         start, end, _ = min(named, key=lambda each: each[:2])
         meant = [entry for *place, entry in named if place == [start, end]]
@@ -148,16 +161,21 @@ class Claims:
         than = next((w for w in clause if "than" in w.terms and (w.start > word.start or w.terms & {"fronted"})), None)
         if word.claims & ORDERS or (than and word.claims & {"high", "low", "dear", "cheap", "good", "bad"}):
             subjects, right = self._sides(word, than if than and not word.claims & ORDERS else word, subjects)
+            if right and _PASSIVE.match(reading.folded, word.end - 2):
+                subjects, right = [right], subjects[0]
+        elif "comparative" in word.terms and subjects[0].stated and not self._other_time(subjects[0]):
+            right = self._just_said(subjects[0])  # "Its forward P/E is lower, at 28×."
         # "Sales in China fell" is not about the company's sales, and code cannot decide what is yet to come.
         is_ours = not any(each in self.foreign for each in clause) and not reading.governed(word, "will")
-        is_ours &= not any("~never" in each.terms for each in denials)  # Nor what has ever been.
+        # Nor what has ever been, or is denied twice over.
+        is_ours &= not any("~never" in w.terms for w in denials) and sum("~nor" not in w.terms for w in denials) < 2
         if "growing" in word.terms and any("speed" in each.terms for each in clause):
             return  # "Growing faster" is one claim.
-        for subject in (each for each in subjects if each.key != "abstract" or right):
+        for subject in subjects:
             holds = self._holds(word, subject, right) if is_ours or subject.stated else None
             if holds is None:
                 self.open += [word, *(each for each in subject.marks if isinstance(each, Word) and not subject.stated)]
-            elif holds != (len(denials) % 2 == 1):
+            elif holds != bool(denials):
                 self.true.append(word)
             else:
                 self.false.append((word, subject))
@@ -176,6 +194,8 @@ class Claims:
         if reading.is_verb_last and not is_peers:
             before, after = before[1:] or after, before[:1]
         after = [m for m in after if not (m.stated and word in m.marks and _A_CHANGE.search(m.key))] or after
+        if after and _THAT.match(reading.folded) and not before and (meant := self._just_said(after[0])):
+            return [meant], after[0]
         units = {each.fact.unit for mention in after[:1] for each in mention.entries}
         fitting = [m for m in before if any(each.fact.unit in units for each in m.entries)]
         left = subjects[0] if subjects[0] in fitting or (word in subjects[0].marks and subjects[0].stated) else None
@@ -210,7 +230,7 @@ class Claims:
             return self._is_high(word, Mention([word], "volatility"), -1)  # "The shares are steady."
         if word.terms & {"~stall", "~stagnant"} and "growth" in subject.key and entries:
             return all(each.fact.value <= FLAT for each in entries)
-        if word.claims == {"loss"} and any(each.fact.unit == RATIO for each in entries):
+        if word.claims <= {"loss", "positive"} and any(each.fact.unit in (RATIO, COUNT) for each in entries):
             return None
         if word.metrics & {"buy_score", "sell_score"}:  # "High enough for a BUY" names what it is compared with.
             pairs = _against(facts_of(reading, "profile_score", word), next(iter(word.metrics)))
@@ -242,7 +262,7 @@ class Claims:
             pairs = [(a.fact.value, b.fact.value) for a in entries for b in right.entries if a.fact.unit == b.fact.unit]
         elif subject.key == "beta" and "~market" in terms_of(reading.beside(word)):
             pairs = [(each.fact.value, 1.0) for each in entries]
-        elif "chance" in subject.key and reading.folded.startswith(" even", word.end):
+        elif "chance" in subject.key and "~even" in terms_of(reading.beside(word)):
             pairs = [(each.fact.value, 0.5) for each in entries]
         elif word.claims & {"loss", "positive"} and not (word.claims & MOVES and subject.key == "price"):
             pairs = _against(entries, "target_price", -1) if subject.key == "price" else _against(entries)
@@ -277,6 +297,12 @@ class Claims:
         if None in found or not found or (self.reading.index.companies and not is_of_the_call):
             return None
         return all(each == (sign > 0) for each in found)
+
+    def _just_said(self, like: Mention) -> Mention | None:
+        """The one figure of the same unit in the sentence before."""
+        said = [each for each in match_figures(self.reading.previous) if each.entries] if self.reading.previous else []
+        said = [each for each in said if each.entries[0].fact.unit in (e.fact.unit for e in like.entries)]
+        return Mention(like.marks, said[0].entries[0].key, said[0].entries[:1]) if len(said) == 1 else None
 
     def _other_time(self, subject: Mention) -> Entry | None:
         """The same figure at another time, where the sentence states both."""
@@ -317,6 +343,8 @@ class Claims:
         return pairs or ([(1 + growth.value, 1.0)] if growth else [])
 
     def _is_high(self, word: Word, subject: Mention, sign: int) -> bool | None:
+        if re.fullmatch(r"(?:high|low)est|top|bottom", fold(self.reading.quote(word))):
+            return None  # Of how many?
         companies = [entry.subject for entry in subject.entries] or companies_at(self.reading, word)
         key = "revenue_growth" if subject.key == "revenue" and "speed" in word.terms else subject.key
         is_priced = any(isinstance(w, Word) and (w.metrics or "fair_value" in w.hints) for w in subject.marks)
@@ -336,7 +364,7 @@ class Claims:
         )
         if is_sure and _A_FORECAST.match(mention.key) and "not" not in terms_of(clause):
             self.false.append((words[0], mention))  # Our odds are never that sure.
-        is_ours = terms_of(clause) & {"BUY", "HOLD", "SELL", "we"} and "pays" not in terms_of(clause)
+        is_ours = terms_of(clause) & {*RATINGS, "we"} and "pays" not in terms_of(clause)
         if is_ours or "aside" in reading.terms:
             return
         entries = mention.entries
@@ -344,11 +372,10 @@ class Claims:
             entries = entries or facts_of(reading, "dividend_yield", words[0])
         denials = [word for word in clause if "not" in word.terms and word not in self._denials and not word.claims]
         is_bare = not mention.stated and not any(word.claims or word in self.foreign for word in clause)
-        if mention.key not in vocabulary().optional:
-            self.open += [*words, *denials] if denials and mention.entries and not mention.stated else []
-        elif not (denials or (is_bare and "pays" in terms_of(clause))):
+        if mention.key not in vocabulary().optional or not (denials or (is_bare and "pays" in terms_of(clause))):
             return
-        elif not entries or any(word in self.foreign for word in clause):
+        self._denials.update(denials)
+        if not entries or any(word in self.foreign for word in clause):
             self.open += [*words, *denials]
         elif all((entry.fact.value > 0) != bool(denials) for entry in entries):
             self.true.append(words[0])

@@ -163,8 +163,10 @@ class Evidence:
         subject.wording += [answer.title, *answer.notes]
         subject.notes += answer.notes
         subject.gaps += answer.gaps
-        for name, value in answer.details.items():  # Prose gives the two in either order.
+        for name, value in answer.details.items():
             subject.wording += [f"{name}: {value}", f"{answer.title * bool(answer.ticker)}: {value} is the {name}"]
+        sources = dict.fromkeys(fact.source for fact in answer.facts.values() if fact.source)
+        subject.wording += [f"The figures come from {source}." for source in sources]
         for table in answer.tables:
             for row in table.rows:
                 plain = [cell for cell in row if cell not in answer.facts]
@@ -264,6 +266,7 @@ def _entry(subject: Subject, fact_id: str, fact: Fact) -> Entry:
         metric = None  # A plan's `growth` may be an amount of money.
     peer = None if fact_id.startswith(_PARTS) else _PEER.match(fact.label or "")
     label = (fact.label or "")[peer.end() if peer else 0 :]
+    peer = None if peer and peer[1] == subject.ticker else peer
     label = label.partition(" (")[0] if parts["base"] != fact_id else label
     texts = [label] if metric or peer else [label, parts["base"], subject.captions.get(fact_id, "")]
     months = None if parts["recent"] else _months(f"{fact_id} {fact.label or ''}")

@@ -159,6 +159,8 @@ class Figure(Mark):
     def rounds_from(self, actual: float) -> bool:
         """Whether a careful writer could have put this for `actual`, signs aside."""
         error = abs(actual) - self.value
+        if self.spelled and self.kind != "plain" and self.hedge == "over" and self.value < 10:  # "More than half"
+            return error > 0
         if not (abs(error) < self.step or abs(error) <= BOUNDED_TOLERANCE * self.value < math.inf):
             return False
         if abs(error) <= self.step / 2 + self.value * 1e-12:

@@ -25,7 +25,8 @@ _INDEFINITE = re.compile(r"[-#>\d. ]*(?:an?|una?|some|many|most) ")
 _ITS = re.compile(r"(?:(?!\b(?:an?|any|each|every) ).)*\bits ")
 """With nothing but the company for it to mean."""
 _ACTS = re.compile(
-    r"(?:[.-][a-z]+)?(?:'s| (?:is|has|was|had|will|[a-z]+(?:ed|s)|fell|rose|grew|lost|tiene|esta|fue|no))\b"
+    r"(?:[.-][a-z]+)?(?:'s| (?:is|has|was|had|will|can|could|should|may|[a-z]+(?:ed|s)|fell|rose|grew|lost"
+    r"|tiene|esta|fue|no))\b"
 )
 
 
@@ -53,19 +54,19 @@ def is_general(claims: Claims, is_marked: bool) -> bool:
     in_an_example = "example" in terms | earlier or "if" in terms
     is_dated = "event" in terms or any(each.kind in ("date", "last", "back", "now") for each in reading.periods)
     points = "company_itself" in terms and not in_an_example
+    is_generic = in_an_example or bool(terms & {"generic", "may"})
+    if _ITS.match(reading.folded) and not is_generic:
+        return False
     if not (reading.index.companies or reading.index.entries):
-        return not (points and is_dated)
+        return not (points and (is_dated or not (is_marked or is_generic)))
     if "at_hand" in terms:
         return False
     first_words = reading.folded.lstrip("-> ").split()[:2]
-    is_generic = in_an_example or bool(terms & {"generic", "may"})
     is_a_lesson = ("generic" in terms and "yours" not in terms) or ("example" in terms and bool(reading.figures))
     if not (is_marked or is_a_lesson) or ("dire" in terms and not is_generic):
         return False
     if points and "generic" not in terms and "company_itself" in vocabulary().marks(" ".join(first_words)):
         return False  # It opens with "the company", and one is under discussion.
-    if _ITS.match(reading.folded) and not is_generic:
-        return False
     if (points or ("it" in opening and not in_an_example)) and (is_dated or not is_marked or claims.false):
         return False
     # With nothing but our own words in it, "Margins fell" is about the company, however it is marked.

@@ -11,7 +11,7 @@ from advisor_core.figure_check.figures import DURATIONS, Figure, find_figures
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.figure_check.naming import Naming, covered, measures
 from advisor_core.figure_check.problems import Kind, Problem
-from advisor_core.figure_check.reading import CITATION, Reading
+from advisor_core.figure_check.reading import CITATION, Reading, inside
 from advisor_core.figure_check.vocabulary import Name, Word
 from advisor_core.units import FRACTION, RATIO, is_currency
 
@@ -108,7 +108,10 @@ class Stated:
         if entry.peer:
             return any(owner.ticker == entry.peer for owner in self.owners)
         shared = not entry.subject.ticker and not all(owner.is_peer for owner in self.owners)
-        return not self.owners or entry.subject in self.owners or shared
+        clause = self.naming.reading.clause(self.figure)  # "Apple has the lower P/E, X against Y."
+        is_the_other = self.timing.compared and not inside(self.naming.reading.companies, clause.start, clause.end)
+        is_the_other = is_the_other and self.figure.kind == "citation" and not entry.years_back
+        return not self.owners or entry.subject in self.owners or shared or is_the_other
 
     def has_sign_of(self, entry: Entry) -> bool:
         """Whether a negative fact is written as one: with its sign, or with a word such as "loss" or "fell"."""
@@ -151,7 +154,7 @@ def match_figures(reading: Reading) -> list[Stated]:
         if figure.kind == "citation" and (message := _miscited(reading, figure, entries)):
             stated.problem = Problem("citation", reading.quote(figure), f"{reading.quote(figure)} {message}")
             continue
-        fault, matched = _match(stated, entries, last.entries if last else [])
+        fault, matched = _match(stated, entries, last.entries if last and not last.figure.spelled else [])
         if not fault:
             stated.entries, stated.name = matched, naming.name_of(matched[0]) or frozenset()
         elif figure.kind == "citation" or not stated.is_the_users():

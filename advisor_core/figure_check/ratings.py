@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 
 from advisor_core.figure_check.circumstances import speaking_of
-from advisor_core.figure_check.claims import Claims
+from advisor_core.figure_check.claims import RATINGS, Claims
 from advisor_core.figure_check.folding import fold
 from advisor_core.figure_check.naming import terms_of
 from advisor_core.figure_check.problems import Problem
 from advisor_core.figure_check.reading import PHRASE, STATEMENT, Reading, distance, inside
 from advisor_core.figure_check.vocabulary import Word, vocabulary
 
-RATINGS = frozenset({"BUY", "HOLD", "SELL"})
 _LIMITS = {"buy_below": ("BUY", {"below", "down", "low"}), "sell_above": ("SELL", {"above", "up", "high"})}
 """The rating beyond each price, and the words for that side of it."""
 _ALL_THREE = re.compile(r"BUY, HOLD,? or SELL\W*$")
@@ -77,13 +76,15 @@ def _is_consistent(claims: Claims, word: Word, rating: str, computed: set[str]) 
     limits = [
         m for m in claims.figures if m.key in (*_LIMITS, "turning_point") and stretch.start <= m.start < stretch.end
     ]
-    if reading.governed(word, "not") and not limits:
-        return computed != {rating}
+    is_denied = bool(reading.governed(word, "not"))
+    if is_denied and not limits:
+        return computed != {rating} and "if" not in reading.terms
     if "~between" in terms_of(words) and terms_of(words) & {"profile_score", "buy_score", "sell_score"}:
         return computed == {"HOLD"}
     ways = [each for each in words if each.claims & _WAYS]
     if not limits:  # "It would be a BUY if the price fell."
         is_supposed = "may" in terms_of(words) and terms_of(words) & {"if", "require"}
+        is_supposed = is_supposed and not any(m.key in ("fair_value", "target_price") for m in claims.mentions)
         is_dearer = any(each.claims & _LIMITS["sell_above"][1] for each in ways)
         of_price = any(mention.key == "price" for mention in claims.mentions)
         fits = bool(ways) and (not of_price or rating == "HOLD" or is_dearer == (rating == "SELL"))
@@ -94,4 +95,6 @@ def _is_consistent(claims: Claims, word: Word, rating: str, computed: set[str]) 
     beyond, side = _LIMITS[limit.key]
     way = min(ways, key=lambda each: distance(each, limit.marks[0]), default=None)
     is_beyond = bool(way.claims & side) if way else bool(reading.terms & {"may", "require", "if"})
+    if is_denied:  # "It would no longer be a BUY above that."
+        return rating == beyond and not is_beyond
     return is_beyond if rating == beyond else rating in computed or (rating == "HOLD" and not is_beyond)

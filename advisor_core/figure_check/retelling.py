@@ -10,6 +10,7 @@ from advisor_core.figure_check.reading import PHRASE, STATEMENT, Reading
 from advisor_core.figure_check.vocabulary import Word, vocabulary
 
 ITSELF, WORD = "itself", "word"
+JUDGING = frozenset({"weighty", "sure", "best", "worst"})
 _CONTRAST = re.compile(r";|\b(?:but|while|whereas|although|though|yet)\b")
 _ITSELF = re.compile(r"\b(?:it|we|the company)\b")
 _RESERVES = frozenset({"not", "may", "if"})
@@ -56,14 +57,15 @@ def terms_in(reading: Reading, names: Sequence[Mark]) -> list[Term]:
 def _term(reading: Reading, word: Word) -> Term | None:
     tables, stems = vocabulary(), frozenset(term for term in word.terms if term.startswith("~"))
     own = word.claims or word.metrics | (word.terms & (tables.topics | _RESERVES))
-    if not own and stems <= tables.linking:
+    if not (own or word.terms & JUDGING) and stems <= tables.linking:
         return None
     is_a_name = word.foreign and word.start > 0 and not reading.quote(word).islower() and reading.quote(word).isascii()
-    is_weighty = bool(is_a_name or word.claims or word.terms & {"weighty", *_RESERVES})
+    is_weighty = bool(is_a_name or word.claims or word.terms & {*JUDGING, "slightly", *_RESERVES})
     is_measure = word.metrics - {"revenue"} or word.subjects - {"price", "volatility", "business", "abstract"}
     turns, is_everyday = is_weighty or bool(stems & tables.turning), not (is_weighty or word.foreign or is_measure)
     meaning = own | (stems if len(stems) == 1 or not own else frozenset())  # "Chief" is not the chief executive.
-    return Term(word.start, word.end, meaning, WORD if word.foreign else "", turns, is_everyday)
+    kind = WORD if word.foreign and not word.terms & JUDGING else ""
+    return Term(word.start, word.end, meaning, kind, turns, is_everyday)
 
 
 def retells(ours: Sequence[Term], theirs: Sequence[Term], source: Reading) -> bool:

@@ -12,8 +12,8 @@ from advisor_core.figure_check.claims import MOVES
 from advisor_core.figure_check.evidence import Index, Subject
 from advisor_core.figure_check.figures import Figure
 from advisor_core.figure_check.folding import Mark, clean, fold
-from advisor_core.figure_check.reading import MARKER, STATEMENT, Reading, inside
-from advisor_core.figure_check.retelling import ITSELF, WORD, Term, retells, terms_in
+from advisor_core.figure_check.reading import MARKER, PHRASE, STATEMENT, Reading, inside
+from advisor_core.figure_check.retelling import ITSELF, JUDGING, WORD, Term, retells, terms_in
 from advisor_core.figure_check.sentences import split_sentences
 from advisor_core.figure_check.vocabulary import vocabulary
 from advisor_core.passages import Passage
@@ -52,8 +52,8 @@ def gives_orders(text: str) -> bool:
 def is_ours(sentence: str, reading: Reading) -> bool:
     """Whether it is one of our own sentences, whole, about the company that is being spoken of."""
     text = _LEAD_IN.sub("", fold(clean(MARKER.sub("", sentence))))
-    gaps = [own for subject in _subjects(reading, Mark(0, 0)) for gap in subject.gaps for own in _read(gap)]
-    return any(text == own.folded for own in (*_wording(reading, Mark(0, 0)), *(g for g in gaps if not g.figures)))
+    gaps = [each for each in _gaps(reading, Mark(0, 0)) if not each.figures]
+    return any(text == own.folded for own in (*_wording(reading, Mark(0, 0)), *gaps))
 
 
 def stand_in(reading: Reading, numbered: Sequence[Passage], cited: Sequence[Passage]) -> str:
@@ -137,6 +137,10 @@ def _wording(reading: Reading, at: Mark) -> list[Reading]:
     return [each for about in _subjects(reading, at) for text in about.wording for each in _read(text, reading.lang)]
 
 
+def _gaps(reading: Reading, at: Mark) -> list[Reading]:
+    return [each for about in _subjects(reading, at) for text in about.gaps for each in _read(text, reading.lang)]
+
+
 def sentences_about(reading: Reading, at: Mark) -> list[Reading]:
     """Ours and the sources', of the company that is spoken of there."""
     passages = [passage for subject in _subjects(reading, at) for passage in subject.passages]
@@ -191,15 +195,33 @@ def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence
     if isinstance(need, Figure) and not any(each.kind == WORD for each in ours):  # "Mac leads, with 51% of sales."
         earlier = inside(terms, reading.clause(need, STATEMENT).start, clause.start)
         ours = [each for each in earlier if each.kind == WORD][:1] + ours
-    if any(word.terms & {"weighty", "better", "worse"} for word in reading.beside(need)):
+    if any(word.terms & {*JUDGING, "better", "worse", "than"} for word in reading.beside(need)):
         ours = [replace(each, is_everyday=False) for each in ours]
-    needed = [each for each in ours if not each.is_everyday or any(each.start == other.start for other in needs)]
-    gaps = [text for subject in _subjects(reading, need) for text in subject.gaps if not any(t.figure for t in ours)]
-    for source in (*_wording(reading, need), *(each for text in gaps for each in _read(text, reading.lang))):
+    needed = [
+        each for each in ours if each.turns or not each.is_everyday or any(each.start == other.start for other in needs)
+    ]
+    gaps = [] if any(each.figure for each in ours) else _gaps(reading, need)
+    for source in (*_wording(reading, need), *gaps):
         theirs = [each for each in terms_for(source, reading) if ITSELF not in each.meaning]
         shared = [term for term in ours if any(map(term.matches, theirs))]
         is_named = any(not term.figure and (term.kind or not term.turns) for term in shared)  # Of what is it said?
         is_close = set(needed) <= set(shared) and len(ours) <= 2 * len(shared) + 1
-        if needed and is_named and is_close and retells(shared, theirs, source):
+        if needed and is_named and is_close and source in gaps and "aside" not in reading.terms:
+            # It must be retold to the end of a phrase: "no earnings date" is not "no earnings".
+            ends = {source.clause(each, PHRASE).end: each for each in theirs}.values()
+            is_close = any(term.matches(end) for term in terms if not term.turns for end in ends)
+        if needed and is_named and is_close and (retells(shared, theirs, source) or _reorders(shared, theirs, source)):
+            return True
+    return False
+
+
+def _reorders(ours: Sequence[Term], theirs: Sequence[Term], source: Reading) -> bool:
+    """Whether they are all of one of our clauses, and it compares nothing: "quality is its strongest point"."""
+    for clause in dict.fromkeys(map(source.clause, theirs)) if "if" not in source.terms else ():
+        own = inside(theirs, clause.start, clause.end)
+        is_whole = all(any(map(each.matches, ours)) for each in own if not each.is_everyday)
+        is_within = all(any(map(each.matches, own)) for each in ours if not each.is_everyday)
+        relates = any(word.claims or "not" in word.terms for word in source.beside(clause, STATEMENT))
+        if is_whole and is_within and not relates and not any(each.figure for each in own):
             return True
     return False
