@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from advisor_core.facts import FactSheet
 from advisor_core.figure_check.evidence import Entry, Subject
@@ -51,7 +52,8 @@ class Claims:
         self.true: list[Word] = []
         self.false: list[tuple[Word, Mention]] = []
         self.open: list[Word] = []
-        self._denials: set[Word] = set()
+        self._used: set[Mark] = set()
+        """The denials and the names that some claim has taken up."""
         naming = {mark for mention in self.mentions if mention.entries for mark in mention.marks}
         self.foreign = [word for word in reading.words if word.foreign and word not in naming]
         """The words that only a source can vouch for."""
@@ -60,15 +62,31 @@ class Claims:
         for word in reading.words:
             if "foremost" in word.terms:
                 self._decide_rank(word)
+            elif "between" in word.claims:
+                self._decide_between(word)
             elif word.claims and not self._only_names(word) and not self._is_supposed(word):
                 self._decide(word)
         for mention in self.mentions:
             self._decide_presence(mention)
-        if not reading.terms & {"aside", "speaker", *RATINGS}:  # Whatever else is denied needs a source.
-            denials = (word for word in reading.words if "not" in word.terms and word not in self._denials)
-            self.open += [
-                word for word in denials if word.terms.isdisjoint({"~instead", "payoff"}) and not reading.is_asked(word)
-            ]
+
+    def idle(self) -> list[Word]:
+        """The denials, and the names of figures, that no claim has taken up: "and so is the fair value"."""
+        reading = self.reading
+        if reading.terms & {"aside", "speaker", *RATINGS} or reading.text.endswith(("?", ":")):
+            return []
+        denials = [w for w in reading.words if "not" in w.terms and w.terms.isdisjoint({"~instead", "payoff"})]
+        stated = {term for m in self.figures for name in m.entries[0].names for term in name}
+        named = [w for m in self.mentions for w in m.marks if m.entries and isinstance(w, Word) and not m.stated]
+        named = [w for w in named if w.metrics and not w.terms & stated and not reading.terms & {"if", "may"}]
+        return [word for word in (*denials, *named) if word not in self._used]
+
+    def _decide_between(self, word: Word) -> None:
+        known = sorted((m for m in self.mentions if len(m.entries) == 1), key=lambda m: m.gap_to(word))
+        sides = [[m for m in known if (m.start > word.start) == late][: 1 + late] for late in (False, True)]
+        facts = [m.entries[0].fact for side in sides for m in side]
+        self._used.update(mark for side in sides for m in side for mark in m.marks)
+        holds = len(facts) == 3 and len({each.unit for each in facts}) == 1 and not self.reading.governed(word, "not")
+        (self.true if holds and sorted(f.value for f in facts)[1] == facts[0].value else self.open).append(word)
 
     def _is_a_multiple(self, figure: Figure) -> bool:
         """Of what stands before it and what follows: "the price is twice the fair value"."""
@@ -99,6 +117,7 @@ class Claims:
         least = 0.5 if "~most" in word.terms else 0
         if any(least < e.fact.value >= max(p.fact.value for p in parts if p.id[:6] == e.id[:6]) for e in meant):
             self.true.append(word)
+            self._used.update(reading.beside(word))
             dated = [e for e in meant if all(p.kind == "date" and p.covers(e.fact.as_of) for p in reading.periods)]
             self.worked += [f for f in reading.figures[:1] for e in dated if f.rounds_from(e.fact.value)]
             self.foreign = [each for each in self.foreign if each != word and not start <= each.start < -end]
@@ -111,7 +130,7 @@ class Claims:
         limits = [reading.clause(m.marks[0], PHRASE) for m in self.figures if m.key in THRESHOLDS]
         is_to_come = word.claims & (MOVES | ORDERS) and not _PAST.fullmatch(reading.quote(word))
         might = (is_to_come or "would" in reading.terms) and reading.governed(word, "may", PHRASE)
-        is_rated = reading.terms & {"BUY", "HOLD", "SELL", "advice"} and reading.clause(word, PHRASE) in limits
+        is_rated = reading.terms & RATINGS and reading.clause(word, PHRASE) in limits
         return bool(might or is_rated or reading.governed(word, "if", PHRASE) or reading.is_asked(word))
 
     def _only_names(self, word: Word) -> bool:
@@ -156,7 +175,7 @@ class Claims:
     def _decide(self, word: Word) -> None:
         reading, clause = self.reading, self.reading.beside(word)
         denials = [each for each in reading.governed(word, "not") if each != word]
-        self._denials.update(denials)
+        self._used.update(denials)
         subjects, right = self._subjects(word), None
         than = next((w for w in clause if "than" in w.terms and (w.start > word.start or w.terms & {"fronted"})), None)
         if word.claims & ORDERS or (than and word.claims & {"high", "low", "dear", "cheap", "good", "bad"}):
@@ -171,8 +190,16 @@ class Claims:
         is_ours &= not any("~never" in w.terms for w in denials) and sum("~nor" not in w.terms for w in denials) < 2
         if "growing" in word.terms and any("speed" in each.terms for each in clause):
             return  # "Growing faster" is one claim.
+        self._used.update(mark for each in (*subjects, right) if each for mark in each.marks)
+        several = [each for each in reading.words if right and each.terms & {"~both", "~neither", "~either"}]
+        if right and several and several[0].start > word.start:  # "Above both the price and the target."
+            later = [each for each in self.mentions if each.start > word.start]
+            self._used.update(mark for each in later for mark in each.marks)
+            several, right = [], replace(right, entries=[entry for each in later for entry in each.entries])
+        is_a_pace = right and "speed" in word.terms and not _A_CHANGE.search(right.key)
         for subject in subjects:
             holds = self._holds(word, subject, right) if is_ours or subject.stated else None
+            holds = None if several or is_a_pace else holds
             if holds is None:
                 self.open += [word, *(each for each in subject.marks if isinstance(each, Word) and not subject.stated)]
             elif holds != bool(denials):
@@ -370,11 +397,11 @@ class Claims:
         entries = mention.entries
         if mention.key.startswith("dividend"):
             entries = entries or facts_of(reading, "dividend_yield", words[0])
-        denials = [word for word in clause if "not" in word.terms and word not in self._denials and not word.claims]
+        denials = [word for word in clause if "not" in word.terms and word not in self._used and not word.claims]
         is_bare = not mention.stated and not any(word.claims or word in self.foreign for word in clause)
         if mention.key not in vocabulary().optional or not (denials or (is_bare and "pays" in terms_of(clause))):
             return
-        self._denials.update(denials)
+        self._used.update(denials, words)
         if not entries or any(word in self.foreign for word in clause):
             self.open += [*words, *denials]
         elif all((entry.fact.value > 0) != bool(denials) for entry in entries):

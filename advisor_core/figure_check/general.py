@@ -62,7 +62,8 @@ def is_general(claims: Claims, is_marked: bool) -> bool:
     if "at_hand" in terms:
         return False
     first_words = reading.folded.lstrip("-> ").split()[:2]
-    is_a_lesson = ("generic" in terms and "yours" not in terms) or ("example" in terms and bool(reading.figures))
+    is_of_a_fact = "yours" in terms or any(each.entries and not each.entries[0].metric for each in claims.mentions)
+    is_a_lesson = ("generic" in terms and not is_of_a_fact) or ("example" in terms and bool(reading.figures))
     if not (is_marked or is_a_lesson) or ("dire" in terms and not is_generic):
         return False
     if points and "generic" not in terms and "company_itself" in vocabulary().marks(" ".join(first_words)):

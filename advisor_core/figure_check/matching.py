@@ -82,7 +82,9 @@ class Stated:
             return self.timing.began_with(entry)
         is_undated = self.figure.kind == "citation" and not (self.timing.possible or self.timing.stated)
         is_bare = not any(word.claims for word in self.naming.reading.words)
-        return self.timing.allows(entry) or (is_undated and is_bare and bool(entry.years_back))
+        return self.timing.allows(entry) or (
+            is_undated and (is_bare or self.figure.edge == "high") and bool(entry.years_back)
+        )
 
     def is_named(self, entry: Entry) -> bool:
         """Whether it names the fact. A citation, a duration or a plan's figure need only have no other name."""

@@ -19,7 +19,7 @@ def needing_a_source(
     reading = claims.reading
     typed = fold(" ".join(reading.index.typed)) if "aside" in reading.terms else ""  # "I found nothing on a lawsuit."
     needs = [*doubts, *(word for word in (*claims.foreign, *claims.open) if fold(reading.quote(word)) not in typed)]
-    is_supposed = {"if", "may"} <= reading.terms or {"if", "yours"} <= reading.terms
+    is_supposed = {"if", "may"} <= reading.terms
     is_talk = is_supposed or reading.terms & {"speaker", "aside"} or not reading.text.endswith((".", "。", "!"))
     if is_cited or not is_talk:  # A heading, a question, a supposition or an offer states nothing.
         dates = [each for each in reading.periods if each.kind == "date" and "at_hand" in reading.terms]
@@ -27,6 +27,7 @@ def needing_a_source(
     if is_cited and not (claims.figures or verdicts or needs):
         named = [mark for each in claims.mentions for mark in each.marks]
         needs += [word for word in reading.words if not (word.qualifier or word in named)]
+    needs += claims.idle()
     if reading.index.companies and "aside" not in reading.terms:
         needs += [*reading.counts, *_guesses(claims, stated, verdicts)]
     return needs

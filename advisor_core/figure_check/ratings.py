@@ -87,7 +87,7 @@ def _is_consistent(claims: Claims, word: Word, rating: str, computed: set[str]) 
         is_supposed = is_supposed and not any(m.key in ("fair_value", "target_price") for m in claims.mentions)
         is_dearer = any(each.claims & _LIMITS["sell_above"][1] for each in ways)
         of_price = any(mention.key == "price" for mention in claims.mentions)
-        fits = bool(ways) and (not of_price or rating == "HOLD" or is_dearer == (rating == "SELL"))
+        fits = bool(ways) and of_price and (rating == "HOLD" or is_dearer == (rating == "SELL"))
         return computed == {rating} or bool(is_supposed and fits)
     limit = min(limits, key=lambda m: (reading.clause(m.marks[0]) != reading.clause(word), distance(m.marks[0], word)))
     if limit.key not in _LIMITS:

@@ -15,7 +15,7 @@ from advisor_core.figure_check.folding import Mark, clean, fold
 from advisor_core.figure_check.reading import MARKER, PHRASE, STATEMENT, Reading, inside
 from advisor_core.figure_check.retelling import ITSELF, JUDGING, WORD, Term, retells, terms_in
 from advisor_core.figure_check.sentences import split_sentences
-from advisor_core.figure_check.vocabulary import vocabulary
+from advisor_core.figure_check.vocabulary import Word, vocabulary
 from advisor_core.passages import Passage
 
 LIKE_A_PASSAGE, LIKE_A_FINDING = 0.4, 0.6
@@ -195,7 +195,8 @@ def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence
     if isinstance(need, Figure) and not any(each.kind == WORD for each in ours):  # "Mac leads, with 51% of sales."
         earlier = inside(terms, reading.clause(need, STATEMENT).start, clause.start)
         ours = [each for each in earlier if each.kind == WORD][:1] + ours
-    if any(word.terms & {*JUDGING, "better", "worse", "than"} for word in reading.beside(need)):
+    is_only_denied = all(isinstance(w, Word) and "not" in w.terms for w in inside(needs, clause.start, clause.end))
+    if is_only_denied or any(word.terms & {*JUDGING, "better", "worse", "than"} for word in reading.beside(need)):
         ours = [replace(each, is_everyday=False) for each in ours]
     needed = [
         each for each in ours if each.turns or not each.is_everyday or any(each.start == other.start for other in needs)
@@ -206,6 +207,7 @@ def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence
         shared = [term for term in ours if any(map(term.matches, theirs))]
         is_named = any(not term.figure and (term.kind or not term.turns) for term in shared)  # Of what is it said?
         is_close = set(needed) <= set(shared) and len(ours) <= 2 * len(shared) + 1
+        is_close &= len(shared) > 1 or any(term.kind for term in shared)
         if needed and is_named and is_close and source in gaps and "aside" not in reading.terms:
             # It must be retold to the end of a phrase: "no earnings date" is not "no earnings".
             ends = {source.clause(each, PHRASE).end: each for each in theirs}.values()
