@@ -24,7 +24,9 @@ def cash_of(statements: list[Statement], later: Sequence[Transaction] = ()) -> l
     if not stated and not is_summed:
         return []
     moves = [(trade.date, trade.currency, trade.amount or ZERO) for trade in trades]
-    moves += [(row.date, row.currency, row.amount) for row in later or distinct_transactions(statements)]
+    since = min(day for day, _ in stated.values()) if not is_summed else date.min
+    if later or any(row.date > since for statement in statements for row in statement.transactions):
+        moves += [(row.date, row.currency, row.amount) for row in later or distinct_transactions(statements)]
     totals = dict(stated)
     for day, currency, amount in moves:
         if day > stated[currency][0] if currency in stated else is_summed:

@@ -39,6 +39,7 @@ class Phrases:
         spaced = "|".join(patterns[words] for words in ordered if ord(words[0]) < _SPACELESS)
         spaceless = [words for words in ordered if ord(words[0]) >= _SPACELESS]
         self._pattern = re.compile("|".join([rf"\b(?:{spaced})"] * bool(spaced) + spaceless) or "(?!)")
+        self._may_open = lru_cache(maxsize=4096)(self._shares_start)
 
     def first(self, text: str) -> str | None:
         """The label of the earliest phrase in the text."""
@@ -54,7 +55,12 @@ class Phrases:
 
     def opening(self, text: str) -> str | None:
         """The label of the phrase that the text starts with."""
-        return self._label(self._pattern.match(fold(text)))
+        return self._label(self._pattern.match(fold(text))) if self._may_open(text[:3]) else None
+
+    def _shares_start(self, start: str) -> bool:
+        """Whether a text with these first characters is worth a search. Few differ, so the answers are kept."""
+        words = fold(start)
+        return any(phrase.startswith(words) or words.startswith(phrase) for phrase in self._labels)
 
     def whole(self, text: str) -> str | None:
         """The label of the phrase that is the whole text."""
@@ -133,7 +139,9 @@ class Rules:
 
     def category_of(self, description: str) -> str | None:
         """The category that a rule gives it, if one does."""
-        words = f" {fold(description)} " if self._rules else ""
+        if not self._rules:
+            return None
+        words = f" {fold(description)} "
         return next((category for needle, category in self._rules if needle in words), None)
 
 

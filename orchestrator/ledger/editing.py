@@ -152,7 +152,7 @@ async def undo(number: int | None = None, kind: store.Kind | None = None) -> Imp
     async with store.changing() as connection:
         await store.discard(connection, chosen.id, "budget" if chosen.kind == "budget" else "portfolio")
     if chosen.kind == "budget":
-        await register.bring_up_to_date()
+        await register.drop_stray_choices()
     return chosen
 
 

@@ -64,7 +64,7 @@ async def transactions_csv() -> str:
     async with database.transaction() as connection:
         found, log = await reading.sort_transactions(connection), await store.log(connection)
     rows: list[list[Cell]] = []
-    for _, t, flows in reversed(found):
+    for _, t, flows in reversed(list(found)):
         ours = write_parts({flow.category: flow.transaction.amount for flow in flows})
         balance = balances.get((t.account, t.currency))
         rows.append(

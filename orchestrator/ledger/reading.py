@@ -1,8 +1,11 @@
 """The current owner's accounts and what is in them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+from functools import cache
 from hashlib import blake2b
-from typing import NamedTuple
+from itertools import chain
+from operator import attrgetter
 
 from pydantic import TypeAdapter
 from sqlalchemy import select
@@ -31,14 +34,8 @@ from orchestrator.ledger.splits import Splits
 
 _SPLITS = TypeAdapter(Splits)
 
-
-class Sorted(NamedTuple):
-    """A transaction, and its part in each category."""
-
-    key: str
-    """Made of what it says, so that it is the same whichever file it is read from."""
-    transaction: Transaction
-    flows: list[Flow]
+Sorted = tuple[str, Transaction, list[Flow]]
+"""A transaction's id, which is the same whichever file it is read from, itself, and its part in each category."""
 
 
 async def _each_account(kind: store.Kind | None) -> list[list[Statement]]:
@@ -110,27 +107,27 @@ async def transactions() -> list[Transaction]:
 
 
 def _transactions(each_account: list[list[Statement]]) -> list[Transaction]:
-    return sorted((row for its in each_account for row in repeats.distinct_transactions(its)), key=lambda r: r.date)
+    return sorted(chain.from_iterable(map(repeats.distinct_transactions, each_account)), key=attrgetter("date"))
 
 
-async def sort_transactions(connection: AsyncConnection, *, as_chosen: bool = True) -> list[Sorted]:
+async def sort_transactions(connection: AsyncConnection, *, as_chosen: bool = True) -> Iterator[Sorted]:
     """All transactions in their categories, oldest first: `as_chosen` by the owner, or as they would be otherwise."""
     each_account = by_account(await store.load(connection, "budget"))
     log = await store.log(connection) if as_chosen else Log()
     keys = {account.name: its[0].key for account, its in each_account.items()}
     cards = {account.name for account in each_account if account.type is AccountType.CARD}
     rows = _transactions(list(each_account.values()))
-    return [
-        Sorted(key, flow.transaction, divided(flow, log.assigned.get(key)))
+    return (
+        (key, flow.transaction, divided(flow, log.assigned.get(key)))
         for key, flow in zip(keys_of(rows, keys), classify(rows, cards, log.rules), strict=True)
-    ]
+    )
 
 
 def keys_of(rows: Iterable[Transaction], accounts: Mapping[str, str]) -> Iterator[str]:
     """Each transaction's id, given its account's key by name. Identical ones are told apart by their order."""
-    seen: dict[str, int] = {}
+    seen, written = dict[str, int](), cache(date.isoformat)
     for row in rows:
-        said = f"{accounts[row.account]} {row.date.isoformat()} {row.amount.normalize()!s} {row.description.casefold()}"
+        said = f"{accounts[row.account]} {written(row.date)} {row.amount.normalize()!s} {row.description.casefold()}"
         seen[said] = count = seen.get(said, 0) + 1
         yield blake2b(f"{count} {said}".encode(errors="replace"), digest_size=6).hexdigest()
 
@@ -139,7 +136,7 @@ def keys_of(rows: Iterable[Transaction], accounts: Mapping[str, str]) -> Iterato
 async def categorized() -> list[Flow]:
     """All transactions with their categories, oldest first. One that is split is there once for each part."""
     async with database.transaction() as connection:
-        return [flow for each in await sort_transactions(connection) for flow in each.flows]
+        return [flow for *_, flows in await sort_transactions(connection) for flow in flows]
 
 
 async def past_imports(kind: store.Kind | None = None) -> list[Import]:

@@ -152,7 +152,7 @@ class Trade:
     acquired: dt.date | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one takes five times as long to make
 class Transaction:
     """Money into (positive) or out of (negative) a bank or card account. Never send one to a model."""
 

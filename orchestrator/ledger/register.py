@@ -275,19 +275,32 @@ async def bring_up_to_date() -> _Basis:
     return basis
 
 
+async def drop_stray_choices() -> None:
+    """Take out of the log the categories that were chosen for transactions that are gone."""
+    chosen = (await bring_up_to_date()).assigned
+    if not chosen:
+        return
+    async with store.changing() as connection:
+        there = await connection.scalars(select(register.c.key).filter_by(owner=current_owner(), part=0))
+        if await _has_every_row(connection):
+            await store.discard_choices(connection, chosen.keys() - set(there))
+    await bring_up_to_date()
+
+
 async def _copy(connection: AsyncConnection) -> list[tuple[Any, ...]]:
     """The rows of a new copy, if one is needed."""
     rows: list[tuple[Any, ...]] = []
     if await _has_every_row(connection):
         return rows
-    basis = await _basis(connection)
+    basis, written = await _basis(connection), cache(dt.date.isoformat)
+    assigned, ruled = basis.assigned, basis.ruled.category_of
     for place, (key, row, flows) in enumerate(await reading.sort_transactions(connection, as_chosen=False)):
         amount = f"{row.amount:f}"
         words = f"{fold(row.description)} {abs(row.amount):.2f}".replace(".", " ")
-        about = (key, row.date.isoformat(), row.account, row.currency, row.description, words, amount)
-        if len(flows) == 1 and key not in basis.assigned:  # what `_rows` would give, in half the time
+        about = (key, written(row.date), row.account, row.currency, row.description, words, amount)
+        if len(flows) == 1 and key not in assigned:  # what `_rows` would give, in half the time
             ours = str(flows[0].category)
-            rows.append((place, 0, *about, ours, basis.ruled.category_of(row.description) or ours, float(amount)))
+            rows.append((place, 0, *about, ours, ruled(row.description) or ours, float(amount)))
         else:
             ours = str(write_parts({flow.category: flow.transaction.amount for flow in flows}))
             rows += _rows(place, (*about, ours), basis.parts(key, row.description, amount, ours))

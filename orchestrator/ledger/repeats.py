@@ -6,6 +6,7 @@ Rows are paired one to one, so two identical purchases in one file both stay, an
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from datetime import date, timedelta
+from operator import attrgetter
 from typing import TypeVar
 
 from orchestrator.ledger.categories import merchant_of
@@ -82,6 +83,8 @@ def overlap(rows: Sequence[Row], known: Sequence[Row], same_layout: bool) -> boo
 
 
 def _distinct(files: list[tuple[str, list[Row]]]) -> list[Row]:
+    if len(files) == 1:
+        return sorted(files[0][1], key=attrgetter("date"))
     days: dict[date, list[tuple[str, Row]]] = defaultdict(list)
     for layout, rows in files:
         if rows and days:

@@ -6,7 +6,8 @@ from contextlib import asynccontextmanager
 from dataclasses import asdict
 from datetime import date
 from functools import cache
-from operator import attrgetter
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, Date, Dialect, Table, bindparam, delete, func, insert, select, union_all, update
@@ -15,7 +16,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from advisor_core.db import database
 from advisor_core.owners import current_owner
 from orchestrator.ledger import tables
-from orchestrator.ledger.log import EDITS, Edit, Log, Mentions, TickerEdit
+from orchestrator.ledger.log import EDITS, Assignment, Edit, Log, Mentions, TickerEdit
 from orchestrator.ledger.records import Account, AccountType, Position, Scope, Statement, Trade, TradeKind, Transaction
 
 Kind = Literal["portfolio", "budget"]
@@ -128,22 +129,22 @@ async def load(connection: AsyncConnection, kind: Kind | None = None, *, transac
     names = {key: account.name for key, account in known.accounts.items()}
     wanted = select(tables.statements.c.id).join(tables.imports).where(*_mine(kind))
 
-    async def rows_of(table: Table) -> Iterator[tuple[Statement, str, Sequence[Any]]]:
+    async def rows_of(table: Table) -> Iterator[tuple[Statement, str, Iterator[Sequence[Any]]]]:
         result = await connection.execute(select(table).where(table.c.statement_id.in_(wanted)).order_by(table.c.id))
         return (
-            (statement, names[statement.key], row[2:])
-            for row in result.all()
-            if (statement := found.get(row[1]))  # another request may have added one since the first query
+            (statement, names[statement.key], map(itemgetter(slice(2, None)), rows))
+            for id_, rows in groupby(result.all(), itemgetter(1))
+            if (statement := found.get(id_))  # another request may have added one since the first query
         )
 
-    for statement, _, (currency, amount) in await rows_of(tables.balances):
-        statement.balances[currency] = amount
-    for statement, name, values in await rows_of(tables.positions):
-        statement.positions.append(Position(name, *values))
-    for statement, name, (day, what, *rest) in await rows_of(tables.trades):
-        statement.trades.append(Trade(name, day, TradeKind(what), *rest))
-    for statement, name, values in await rows_of(tables.transactions) if transactions else ():
-        statement.transactions.append(Transaction(name, *values))
+    for statement, _, rows in await rows_of(tables.balances):
+        statement.balances.update(map(tuple, rows))
+    for statement, name, rows in await rows_of(tables.positions):
+        statement.positions += [Position(name, *values) for values in rows]
+    for statement, name, rows in await rows_of(tables.trades):
+        statement.trades += [Trade(name, day, TradeKind(what), *rest) for day, what, *rest in rows]
+    for statement, name, rows in await rows_of(tables.transactions) if transactions else ():
+        statement.transactions += [Transaction(name, *values) for values in rows]
     return [known.settled(statement, known.accounts[statement.key]) for statement in found.values()]
 
 
@@ -209,6 +210,15 @@ async def discard(connection: AsyncConnection, number: int, kind: Kind) -> None:
         await connection.execute(update(tables.owners).filter_by(owner=current_owner()).values(register=None))
     elif kind == "portfolio" and not await connection.scalar(select(func.count()).where(*_mine(kind))):
         await connection.execute(delete(tables.splits).where(tables.splits.c.owner == current_owner()))
+
+
+async def discard_choices(connection: AsyncConnection, keys: set[str]) -> None:
+    """Delete the entries that only gave a category to one of these transactions, inside `changing`."""
+    c = tables.imports.c
+    query = select(c.number, c.edits).where(*_mine("budget"), c.edits.is_not(None), c.added == 0)
+    for number, edits in (await connection.execute(query)).all():
+        if all(isinstance(edit, Assignment) and edit.key in keys for edit in EDITS.validate_json(edits)):
+            await discard(connection, number, "budget")
 
 
 async def _insert(connection: AsyncConnection, table: Table, **values: Any) -> int:

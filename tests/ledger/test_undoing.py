@@ -91,6 +91,20 @@ async def test_an_edit_stays_while_an_earlier_import_has_its_subject():
     assert [each.ticker for each in await ledger.holdings()] == ["MNST"]
 
 
+async def test_a_choice_of_category_goes_with_its_transaction():
+    header = "Account,Date,Description,Amount\n"
+    first, _ = [
+        await imports.commit("budget", f"{header}Main,{row}\n".encode(), "bank.csv")
+        for row in ("2025-03-14,Kennel,-40.00", "2025-04-14,Grocer,-9.00")
+    ]
+    for line, category in zip((await register.page(register.Search())).transactions, ("dining", "giving"), strict=True):
+        await ledger.assign(line.id, {category: None})
+    await ledger.undo(first.import_id)
+    assert len(await numbers()) == 2
+    await imports.commit("budget", f"{header}Main,2025-03-14,Kennel,-40.00\n".encode(), "bank.csv")
+    assert [flow.category for flow in await ledger.categorized()] == ["other", "dining"]
+
+
 @pytest.mark.parametrize("seed", range(15))
 async def test_the_register_follows_every_rule_choice_and_undo(seed):
     chance = random.Random(seed)

@@ -80,8 +80,8 @@ def _closing(entries: list[Entry], sign: int) -> dict[str, Decimal]:
     for entry in entries:
         each_currency[entry.currency].append(entry)
     for its in each_currency.values():
-        stated = {entry.balance for entry in its} - {None}
-        if len(stated) < 2 or not signs.breaks(its, sign)[0]:  # some put today's balance on every row
+        stated = [entry.balance for entry in its if entry.balance is not None]
+        if stated[1:] == stated[:-1] or not signs.breaks(its, sign)[0]:  # some put today's balance on every row
             found |= _last_stated(its, sign)
         elif (last := _in_any_order(its, sign)) is not None:
             found |= _last_stated(its, sign) if not last else {its[0].currency: sign * last[0]}

@@ -111,12 +111,12 @@ def _amount_reader(reading: Reading, table: Table) -> AmountReader:
 def _entries(reading: Reading, table: Table) -> Iterator[Entry]:
     amount_of, has_fees = _amount_reader(reading, table), table.has(Role.FEE)
     dated, balance = table.column(Role.DATE), table.column(Role.BALANCE)
-    summary = vocabulary.phrases("summary")
+    summary, described = vocabulary.phrases("summary"), _describer(table, Role.PAYEE)
     for row in reading.records(table):
         if (day := reading.day(table, row, dated)) is None:
             reading.undated(table, row)
             continue
-        description = _description(table, row, Role.PAYEE)
+        description = described(row)
         if summary.opening(description[:_LABEL_LENGTH]) == "balance":
             reading.leave(table, row, "a total or a balance")
             continue
@@ -132,14 +132,17 @@ def _entries(reading: Reading, table: Table) -> Iterator[Entry]:
         yield Entry(row, day, amount or ZERO, currency, description, stated[0] if stated else None, fee, side)
 
 
-def _description(table: Table, row: Row, party: Role) -> str:
-    parts = (
-        table.texts(row, party, Role.DESCRIPTION)[:2]
-        or table.texts(row, Role.NOTE, Role.PAYER, Role.CATEGORY, Role.DIRECTION)[:1]
-    )
-    if len(parts) == 2 and parts[0].casefold() in parts[1].casefold():
-        del parts[0]
-    return " - ".join(parts)[:DESCRIPTION_LENGTH]
+def _describer(table: Table, party: Role) -> Callable[[Row], str]:
+    best = table.reader(party, Role.DESCRIPTION)
+    others = table.reader(Role.NOTE, Role.PAYER, Role.CATEGORY, Role.DIRECTION)
+
+    def described(row: Row) -> str:
+        parts = best(row)[:2] or others(row)[:1]
+        if len(parts) == 2 and parts[0].casefold() in parts[1].casefold():
+            del parts[0]
+        return " - ".join(parts)[:DESCRIPTION_LENGTH]
+
+    return described
 
 
 def _deduct_fees(reading: Reading, table: Table, entries: list[Entry]) -> None:
@@ -159,10 +162,11 @@ def _add(table: Table, entries: list[Entry], closing: dict[str, Decimal], statem
         statement.account = replace(statement.account, currency=named.most_common(1)[0][0])
         statement.assumed_currency = False
     home, has_payer, assigned = statement.account.currency, table.has(Role.PAYER), table.column(Role.ASSIGNED)
+    described, labelled = _describer(table, Role.PAYER), table.reader(Role.CATEGORY)
     for entry in entries:
         row = entry.row
-        said = _description(table, row, Role.PAYER) if has_payer and entry.amount > 0 else entry.description
-        labels = " / ".join(table.texts(row, Role.CATEGORY))[:DESCRIPTION_LENGTH]
+        said = described(row) if has_payer and entry.amount > 0 else entry.description
+        labels = " / ".join(labelled(row))[:DESCRIPTION_LENGTH]
         statement.transactions.append(
             Transaction("", entry.date, entry.amount, entry.currency or home, said, labels, "", row.cell(assigned))
         )

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import islice
-from typing import NamedTuple
 
 import chardet
 
@@ -38,7 +37,8 @@ _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b-\u200
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
-class Row(NamedTuple):
+@dataclass(slots=True)
+class Row:
     """A row that is not empty, and the line that it starts on."""
 
     line: int
@@ -150,8 +150,8 @@ def _too_much() -> Refused:
 
 
 def _shortened(sheet: Sheet) -> Sheet:
-    for _, cells in sheet.rows:
-        if max(map(len, cells)) > LONGEST_CELL:
+    for cells in (row.cells for row in sheet.rows):
+        if len("".join(cells)) > LONGEST_CELL:
             cells[:] = [cell[:LONGEST_CELL] if len(cell) > LONGEST_CELL else cell for cell in cells]
     return sheet
 
@@ -192,12 +192,12 @@ def _unpacked(sheet: Sheet) -> Sheet:
     return Sheet(rows, sheet.name, separator)
 
 
-def _split(text: str, separator: str) -> Iterator[Row]:
+def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
-            yield Row(line, cells)
+            yield line, cells
             line = reader.line_num + 1
     except csv.Error:
         raise _open_quote(line) from None
@@ -231,7 +231,7 @@ def _holds_a_record(cell: str, separator: str) -> bool:
 
 def _sense(text: str, separator: str) -> int:
     try:
-        rows = [row.cells for row in islice(_split(text, separator), _SNIFFED_ROWS) if len(row.cells) > 1]
+        rows = [cells for _, cells in islice(_split(text, separator), _SNIFFED_ROWS) if len(cells) > 1]
     except Refused:
         return 0
     cells = [clean(cell) for row in rows for cell in row[:MAX_COLUMNS]]

@@ -1,9 +1,9 @@
 """Numbers as banks and people write them: `$1,234.50`, `1.234,50 €`, `(12.00)`, `12.00-`, `12.00 DR`."""
 
 import re
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple
 
 from babel.numbers import list_currencies
 
@@ -74,7 +74,8 @@ class Native(str):
     """A spreadsheet's own number. Its decimal mark is a point, whatever the text cells around it use."""
 
 
-class Number(NamedTuple):
+@dataclass(slots=True)
+class Number:
     """A cell's value with a decimal point and with a decimal comma, where each is possible."""
 
     point: Decimal | None

@@ -174,7 +174,7 @@ class Reading:
 
     def figure(self, table: Table, row: Row, index: int | None) -> tuple[Decimal, numbers.Number] | None:
         """The number in a cell and how it was written, or `None` if the cell is blank."""
-        if not (cell := row.cell(index)) or index is None:
+        if index is None or index >= len(row.cells) or not (cell := row.cells[index]):
             return None
         if not (number := numbers.parse(cell)):
             if numbers.is_blank(cell):

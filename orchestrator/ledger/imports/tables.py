@@ -52,6 +52,11 @@ class Table:
                     found.append(cells[index])
         return found
 
+    def reader(self, *roles: Role) -> Callable[[Row], list[str]]:
+        """`texts`, for many rows."""
+        indexes, blanks = [index for role in roles for index in self.roles.get(role, ())], numbers.BLANKS
+        return lambda row: [row.cells[i] for i in indexes if i < len(row.cells) and row.cells[i].lower() not in blanks]
+
     def sample(self, index: int) -> list[str]:
         """Some values of a column, from rows that have figures."""
         return [cell for row in self.sampled if not numbers.is_blank(cell := row.cell(index))]
