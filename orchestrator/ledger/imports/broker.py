@@ -118,10 +118,10 @@ def _without_restated(reading: Reading, earlier: list[Event], found: list[Event]
     deals = defaultdict(list)
     for event in earlier:
         if event.action in ("buy", "sell") and event.quantity and event.amount:
-            deals[abs(event.quantity), abs(event.amount)].append(event)
+            deals[abs(event.quantity)].append(event)
     new = []
     for event in found:
-        alike = deals[abs(event.quantity), abs(event.amount or ZERO)] if event.action in ("buy", "sell") else []
+        alike = deals[abs(event.quantity)] if event.action in ("buy", "sell") else []
         if not (twin := next((other for other in alike if _is_one_trade(other, event)), None)):
             new.append(event)
             continue
@@ -134,10 +134,11 @@ def _without_restated(reading: Reading, earlier: list[Event], found: list[Event]
 
 
 def _is_one_trade(first: Event, second: Event) -> bool:
-    """Of two deals with one quantity and amount. A row that names no action may be either a purchase or a sale."""
+    """Of two deals with one quantity. A row that names no action may be either a purchase or a sale."""
     is_opposed = first.action != second.action and first.text and second.text
     is_other = first.security.listed and second.security.listed and first.ticker != second.ticker
-    return abs(first.day - second.day) <= SETTLEMENT and not is_opposed and not is_other
+    is_near = proofs.comes_to(first.amount or ZERO, second.amount or ZERO, first.fees + second.fees)
+    return is_near and abs(first.day - second.day) <= SETTLEMENT and not is_opposed and not is_other
 
 
 def _tell_currencies(table: Table, found: list[Event]) -> None:
@@ -285,8 +286,6 @@ def _not_a_trade(event: Event, is_sweep: bool) -> str:
     is_payment = not event.quantity and not security.code and event.action in ("interest", "fee")
     if (security.unvalued and not is_payment) or event.action == "option":
         return security.unvalued or NothingToImport.OPTION
-    if event.action == "short" and event.quantity:
-        return "a short position"
     earns = event.action in ("dividend", "interest", "reinvest") and (event.amount or ZERO) > 0
     if event.action == "sweep" or (is_sweep and not earns and event.action != "transfer"):
         return "moves cash to or from a sweep fund"
@@ -309,7 +308,7 @@ def _action(line: Line, quantity: Decimal, amount: Decimal | None) -> tuple[str,
     words = vocabulary.phrases("action")
     for text in table.texts(line.row, Role.DESCRIPTION):
         # A security's name is no action ("Best Buy"), so beside shares a description must open with one.
-        is_name = quantity and not table.has(Role.TICKER, Role.ISIN)
+        is_name = quantity and not table.has(Role.TICKER, Role.ISIN) and text == name
         if not is_name and (said := words.opening(text) if quantity else words.first(text)):
             return said, text
     if not quantity or table.has(Role.ACTION):

@@ -150,7 +150,7 @@ def _split_cells(table: Table) -> None:
 
 
 def _name_figures(table: Table, index: int, given: Mapping[int, Role]) -> None:
-    name = vocabulary.spaced(re.sub(r"\(.*\)", "", table.header[index]))
+    name = vocabulary.spaced(re.sub(r"\(.*\)| in [A-Z]{3,5}$", "", table.header[index]))
     if not (words := vocabulary.phrases("coin_columns").all(name)):
         return
     word = min(words, key=_RANKED.index)

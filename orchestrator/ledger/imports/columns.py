@@ -138,8 +138,11 @@ def _priced(table: Table) -> list[str]:
 
 def _meaning(table: Table, index: int, kind: Kind) -> vocabulary.Meaning | None:
     name, values = table.header[index], table.sample(index)
-    is_code = mostly(lambda value: len(value) == 3 and value[:2].isupper() and numbers.currency_of(value), values)
-    found = vocabulary.meanings(name, guess=True)
+    is_code, found = _are_currencies(values), vocabulary.meanings(name, guess=True)
+    if not name and index and table.header[index - 1] and _are_currencies(table.sample(index - 1)):
+        # One name may head both a currency and its figures.
+        found = vocabulary.meanings(table.header[index - 1]) or vocabulary.meanings("amount")
+        found = tuple(meaning for meaning in found if meaning.role in NUMBER_ROLES and values)
     if kind == "portfolio":  # Finnish has one word for an amount and a quantity
         found = tuple(sorted(found, key=lambda meaning: meaning.role is not Role.QUANTITY))
     for meaning in found:
@@ -153,6 +156,10 @@ def _meaning(table: Table, index: int, kind: Kind) -> vocabulary.Meaning | None:
     if is_code and (heads_its_figures or not vocabulary.phrases("foreign").first(name)):
         return vocabulary.Meaning(Role.CURRENCY, _SECOND_BEST, "en")
     return None
+
+
+def _are_currencies(values: list[str]) -> bool:
+    return mostly(lambda value: len(value) == 3 and value[:2].isupper() and numbers.currency_of(value), values)
 
 
 def _could_be(meaning: vocabulary.Meaning, values: list[str]) -> bool:

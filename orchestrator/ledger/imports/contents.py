@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping
 from datetime import timedelta
+from itertools import combinations, zip_longest
 
 from orchestrator.ledger.export import as_it_was
 from orchestrator.ledger.imports import coins, columns, dates, numbers, proofs, vocabulary, wording
+from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.securities import ISIN, isin_in
-from orchestrator.ledger.imports.tables import MOSTLY, Table, mostly
+from orchestrator.ledger.imports.tables import MOSTLY, Table, has_figures, mostly
 from orchestrator.ledger.records import AccountType
 from orchestrator.ledger.store import Kind
 
@@ -33,12 +35,14 @@ def refine(table: Table, kind: Kind, given: Mapping[int, Role]) -> None:
         _find_status(table, given)
         if kind == "portfolio":
             _find_date(table)
+            _join_details(table)
     if kind == "budget":
         if not table.literal:
             _refine_bank(table, given)
     elif table.literal or table.section or not coins.adopt(table, given):
         if not table.section and not table.literal:
             _find_securities(table, given)
+            _find_net_shares(table, given)
             _find_actions(table)
             _find_date(table)
             wording.lift_trades(table)
@@ -58,6 +62,8 @@ def infer(table: Table, kind: Kind) -> None:
     if kind == "portfolio":
         if not table.roles and not days and len(figures) == len(words) == 1 and not any(table.header):
             table.roles = {Role.TICKER: words, Role.QUANTITY: figures}
+        elif not columns.is_usable(table, kind):
+            _infer_trades(table)
         return
     if days:
         table.roles.setdefault(Role.DATE, days[:1])
@@ -66,6 +72,31 @@ def infer(table: Table, kind: Kind) -> None:
     if not table.has(Role.AMOUNT, Role.DEBIT, Role.CREDIT):
         balances = table.roles.get(Role.BALANCE, [])
         table.roles |= proofs.by_running_balance(table, figures + balances) or _sole(table, figures)
+
+
+def _infer_trades(table: Table) -> None:
+    """With no names to go by: codes are the securities, and two figures that multiply to a third are a deal."""
+    free, figures = table.unused(), figures_of(table)
+    codes = [
+        i for i, values in free.items() if mostly(_is_a_ticker, values) and not mostly(numbers.currency_of, values)
+    ]
+    found = proofs.by_product(table, figures, figures, figures) if not table.has(Role.QUANTITY, Role.PRICE) else None
+    # Multiplying does not tell a quantity from a price. Only shares are always whole, or have a sign.
+    are_shares = [
+        all(map(str.isdigit, values)) or any(value.startswith("-") for value in values)
+        for values in map(table.sample, (found or ())[:2])
+    ]
+    if not found or are_shares.count(True) != 1 or not _acts(table):
+        return
+    roles = (Role.QUANTITY, Role.PRICE) if are_shares[0] else (Role.PRICE, Role.QUANTITY)
+    for role, index in zip((*roles, Role.AMOUNT), found, strict=True):
+        table.set_role(role, index)
+    if len(codes) == 1 and not table.has(Role.TICKER):
+        table.set_role(Role.TICKER, codes[0])
+
+
+def _is_a_ticker(value: str) -> bool:
+    return bool(_SYMBOL.fullmatch(value)) and not wording.action_in(value)
 
 
 def figures_of(table: Table) -> list[int]:
@@ -80,6 +111,11 @@ def _sole(table: Table, figures: list[int]) -> dict[Role, list[int]]:
     went, came = ([i for i in figures if signs[i] == {sign}] for sign in "-+")
     if len(went) == len(came) == 1 and all(bool(r.cell(*went)) != bool(r.cell(*came)) for r in table.sampled):
         return {Role.DEBIT: went, Role.CREDIT: came}
+    if any(
+        all(_is_nonzero(r.cell(a)) != _is_nonzero(r.cell(b)) for r in table.sampled)
+        for a, b in combinations(figures, 2)
+    ):
+        return {}  # one is money in and the other money out, and nothing says which
     rows = max(len(table.sample(index)) for index in range(len(table.header)))
     money = [index for index in figures if not all(map(_WHOLE.fullmatch, table.sample(index)))] or figures
     is_filled = len(money) == 1 and len(table.sample(money[0])) >= MOSTLY * rows
@@ -153,17 +189,49 @@ def _find_securities(table: Table, given: Mapping[int, Role]) -> None:
         return
     if (ticker := table.column(Role.TICKER)) is not None:
         says_so = vocabulary.phrases("column_hints").first(table.header[ticker]) == Role.TICKER
-        if says_so or not mostly(_is_a_name, table.sample(ticker)):
+        are_names = mostly(_is_a_name, table.sample(ticker))
+        if are_names and says_so and "name" in table.header[ticker].lower():  # the symbol, and then the name
+            table.set_role(Role.DESCRIPTION, ticker)
+            table.roles[Role.TICKER] = [table.append("Symbol", [r.cell(ticker).partition(" ")[0] for r in table.rows])]
+        if says_so or not are_names:
             return
         table.set_role(Role.DESCRIPTION, ticker)
     taken = (table.column(Role.ISIN), table.column(Role.EXCHANGE))
     for index, name in enumerate(map(vocabulary.fold, table.header)):
         values = table.sample(index)
         meant = name in columns.MAY_BE_TICKERS or any(m.role is Role.TICKER for m in vocabulary.meanings(name))
-        symbols = [value for value in values if _SYMBOL.fullmatch(value) and not wording.action_in(value)]
+        symbols = list(filter(_is_a_ticker, values))
         symbols += filter(ISIN.fullmatch, values if symbols else ())
         if meant and index not in given and len(symbols) > len(values) / 2 and index not in taken:
             table.set_role(Role.TICKER, index)
+            return
+
+
+def _join_details(table: Table) -> None:
+    """A row with no date that only fills the blanks of the row above is the rest of that row."""
+    dated, rows = table.column(Role.DATE), list[Row]()
+    for row in table.rows if dated is not None else ():
+        above = rows[-1] if rows and rows[-1].cell(dated) and not row.cell(dated) else row
+        pairs = list(zip_longest(above.cells, row.cells, fillvalue=""))
+        if (
+            has_figures(row)
+            and not any(map(all, pairs))
+            and not any(map(vocabulary.phrases("summary").first, row.cells))
+        ):
+            above.cells[:] = [first or second for first, second in pairs]
+        else:
+            rows.append(row)
+    table.rows = rows or table.rows
+
+
+def _find_net_shares(table: Table, given: Mapping[int, Role]) -> None:
+    """Of an award's shares, some are kept back for tax. A column of net shares has those that came."""
+    gross = table.column(Role.QUANTITY)
+    for index in figures_of(table) if gross is not None and gross not in given else ():
+        if re.search(r"\bnet (?:share|unit|quantity)", vocabulary.fold(vocabulary.spaced(table.header[index]))):
+            cells = [row.cell(index if _is_nonzero(row.cell(index)) else gross) for row in table.rows]
+            table.roles[Role.QUANTITY] = [table.append("Quantity", cells)]
+            table.roles.setdefault(Role.IGNORE, []).extend((gross or 0, index))
             return
 
 
@@ -180,10 +248,10 @@ def _find_status(table: Table, given: Mapping[int, Role]) -> None:
 
 
 def _find_date(table: Table) -> None:
-    """Rows that say what was done are dated, whatever the name of their one column of dates."""
-    days = [index for index, values in table.unused().items() if mostly(dates.readings, values)]
-    if len(days) == 1 and _acts(table) and not table.has(*columns.DATE_ROLES):
-        table.roles[Role.DATE] = days
+    """Rows that say what was done are dated, whatever the name of the first column that has a date for each."""
+    days = {index: len(values) for index, values in table.unused().items() if mostly(dates.readings, values)}
+    if days and _acts(table) and not table.has(*columns.DATE_ROLES):
+        table.roles[Role.DATE] = [max(days, key=days.__getitem__)]
 
 
 def _acts(table: Table) -> bool:

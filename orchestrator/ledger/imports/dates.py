@@ -30,6 +30,8 @@ _ERAS = {"R": 2018, "令和": 2018, "H": 1988, "平成": 1988}
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _SERIALS = range(20_000, 70_000)  # 1954 to 2091
 
+_UNIX_TIME = re.compile(r"1[0-9]{9}(?:[0-9]{3})?")  # 2001 to 2033, in seconds or in thousandths
+
 _NAME = r"[^\W\d_]{3,10}"
 _FORMS = [
     re.compile(pattern)
@@ -61,8 +63,10 @@ def readings(cell: str) -> Readings:
 
 
 def from_serial(cell: str) -> date | None:
-    """The date of a spreadsheet's day count, which is what is left when a date loses its format."""
+    """The date of a spreadsheet's day count, which is left when a date loses its format, or of a Unix time."""
     days = cell.partition(".")[0]
+    if _UNIX_TIME.fullmatch(days):
+        return date(1970, 1, 1) + timedelta(seconds=int(days[:10]))
     is_serial = len(days) == 5 and days.isascii() and days.isdigit() and int(days) in _SERIALS
     return _SPREADSHEET_EPOCH + timedelta(int(days)) if is_serial else None
 

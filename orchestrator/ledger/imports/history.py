@@ -1,5 +1,6 @@
 """One account's activity from its first day to its last, which is how splits, mergers and new tickers are told."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,6 +20,7 @@ USUAL_RATIOS = [Decimal(n) for n in ("1.25", "1.5", 2, 3, 4, 5, 6, 7, 8, 10, 12,
 NEAR = Decimal("0.002")
 ALIKE = 6
 """The letters that two spellings of one company's name start with."""
+_COVERS = re.compile("cover|close", re.IGNORECASE)
 _RESHAPING = (TradeKind.SPLIT, TradeKind.MERGER)
 Held = defaultdict[str, Decimal]
 
@@ -29,6 +31,7 @@ def add_trades(reading: Reading, statement: Statement, rows: list[Event], habits
         rows = rows[::-1]
     rows = sorted(rows, key=lambda event: event.day)
     _name_alike(rows)
+    rows = list(_without_shorts(reading, rows))
     held: Held = defaultdict(Decimal)
     tickers: dict[tuple[str, str | None], Event] = {}
     for _, same_day in groupby(rows, lambda event: event.day):
@@ -50,6 +53,24 @@ def _trade(event: Event, kind: TradeKind, home: str) -> Trade:
     name = security.title if event.quantity or event.action == "" else ""
     figures = (event.quantity, event.amount, event.currency or home, event.price, event.fees)
     return Trade("", event.day, kind, event.ticker, *figures, name if event.ticker else "", event.cost, event.acquired)
+
+
+def _without_shorts(reading: Reading, rows: list[Event]) -> Iterator[Event]:
+    """Short sales are set aside, and so are the shares that covered them, which many brokers write as any purchase."""
+    owed: Held = defaultdict(Decimal)
+    for event in rows:
+        ticker, shares = event.ticker or "", abs(event.quantity)
+        if event.action == "short" and shares:
+            owed[ticker] = max(owed[ticker] - shares, ZERO) if _COVERS.search(event.text) else owed[ticker] + shares
+            event.leave(reading, "a short position")
+        elif owed[ticker] and event.quantity > 0 and event.action in ("buy", "transfer"):
+            kept, owed[ticker] = max(shares - owed[ticker], ZERO), max(owed[ticker] - shares, ZERO)
+            event.leave(reading, "a short position")
+            if kept:
+                amount = event.amount and round(event.amount * kept / shares, 2)
+                yield replace(event, quantity=kept, amount=amount, fees=round(event.fees * kept / shares, 2))
+        else:
+            yield event
 
 
 def _name_alike(rows: list[Event]) -> None:

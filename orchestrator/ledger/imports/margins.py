@@ -21,9 +21,7 @@ from orchestrator.ledger.records import Account, AccountType, Scope, Statement
 
 _CURRENCY_OF_LANGUAGE = {"de": "EUR", "fr": "EUR", "es": "EUR", "nl": "EUR", "it": "EUR", "fi": "EUR"}
 _CURRENCY_OF_LANGUAGE |= {"sv": "SEK", "da": "DKK", "nb": "NOK", "pl": "PLN", "cs": "CZK", "hu": "HUF"}
-_CURRENCY_OF_LANGUAGE |= {"ja": "JPY", "zh": "CNY", "ko": "KRW"}
-_CURRENCY_OF_COLUMN = {"sort code": "GBP", "bsb": "AUD", "bsb number": "AUD", "ltp": "INR", "ifsc": "INR"}
-"""Names that only one country's banks and brokers use."""
+_CURRENCY_OF_LANGUAGE |= {"ja": "JPY", "zh": "CNY", "ko": "KRW", "ru": "RUB", "tr": "TRY", "ro": "RON"}
 
 _MASKED = re.compile(r"(?:[Xx*#•]{2,}|\.{3}|ending in |(?<=[A-Za-z] )-)(\d{3,})(?![\d.,/-]\d)")
 # Each repeat starts with a separator. Were that optional, a run of digits could be divided in exponentially many ways.
@@ -36,6 +34,7 @@ _FILLER = re.compile(r"(?i).*\baccount\(?s?\)?(?: name| number| activity for)?\b
 _SNAPSHOT_DAY = re.compile(r"as of|as at|download|generated|export|period|date|stand|stichtag|erstellt", re.IGNORECASE)
 _AMERICAN_TIME = re.compile(r"\d ?[ap]\.?m\b|\bE[DS]?T\b", re.IGNORECASE)
 _IBAN = re.compile(r"([A-Z]{2})\d\d[A-Z\d]{11,30}")
+_PRICED_IN = re.compile(r"@ ?([A-Z]{3}) ?\d")
 _DIGITS_NEEDED = 3
 
 
@@ -153,7 +152,8 @@ def home_currency(reading: Reading) -> tuple[str, bool]:
         return used[0], True
     language = reading.tables[0].language if reading.tables else "en"
     usual = "EUR" if any(map(_has_decimal_commas, reading.tables)) else DEFAULT_CURRENCY
-    return _CURRENCY_OF_LANGUAGE.get(language) or _currency_of_codes(reading.tables) or usual, True
+    local = get_territory_currencies(reading.country)[0] if reading.country and reading.country != "US" else None
+    return _CURRENCY_OF_LANGUAGE.get(language) or local or _currency_of_codes(reading.tables) or usual, True
 
 
 def _has_decimal_commas(table: Table) -> bool:
@@ -165,10 +165,10 @@ def _has_decimal_commas(table: Table) -> bool:
 
 
 def _currency_of_codes(tables: list[Table]) -> str | None:
-    """The one currency that a column's name, or the countries of the securities' ISINs, suggest."""
-    names = (vocabulary.fold(name) for table in tables for name in table.header)
-    if found := next(filter(None, map(_CURRENCY_OF_COLUMN.get, names)), None):
-        return found
+    """The one currency that a broker's rows name in passing, or that the countries of their ISINs have."""
+    texts = (" ".join(t.texts(row, Role.ACTION)) for t in tables for row in t.sampled)
+    if len(named := {word for text in texts for word in _PRICED_IN.findall(text)} & numbers.TRADED) == 1:
+        return str(named.pop())
     codes = (value for table in tables for index in table.roles.get(Role.ISIN, ()) for value in table.sample(index))
     countries = {code[:2] for code in codes if ISIN.fullmatch(code)}
     used = {next(iter(get_territory_currencies(country)), None) for country in countries}

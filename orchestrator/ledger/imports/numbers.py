@@ -49,6 +49,7 @@ _SYMBOLS = {
     "€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "¥": "JPY", "円": "JPY", "₹": "INR", "₩": "KRW",
     "ZŁ": "PLN", "KČ": "CZK", "US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD",
     "HK$": "HKD", "S$": "SGD", "R$": "BRL", "CAN": "CAD", "RMB": "CNY", "FT": "HUF", "원": "KRW",
+    "RUR": "RUB", "₽": "RUB", "TL": "TRY", "₺": "TRY", "LEI": "RON", "CDN": "CAD", "₪": "ILS",
 }  # fmt: skip
 _SHARED_SYMBOLS = frozenset({"$", "KR", "FR", "RS", "元", "\\"})  # several currencies use each
 _UNITS = frozenset({"SHARES", "SHARE", "SH", "SHS", "UNITS", "PCS", "STK", "ST", "STÜCK", "株", "@"})
@@ -100,12 +101,12 @@ def currency_of(text: str) -> str | None:
     if text == "GBp":
         return PENCE
     code = text.upper().removesuffix("$")  # CAD$
-    return code if code in _CODES else _SYMBOLS.get(text.upper())
+    return _SYMBOLS.get(text.upper()) or (code if code in _CODES else None)
 
 
 def may_be_currency(text: str) -> bool:
     """Whether a cell of a currency column makes sense, even if it does not say which currency."""
-    return is_blank(text) or bool(currency_of(text)) or text.upper().rstrip(".") in _SHARED_SYMBOLS
+    return is_blank(text) or bool(currency_of(text)) or text.upper().rstrip(".") in {*_SHARED_SYMBOLS, "%"}
 
 
 def parse(cell: str) -> Number | None:

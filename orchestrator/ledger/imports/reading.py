@@ -255,8 +255,27 @@ class Reading:
             yield "as is usual in the file's language", [order for order in orders if order == custom]
         if re.match(r"\d\d?\.\d\d?\.", cell):
             yield "as dates with dots are", [order for order in orders if order != "mdy"]
-        if any("cusip" in name.lower() for name in table.header) or cell.endswith((" EST", " EDT")):
-            yield "as American brokers write them", [order for order in orders if order == "mdy"]
+        if (country := "US" if cell.endswith((" EST", " EDT")) else self.country) not in (None, "CA"):
+            custom = "mdy" if country == "US" else "dmy"
+            yield "as is usual in the file's country", [order for order in orders if order == custom]
+        codes = {each for row in table.sampled for each in row.cells} & numbers.TRADED
+        if re.match(r"\d\d-\d\d-\d{4}", cell) and codes - {"USD", "CAD"}:
+            yield "as dates with hyphens are outside America", [order for order in orders if order == "dmy"]
+
+    @cached_property
+    def country(self) -> str | None:
+        """The one country whose banks and brokers use the file's words, if there is just one."""
+        names = [vocabulary.spaced(name) for table in self.tables for name in table.header]
+        cells = [
+            cell
+            for table in self.tables
+            for row in table.sampled
+            for cell in table.texts(row, Role.DESCRIPTION, Role.CATEGORY, Role.ACTION, Role.NOTE)
+        ]
+        for group, texts in (("country_columns", names), ("country_words", cells)):
+            if found := {country for text in texts for country in vocabulary.phrases(group).all(text)}:
+                return found.pop() if len(found) == 1 else None
+        return None
 
     @cached_property
     def _marks_seen(self) -> dict[tuple[int, int], set[DecimalMark]]:
@@ -280,6 +299,8 @@ class Reading:
             return next(iter(marks))
         cell = row.cell(index)
         is_money = index != table.column(Role.QUANTITY, Role.PRICE)
+        if not marks and "," in cell and table.sheet.separator == ";" and table.language not in ("en", *_YEAR_FIRST):
+            return "comma"  # where semicolons part the cells of such a language, commas do not part thousands
         if (
             not marks
             and (table.language in ("ja", "zh", "ko") or table.sheet.separator == ",")

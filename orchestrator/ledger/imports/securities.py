@@ -25,6 +25,7 @@ _OPTION_NAME = re.compile(r"\d+/\d+/\d+ (?:call|put) \$?\d|^(?:call|put)\b.*\d",
 _BOND_NAME = re.compile(
     r"\bstates treas|\d ?%.*\d\d|\b(?:treas\w*|bills?|notes?|bonds?|cd|cpn|due)\b.*\d\d/\d\d", re.IGNORECASE
 )
+_DEBT = re.compile(r"\d{3}[A-Z\d]{3}[A-Z]{2}\d")  # in a CUSIP, letters number an issue of debt
 _JOINED_CLASSES = {"BRKA": "BRK-A", "BRKB": "BRK-B", "BFA": "BF-A", "BFB": "BF-B", "HEIA": "HEI-A", "LENB": "LEN-B"}
 MARKETS = {
     # Yahoo's suffix: the country, its currency, and what brokers call the exchange.
@@ -143,7 +144,7 @@ class Security:
             return stated
         # A fund of bonds has a ticker or says that it is a fund, and is valued like any other.
         is_fund = self.listed or re.search(r"\b(?:fund|etf|index|ucits|trust|pool)\b", self.title, re.IGNORECASE)
-        if not is_fund and (stated or _BOND_NAME.search(f"{self.symbol} {self.name}")):
+        if not is_fund and (stated or _DEBT.fullmatch(self.code) or _BOND_NAME.search(f"{self.symbol} {self.name}")):
             return NothingToImport.BOND
         return None
 
@@ -171,7 +172,7 @@ class Security:
         if is_country or "." in symbol:
             return symbol + _SUFFIX_OF_COUNTRY[ending] if is_country else symbol
         if "crypto" in self.asset_type.lower() and "-" not in symbol:
-            return f"{symbol.removesuffix('USD') or symbol}-USD"
+            return f"{re.sub(r'(?<=...)USD$', '', symbol)}-USD"  # BTCUSD is a pair, and BUSD a coin
         suffix = _SUFFIX_OF_EXCHANGE.get(exchange)
         if suffix is None and self.price_currency == numbers.PENCE:
             suffix = ".L"

@@ -50,6 +50,10 @@ class Swap:
     fees_apart: bool | None = None
     """What the row's own figures show."""
 
+    def may_include(self, fee: Leg) -> bool:
+        """No amount of the row can include a fee that was paid in a third coin."""
+        return fee.is_cash or any(leg.code == fee.code for leg in self.legs)
+
     @property
     def is_reward(self) -> bool:
         """Whether its coins were earned."""
@@ -62,11 +66,9 @@ def events(dated: list[tuple[Line, date]]) -> list[Event]:
         return []
     reader = _Rows([line for line, _ in dated])
     swaps = [swap for line, day in dated if (swap := reader.swap(line, day))]
-    are_apart = any(swap.fees for swap in swaps) and _are_fees_apart(swaps, reader)
+    are_apart = any(swap.may_include(fee) for swap in swaps for fee in swap.fees) and _are_fees_apart(swaps, reader)
     for swap in swaps:
-        # No amount of the row can include a fee that was paid in a third coin.
-        moved = {leg.code for leg in swap.legs}
-        swap.legs += _negated([fee for fee in swap.fees if are_apart or not (fee.is_cash or fee.code in moved)])
+        swap.legs += _negated([fee for fee in swap.fees if are_apart or not swap.may_include(fee)])
     return [event for swap in _joined(swaps) for event in _events(swap)]
 
 
@@ -99,27 +101,40 @@ class _Rows:
         unit = self.units.get(self.table.column(Role.QUANTITY) or 0)
         if not own and isinstance(unit, int) and _is_share(line) and wording.action_in(swap.text) == "dividend":
             swap.payer = coins.code_of(line.row.cell(unit))
+        lost = abs(went[0].amount) - abs(came[0].amount) if came and went and came[0].code == went[0].code else None
         if came and went and vocabulary.phrases("way").whole(swap.text):
             # The other side is outside the account, in whichever coin or currency it was there.
             swap.worth = swap.worth or next((leg for leg in went if leg.is_cash), None)
             came, went = (came, []) if wording.way_of(swap.text) > 0 else ([], went)
-        if came and went and came[0].code == went[0].code:  # one movement, written on both sides
+        elif lost is not None:  # one movement, written on both sides
+            if _is_a_deal(swap) and not proofs.comes_to(came[0].amount, went[0].amount):
+                raise line.refuse(f"both sides of the trade are in {came[0].code}. Name each side's currency.")
             own, came, went = went, [], []
+        elif bool(came) != bool(went) and prices and _is_a_deal(swap) and not own:  # the price gives the other side
+            own, came, went = came or went, [], []
         if came or went:
             swap.legs = [Leg(c, abs(n)) for c, n in came[:1]] + [Leg(c, -abs(n)) for c, n in (went or own)[:1]]
         elif len(own) > 1 and self.is_signed:
             swap.legs = own
         elif not self._one_sided(swap, sorted(own, key=lambda leg: leg.is_cash) + paid, prices):
             return None
+        self._add_fees(swap, prices, lost)
+        return swap
+
+    def _add_fees(self, swap: Swap, prices: list[Leg], lost: Decimal | None) -> None:
+        """`lost` is by how much less arrived than was sent."""
         main = swap.legs[-1].code if self.table.has(Role.PRICE, Role.AMOUNT, Role.VALUE) else swap.legs[0].code
         main = next((leg.code for leg in [*swap.legs, *filter(None, [swap.worth])] if leg.is_cash), main)
-        swap.fees = [Leg(code, abs(n)) for code, n in self.legs(line, Role.FEE, otherwise=main)]
+        swap.fees = [Leg(code, abs(n)) for code, n in self.legs(swap.line, Role.FEE, otherwise=main)]
+        if named := next((fee.code for fee in swap.fees if fee.is_cash), ""):
+            swap.legs = [Leg(code or named, amount) for code, amount in swap.legs]
         if len(swap.legs) > 1 and prices and (fee := sum(n for code, n in swap.fees if code == swap.legs[1].code)):
             gap = abs(abs(swap.legs[0].amount * prices[0].amount) - abs(swap.legs[1].amount))
             swap.fees_apart = gap < fee / 2
         elif len(swap.legs) > 1 and prices and swap.fees:
             swap.fees_apart = True
-        return swap
+        elif swap.fees and lost == swap.fees[0].amount:
+            swap.fees_apart = False
 
     def _one_sided(self, swap: Swap, written: list[Leg], prices: list[Leg]) -> bool:
         """Sign a row that has a quantity and perhaps what was paid for it."""
@@ -166,6 +181,12 @@ class _Rows:
         if answer == "ignore":
             swap.line.leave("left out, as you answered")
         return {"in": 1, "out": -1}.get(answer or "", 0)
+
+
+def _is_a_deal(swap: Swap) -> bool:
+    return wording.action_in(swap.text) in ("buy", "sell") or "swap" in vocabulary.phrases("coin_actions").all(
+        swap.text
+    )
 
 
 def _check_product(line: Line, dealt: Leg, price: Leg, paid: Leg) -> None:

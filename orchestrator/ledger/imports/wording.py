@@ -11,7 +11,7 @@ from orchestrator.ledger.imports.tables import Table
 VAGUE = ("transfer", "corporate")
 """Actions that a more exact word, in the same cell or another, overrides."""
 KEY_WORDS = 4
-_FIGURE = r"\d(?:[\d.,']|(?<=\d) (?=\d{3}\b))*"
+_FIGURE = r"\.?\d(?:[\d.,']|(?<=\d) (?=\d{3}\b))*"
 _SENTENCE = re.compile(
     rf"(?P<verb>\D{{1,60}}?) (?P<quantity>{_FIGURE})(?:/{_FIGURE})?"
     r"(?: (?:shares? |units? |x )?(?:of )?(?P<name>[^@]*?))??"
