@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 
+from advisor_core.messages import Message, composite
 from orchestrator.ledger.imports import (
     dates,
     events,
@@ -19,7 +20,7 @@ from orchestrator.ledger.imports import (
 )
 from orchestrator.ledger.imports.events import Event
 from orchestrator.ledger.imports.lines import AMOUNTS, BrokerTable, Line
-from orchestrator.ledger.imports.options import Role
+from orchestrator.ledger.imports.options import COLUMN_MENUS, Refused, Role
 from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.results import NothingToImport
 from orchestrator.ledger.imports.securities import MARKETS
@@ -68,7 +69,16 @@ def read(reading: Reading) -> list[Statement]:
         elif statement.assumed_currency and (currency := _currency_of_listings(activity[key])):
             statement.account = replace(statement.account, currency=currency)
         history.add_trades(reading, statement, activity[key], habits)
+    _check_named(reading, list(statements.values()))
     return [statement for statement in statements.values() if statement.trades or statement.scope is Scope.POSITIONS]
+
+
+def _check_named(reading: Reading, statements: list[Statement]) -> None:
+    """A deal with no security may be one of currencies. If no deal has one, its column was not found."""
+    lost = next((row for row in reading.set_aside if row.reason == "no ticker"), None)
+    if lost and not any(s.positions or any(trade.ticker for trade in s.trades) for s in statements):
+        problem = Message("no column says which security this is. Name it with {menus}.", menus=COLUMN_MENUS)
+        raise Refused(composite(lost.where, problem), "columns", located=True)
 
 
 def _by_account(reading: Reading, table: Table) -> dict[margins.Whose, list[Line]]:
@@ -221,6 +231,7 @@ def _event(line: Line, day: date) -> Event | None:
     table, quantity = line.table, line.quantity() or ZERO
     price, price_currency = line.money(Role.UNIT_COST, Role.PRICE)
     amount, currency = _amount(line)
+    amount = line.source.moved.get(line.row.line, amount)
     is_at_par = not price and quantity and amount == -quantity
     security = line.security(Decimal(1) if is_at_par else price)
     if amount is None and not quantity:
@@ -235,6 +246,7 @@ def _event(line: Line, day: date) -> Event | None:
         line.where, line.row, day, *_action(line, quantity, amount), security, ticker, quantity, amount, currency
     )
     event.priced, event.price = bool(price), price if price and price_currency in (None, currency) else None
+    event.is_net = line.row.line in line.source.moved
     _add_charges(line, event)
     is_counted_cash = not security.code and amount and abs(quantity) == abs(amount)
     if is_counted_cash and (event.action == "transfer" or not (price or event.action in ("buy", "sell"))):

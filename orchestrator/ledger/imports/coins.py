@@ -19,6 +19,7 @@ _SAME |= {f"Z{code}": code for code in numbers.TRADED}
 _FIGURE_WORDS = re.compile(r"amount|quantity|qty|transacted|betrag|menge")
 _UNIT_WORDS = re.compile(r"asset|coin|ticker|symbol")
 _RANKED = ("ignore", "balance", "fee", "price", "value", "amount", "received", "sent", "quantity", "either")
+_PRICED = (Role.PRICE, Role.AMOUNT)
 _LEGS = (Role.QUANTITY, Role.RECEIVED, Role.SENT)
 
 
@@ -72,6 +73,9 @@ def adopt(table: Table, given: Mapping[int, Role]) -> bool:
     for index in table.roles.pop(Role.GAIN, []):  # a plain Amount is of the coin, unless another column is
         is_own = _in_name(table.header[index]) or not table.has(Role.QUANTITY, Role.SENT)
         table.roles.setdefault(Role.QUANTITY if is_own else Role.AMOUNT, []).append(index)
+    free = [index for index, values in table.unused().items() if mostly(numbers.parse, values)]
+    if not table.has(*_LEGS) and (found := proofs.by_product(table, free, *(table.roles.get(r, []) for r in _PRICED))):
+        table.set_role(Role.QUANTITY, found[0])
     table.of_coins = any(unit_source(table, index) is not None for role in _LEGS for index in table.roles.get(role, ()))
     if not table.of_coins:
         table.roles = before

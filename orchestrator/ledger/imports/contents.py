@@ -16,9 +16,12 @@ from orchestrator.ledger.store import Kind
 
 _WHOLE = re.compile(r"\d+(?:[., ]\d{3})*(?:[.,]0)?")
 _SYMBOL = re.compile(r"[A-Z\d]{0,6}[A-Z][A-Z\d]{0,5}(?:[.:/-][A-Za-z]{1,4}|\.)?|\d{4,6}\.[A-Z]{1,2}")
+_LETTERS = re.compile(r"[A-Z][A-Z\d]{0,4}(?:[./-][A-Z]{1,3})?")
 _BANK_CODE = re.compile(r"[A-Z-]{2,4}")
 _COUNTERPARTY_NUMBERS = ("account number", "account no")
 _OUR_COLUMNS = ({"account type", "assigned category"}, {"account type", "total cost", "acquired", "name"})
+FEW_CODES = 3
+"""Two securities may differ in their kind or their market as they do in their tickers."""
 LONGEST_TYPED_TICKER = 4
 """A longer word that is not in capitals is a name: Tesla, but Aapl."""
 
@@ -75,11 +78,8 @@ def infer(table: Table, kind: Kind) -> None:
 
 
 def _infer_trades(table: Table) -> None:
-    """With no names to go by: codes are the securities, and two figures that multiply to a third are a deal."""
-    free, figures = table.unused(), figures_of(table)
-    codes = [
-        i for i, values in free.items() if mostly(_is_a_ticker, values) and not mostly(numbers.currency_of, values)
-    ]
+    """With no names to go by: two figures that multiply to a third are a deal."""
+    figures = figures_of(table)
     found = proofs.by_product(table, figures, figures, figures) if not table.has(Role.QUANTITY, Role.PRICE) else None
     # Multiplying does not tell a quantity from a price. Only shares are always whole, or have a sign.
     are_shares = [
@@ -91,8 +91,8 @@ def _infer_trades(table: Table) -> None:
     roles = (Role.QUANTITY, Role.PRICE) if are_shares[0] else (Role.PRICE, Role.QUANTITY)
     for role, index in zip((*roles, Role.AMOUNT), found, strict=True):
         table.set_role(role, index)
-    if len(codes) == 1 and not table.has(Role.TICKER):
-        table.set_role(Role.TICKER, codes[0])
+    if not table.has(Role.TICKER):
+        _find_tickers(table, {})
 
 
 def _is_a_ticker(value: str) -> bool:
@@ -124,10 +124,13 @@ def _sole(table: Table, figures: list[int]) -> dict[Role, list[int]]:
 
 def _refine_bank(table: Table, given: Mapping[int, Role]) -> None:
     sides = vocabulary.phrases("direction")
+    figures = filter(None, (numbers.parse(cell) for row in table.sampled for cell in row.cells))
+    is_unsigned = not table.has(Role.DEBIT, Role.CREDIT) and all((n.point or n.comma or 0) >= 0 for n in figures)
     for index in range(len(table.header)):
         values = table.sample(index)
         known = [value for value in values if sides.whole(value) or value in ("+", "-")]
-        if index not in given and not table.has(Role.DIRECTION) and known and len(known) > len(values) / 2:
+        is_direction = len(known) > len(values) / 2 or (known and is_unsigned and len(set(values)) == 2)
+        if index not in given and not table.has(Role.DIRECTION) and is_direction:
             # Whatever its name (Details, Type), this column says which way the money went.
             is_category = index in table.roles.get(Role.CATEGORY, ())
             table.set_role(Role.DIRECTION, index)
@@ -185,8 +188,11 @@ def _find_securities(table: Table, given: Mapping[int, Role]) -> None:
     for index in table.unused() if not table.has(Role.EXCHANGE) else ():
         if columns.names_exchanges(table, index):
             table.set_role(Role.EXCHANGE, index)
-    if Role.TICKER in given.values():
-        return
+    if Role.TICKER not in given.values():
+        _find_tickers(table, given)
+
+
+def _find_tickers(table: Table, given: Mapping[int, Role]) -> None:
     if (ticker := table.column(Role.TICKER)) is not None:
         says_so = vocabulary.phrases("column_hints").first(table.header[ticker]) == Role.TICKER
         are_names = mostly(_is_a_name, table.sample(ticker))
@@ -205,6 +211,22 @@ def _find_securities(table: Table, given: Mapping[int, Role]) -> None:
         if meant and index not in given and len(symbols) > len(values) / 2 and index not in taken:
             table.set_role(Role.TICKER, index)
             return
+    codes = [index for index in table.unused() if _are_tickers(table, index)] if not table.has(Role.ISIN) else []
+    if len(codes) == 1:
+        table.set_role(Role.TICKER, codes[0])
+
+
+def _are_tickers(table: Table, index: int) -> bool:
+    """Whether a column of no known name has a code for each security: one to one with their names, if there are any."""
+    values, name = table.sample(index), table.column(Role.DESCRIPTION)
+    if not mostly(lambda value: _LETTERS.fullmatch(value) and _is_a_ticker(value), values):
+        return False
+    if mostly(numbers.currency_of, values):
+        return False
+    shares = table.column(Role.QUANTITY)
+    pairs = {(row.cell(index), row.cell(name)) for row in table.sampled if row.cell(index) and row.cell(shares)}
+    is_paired = len(pairs) == len(dict(pairs)) == len({its for _, its in pairs}) >= FEW_CODES
+    return is_paired or (len(set(values)) > 1 and (name is None or shares is None) and _acts(table))
 
 
 def _join_details(table: Table) -> None:
@@ -248,10 +270,14 @@ def _find_status(table: Table, given: Mapping[int, Role]) -> None:
 
 
 def _find_date(table: Table) -> None:
-    """Rows that say what was done are dated, whatever the name of the first column that has a date for each."""
+    """Rows are dated if they say what was done, or have one security on several days, whatever that column's name."""
     days = {index: len(values) for index, values in table.unused().items() if mostly(dates.readings, values)}
-    if days and _acts(table) and not table.has(*columns.DATE_ROLES):
-        table.roles[Role.DATE] = [max(days, key=days.__getitem__)]
+    if not days or table.has(*columns.DATE_ROLES):
+        return
+    index, security = max(days, key=days.__getitem__), table.column(Role.TICKER, Role.ISIN, Role.DESCRIPTION)
+    pairs = {(row.cell(security), row.cell(index)) for row in table.sampled if row.cell(security)}
+    if _acts(table) or (len(pairs) > len(dict(pairs)) and not table.has(Role.COST, Role.UNIT_COST)):
+        table.roles[Role.DATE] = [index]
 
 
 def _acts(table: Table) -> bool:
@@ -298,7 +324,7 @@ def _find_figures(table: Table, given: Mapping[int, Role]) -> None:
     """Fill in a missing quantity, price or amount with the column that makes the three agree."""
     total = Role.AMOUNT if table.has(Role.DATE) else Role.VALUE
     quantity, price = table.column(Role.QUANTITY), table.column(Role.PRICE, Role.UNIT_COST)
-    amount = table.column(Role.AMOUNT, Role.VALUE, Role.COST, Role.DEBIT)
+    amount = table.column(Role.AMOUNT, Role.VALUE, Role.COST, Role.DEBIT, Role.CREDIT)
     if [quantity, price, amount].count(None) == 0 or (quantity is None and price is None):
         return
     names = list(map(vocabulary.fold, table.header))
@@ -314,9 +340,9 @@ def _find_figures(table: Table, given: Mapping[int, Role]) -> None:
     )
     if found:
         for role, index, known in zip((Role.QUANTITY, Role.PRICE, total), found, (quantity, price, None), strict=True):
-            if known is None and not (role is total and index in totals):
+            if known is None and not (role is total and index in (*totals, amount)):
                 table.set_role(role, index)
-    elif vague and price is not None and totals == vague and table.has(Role.TICKER, Role.ISIN):
+    elif vague and price is not None and totals == vague and table.has(Role.TICKER, Role.ISIN) and not free:
         table.set_role(Role.QUANTITY, vague[0])
 
 

@@ -42,6 +42,8 @@ class Event:
     """In the amount's currency."""
     priced: bool = False
     """Whether it has a price in any currency."""
+    is_net: bool = False
+    """Whether a running balance shows the amount to be all that moved."""
     fees: Decimal = ZERO
     foreign_fees: tuple[tuple[Decimal, str], ...] = ()
     tax: Decimal = ZERO
@@ -68,7 +70,8 @@ class Event:
     @property
     def is_before_fees(self) -> bool:
         """Whether the amount is nearer to quantity times price than its fees would leave it."""
-        return bool(self.amount and self.gross and abs(abs(self.amount) - self.gross) < self.fees / 2)
+        is_bare = self.amount and self.gross and abs(abs(self.amount) - self.gross) < self.fees / 2
+        return bool(is_bare) and not self.is_net
 
     def leave(self, reading: Reading, reason: str) -> None:
         """List the row as not imported."""
@@ -133,6 +136,8 @@ def settle(reading: Reading, event: Event, habits: Habits, held: Decimal) -> lis
         event.kind, event.amount = TradeKind.SPLIT, None
     else:
         _move_cash(event, habits)
+    if event.is_net:
+        return [*earned, event]
     charges = [event.charge(fee, currency) for fee, currency in event.foreign_fees if is_gross]
     if is_taxed:
         charges.append(event.charge(-event.tax if habits.signs_cash and event.tax < 0 else event.tax, event.currency))

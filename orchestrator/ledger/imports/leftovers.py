@@ -16,12 +16,15 @@ from orchestrator.ledger.records import ZERO
 
 CHARGES = Decimal("0.1")
 """Fees and taxes are seldom more than this share of a purchase."""
+LONG_NUMBER = 6
+"""Digits of an id, which few prices have."""
 MOST_CHARGES = 4
 """Columns that lie between a gross amount and a net one."""
-_MOVING = (Role.AMOUNT, Role.DEBIT, Role.CREDIT, Role.QUANTITY, Role.RECEIVED, Role.SENT, Role.VALUE, Role.COST)
+_MONEY = (Role.AMOUNT, Role.DEBIT, Role.CREDIT, Role.VALUE, Role.COST, Role.PRICE, Role.UNIT_COST)
 _MEANINGS = {
     Role.FEE: "A fee or a tax",
     Role.AMOUNT: "What was paid or received in all",
+    Role.PRICE: "The price of one share",
     Role.DEBIT: "Money that went out",
     Role.CREDIT: "Money that came in",
     Role.IGNORE: "Nothing that changes the money",
@@ -32,6 +35,7 @@ def account_for(reading: Reading, table: Table) -> None:
     """Give a role to each such column of a table of dated rows."""
     if table.literal or table.section or not table.has(Role.DATE):
         return
+    _explain_missing_side(reading, table)
     _explain_empty_rows(reading, table)
     if table.of_coins:
         for index in _unused(table):
@@ -40,15 +44,16 @@ def account_for(reading: Reading, table: Table) -> None:
     elif table.has(Role.QUANTITY):
         if Role.AMOUNT not in reading.options.columns.values():
             _prefer_net(table)
-        _explain_purchases(reading, table)
+        _explain_deals(reading, table)
 
 
 def _unused(table: Table) -> list[int]:
-    """Whole numbers count or identify something, unless their name is that of a charge."""
-    found = []
+    """Whole numbers count or identify something, unless their name is that of a charge, or nothing else is money."""
+    found, is_unpriced = [], not table.has(*_MONEY) and not table.of_coins
     for index in contents.figures_of(table):
         name, values = vocabulary.spaced(table.header[index]), table.sample(index)
         is_money = not all(map(str.isdigit, values)) or "fee" in wording.actions_in(name)
+        is_money = is_money or (is_unpriced and max(map(len, values)) < LONG_NUMBER)
         is_other = "%" in name or vocabulary.phrases("not_paid").first(name)
         if is_money and not is_other and any(_size(row, index) for row in table.sampled):
             found.append(index)
@@ -70,25 +75,45 @@ def _ask(reading: Reading, table: Table, index: int, row: Row, *roles: Role) -> 
         table.set_role(Role(answer), index)
 
 
+def _explain_missing_side(reading: Reading, table: Table) -> None:
+    """Beside money in there may be a column of money out, or the reverse. It has the rows that the first has not."""
+    sides = [role for role in (Role.DEBIT, Role.CREDIT) if not table.has(role)]
+    if len(sides) != 1 or table.has(Role.AMOUNT):
+        return
+    known = table.column(Role.DEBIT, Role.CREDIT)
+    for index in contents.figures_of(table):
+        row = next((row for row in _settled(table) if _size(row, index) and not _size(row, known)), None)
+        if row and _balances_with(table, sides[0], index):
+            table.set_role(sides[0], index)
+        elif row and not any(_size(each, index) and _size(each, known) for each in table.sampled):
+            _ask(reading, table, index, row, *sides)
+        if table.has(*sides):
+            return
+
+
 def _explain_empty_rows(reading: Reading, table: Table) -> None:
-    """A row would be dropped for having no amount, though it has a figure in a column that is not read."""
+    """A row would move no money, though it has a figure in a column that is not read."""
     if not (unused := _unused(table)):
         return
-    moving = [index for role in _MOVING for index in table.roles.get(role, ())]
-    empty = [row for row in _settled(table) if all(numbers.is_blank(row.cell(index)) for index in moving)]
+    money = [index for role in _MONEY for index in table.roles.get(role, ())]
+    has_amounts = table.has(Role.AMOUNT, Role.DEBIT, Role.CREDIT)  # then a zero is a row's amount, and no filler
+    empty = [
+        row
+        for row in _settled(table)
+        if all(numbers.is_blank(row.cell(index)) if has_amounts else not _size(row, index) for index in money)
+    ]
+    shares = [index for role in (Role.QUANTITY, Role.RECEIVED, Role.SENT) for index in table.roles.get(role, ())]
+    empty = [row for row in empty if not any(map(row.cell, shares)) or (not table.of_coins and _side(table, row))]
     for index in unused:
         if not (row := next((row for row in empty if _size(row, index)), None)):
             continue
-        sides = [role for role in (Role.DEBIT, Role.CREDIT) if not table.has(role)]
         is_namesake = table.header[index] in {table.header[i] for i in table.roles.get(Role.AMOUNT, ())} - {""}
         if is_namesake and all(each.cell(index) for each in _settled(table)):  # the other is in foreign currencies
             table.set_role(Role.AMOUNT, index)
-        elif len(sides) != 1 or table.has(Role.AMOUNT):
-            _ask(reading, table, index, row, *[Role.AMOUNT] * bool(sides))
-        elif _balances_with(table, sides[0], index):
-            table.set_role(sides[0], index)
+        elif any(map(row.cell, shares)):
+            _ask(reading, table, index, row, Role.PRICE, Role.AMOUNT, Role.FEE)
         else:
-            _ask(reading, table, index, row, *sides)
+            _ask(reading, table, index, row, *[Role.AMOUNT] * (not table.has(Role.DEBIT) or not table.has(Role.CREDIT)))
 
 
 def _settled(table: Table) -> Iterator[Row]:
@@ -104,10 +129,12 @@ def _balances_with(table: Table, side: Role, index: int) -> bool:
     return table.has(Role.BALANCE) and proved.get(side) == [index]
 
 
-def _is_purchase(table: Table, row: Row) -> bool:
+def _side(table: Table, row: Row) -> int:
+    """1 for a purchase, -1 for a sale, and otherwise 0."""
     if action := next(filter(None, map(wording.action_in, table.texts(row, Role.ACTION))), ""):
-        return action in ("buy", "reinvest")
-    return bool(_size(row, table.column(Role.QUANTITY))) and not row.cell(table.column(Role.QUANTITY)).startswith("-")
+        return {"buy": 1, "reinvest": 1, "sell": -1}.get(action, 0)
+    shares = table.column(Role.QUANTITY)
+    return (-1 if row.cell(shares).startswith("-") else 1) * bool(_size(row, shares))
 
 
 def _prefer_net(table: Table) -> None:
@@ -117,7 +144,7 @@ def _prefer_net(table: Table) -> None:
     for net in unused if amount is not None else ():
         gaps = [(row, _size(row, net) - _size(row, amount)) for row in table.sampled if _size(row, amount)]
         apart = [(row, gap) for row, gap in gaps if gap]
-        costly = sum((gap > 0) == (_is_purchase(table, row) or row.cell(net).startswith("-")) for row, gap in apart)
+        costly = sum((gap > 0) == (_side(table, row) > 0 or row.cell(net).startswith("-")) for row, gap in apart)
         if costly <= len(apart) / 2 or not all(_size(row, net) for row, _ in gaps):
             continue
         others = [index for index in charges + unused if index != net][: proofs.MOST_COLUMNS]
@@ -130,8 +157,8 @@ def _prefer_net(table: Table) -> None:
                 return
 
 
-def _explain_purchases(reading: Reading, table: Table) -> None:
-    """Where a purchase's amount is only quantity times price, a small figure beside it may be a charge to add."""
+def _explain_deals(reading: Reading, table: Table) -> None:
+    """Where a deal's amount is only quantity times price, a small figure beside it may be a charge to add."""
     quantity, price = table.column(Role.QUANTITY), table.column(Role.UNIT_COST, Role.PRICE)
     amount = table.column(Role.AMOUNT, Role.DEBIT, Role.COST, Role.VALUE)
     used = [index for role in columns.NUMBER_ROLES for index in table.roles.get(role, ())]
@@ -142,6 +169,9 @@ def _explain_purchases(reading: Reading, table: Table) -> None:
             is_bare = gross and abs(paid - gross) < min(figure, abs(figure - paid)) / 2
             is_near = figure < CHARGES * paid or paid + proofs.CENT < figure < (1 + CHARGES) * paid
             is_copy = any(figure == _size(row, other) for other in used)
-            if is_bare and is_near and not is_copy and _is_purchase(table, row):
-                _ask(reading, table, index, row, Role.FEE if figure < paid else Role.AMOUNT)
+            if is_bare and is_near and not is_copy and _side(table, row) in (1, -1 if figure < paid else 1):
+                if figure < paid and wording.action_in(table.header[index]) == "fee":  # its name and its size agree
+                    table.roles.setdefault(Role.FEE, []).append(index)
+                else:
+                    _ask(reading, table, index, row, Role.FEE if figure < paid else Role.AMOUNT)
                 break

@@ -2,15 +2,18 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
-from orchestrator.ledger.imports import columns, margins, numbers, proofs, vocabulary
+from orchestrator.ledger.imports import columns, dates, margins, numbers, proofs, vocabulary
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Refused, Role
 from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.securities import Security
 from orchestrator.ledger.imports.tables import Table
+from orchestrator.ledger.records import ZERO
 
 AMOUNTS = (Role.AMOUNT, Role.COST, Role.VALUE)
 """The columns that may hold what a trade came to, the best first."""
@@ -38,12 +41,18 @@ class BrokerTable:
             not table.has(Role.ACTION) and any(row.cell(index).startswith(("-", "(")) for row in table.rows)
             for index in (table.column(Role.QUANTITY), table.column(*AMOUNTS))
         )
-        self.signs_only_cash = not signs_shares and (signs_cash or table.has(Role.DEBIT))
+        self._signs = signs_shares, signs_cash
         symbols = {row.cell(table.column(Role.TICKER)) for row in table.rows} if not table.literal else set()
         coins = {symbol: kind for symbol in symbols if (kind := vocabulary.phrases("coins").whole(symbol))}
         self.coins = set(coins) if "certain" in coins.values() else set()
         """Symbols that may be coins. Where they are most of the table's, they are."""
         self.is_of_coins = len(self.coins) > max(1, len(symbols - {""}) / 2)
+
+    @cached_property
+    def signs_only_cash(self) -> bool:
+        """Whether only the way that money went tells a sale from a purchase."""
+        shares, cash = self._signs
+        return not shares and (cash or self.table.has(Role.DEBIT) or bool(self.moved))
 
     @cached_property
     def scales(self) -> dict[str, list[int]]:
@@ -57,6 +66,26 @@ class BrokerTable:
             known = [(q * p, a) for q, p, a in readings if q and p and a]
             found[line.label] += [n for n in (1, 100) if any(proofs.comes_to(gross / n, a) for gross, a in known)][-1:]
         return found
+
+    @cached_property
+    def moved(self) -> dict[int, Decimal]:
+        """By line, what a row did to the running balance, where that is its amount with or without its charges."""
+        if not self.table.has(Role.BALANCE) or self.table.of_coins:
+            return {}
+        dated = self.table.column(Role.DATE)
+        figures = [(row.line, Line(self, row).sizes()) for row in self.table.rows if dates.readings(row.cell(dated))]
+        found: list[dict[int, Decimal]] = [{}, {}]
+        for steps, ordered in zip(found, (figures, figures[::-1]), strict=True):
+            for (_, (before, *_)), (line, (after, amount, fee, tax)) in pairwise(ordered):
+                sums = (amount, amount + fee, amount - fee, amount + fee + tax, amount - fee - tax)
+                if amount and after != before and any(abs(abs(after - before) - each) < proofs.CENT for each in sums):
+                    steps[line] = after - before
+        best, other = sorted(found, key=len, reverse=True)
+        paid = (row.line for row in self.table.rows if row.cell(self.table.column(Role.AMOUNT)).startswith("-"))
+        if any(best.get(line, 0) > 0 for line in paid):
+            return {}  # the balance is a debt, or the signs are not those of cash
+        # A balance that only grows may be the sum invested.
+        return best if len(best) > 2 * len(other) and min(best.values()) < 0 else {}
 
     @cached_property
     def is_in_hundredths(self) -> bool:
@@ -102,6 +131,20 @@ class Line:
         if code == numbers.PENCE:
             return value and value / 100, "GBP"
         return value, code
+
+    def sizes(self) -> list[Decimal]:
+        """Its balance, and without their signs its amount, fees and tax. Whatever is no number is nothing."""
+
+        def each(*roles: Role) -> Iterator[Decimal]:
+            indexes = (index for role in roles for index in self.table.roles.get(role, ()))
+            return (self.money_at(index)[0] or ZERO for index in indexes if numbers.parse(self.row.cell(index)))
+
+        amount = next(filter(None, each(Role.AMOUNT, Role.DEBIT, Role.CREDIT)), ZERO)
+        return [
+            next(each(Role.BALANCE), ZERO),
+            abs(amount),
+            *(sum(map(abs, each(r)), ZERO) for r in (Role.FEE, Role.TAX)),
+        ]
 
     def security(self, price: Decimal | None) -> Security:
         """What the row says about its security."""

@@ -1,11 +1,12 @@
 """What a table's own arithmetic shows about its columns: a running balance, or quantity times price."""
 
 from decimal import Decimal
-from itertools import compress, pairwise, permutations, product
+from itertools import compress, pairwise, permutations, product, starmap
 
 from orchestrator.ledger.imports import numbers
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.tables import MOSTLY, SAMPLE, Table, has_figures
+from orchestrator.ledger.records import ZERO
 
 SLACK = Decimal("0.02")
 """Of an amount. A price that was rounded, or a commission with no column, moves it by less."""
@@ -53,11 +54,14 @@ def by_product(table: Table, *candidates: list[int]) -> tuple[int, ...] | None:
     """The first of these quantities, prices and amounts of which the first two multiply to the third."""
     offered = [indexes[:MOST_COLUMNS] for indexes in candidates]
     cells = {i: [numbers.parse(row.cell(i)) for row in table.sampled] for indexes in offered for i in indexes}
+    fees = [numbers.parse(row.cell(table.column(Role.FEE))) for row in table.sampled]
     for chosen, mark in product(product(*offered), MARKS):
         if len(set(chosen)) == len(chosen):
-            rows = ([getattr(n, mark, None) for n in row] for row in zip(*(cells[i] for i in chosen), strict=True))
+            rows = (
+                [getattr(n, mark, None) for n in row] for row in zip(*map(cells.__getitem__, chosen), fees, strict=True)
+            )
             # Anything times one is itself, so such a row proves nothing.
-            telling = [(q, p, a) for q, p, a in rows if q and p and a and abs(q) != 1 != p]
-            if telling and sum(comes_to(q * p, a) for q, p, a in telling) >= MOSTLY * len(telling):
+            telling = [(q * p, a, fee or ZERO) for q, p, a, fee in rows if q and p and a and abs(q) != 1 != p]
+            if telling and sum(starmap(comes_to, telling)) >= MOSTLY * len(telling):
                 return chosen
     return None

@@ -145,7 +145,9 @@ class _Rows:
         main, *rest = written
         noted = _IN_A_NOTE.search(line.text(Role.NOTE))
         is_swap = "swap" in vocabulary.phrases("coin_actions").all(swap.text)
-        if not (way := self._way(swap, main, action, bool(noted) and self.notes[line.text(Role.NOTE)] == 1)):
+        told = noted[0].split()[0].lower() if noted and self.notes[line.text(Role.NOTE)] == 1 else ""
+        action = action or {"bought": "buy", "sold": "sell"}.get(told, "")
+        if not (way := self._way(swap, main, action, told == "converted")):
             return False
         other = next((leg for leg in rest if leg.code != main.code), swap.worth)
         if other and prices and action and other.code == prices[0].code:
@@ -173,7 +175,8 @@ class _Rows:
         is_paid_for = not self.table.has(Role.ACTION) and self.table.has(Role.PRICE, Role.AMOUNT, Role.VALUE)
         if self.is_signed or swap.is_reward or is_paid_for:
             return 1
-        if way := wording.way_of(swap.text):
+        # Beside a word that we do not know, "incoming" may be said of the cash.
+        if (way := wording.way_of(swap.text)) and (_is_known(swap.line.text(Role.ACTION)) or not swap.worth):
             return way
         said = repr(swap.text[:60]) if swap.text else "the row"
         text = f"{said} does not say whether {main.code} came in or went out."
@@ -181,6 +184,10 @@ class _Rows:
         if answer == "ignore":
             swap.line.leave("left out, as you answered")
         return {"in": 1, "out": -1}.get(answer or "", 0)
+
+
+def _is_known(word: str) -> bool:
+    return bool(wording.action_in(word) or wording.way_of(word))
 
 
 def _is_a_deal(swap: Swap) -> bool:
