@@ -249,7 +249,12 @@ def _event(line: Line, day: date) -> Event | None:
     event.is_net = line.row.line in line.source.moved
     _add_charges(line, event)
     is_counted_cash = not security.code and amount and abs(quantity) == abs(amount)
-    if is_counted_cash and (event.action == "transfer" or not (price or event.action in ("buy", "sell"))):
+    is_named_fund = price and security.title and not security.is_cash
+    if (
+        is_counted_cash
+        and not is_named_fund
+        and (event.action == "transfer" or not (price or event.action in ("buy", "sell")))
+    ):
         event.ticker, event.quantity = None, ZERO  # cash, counted in the column of shares
     elif event.action == "transfer" and security.is_cash and not is_sweep and amount is None and not price:
         event.amount, event.quantity = quantity, ZERO

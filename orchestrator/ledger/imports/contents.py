@@ -17,6 +17,7 @@ from orchestrator.ledger.store import Kind
 _WHOLE = re.compile(r"\d+(?:[., ]\d{3})*(?:[.,]0)?")
 _SYMBOL = re.compile(r"[A-Z\d]{0,6}[A-Z][A-Z\d]{0,5}(?:[.:/-][A-Za-z]{1,4}|\.)?|\d{4,6}\.[A-Z]{1,2}")
 _LETTERS = re.compile(r"[A-Z][A-Z\d]{0,4}(?:[./-][A-Z]{1,3})?")
+_YES, _NO = {"true", "yes", "y", "ja"}, {"false", "no", "n", "nein"}
 _BANK_CODE = re.compile(r"[A-Z-]{2,4}")
 _COUNTERPARTY_NUMBERS = ("account number", "account no")
 _OUR_COLUMNS = ({"account type", "assigned category"}, {"account type", "total cost", "acquired", "name"})
@@ -258,8 +259,15 @@ def _find_net_shares(table: Table, given: Mapping[int, Role]) -> None:
 
 
 def _find_status(table: Table, given: Mapping[int, Role]) -> None:
-    """Whatever its name, a column of "approved" and "rejected" says which rows took place. A remark may follow."""
+    """Whatever its name, a column of "approved" and "rejected" says which rows took place. A remark may follow.
+
+    So does a column of yes and no that is named Pending.
+    """
     settled, unsettled = vocabulary.phrases("settled"), vocabulary.phrases("unsettled")
+    for index, values in table.unused().items():
+        if unsettled.whole(table.header[index]) and {value.lower() for value in values} <= _YES | _NO:
+            cells = [table.header[index] * (row.cell(index).lower() in _YES) for row in table.rows]
+            table.roles.setdefault(Role.STATUS, []).append(table.append("Status", cells))
     for index in [*table.unused(), *table.roles.get(Role.DESCRIPTION, ())] if not table.has(Role.STATUS) else ():
         words = [value.partition(" / ")[0] for value in table.sample(index)]
         is_status = mostly(lambda word: settled.whole(word) or unsettled.whole(word), words)

@@ -42,6 +42,8 @@ class BrokerTable:
             for index in (table.column(Role.QUANTITY), table.column(*AMOUNTS))
         )
         self._signs = signs_shares, signs_cash
+        names = [vocabulary.fold(name).replace(" ", "") for name in table.header]
+        self.strike = next((names.index(name) for name in ("strike", "strikeprice") if name in names), None)
         symbols = {row.cell(table.column(Role.TICKER)) for row in table.rows} if not table.literal else set()
         coins = {symbol: kind for symbol in symbols if (kind := vocabulary.phrases("coins").whole(symbol))}
         self.coins = set(coins) if "certain" in coins.values() else set()
@@ -150,6 +152,8 @@ class Line:
         """What the row says about its security."""
         symbol, name, kind = self.text(Role.TICKER), self.text(Role.DESCRIPTION, Role.NOTE), self.text(Role.ASSET_TYPE)
         identifier, name = self.text(Role.ISIN), _FIGURES_AFTER.sub("", name) if "@" in name else name
+        if (strike := numbers.parse(self.row.cell(self.source.strike))) and (strike.point or strike.comma):
+            kind = "option"
         if symbol in self.source.coins and not kind and not identifier and self._is_a_coin(symbol, name, price):
             kind = "crypto"
         currency = self._as_written(self.table.column(Role.PRICE, Role.UNIT_COST))[1] or self.source.local_currency

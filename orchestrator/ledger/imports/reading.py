@@ -37,6 +37,10 @@ _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 MOST_QUESTIONS = 12
 """At once. A file with more unknown words probably has a column in the wrong role."""
 _YEAR_FIRST = ("ja", "zh", "ko", "hu")
+_DAY_FIRST = {"GBP", "AUD", "NZD", "INR", "SGD"}
+"""Currencies of countries whose files are in English, and put the day first."""
+_SHORT = 16
+"""A longer cell is a description, which may name any currency."""
 _TICKER = re.compile(r"[A-Z]{1,5}(?:[./-][A-Z]{1,2})?")
 _GROUP_OF_DIGITS = re.compile(r"\d{2,3}(\.\d+)?\)?")
 
@@ -258,9 +262,10 @@ class Reading:
         if (country := "US" if cell.endswith((" EST", " EDT")) else self.country) not in (None, "CA"):
             custom = "mdy" if country == "US" else "dmy"
             yield "as is usual in the file's country", [order for order in orders if order == custom]
-        codes = {each for row in table.sampled for each in row.cells} & numbers.TRADED
-        if re.match(r"\d\d-\d\d-\d{4}", cell) and codes - {"USD", "CAD"}:
-            yield "as dates with hyphens are outside America", [order for order in orders if order == "dmy"]
+        written = [*table.header, *(each for row in table.sampled for each in row.cells if len(each) < _SHORT)]
+        codes = set(map(vocabulary.column_currency, written)) & numbers.TRADED if not table.of_coins else set()
+        if (codes and codes <= _DAY_FIRST) or (re.match(r"\d\d-\d\d-\d{4}", cell) and codes - {"USD", "CAD"}):
+            yield "as is usual in the file's country", [order for order in orders if order == "dmy"]
 
     @cached_property
     def country(self) -> str | None:

@@ -81,13 +81,11 @@ def _belongs_to(other: Kind) -> Refused:
 
 def _account(reading: Reading, sent: list[_Sent]) -> list[Statement]:
     rows: list[Row] = []
-    for each in sent:
+    for place, each in enumerate(sent, 1):
         moved = sum(entry.amount for entry in each.entries if entry.is_booked)
         if each.opening is not None and each.closing is not None and each.opening + moved != each.closing:
-            raise Refused(
-                f"a statement opens at {each.opening} and closes at {each.closing}, but its entries come to {moved}. "
-                "Download it again."
-            )
+            problem = f"it opens at {each.opening} and closes at {each.closing}, but its entries come to {moved}."
+            reading.doubt(f"statement {place}", f"closing {each.closing}", problem)
         for day, words, amount, currency, is_booked in each.entries:
             sides = ["", Native(f"{abs(amount):f}")][:: -1 if amount < 0 else 1]
             cells = [day, grid.clean(words), *sides, currency, each.account, "", "" if is_booked else "Pending"]
