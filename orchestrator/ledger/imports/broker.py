@@ -331,7 +331,7 @@ def _action(line: Line, quantity: Decimal, amount: Decimal | None) -> tuple[str,
     if not quantity or table.has(Role.ACTION):
         # With its action blank, a second description tells one kind of row from another.
         return "", next(iter(texts + table.texts(line.row, Role.DESCRIPTION)[1:]), "")
-    if quantity > 0 and line.source.signs_only_cash:
+    if quantity > 0 and (line.source.signs_only_cash or line.row.line in line.source.moved):
         return "sell" if (amount or ZERO) > 0 else "buy", ""
     if not table.section and (amount or ZERO) * quantity >= 0:
         line.reading.note("No column says buy or sell, so positive quantities were read as purchases.")

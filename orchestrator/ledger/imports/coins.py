@@ -10,6 +10,7 @@ from orchestrator.ledger.imports.tables import Table, mostly
 
 _CODE = re.compile(r"([A-Za-z\d]{0,9}[A-Za-z][A-Za-z\d]{0,9})(?:\.[A-Z]{1,4})?(?: \(.*\))?")
 _WITH_UNIT = re.compile(r"(\(?[-+]?\d[\d.,]*) ?([A-Z][A-Z\d]{1,9}) ?(\)?)")
+_RATE = re.compile(r"[\d.,]+ [A-Z\d]{2,10}/[A-Z]{3,5}")
 _QUOTES = (*("USDT", "USDC", "FDUSD", "BUSD"), *(f"Z{code}" for code in ("USD", "EUR", "GBP", "CAD", "JPY")))
 _QUOTES += (*sorted(numbers.TRADED), "XXBT", "XBT", "BTC", "ETH", "BNB")
 # Kraken's spellings, and the names that exchanges gave to staked ether.
@@ -145,6 +146,9 @@ def _split_cells(table: Table) -> None:
             table.append("Base", (base for base, _ in pairs))
             table.append("Quote", (quote for _, quote in pairs))
             table.set_role(Role.IGNORE, index)
+        elif mostly(_RATE.fullmatch, values):
+            for row in table.rows:
+                row.cells[index : index + 1] = [cell.partition(" ")[0] for cell in row.cells[index : index + 1]]
         elif any(_WITH_UNIT.fullmatch(v) and not numbers.parse(v) for v in values) and "id" not in name.lower():
             found = [_WITH_UNIT.fullmatch(row.cell(index)) for row in table.rows]
             if sum(map(bool, found)) * 2 > len(values):

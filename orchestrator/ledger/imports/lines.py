@@ -41,7 +41,7 @@ class BrokerTable:
             not table.has(Role.ACTION) and any(row.cell(index).startswith(("-", "(")) for row in table.rows)
             for index in (table.column(Role.QUANTITY), table.column(*AMOUNTS))
         )
-        self._signs = signs_shares, signs_cash
+        self.signs_only_cash = not signs_shares and (signs_cash or table.has(Role.DEBIT))
         names = [vocabulary.fold(name).replace(" ", "") for name in table.header]
         self.strike = next((names.index(name) for name in ("strike", "strikeprice") if name in names), None)
         symbols = {row.cell(table.column(Role.TICKER)) for row in table.rows} if not table.literal else set()
@@ -49,12 +49,6 @@ class BrokerTable:
         self.coins = set(coins) if "certain" in coins.values() else set()
         """Symbols that may be coins. Where they are most of the table's, they are."""
         self.is_of_coins = len(self.coins) > max(1, len(symbols - {""}) / 2)
-
-    @cached_property
-    def signs_only_cash(self) -> bool:
-        """Whether only the way that money went tells a sale from a purchase."""
-        shares, cash = self._signs
-        return not shares and (cash or self.table.has(Role.DEBIT) or bool(self.moved))
 
     @cached_property
     def scales(self) -> dict[str, list[int]]:

@@ -116,7 +116,7 @@ class _Rows:
             swap.legs = [Leg(c, abs(n)) for c, n in came[:1]] + [Leg(c, -abs(n)) for c, n in (went or own)[:1]]
         elif len(own) > 1 and self.is_signed:
             swap.legs = own
-        elif not self._one_sided(swap, sorted(own, key=lambda leg: leg.is_cash) + paid, prices):
+        elif not self._one_sided(swap, sorted(own + paid, key=lambda leg: leg.is_cash), prices):
             return None
         self._add_fees(swap, prices, lost)
         return swap
@@ -126,6 +126,12 @@ class _Rows:
         main = swap.legs[-1].code if self.table.has(Role.PRICE, Role.AMOUNT, Role.VALUE) else swap.legs[0].code
         main = next((leg.code for leg in [*swap.legs, *filter(None, [swap.worth])] if leg.is_cash), main)
         swap.fees = [Leg(code, abs(n)) for code, n in self.legs(swap.line, Role.FEE, otherwise=main)]
+        if (
+            len(swap.fees) == 2
+            and prices
+            and abs(swap.fees[0].amount * prices[0].amount / swap.fees[1].amount - 1) < proofs.SLACK
+        ):
+            swap.fees = [Leg(swap.legs[0].code, swap.fees[0].amount)]  # one fee, in the coin and at its price
         if named := next((fee.code for fee in swap.fees if fee.is_cash), ""):
             swap.legs = [Leg(code or named, amount) for code, amount in swap.legs]
         if len(swap.legs) > 1 and prices and (fee := sum(n for code, n in swap.fees if code == swap.legs[1].code)):
