@@ -65,7 +65,7 @@ def adopt(table: Table, given: Mapping[int, Role]) -> bool:
             continue
         if _are_codes(values) or (vocabulary.fold(table.header[index]) == "base" and mostly(code_of, values)):
             table.roles.setdefault(Role.CURRENCY, []).append(index)
-        elif mostly(numbers.parse, values):
+        elif sum(map(bool, map(numbers.parse, values))) * 2 >= len(values):  # the rest are mistakes to report
             _name_figures(table, index, given)
         elif sum(bool(wording.action_in(v) or vocabulary.phrases("coin_actions").first(v)) for v in values) * 2 >= len(
             values
