@@ -147,6 +147,38 @@ async def test_what_nothing_proves_is_asked_about(load, kind, text, word, answer
             {"ETH-USD": (Decimal("0.25"), 500), "BNB-USD": (Decimal("0.9"), None)},
             id="a fee in a third coin",
         ),
+        pytest.param(
+            "Date,Action,Symbol,Security Description,Security Type,Quantity,Price,Amount\n"
+            "2025-01-15,Buy,G12345678,Elm Corp,Cash,5,10,-50\n"
+            "2025-02-17,Merger,G12345678,Elm Corp,Cash,-5,,\n2025-02-17,Merger,KO,Coca-Cola,Cash,2,,\n",
+            {"KO": (2, 50)},
+            id="a merger in a cash account",
+        ),
+        pytest.param(
+            "Date,Action,Symbol,Quantity,Price\n2025-01-15,Withhold-to-cover,KO,10,60\n",
+            {"KO": (10, 600)},
+            id="cover is no short sale",
+        ),
+        pytest.param(
+            "Date,Type,Description,Fees,Amount\n2025-01-15,BUY,BOUGHT +KO 10 @60.00,5,-605.00\n",
+            {"KO": (10, 605)},
+            id="the symbol before the quantity",
+        ),
+        pytest.param(
+            "Date,Market,Type,Price,Amount,Total,Fee,Base Total Less Fee\n"
+            "2025-01-15,ETH/EUR,Buy,2000,2.0,4000,0.5%,-4000\n",
+            {"ETH-USD": (Decimal("1.99"), 4000)},
+            id="a fee in percent",
+        ),
+        pytest.param(
+            "Date,Type,Amount Debited,Debit Currency,Amount Credited,Credit Currency\n"
+            "2025-01-15,exchange,900,CAD,0.01,BTC\n",
+            {"BTC-USD": (Decimal("0.01"), 900)},
+            id="debited and credited",
+        ),
+        pytest.param(
+            "Date,Type,Amount,Coin\n2025-01-15,Deposit,7,ZORP\n", {"ZORP-USD": (7, None)}, id="an unknown coin"
+        ),
     ],
 )
 async def test_values_settle_what_names_leave_open(load, text, expected):

@@ -127,7 +127,7 @@ def _without_restated(reading: Reading, earlier: list[Event], found: list[Event]
     """A statement may list each trade twice: among the movements of cash, and among those of securities."""
     deals = defaultdict(list)
     for event in earlier:
-        if event.action in ("buy", "sell") and event.quantity and event.amount:
+        if event.action in ("buy", "sell") and event.quantity and (event.amount or event.gross):
             deals[abs(event.quantity)].append(event)
     new = []
     for event in found:
@@ -147,7 +147,8 @@ def _is_one_trade(first: Event, second: Event) -> bool:
     """Of two deals with one quantity. A row that names no action may be either a purchase or a sale."""
     is_opposed = first.action != second.action and first.text and second.text
     is_other = first.security.listed and second.security.listed and first.ticker != second.ticker
-    is_near = proofs.comes_to(first.amount or ZERO, second.amount or ZERO, first.fees + second.fees)
+    one, other = (event.amount or event.gross or ZERO for event in (first, second))
+    is_near = proofs.comes_to(one, other, first.fees + second.fees)
     return is_near and abs(first.day - second.day) <= SETTLEMENT and not is_opposed and not is_other
 
 

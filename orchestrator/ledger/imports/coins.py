@@ -21,6 +21,7 @@ _FIGURE_WORDS = re.compile(r"amount|quantity|qty|transacted|betrag|menge")
 _UNIT_WORDS = re.compile(r"asset|coin|ticker|symbol")
 _RANKED = ("ignore", "balance", "fee", "price", "value", "amount", "received", "sent", "quantity", "either")
 _PRICED = (Role.PRICE, Role.AMOUNT)
+_NAMES = ("coin", "cryptocurrency", "token")
 _LEGS = (Role.QUANTITY, Role.RECEIVED, Role.SENT)
 
 
@@ -63,7 +64,9 @@ def adopt(table: Table, given: Mapping[int, Role]) -> bool:
     for index, values in table.unused().items():
         if mostly(dates.readings, values):
             continue
-        if _are_codes(values) or (vocabulary.fold(table.header[index]) == "base" and mostly(code_of, values)):
+        if _are_codes(values) or (
+            vocabulary.fold(table.header[index]) in ("base", *_NAMES) and mostly(code_of, values)
+        ):
             table.roles.setdefault(Role.CURRENCY, []).append(index)
         elif sum(map(bool, map(numbers.parse, values))) * 2 >= len(values):  # the rest are mistakes to report
             _name_figures(table, index, given)
@@ -101,7 +104,8 @@ def _is_about_coins(table: Table) -> bool:
     for index, name in enumerate(table.header):
         values = table.sample(index)
         is_ticker = index == table.column(Role.TICKER) or vocabulary.fold(name) in columns.MAY_BE_TICKERS
-        if _is_coin(_in_name(name)) and mostly(numbers.parse, values):
+        is_named = vocabulary.fold(name) in _NAMES and mostly(code_of, values)
+        if is_named or (_is_coin(_in_name(name)) and mostly(numbers.parse, values)):
             return True
         units = {found[2] for value in values if (found := _WITH_UNIT.fullmatch(value))}
         pairs = {code for value in values if not value.endswith("-USD") for code in _pair(value) or ()}
@@ -174,7 +178,9 @@ def unit_source(table: Table, index: int) -> int | str | None:
     units = {i: columns.qualifier(table.header[i]) for i in table.roles.get(Role.CURRENCY, ())}
     name = columns.qualifier(table.header[index])
     of = _FIGURE_WORDS.sub("", name)
-    if own := [i for i, unit in units.items() if unit == name or (of and of in (unit, _UNIT_WORDS.sub("", unit)))]:
+    if own := [
+        i for i, unit in units.items() if unit == name or (of and of in (unit, f"{unit}ed", _UNIT_WORDS.sub("", unit)))
+    ]:
         return own[0]
     if code := _in_name(table.header[index]) * (index not in table.roles.get(Role.PRICE, ())):
         return code

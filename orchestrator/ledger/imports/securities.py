@@ -128,7 +128,8 @@ class Security:
             return True
         # "Cash" is a word in funds' names and asset classes, and CASH is a bank's ticker, so the price has a say.
         is_nameless = not self.code or bool(CUSIP.fullmatch(self.code))
-        words = f"{self.symbol} {self.asset_type} {self.name}" if self.at_par or is_nameless else self.symbol
+        kind = self.asset_type if self.at_par or not self.code else ""  # it may be the account's: cash or margin
+        words = f"{self.symbol} {kind} {self.name}" if self.at_par or is_nameless else self.symbol
         return self.at_par is not False and bool(vocabulary.phrases("cash").first(words))
 
     @cached_property

@@ -18,6 +18,7 @@ DOLLAR_COINS = frozenset({"USDT", "USDC", "BUSD", "FDUSD", "TUSD", "DAI"})
 """Each is pegged to the dollar, so what was bought with one has a cost."""
 CASH_PLACES = 8
 _IN_A_NOTE = re.compile(r"(?:converted|bought|sold) [\d.,]+ \w+ (?:to|for) (\d[\d,]*\.?\d*) ([A-Z]\w+)", re.IGNORECASE)
+_PERCENT = re.compile(r"(\d+(?:\.\d+)?) ?%")
 _TIME = re.compile(r"\d:\d\d:\d\d")
 _WAYS = {"in": "Coins came in", "out": "Coins went out", "ignore": "Leave these rows out"}
 _NET = re.compile(r"\bnet\b|inclu", re.IGNORECASE)
@@ -68,7 +69,8 @@ def events(dated: list[tuple[Line, date]]) -> list[Event]:
     swaps = [swap for line, day in dated if (swap := reader.swap(line, day))]
     are_apart = any(swap.may_include(fee) for swap in swaps for fee in swap.fees) and _are_fees_apart(swaps, reader)
     for swap in swaps:
-        swap.legs += _negated([fee for fee in swap.fees if are_apart or not swap.may_include(fee)])
+        is_apart = are_apart if swap.fees_apart is None else swap.fees_apart
+        swap.legs += _negated([fee for fee in swap.fees if is_apart or not swap.may_include(fee)])
     return [event for swap in _joined(swaps) for event in _events(swap)]
 
 
@@ -77,6 +79,7 @@ class _Rows:
         self.table = table = lines[0].table
         self.units = {index: coins.unit_source(table, index) for found in table.roles.values() for index in found}
         self.is_signed = any(line.text(Role.QUANTITY).startswith(("-", "(")) for line in lines)
+        self.rate = next((i for i, name in enumerate(table.header) if vocabulary.fold(name) == "fee"), None)
         self.notes = Counter(line.text(Role.NOTE) for line in lines)
 
     def legs(self, line: Line, *roles: Role, otherwise: str = "") -> list[Leg]:
@@ -126,11 +129,15 @@ class _Rows:
         main = swap.legs[-1].code if self.table.has(Role.PRICE, Role.AMOUNT, Role.VALUE) else swap.legs[0].code
         main = next((leg.code for leg in [*swap.legs, *filter(None, [swap.worth])] if leg.is_cash), main)
         swap.fees = [Leg(code, abs(n)) for code, n in self.legs(swap.line, Role.FEE, otherwise=main)]
-        if (
-            len(swap.fees) == 2
-            and prices
-            and abs(swap.fees[0].amount * prices[0].amount / swap.fees[1].amount - 1) < proofs.SLACK
-        ):
+        if (rate := _PERCENT.fullmatch(swap.line.row.cell(self.rate))) and len(swap.legs) > 1:  # of what is received
+            swap.fees = [Leg(code, n * Decimal(rate[1]) / 100) for code, n in swap.legs if n > 0]
+        for code, fee in swap.fees if len(swap.legs) > 1 else ():
+            if any(leg.code == code and not leg.is_cash and fee > abs(leg.amount) for leg in swap.legs):
+                swap.line.reading.doubt(
+                    swap.line.where, f"fee {fee}", f"the fee of {fee} {code} is more than was traded."
+                )
+        at_price = swap.fees[0].amount * prices[0].amount if len(swap.fees) == 2 and prices else 0
+        if at_price and abs(at_price / swap.fees[1].amount - 1) < proofs.SLACK:
             swap.fees = [Leg(swap.legs[0].code, swap.fees[0].amount)]  # one fee, in the coin and at its price
         if named := next((fee.code for fee in swap.fees if fee.is_cash), ""):
             swap.legs = [Leg(code or named, amount) for code, amount in swap.legs]

@@ -19,6 +19,7 @@ _SENTENCE = re.compile(
     re.IGNORECASE,
 )
 _SYMBOL = re.compile(r"[A-Z][A-Z\d]{0,4}")
+_SYMBOL_FIRST = re.compile(r"^(\w+) \+?([A-Z]{1,5}) ([\d.,]+) ?@")
 _LABELLED = re.compile(r"(?P<ticker>[A-Z][A-Z.]{0,6}) - [^:]{1,120}: (?P<rest>.*?)(?: \(|, |$)")
 _MOVES_SHARES = ("buy", "sell", "short", "reinvest", "split", "merger", "spinoff", "transfer")
 _RATIO = re.compile(r"(?<![\d/:.])(\d{1,4}(?:\.\d+)?)[ -]?(?:for|:|für|pour)[ -]?(\d{1,4})(?![\d/:])", re.IGNORECASE)
@@ -97,7 +98,7 @@ def _lift_tickers(table: Table, index: int) -> None:
 
 def _trade_in(text: str, has_security: bool) -> tuple[str, str, str] | None:
     """The quantity, the price and the security's name."""
-    if not (found := _SENTENCE.fullmatch(text)):
+    if not (found := _SENTENCE.fullmatch(_SYMBOL_FIRST.sub(r"\1 \3 \2 @", text))):
         return None
     action, (quantity, price, name) = action_in(found["verb"]), (found[k] or "" for k in ("quantity", "price", "name"))
     is_plain_deal = (
