@@ -89,7 +89,8 @@ def _name_alike(rows: list[Event]) -> None:
             continue
         if event.action in ("dividend", "fee") and security.title:  # its row may leave out the market
             event.ticker = listings.get((security.code, security.title), event.ticker)
-        if event.action and not security.is_cash and (not security.listed or event.action in ("dividend", "fee")):
+        is_open = event.action or (event.quantity and not event.kind)
+        if is_open and not security.is_cash and (not security.listed or event.action in ("dividend", "fee")):
             event.ticker = known.get(security.isin or security.title * (not security.listed), event.ticker)
 
 

@@ -58,9 +58,10 @@ BLANKS = frozenset({"", "-", "--", "---", "–", "—", "n/a", "na", "none", "nu
 BLANKS |= {"not applicable", "not available", "unavailable", "no description"}
 _MINUS = "-−–‐‑△▲"
 
-# The two forms that nearly every amount has. They skip the general parser, which takes five times as long.
+# The forms that nearly every amount has. They skip the general parser, which takes five times as long.
 _USUAL_POINT = re.compile(r"-?\$?(?:[0-9]{1,12}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,3})\.[0-9]{1,2}")
 _USUAL_COMMA = re.compile(r"-?(?:[0-9]{1,12}|[1-9][0-9]{0,2}(?:\.[0-9]{3}){1,3}),[0-9]{1,2}")
+_USUAL_WHOLE = re.compile(r"-?[0-9]{1,12}")
 _PARTS = re.compile(r"([^\d.,]*(?:(?<=[A-Za-z])\. ?)?)([.,]?\d(?:[\d.,'’ ]*\d)?(?:[.,]-?)?)([eE][-+]?\d{1,2})?(\D*)")
 _AFFIX = re.compile(rf"[^\s().+{re.escape(_MINUS)}]+")
 _FORMS = {
@@ -117,6 +118,8 @@ def parse(cell: str) -> Number | None:
         return Number(Decimal(cell.replace(",", "").replace("$", "")), None)
     if _USUAL_COMMA.fullmatch(cell):
         return Number(None, Decimal(cell.replace(".", "").replace(",", ".")))
+    if _USUAL_WHOLE.fullmatch(cell):
+        return Number(value := Decimal(cell), value)
     if not (parts := _PARTS.fullmatch(cell)):
         return None
     before, digits, exponent, after = parts.groups("")

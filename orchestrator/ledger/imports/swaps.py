@@ -131,10 +131,10 @@ class _Rows:
         swap.fees = [Leg(code, abs(n)) for code, n in self.legs(swap.line, Role.FEE, otherwise=main)]
         if (rate := _PERCENT.fullmatch(swap.line.row.cell(self.rate))) and len(swap.legs) > 1:  # of what is received
             swap.fees = [Leg(code, n * Decimal(rate[1]) / 100) for code, n in swap.legs if n > 0]
-        for code, fee in swap.fees if len(swap.legs) > 1 else ():
-            if any(leg.code == code and not leg.is_cash and fee > abs(leg.amount) for leg in swap.legs):
+        for code, size in swap.fees if len(swap.legs) > 1 else ():
+            if any(leg.code == code and not leg.is_cash and size > abs(leg.amount) for leg in swap.legs):
                 swap.line.reading.doubt(
-                    swap.line.where, f"fee {fee}", f"the fee of {fee} {code} is more than was traded."
+                    swap.line.where, f"fee {size}", f"the fee of {size} {code} is more than was traded."
                 )
         at_price = swap.fees[0].amount * prices[0].amount if len(swap.fees) == 2 and prices else 0
         if at_price and abs(at_price / swap.fees[1].amount - 1) < proofs.SLACK:
