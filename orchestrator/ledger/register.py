@@ -296,7 +296,8 @@ async def _copy(connection: AsyncConnection) -> list[tuple[Any, ...]]:
     assigned, ruled = basis.assigned, basis.ruled.category_of
     for place, (key, row, flows) in enumerate(await reading.sort_transactions(connection, as_chosen=False)):
         amount = f"{row.amount:f}"
-        words = f"{fold(row.description)} {abs(row.amount):.2f}".replace(".", " ")
+        cents = amount.lstrip("-") if amount[-3:-2] == "." else f"{abs(row.amount):.2f}"
+        words = f"{fold(row.description)} {cents}".replace(".", " ")
         about = (key, written(row.date), row.account, row.currency, row.description, words, amount)
         if len(flows) == 1 and key not in assigned:  # what `_rows` would give, in half the time
             ours = str(flows[0].category)

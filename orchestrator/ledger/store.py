@@ -241,4 +241,4 @@ async def insert_rows(connection: AsyncConnection, table: Table, parent: object,
     names = [name for name in table.c.keys() if name != "id"]  # noqa: SIM118
     query = insert(table).inline().compile(dialect=connection.dialect, column_keys=names)
     for start in range(0, len(rows), _BATCH):
-        await connection.exec_driver_sql(str(query), [(parent, *row) for row in rows[start : start + _BATCH]])
+        await connection.exec_driver_sql(str(query), list(map((parent,).__add__, rows[start : start + _BATCH])))

@@ -38,7 +38,7 @@ def prove(reading: Reading, table: Table, entries: list[Entry]) -> dict[str, Dec
     """Check one account's entries against their running balance, and return the last in each currency."""
     if not table.has(Role.BALANCE) or all(entry.balance is None for entry in entries):
         return {}
-    if named := Counter(entry.currency for entry in entries if entry.currency):
+    if named := Counter(filter(None, map(attrgetter("currency"), entries))):
         usual = named.most_common(1)[0][0]
         for entry in entries:
             entry.currency = entry.currency or usual

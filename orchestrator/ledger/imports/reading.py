@@ -128,6 +128,7 @@ class Reading:
         unsettled = vocabulary.phrases("unsettled")
         flags = [i for role in (Role.DIRECTION, Role.ACTION, Role.CATEGORY) for i in table.roles.get(role, ())]
         statuses = table.roles.get(Role.STATUS, [])
+        telling = statuses + flags
         verdicts: dict[tuple[str, ...], str | None] = {}
         for row in table.rows:
             if not has_figures(row) and not _names_a_security(table, row):
@@ -135,7 +136,7 @@ class Reading:
                 continue
             if len(row.cells) > len(table.header):
                 self._check_overflow(table, row, width)
-            said = tuple(map(row.cell, statuses + flags))
+            said = tuple(map(row.cell, telling))
             if said not in verdicts:
                 found = [*map(unsettled.first, said[: len(statuses)]), *map(unsettled.whole, said[len(statuses) :])]
                 verdicts[said] = next(filter(None, found), None)
@@ -185,6 +186,8 @@ class Reading:
                 return None
             problem = f"{cell[:QUOTED]!r} under {table.name(index)} is not a number. Correct it, or remove the row."
             raise self.refuse(table, row, problem)
+        if number.comma is None and number.point is not None and self.options.decimal != "comma":
+            return number.point, number  # as nearly every figure is
         if mark := number.mark:
             if self.options.decimal not in (None, mark):
                 raise self._contradicts(table, row, f"{cell} has a decimal {mark}", "decimal")

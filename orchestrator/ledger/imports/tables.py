@@ -134,7 +134,7 @@ def by_headers(sheet: Sheet) -> list[Table]:
     tables = [Table(sheet, [], [])]
     for row in sheet.rows:
         current = tables[-1]
-        known = _known_names(row)
+        known = 0 if has_figures(row) else _known_names(row)
         if not known or (current.header and not current.rows and known < _known_names(Row(0, current.header))):
             current.rows.append(row)
             continue
@@ -172,9 +172,7 @@ def _shape(row: Row) -> tuple[int, int]:
 
 
 def _known_names(row: Row) -> int:
-    """How many known column names a row has, if it is a header."""
-    if has_figures(row):
-        return 0
+    """How many known column names a row with no figures has, if it is a header."""
     cells = [cell for cell in row.cells if cell]
     known = sum(bool(vocabulary.meanings(cell)) for cell in cells)
     return known if known >= 3 or (known == 2 and len(cells) <= 6) else 0
