@@ -38,7 +38,7 @@ def prove(reading: Reading, table: Table, entries: list[Entry]) -> dict[str, Dec
     """Check one account's entries against their running balance, and return the last in each currency."""
     if not table.has(Role.BALANCE) or all(entry.balance is None for entry in entries):
         return {}
-    if named := Counter(entry.currency for entry in entries if entry.currency):
+    if named := Counter(filter(None, map(attrgetter("currency"), entries))):
         usual = named.most_common(1)[0][0]
         for entry in entries:
             entry.currency = entry.currency or usual
@@ -80,8 +80,8 @@ def _closing(entries: list[Entry], sign: int) -> dict[str, Decimal]:
     for entry in entries:
         each_currency[entry.currency].append(entry)
     for its in each_currency.values():
-        stated = {entry.balance for entry in its} - {None}
-        if len(stated) < 2 or not signs.breaks(its, sign)[0]:  # some put today's balance on every row
+        stated = [entry.balance for entry in its if entry.balance is not None]
+        if stated[1:] == stated[:-1] or not signs.breaks(its, sign)[0]:  # some put today's balance on every row
             found |= _last_stated(its, sign)
         elif (last := _in_any_order(its, sign)) is not None:
             found |= _last_stated(its, sign) if not last else {its[0].currency: sign * last[0]}

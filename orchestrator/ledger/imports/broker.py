@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 
+from advisor_core.messages import Message, composite
 from orchestrator.ledger.imports import (
     dates,
     events,
@@ -19,7 +20,7 @@ from orchestrator.ledger.imports import (
 )
 from orchestrator.ledger.imports.events import Event
 from orchestrator.ledger.imports.lines import AMOUNTS, BrokerTable, Line
-from orchestrator.ledger.imports.options import Role
+from orchestrator.ledger.imports.options import COLUMN_MENUS, Refused, Role
 from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.results import NothingToImport
 from orchestrator.ledger.imports.securities import MARKETS
@@ -68,7 +69,16 @@ def read(reading: Reading) -> list[Statement]:
         elif statement.assumed_currency and (currency := _currency_of_listings(activity[key])):
             statement.account = replace(statement.account, currency=currency)
         history.add_trades(reading, statement, activity[key], habits)
+    _check_named(reading, list(statements.values()))
     return [statement for statement in statements.values() if statement.trades or statement.scope is Scope.POSITIONS]
+
+
+def _check_named(reading: Reading, statements: list[Statement]) -> None:
+    """A deal with no security may be one of currencies. If no deal has one, its column was not found."""
+    lost = next((row for row in reading.set_aside if row.reason == "no ticker"), None)
+    if lost and not any(s.positions or any(trade.ticker for trade in s.trades) for s in statements):
+        problem = Message("no column says which security this is. Name it with {menus}.", menus=COLUMN_MENUS)
+        raise Refused(composite(lost.where, problem), "columns", located=True)
 
 
 def _by_account(reading: Reading, table: Table) -> dict[margins.Whose, list[Line]]:
@@ -117,11 +127,11 @@ def _without_restated(reading: Reading, earlier: list[Event], found: list[Event]
     """A statement may list each trade twice: among the movements of cash, and among those of securities."""
     deals = defaultdict(list)
     for event in earlier:
-        if event.action in ("buy", "sell") and event.quantity and event.amount:
-            deals[abs(event.quantity), abs(event.amount)].append(event)
+        if event.action in ("buy", "sell") and event.quantity and (event.amount or event.gross):
+            deals[abs(event.quantity)].append(event)
     new = []
     for event in found:
-        alike = deals[abs(event.quantity), abs(event.amount or ZERO)] if event.action in ("buy", "sell") else []
+        alike = deals[abs(event.quantity)] if event.action in ("buy", "sell") else []
         if not (twin := next((other for other in alike if _is_one_trade(other, event)), None)):
             new.append(event)
             continue
@@ -134,10 +144,12 @@ def _without_restated(reading: Reading, earlier: list[Event], found: list[Event]
 
 
 def _is_one_trade(first: Event, second: Event) -> bool:
-    """Of two deals with one quantity and amount. A row that names no action may be either a purchase or a sale."""
+    """Of two deals with one quantity. A row that names no action may be either a purchase or a sale."""
     is_opposed = first.action != second.action and first.text and second.text
     is_other = first.security.listed and second.security.listed and first.ticker != second.ticker
-    return abs(first.day - second.day) <= SETTLEMENT and not is_opposed and not is_other
+    one, other = (event.amount or event.gross or ZERO for event in (first, second))
+    is_near = proofs.comes_to(one, other, first.fees + second.fees)
+    return is_near and abs(first.day - second.day) <= SETTLEMENT and not is_opposed and not is_other
 
 
 def _tell_currencies(table: Table, found: list[Event]) -> None:
@@ -220,6 +232,7 @@ def _event(line: Line, day: date) -> Event | None:
     table, quantity = line.table, line.quantity() or ZERO
     price, price_currency = line.money(Role.UNIT_COST, Role.PRICE)
     amount, currency = _amount(line)
+    amount = line.source.moved.get(line.row.line, amount)
     is_at_par = not price and quantity and amount == -quantity
     security = line.security(Decimal(1) if is_at_par else price)
     if amount is None and not quantity:
@@ -234,9 +247,15 @@ def _event(line: Line, day: date) -> Event | None:
         line.where, line.row, day, *_action(line, quantity, amount), security, ticker, quantity, amount, currency
     )
     event.priced, event.price = bool(price), price if price and price_currency in (None, currency) else None
+    event.is_net = line.row.line in line.source.moved
     _add_charges(line, event)
     is_counted_cash = not security.code and amount and abs(quantity) == abs(amount)
-    if is_counted_cash and (event.action == "transfer" or not (price or event.action in ("buy", "sell"))):
+    is_named_fund = price and security.title and not security.is_cash
+    if (
+        is_counted_cash
+        and not is_named_fund
+        and (event.action == "transfer" or not (price or event.action in ("buy", "sell")))
+    ):
         event.ticker, event.quantity = None, ZERO  # cash, counted in the column of shares
     elif event.action == "transfer" and security.is_cash and not is_sweep and amount is None and not price:
         event.amount, event.quantity = quantity, ZERO
@@ -285,8 +304,6 @@ def _not_a_trade(event: Event, is_sweep: bool) -> str:
     is_payment = not event.quantity and not security.code and event.action in ("interest", "fee")
     if (security.unvalued and not is_payment) or event.action == "option":
         return security.unvalued or NothingToImport.OPTION
-    if event.action == "short" and event.quantity:
-        return "a short position"
     earns = event.action in ("dividend", "interest", "reinvest") and (event.amount or ZERO) > 0
     if event.action == "sweep" or (is_sweep and not earns and event.action != "transfer"):
         return "moves cash to or from a sweep fund"
@@ -309,13 +326,13 @@ def _action(line: Line, quantity: Decimal, amount: Decimal | None) -> tuple[str,
     words = vocabulary.phrases("action")
     for text in table.texts(line.row, Role.DESCRIPTION):
         # A security's name is no action ("Best Buy"), so beside shares a description must open with one.
-        is_name = quantity and not table.has(Role.TICKER, Role.ISIN)
+        is_name = quantity and not table.has(Role.TICKER, Role.ISIN) and text == name
         if not is_name and (said := words.opening(text) if quantity else words.first(text)):
             return said, text
     if not quantity or table.has(Role.ACTION):
         # With its action blank, a second description tells one kind of row from another.
         return "", next(iter(texts + table.texts(line.row, Role.DESCRIPTION)[1:]), "")
-    if quantity > 0 and line.source.signs_only_cash:
+    if quantity > 0 and (line.source.signs_only_cash or line.row.line in line.source.moved):
         return "sell" if (amount or ZERO) > 0 else "buy", ""
     if not table.section and (amount or ZERO) * quantity >= 0:
         line.reading.note("No column says buy or sell, so positive quantities were read as purchases.")

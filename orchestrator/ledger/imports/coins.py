@@ -10,6 +10,7 @@ from orchestrator.ledger.imports.tables import Table, mostly
 
 _CODE = re.compile(r"([A-Za-z\d]{0,9}[A-Za-z][A-Za-z\d]{0,9})(?:\.[A-Z]{1,4})?(?: \(.*\))?")
 _WITH_UNIT = re.compile(r"(\(?[-+]?\d[\d.,]*) ?([A-Z][A-Z\d]{1,9}) ?(\)?)")
+_RATE = re.compile(r"[\d.,]+ [A-Z\d]{2,10}/[A-Z]{3,5}")
 _QUOTES = (*("USDT", "USDC", "FDUSD", "BUSD"), *(f"Z{code}" for code in ("USD", "EUR", "GBP", "CAD", "JPY")))
 _QUOTES += (*sorted(numbers.TRADED), "XXBT", "XBT", "BTC", "ETH", "BNB")
 # Kraken's spellings, and the names that exchanges gave to staked ether.
@@ -19,6 +20,8 @@ _SAME |= {f"Z{code}": code for code in numbers.TRADED}
 _FIGURE_WORDS = re.compile(r"amount|quantity|qty|transacted|betrag|menge")
 _UNIT_WORDS = re.compile(r"asset|coin|ticker|symbol")
 _RANKED = ("ignore", "balance", "fee", "price", "value", "amount", "received", "sent", "quantity", "either")
+_PRICED = (Role.PRICE, Role.AMOUNT)
+_NAMES = ("coin", "cryptocurrency", "token")
 _LEGS = (Role.QUANTITY, Role.RECEIVED, Role.SENT)
 
 
@@ -61,9 +64,11 @@ def adopt(table: Table, given: Mapping[int, Role]) -> bool:
     for index, values in table.unused().items():
         if mostly(dates.readings, values):
             continue
-        if _are_codes(values) or (vocabulary.fold(table.header[index]) == "base" and mostly(code_of, values)):
+        if _are_codes(values) or (
+            vocabulary.fold(table.header[index]) in ("base", *_NAMES) and mostly(code_of, values)
+        ):
             table.roles.setdefault(Role.CURRENCY, []).append(index)
-        elif mostly(numbers.parse, values):
+        elif sum(map(bool, map(numbers.parse, values))) * 2 >= len(values):  # the rest are mistakes to report
             _name_figures(table, index, given)
         elif sum(bool(wording.action_in(v) or vocabulary.phrases("coin_actions").first(v)) for v in values) * 2 >= len(
             values
@@ -72,6 +77,9 @@ def adopt(table: Table, given: Mapping[int, Role]) -> bool:
     for index in table.roles.pop(Role.GAIN, []):  # a plain Amount is of the coin, unless another column is
         is_own = _in_name(table.header[index]) or not table.has(Role.QUANTITY, Role.SENT)
         table.roles.setdefault(Role.QUANTITY if is_own else Role.AMOUNT, []).append(index)
+    free = [index for index, values in table.unused().items() if mostly(numbers.parse, values)]
+    if not table.has(*_LEGS) and (found := proofs.by_product(table, free, *(table.roles.get(r, []) for r in _PRICED))):
+        table.set_role(Role.QUANTITY, found[0])
     table.of_coins = any(unit_source(table, index) is not None for role in _LEGS for index in table.roles.get(role, ()))
     if not table.of_coins:
         table.roles = before
@@ -96,7 +104,8 @@ def _is_about_coins(table: Table) -> bool:
     for index, name in enumerate(table.header):
         values = table.sample(index)
         is_ticker = index == table.column(Role.TICKER) or vocabulary.fold(name) in columns.MAY_BE_TICKERS
-        if _is_coin(_in_name(name)) and mostly(numbers.parse, values):
+        is_named = vocabulary.fold(name) in _NAMES and mostly(code_of, values)
+        if is_named or (_is_coin(_in_name(name)) and mostly(numbers.parse, values)):
             return True
         units = {found[2] for value in values if (found := _WITH_UNIT.fullmatch(value))}
         pairs = {code for value in values if not value.endswith("-USD") for code in _pair(value) or ()}
@@ -141,6 +150,9 @@ def _split_cells(table: Table) -> None:
             table.append("Base", (base for base, _ in pairs))
             table.append("Quote", (quote for _, quote in pairs))
             table.set_role(Role.IGNORE, index)
+        elif mostly(_RATE.fullmatch, values):
+            for row in table.rows:
+                row.cells[index : index + 1] = [cell.partition(" ")[0] for cell in row.cells[index : index + 1]]
         elif any(_WITH_UNIT.fullmatch(v) and not numbers.parse(v) for v in values) and "id" not in name.lower():
             found = [_WITH_UNIT.fullmatch(row.cell(index)) for row in table.rows]
             if sum(map(bool, found)) * 2 > len(values):
@@ -150,7 +162,7 @@ def _split_cells(table: Table) -> None:
 
 
 def _name_figures(table: Table, index: int, given: Mapping[int, Role]) -> None:
-    name = vocabulary.spaced(re.sub(r"\(.*\)", "", table.header[index]))
+    name = vocabulary.spaced(re.sub(r"\(.*\)| in [A-Z]{3,5}$", "", table.header[index]))
     if not (words := vocabulary.phrases("coin_columns").all(name)):
         return
     word = min(words, key=_RANKED.index)
@@ -166,7 +178,9 @@ def unit_source(table: Table, index: int) -> int | str | None:
     units = {i: columns.qualifier(table.header[i]) for i in table.roles.get(Role.CURRENCY, ())}
     name = columns.qualifier(table.header[index])
     of = _FIGURE_WORDS.sub("", name)
-    if own := [i for i, unit in units.items() if unit == name or (of and of in (unit, _UNIT_WORDS.sub("", unit)))]:
+    if own := [
+        i for i, unit in units.items() if unit == name or (of and of in (unit, f"{unit}ed", _UNIT_WORDS.sub("", unit)))
+    ]:
         return own[0]
     if code := _in_name(table.header[index]) * (index not in table.roles.get(Role.PRICE, ())):
         return code

@@ -3,20 +3,26 @@
 import re
 from collections.abc import Mapping
 from datetime import timedelta
+from itertools import combinations, zip_longest
 
 from orchestrator.ledger.export import as_it_was
 from orchestrator.ledger.imports import coins, columns, dates, numbers, proofs, vocabulary, wording
+from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.securities import ISIN, isin_in
-from orchestrator.ledger.imports.tables import MOSTLY, Table, mostly
+from orchestrator.ledger.imports.tables import MOSTLY, Table, has_figures, mostly
 from orchestrator.ledger.records import AccountType
 from orchestrator.ledger.store import Kind
 
 _WHOLE = re.compile(r"\d+(?:[., ]\d{3})*(?:[.,]0)?")
 _SYMBOL = re.compile(r"[A-Z\d]{0,6}[A-Z][A-Z\d]{0,5}(?:[.:/-][A-Za-z]{1,4}|\.)?|\d{4,6}\.[A-Z]{1,2}")
+_LETTERS = re.compile(r"[A-Z][A-Z\d]{0,4}(?:[./-][A-Z]{1,3})?")
+_YES, _NO = {"true", "yes", "y", "ja"}, {"false", "no", "n", "nein"}
 _BANK_CODE = re.compile(r"[A-Z-]{2,4}")
 _COUNTERPARTY_NUMBERS = ("account number", "account no")
 _OUR_COLUMNS = ({"account type", "assigned category"}, {"account type", "total cost", "acquired", "name"})
+FEW_CODES = 3
+"""Two securities may differ in their kind or their market as they do in their tickers."""
 LONGEST_TYPED_TICKER = 4
 """A longer word that is not in capitals is a name: Tesla, but Aapl."""
 
@@ -33,12 +39,14 @@ def refine(table: Table, kind: Kind, given: Mapping[int, Role]) -> None:
         _find_status(table, given)
         if kind == "portfolio":
             _find_date(table)
+            _join_details(table)
     if kind == "budget":
         if not table.literal:
             _refine_bank(table, given)
     elif table.literal or table.section or not coins.adopt(table, given):
         if not table.section and not table.literal:
             _find_securities(table, given)
+            _find_net_shares(table, given)
             _find_actions(table)
             _find_date(table)
             wording.lift_trades(table)
@@ -58,6 +66,8 @@ def infer(table: Table, kind: Kind) -> None:
     if kind == "portfolio":
         if not table.roles and not days and len(figures) == len(words) == 1 and not any(table.header):
             table.roles = {Role.TICKER: words, Role.QUANTITY: figures}
+        elif not columns.is_usable(table, kind):
+            _infer_trades(table)
         return
     if days:
         table.roles.setdefault(Role.DATE, days[:1])
@@ -66,6 +76,28 @@ def infer(table: Table, kind: Kind) -> None:
     if not table.has(Role.AMOUNT, Role.DEBIT, Role.CREDIT):
         balances = table.roles.get(Role.BALANCE, [])
         table.roles |= proofs.by_running_balance(table, figures + balances) or _sole(table, figures)
+
+
+def _infer_trades(table: Table) -> None:
+    """With no names to go by: two figures that multiply to a third are a deal."""
+    figures = figures_of(table)
+    found = proofs.by_product(table, figures, figures, figures) if not table.has(Role.QUANTITY, Role.PRICE) else None
+    # Multiplying does not tell a quantity from a price. Only shares are always whole, or have a sign.
+    are_shares = [
+        all(map(str.isdigit, values)) or any(value.startswith("-") for value in values)
+        for values in map(table.sample, (found or ())[:2])
+    ]
+    if not found or are_shares.count(True) != 1 or not _acts(table):
+        return
+    roles = (Role.QUANTITY, Role.PRICE) if are_shares[0] else (Role.PRICE, Role.QUANTITY)
+    for role, index in zip((*roles, Role.AMOUNT), found, strict=True):
+        table.set_role(role, index)
+    if not table.has(Role.TICKER):
+        _find_tickers(table, {})
+
+
+def _is_a_ticker(value: str) -> bool:
+    return bool(_SYMBOL.fullmatch(value)) and not wording.action_in(value)
 
 
 def figures_of(table: Table) -> list[int]:
@@ -80,6 +112,11 @@ def _sole(table: Table, figures: list[int]) -> dict[Role, list[int]]:
     went, came = ([i for i in figures if signs[i] == {sign}] for sign in "-+")
     if len(went) == len(came) == 1 and all(bool(r.cell(*went)) != bool(r.cell(*came)) for r in table.sampled):
         return {Role.DEBIT: went, Role.CREDIT: came}
+    if any(
+        all(_is_nonzero(r.cell(a)) != _is_nonzero(r.cell(b)) for r in table.sampled)
+        for a, b in combinations(figures, 2)
+    ):
+        return {}  # one is money in and the other money out, and nothing says which
     rows = max(len(table.sample(index)) for index in range(len(table.header)))
     money = [index for index in figures if not all(map(_WHOLE.fullmatch, table.sample(index)))] or figures
     is_filled = len(money) == 1 and len(table.sample(money[0])) >= MOSTLY * rows
@@ -88,10 +125,13 @@ def _sole(table: Table, figures: list[int]) -> dict[Role, list[int]]:
 
 def _refine_bank(table: Table, given: Mapping[int, Role]) -> None:
     sides = vocabulary.phrases("direction")
+    figures = filter(None, (numbers.parse(cell) for row in table.sampled for cell in row.cells))
+    is_unsigned = not table.has(Role.DEBIT, Role.CREDIT) and all((n.point or n.comma or 0) >= 0 for n in figures)
     for index in range(len(table.header)):
         values = table.sample(index)
         known = [value for value in values if sides.whole(value) or value in ("+", "-")]
-        if index not in given and not table.has(Role.DIRECTION) and known and len(known) > len(values) / 2:
+        is_direction = len(known) > len(values) / 2 or (known and is_unsigned and len(set(values)) == 2)
+        if index not in given and not table.has(Role.DIRECTION) and is_direction:
             # Whatever its name (Details, Type), this column says which way the money went.
             is_category = index in table.roles.get(Role.CATEGORY, ())
             table.set_role(Role.DIRECTION, index)
@@ -149,27 +189,85 @@ def _find_securities(table: Table, given: Mapping[int, Role]) -> None:
     for index in table.unused() if not table.has(Role.EXCHANGE) else ():
         if columns.names_exchanges(table, index):
             table.set_role(Role.EXCHANGE, index)
-    if Role.TICKER in given.values():
-        return
+    if Role.TICKER not in given.values():
+        _find_tickers(table, given)
+
+
+def _find_tickers(table: Table, given: Mapping[int, Role]) -> None:
     if (ticker := table.column(Role.TICKER)) is not None:
         says_so = vocabulary.phrases("column_hints").first(table.header[ticker]) == Role.TICKER
-        if says_so or not mostly(_is_a_name, table.sample(ticker)):
+        are_names = mostly(_is_a_name, table.sample(ticker))
+        if are_names and says_so and "name" in table.header[ticker].lower():  # the symbol, and then the name
+            table.set_role(Role.DESCRIPTION, ticker)
+            table.roles[Role.TICKER] = [table.append("Symbol", [r.cell(ticker).partition(" ")[0] for r in table.rows])]
+        if says_so or not are_names:
             return
         table.set_role(Role.DESCRIPTION, ticker)
     taken = (table.column(Role.ISIN), table.column(Role.EXCHANGE))
     for index, name in enumerate(map(vocabulary.fold, table.header)):
         values = table.sample(index)
         meant = name in columns.MAY_BE_TICKERS or any(m.role is Role.TICKER for m in vocabulary.meanings(name))
-        symbols = [value for value in values if _SYMBOL.fullmatch(value) and not wording.action_in(value)]
+        symbols = list(filter(_is_a_ticker, values))
         symbols += filter(ISIN.fullmatch, values if symbols else ())
         if meant and index not in given and len(symbols) > len(values) / 2 and index not in taken:
             table.set_role(Role.TICKER, index)
             return
+    codes = [index for index in table.unused() if _are_tickers(table, index)] if not table.has(Role.ISIN) else []
+    if len(codes) == 1:
+        table.set_role(Role.TICKER, codes[0])
+
+
+def _are_tickers(table: Table, index: int) -> bool:
+    """Whether a column of no known name has a code for each security: one to one with their names, if there are any."""
+    values, name = table.sample(index), table.column(Role.DESCRIPTION)
+    if not mostly(lambda value: _LETTERS.fullmatch(value) and _is_a_ticker(value), values):
+        return False
+    if mostly(numbers.currency_of, values):
+        return False
+    shares = table.column(Role.QUANTITY)
+    pairs = {(row.cell(index), row.cell(name)) for row in table.sampled if row.cell(index) and row.cell(shares)}
+    is_paired = len(pairs) == len(dict(pairs)) == len({its for _, its in pairs}) >= FEW_CODES
+    return is_paired or (len(set(values)) > 1 and (name is None or shares is None) and _acts(table))
+
+
+def _join_details(table: Table) -> None:
+    """A row with no date that only fills the blanks of the row above is the rest of that row."""
+    dated, rows = table.column(Role.DATE), list[Row]()
+    for row in table.rows if dated is not None else ():
+        above = rows[-1] if rows and rows[-1].cell(dated) and not row.cell(dated) else row
+        pairs = list(zip_longest(above.cells, row.cells, fillvalue=""))
+        if (
+            has_figures(row)
+            and not any(map(all, pairs))
+            and not any(map(vocabulary.phrases("summary").first, row.cells))
+        ):
+            above.cells[:] = [first or second for first, second in pairs]
+        else:
+            rows.append(row)
+    table.rows = rows or table.rows
+
+
+def _find_net_shares(table: Table, given: Mapping[int, Role]) -> None:
+    """Of an award's shares, some are kept back for tax. A column of net shares has those that came."""
+    gross = table.column(Role.QUANTITY)
+    for index in figures_of(table) if gross is not None and gross not in given else ():
+        if re.search(r"\bnet (?:share|unit|quantity)", vocabulary.fold(vocabulary.spaced(table.header[index]))):
+            cells = [row.cell(index if _is_nonzero(row.cell(index)) else gross) for row in table.rows]
+            table.roles[Role.QUANTITY] = [table.append("Quantity", cells)]
+            table.roles.setdefault(Role.IGNORE, []).extend((gross or 0, index))
+            return
 
 
 def _find_status(table: Table, given: Mapping[int, Role]) -> None:
-    """Whatever its name, a column of "approved" and "rejected" says which rows took place. A remark may follow."""
+    """Whatever its name, a column of "approved" and "rejected" says which rows took place. A remark may follow.
+
+    So does a column of yes and no that is named Pending.
+    """
     settled, unsettled = vocabulary.phrases("settled"), vocabulary.phrases("unsettled")
+    for index, values in table.unused().items():
+        if unsettled.whole(table.header[index]) and {value.lower() for value in values} <= _YES | _NO:
+            cells = [table.header[index] * (row.cell(index).lower() in _YES) for row in table.rows]
+            table.roles.setdefault(Role.STATUS, []).append(table.append("Status", cells))
     for index in [*table.unused(), *table.roles.get(Role.DESCRIPTION, ())] if not table.has(Role.STATUS) else ():
         words = [value.partition(" / ")[0] for value in table.sample(index)]
         is_status = mostly(lambda word: settled.whole(word) or unsettled.whole(word), words)
@@ -180,10 +278,14 @@ def _find_status(table: Table, given: Mapping[int, Role]) -> None:
 
 
 def _find_date(table: Table) -> None:
-    """Rows that say what was done are dated, whatever the name of their one column of dates."""
-    days = [index for index, values in table.unused().items() if mostly(dates.readings, values)]
-    if len(days) == 1 and _acts(table) and not table.has(*columns.DATE_ROLES):
-        table.roles[Role.DATE] = days
+    """Rows are dated if they say what was done, or have one security on several days, whatever that column's name."""
+    days = {index: len(values) for index, values in table.unused().items() if mostly(dates.readings, values)}
+    if not days or table.has(*columns.DATE_ROLES):
+        return
+    index, security = max(days, key=days.__getitem__), table.column(Role.TICKER, Role.ISIN, Role.DESCRIPTION)
+    pairs = {(row.cell(security), row.cell(index)) for row in table.sampled if row.cell(security)}
+    if _acts(table) or (len(pairs) > len(dict(pairs)) and not table.has(Role.COST, Role.UNIT_COST)):
+        table.roles[Role.DATE] = [index]
 
 
 def _acts(table: Table) -> bool:
@@ -230,7 +332,7 @@ def _find_figures(table: Table, given: Mapping[int, Role]) -> None:
     """Fill in a missing quantity, price or amount with the column that makes the three agree."""
     total = Role.AMOUNT if table.has(Role.DATE) else Role.VALUE
     quantity, price = table.column(Role.QUANTITY), table.column(Role.PRICE, Role.UNIT_COST)
-    amount = table.column(Role.AMOUNT, Role.VALUE, Role.COST, Role.DEBIT)
+    amount = table.column(Role.AMOUNT, Role.VALUE, Role.COST, Role.DEBIT, Role.CREDIT)
     if [quantity, price, amount].count(None) == 0 or (quantity is None and price is None):
         return
     names = list(map(vocabulary.fold, table.header))
@@ -246,9 +348,9 @@ def _find_figures(table: Table, given: Mapping[int, Role]) -> None:
     )
     if found:
         for role, index, known in zip((Role.QUANTITY, Role.PRICE, total), found, (quantity, price, None), strict=True):
-            if known is None and not (role is total and index in totals):
+            if known is None and not (role is total and index in (*totals, amount)):
                 table.set_role(role, index)
-    elif vague and price is not None and totals == vague and table.has(Role.TICKER, Role.ISIN):
+    elif vague and price is not None and totals == vague and table.has(Role.TICKER, Role.ISIN) and not free:
         table.set_role(Role.QUANTITY, vague[0])
 
 

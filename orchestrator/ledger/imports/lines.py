@@ -2,15 +2,18 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
-from orchestrator.ledger.imports import columns, margins, numbers, proofs, vocabulary
+from orchestrator.ledger.imports import columns, dates, margins, numbers, proofs, vocabulary
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Refused, Role
 from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.securities import Security
 from orchestrator.ledger.imports.tables import Table
+from orchestrator.ledger.records import ZERO
 
 AMOUNTS = (Role.AMOUNT, Role.COST, Role.VALUE)
 """The columns that may hold what a trade came to, the best first."""
@@ -39,6 +42,8 @@ class BrokerTable:
             for index in (table.column(Role.QUANTITY), table.column(*AMOUNTS))
         )
         self.signs_only_cash = not signs_shares and (signs_cash or table.has(Role.DEBIT))
+        names = [vocabulary.fold(name).replace(" ", "") for name in table.header]
+        self.strike = next((names.index(name) for name in ("strike", "strikeprice") if name in names), None)
         symbols = {row.cell(table.column(Role.TICKER)) for row in table.rows} if not table.literal else set()
         coins = {symbol: kind for symbol in symbols if (kind := vocabulary.phrases("coins").whole(symbol))}
         self.coins = set(coins) if "certain" in coins.values() else set()
@@ -57,6 +62,26 @@ class BrokerTable:
             known = [(q * p, a) for q, p, a in readings if q and p and a]
             found[line.label] += [n for n in (1, 100) if any(proofs.comes_to(gross / n, a) for gross, a in known)][-1:]
         return found
+
+    @cached_property
+    def moved(self) -> dict[int, Decimal]:
+        """By line, what a row did to the running balance, where that is its amount with or without its charges."""
+        if not self.table.has(Role.BALANCE) or self.table.of_coins:
+            return {}
+        dated = self.table.column(Role.DATE)
+        figures = [(row.line, Line(self, row).sizes()) for row in self.table.rows if dates.readings(row.cell(dated))]
+        found: list[dict[int, Decimal]] = [{}, {}]
+        for steps, ordered in zip(found, (figures, figures[::-1]), strict=True):
+            for (_, (before, *_)), (line, (after, amount, fee, tax)) in pairwise(ordered):
+                sums = (amount, amount + fee, amount - fee, amount + fee + tax, amount - fee - tax)
+                if amount and after != before and any(abs(abs(after - before) - each) < proofs.CENT for each in sums):
+                    steps[line] = after - before
+        best, other = sorted(found, key=len, reverse=True)
+        paid = (row.line for row in self.table.rows if row.cell(self.table.column(Role.AMOUNT)).startswith("-"))
+        if any(best.get(line, 0) > 0 for line in paid):
+            return {}  # the balance is a debt, or the signs are not those of cash
+        # A balance that only grows may be the sum invested.
+        return best if len(best) > 2 * len(other) and min(best.values()) < 0 else {}
 
     @cached_property
     def is_in_hundredths(self) -> bool:
@@ -103,10 +128,26 @@ class Line:
             return value and value / 100, "GBP"
         return value, code
 
+    def sizes(self) -> list[Decimal]:
+        """Its balance, and without their signs its amount, fees and tax. Whatever is no number is nothing."""
+
+        def each(*roles: Role) -> Iterator[Decimal]:
+            indexes = (index for role in roles for index in self.table.roles.get(role, ()))
+            return (self.money_at(index)[0] or ZERO for index in indexes if numbers.parse(self.row.cell(index)))
+
+        amount = next(filter(None, each(Role.AMOUNT, Role.DEBIT, Role.CREDIT)), ZERO)
+        return [
+            next(each(Role.BALANCE), ZERO),
+            abs(amount),
+            *(sum(map(abs, each(r)), ZERO) for r in (Role.FEE, Role.TAX)),
+        ]
+
     def security(self, price: Decimal | None) -> Security:
         """What the row says about its security."""
         symbol, name, kind = self.text(Role.TICKER), self.text(Role.DESCRIPTION, Role.NOTE), self.text(Role.ASSET_TYPE)
         identifier, name = self.text(Role.ISIN), _FIGURES_AFTER.sub("", name) if "@" in name else name
+        if (strike := numbers.parse(self.row.cell(self.source.strike))) and (strike.point or strike.comma):
+            kind = "option"
         if symbol in self.source.coins and not kind and not identifier and self._is_a_coin(symbol, name, price):
             kind = "crypto"
         currency = self._as_written(self.table.column(Role.PRICE, Role.UNIT_COST))[1] or self.source.local_currency

@@ -1,9 +1,9 @@
 """Numbers as banks and people write them: `$1,234.50`, `1.234,50 €`, `(12.00)`, `12.00-`, `12.00 DR`."""
 
 import re
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple
 
 from babel.numbers import list_currencies
 
@@ -49,6 +49,7 @@ _SYMBOLS = {
     "€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "¥": "JPY", "円": "JPY", "₹": "INR", "₩": "KRW",
     "ZŁ": "PLN", "KČ": "CZK", "US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD",
     "HK$": "HKD", "S$": "SGD", "R$": "BRL", "CAN": "CAD", "RMB": "CNY", "FT": "HUF", "원": "KRW",
+    "RUR": "RUB", "₽": "RUB", "TL": "TRY", "₺": "TRY", "LEI": "RON", "CDN": "CAD", "₪": "ILS",
 }  # fmt: skip
 _SHARED_SYMBOLS = frozenset({"$", "KR", "FR", "RS", "元", "\\"})  # several currencies use each
 _UNITS = frozenset({"SHARES", "SHARE", "SH", "SHS", "UNITS", "PCS", "STK", "ST", "STÜCK", "株", "@"})
@@ -57,9 +58,10 @@ BLANKS = frozenset({"", "-", "--", "---", "–", "—", "n/a", "na", "none", "nu
 BLANKS |= {"not applicable", "not available", "unavailable", "no description"}
 _MINUS = "-−–‐‑△▲"
 
-# The two forms that nearly every amount has. They skip the general parser, which takes five times as long.
+# The forms that nearly every amount has. They skip the general parser, which takes five times as long.
 _USUAL_POINT = re.compile(r"-?\$?(?:[0-9]{1,12}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,3})\.[0-9]{1,2}")
 _USUAL_COMMA = re.compile(r"-?(?:[0-9]{1,12}|[1-9][0-9]{0,2}(?:\.[0-9]{3}){1,3}),[0-9]{1,2}")
+_USUAL_WHOLE = re.compile(r"-?[0-9]{1,12}")
 _PARTS = re.compile(r"([^\d.,]*(?:(?<=[A-Za-z])\. ?)?)([.,]?\d(?:[\d.,'’ ]*\d)?(?:[.,]-?)?)([eE][-+]?\d{1,2})?(\D*)")
 _AFFIX = re.compile(rf"[^\s().+{re.escape(_MINUS)}]+")
 _FORMS = {
@@ -74,7 +76,8 @@ class Native(str):
     """A spreadsheet's own number. Its decimal mark is a point, whatever the text cells around it use."""
 
 
-class Number(NamedTuple):
+@dataclass(slots=True)
+class Number:
     """A cell's value with a decimal point and with a decimal comma, where each is possible."""
 
     point: Decimal | None
@@ -99,12 +102,12 @@ def currency_of(text: str) -> str | None:
     if text == "GBp":
         return PENCE
     code = text.upper().removesuffix("$")  # CAD$
-    return code if code in _CODES else _SYMBOLS.get(text.upper())
+    return _SYMBOLS.get(text.upper()) or (code if code in _CODES else None)
 
 
 def may_be_currency(text: str) -> bool:
     """Whether a cell of a currency column makes sense, even if it does not say which currency."""
-    return is_blank(text) or bool(currency_of(text)) or text.upper().rstrip(".") in _SHARED_SYMBOLS
+    return is_blank(text) or bool(currency_of(text)) or text.upper().rstrip(".") in {*_SHARED_SYMBOLS, "%"}
 
 
 def parse(cell: str) -> Number | None:
@@ -115,6 +118,8 @@ def parse(cell: str) -> Number | None:
         return Number(Decimal(cell.replace(",", "").replace("$", "")), None)
     if _USUAL_COMMA.fullmatch(cell):
         return Number(None, Decimal(cell.replace(".", "").replace(",", ".")))
+    if _USUAL_WHOLE.fullmatch(cell):
+        return Number(value := Decimal(cell), value)
     if not (parts := _PARTS.fullmatch(cell)):
         return None
     before, digits, exponent, after = parts.groups("")

@@ -37,6 +37,10 @@ _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 MOST_QUESTIONS = 12
 """At once. A file with more unknown words probably has a column in the wrong role."""
 _YEAR_FIRST = ("ja", "zh", "ko", "hu")
+_DAY_FIRST = {"GBP", "AUD", "NZD", "INR", "SGD"}
+"""Currencies of countries whose files are in English, and put the day first."""
+_SHORT = 16
+"""A longer cell is a description, which may name any currency."""
 _TICKER = re.compile(r"[A-Z]{1,5}(?:[./-][A-Z]{1,2})?")
 _GROUP_OF_DIGITS = re.compile(r"\d{2,3}(\.\d+)?\)?")
 
@@ -124,6 +128,7 @@ class Reading:
         unsettled = vocabulary.phrases("unsettled")
         flags = [i for role in (Role.DIRECTION, Role.ACTION, Role.CATEGORY) for i in table.roles.get(role, ())]
         statuses = table.roles.get(Role.STATUS, [])
+        telling = statuses + flags
         verdicts: dict[tuple[str, ...], str | None] = {}
         for row in table.rows:
             if not has_figures(row) and not _names_a_security(table, row):
@@ -131,7 +136,7 @@ class Reading:
                 continue
             if len(row.cells) > len(table.header):
                 self._check_overflow(table, row, width)
-            said = tuple(map(row.cell, statuses + flags))
+            said = tuple(map(row.cell, telling))
             if said not in verdicts:
                 found = [*map(unsettled.first, said[: len(statuses)]), *map(unsettled.whole, said[len(statuses) :])]
                 verdicts[said] = next(filter(None, found), None)
@@ -174,13 +179,15 @@ class Reading:
 
     def figure(self, table: Table, row: Row, index: int | None) -> tuple[Decimal, numbers.Number] | None:
         """The number in a cell and how it was written, or `None` if the cell is blank."""
-        if not (cell := row.cell(index)) or index is None:
+        if index is None or index >= len(row.cells) or not (cell := row.cells[index]):
             return None
         if not (number := numbers.parse(cell)):
             if numbers.is_blank(cell):
                 return None
             problem = f"{cell[:QUOTED]!r} under {table.name(index)} is not a number. Correct it, or remove the row."
             raise self.refuse(table, row, problem)
+        if number.comma is None and number.point is not None and self.options.decimal != "comma":
+            return number.point, number  # as nearly every figure is
         if mark := number.mark:
             if self.options.decimal not in (None, mark):
                 raise self._contradicts(table, row, f"{cell} has a decimal {mark}", "decimal")
@@ -255,8 +262,28 @@ class Reading:
             yield "as is usual in the file's language", [order for order in orders if order == custom]
         if re.match(r"\d\d?\.\d\d?\.", cell):
             yield "as dates with dots are", [order for order in orders if order != "mdy"]
-        if any("cusip" in name.lower() for name in table.header) or cell.endswith((" EST", " EDT")):
-            yield "as American brokers write them", [order for order in orders if order == "mdy"]
+        if (country := "US" if cell.endswith((" EST", " EDT")) else self.country) not in (None, "CA"):
+            custom = "mdy" if country == "US" else "dmy"
+            yield "as is usual in the file's country", [order for order in orders if order == custom]
+        written = [*table.header, *(each for row in table.sampled for each in row.cells if len(each) < _SHORT)]
+        codes = set(map(vocabulary.column_currency, written)) & numbers.TRADED if not table.of_coins else set()
+        if (codes and codes <= _DAY_FIRST) or (re.match(r"\d\d-\d\d-\d{4}", cell) and codes - {"USD", "CAD"}):
+            yield "as is usual in the file's country", [order for order in orders if order == "dmy"]
+
+    @cached_property
+    def country(self) -> str | None:
+        """The one country whose banks and brokers use the file's words, if there is just one."""
+        names = [vocabulary.spaced(name) for table in self.tables for name in table.header]
+        cells = [
+            cell
+            for table in self.tables
+            for row in table.sampled
+            for cell in table.texts(row, Role.DESCRIPTION, Role.CATEGORY, Role.ACTION, Role.NOTE)
+        ]
+        for group, texts in (("country_columns", names), ("country_words", cells)):
+            if found := {country for text in texts for country in vocabulary.phrases(group).all(text)}:
+                return found.pop() if len(found) == 1 else None
+        return None
 
     @cached_property
     def _marks_seen(self) -> dict[tuple[int, int], set[DecimalMark]]:
@@ -280,6 +307,8 @@ class Reading:
             return next(iter(marks))
         cell = row.cell(index)
         is_money = index != table.column(Role.QUANTITY, Role.PRICE)
+        if not marks and "," in cell and table.sheet.separator == ";" and table.language not in ("en", *_YEAR_FIRST):
+            return "comma"  # where semicolons part the cells of such a language, commas do not part thousands
         if (
             not marks
             and (table.language in ("ja", "zh", "ko") or table.sheet.separator == ",")

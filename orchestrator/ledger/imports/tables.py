@@ -52,6 +52,11 @@ class Table:
                     found.append(cells[index])
         return found
 
+    def reader(self, *roles: Role) -> Callable[[Row], list[str]]:
+        """`texts`, for many rows."""
+        indexes, blanks = [index for role in roles for index in self.roles.get(role, ())], numbers.BLANKS
+        return lambda row: [row.cells[i] for i in indexes if i < len(row.cells) and row.cells[i].lower() not in blanks]
+
     def sample(self, index: int) -> list[str]:
         """Some values of a column, from rows that have figures."""
         return [cell for row in self.sampled if not numbers.is_blank(cell := row.cell(index))]
@@ -129,7 +134,7 @@ def by_headers(sheet: Sheet) -> list[Table]:
     tables = [Table(sheet, [], [])]
     for row in sheet.rows:
         current = tables[-1]
-        known = _known_names(row)
+        known = 0 if has_figures(row) else _known_names(row)
         if not known or (current.header and not current.rows and known < _known_names(Row(0, current.header))):
             current.rows.append(row)
             continue
@@ -167,9 +172,7 @@ def _shape(row: Row) -> tuple[int, int]:
 
 
 def _known_names(row: Row) -> int:
-    """How many known column names a row has, if it is a header."""
-    if has_figures(row):
-        return 0
+    """How many known column names a row with no figures has, if it is a header."""
     cells = [cell for cell in row.cells if cell]
     known = sum(bool(vocabulary.meanings(cell)) for cell in cells)
     return known if known >= 3 or (known == 2 and len(cells) <= 6) else 0
