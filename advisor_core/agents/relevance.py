@@ -22,7 +22,7 @@ class _Meaning(NamedTuple):
     terms: frozenset[str]
     """Of all its words."""
     topic: frozenset[str]
-    """The terms of the words that name metrics, or else of all that can name anything."""
+    """The terms of the words that name metrics, or all of them where none does."""
 
 
 @lru_cache(maxsize=4096)
@@ -30,8 +30,7 @@ def _meaning(text: str) -> _Meaning:
     words = list(vocabulary().read(fold(clean(text))))
     terms = frozenset(term for word in words for term in word.terms)
     topic = frozenset(term for word in words if word.metrics for term in word.terms)
-    topic = topic or frozenset(term for word in words if not word.qualifier for term in word.terms)
-    return _Meaning(frozenset(metric for word in words for metric in word.metrics), terms, topic)
+    return _Meaning(frozenset(metric for word in words for metric in word.metrics), terms, topic or terms)
 
 
 def names_a_metric(text: str) -> bool:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from advisor_core.figure_check.claims import MOVES, Claims
+from advisor_core.figure_check.claims import Claims
+from advisor_core.figure_check.deciding import MOVES
 from advisor_core.figure_check.folding import Mark, any_of
 from advisor_core.figure_check.naming import terms_of
 from advisor_core.figure_check.reading import PHRASE, Reading, inside

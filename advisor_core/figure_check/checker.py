@@ -9,7 +9,8 @@ from advisor_core.display import show
 from advisor_core.facts import Fact
 from advisor_core.figure_check import general
 from advisor_core.figure_check.causes import unfounded_causes
-from advisor_core.figure_check.claims import MOVES, Claims
+from advisor_core.figure_check.claims import Claims
+from advisor_core.figure_check.deciding import MOVES
 from advisor_core.figure_check.evidence import Evidence
 from advisor_core.figure_check.folding import Mark
 from advisor_core.figure_check.matching import Stated, match_figures

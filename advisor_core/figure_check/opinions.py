@@ -22,6 +22,7 @@ def needing_a_source(
     is_supposed = {"if", "may"} <= reading.terms
     is_talk = is_supposed or reading.terms & {"speaker", "aside"} or not reading.text.endswith((".", "。", "!"))
     if is_cited or not is_talk:  # A heading, a question, a supposition or an offer states nothing.
+        # "These figures are for 2025" rests on its date, which is checked apart.
         dates = [each for each in reading.periods if each.kind == "date" and "at_hand" in reading.terms]
         needs += _bare_statements(reading, [*stated, *claims.true, *verdicts, *needs, *dates])
     if is_cited and not (claims.figures or verdicts or needs):

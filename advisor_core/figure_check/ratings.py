@@ -83,8 +83,8 @@ def _is_consistent(claims: Claims, word: Word, rating: str, computed: set[str]) 
         return computed == {"HOLD"}
     ways = [each for each in words if each.claims & _WAYS]
     if not limits:  # "It would be a BUY if the price fell."
-        is_supposed = "may" in terms_of(words) and terms_of(words) & {"if", "require"}
-        is_supposed = is_supposed and not any(m.key in ("fair_value", "target_price") for m in claims.mentions)
+        names_a_price = any(m.key in ("fair_value", "target_price") for m in claims.mentions)
+        is_supposed = "may" in terms_of(words) and terms_of(words) & {"if", "require"} and not names_a_price
         is_dearer = any(each.claims & _LIMITS["sell_above"][1] for each in ways)
         of_price = any(mention.key == "price" for mention in claims.mentions)
         fits = bool(ways) and of_price and (rating == "HOLD" or is_dearer == (rating == "SELL"))

@@ -10,7 +10,7 @@ from advisor_core.figure_check.reading import PHRASE, STATEMENT, Reading
 from advisor_core.figure_check.vocabulary import Word, vocabulary
 
 ITSELF, WORD = "itself", "word"
-JUDGING = frozenset({"weighty", "sure", "best", "worst"})
+JUDGING = frozenset({"weighty", "sure", "best", "worst", "verdict"})
 _CONTRAST = re.compile(r";|\b(?:but|while|whereas|although|though|yet)\b")
 _ITSELF = re.compile(r"\b(?:it|we|the company)\b")
 _RESERVES = frozenset({"not", "may", "if"})

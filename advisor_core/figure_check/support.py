@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import cycle, pairwise
 
 from advisor_core.figure_check.circumstances import speaking_of
-from advisor_core.figure_check.claims import MOVES
+from advisor_core.figure_check.deciding import MOVES
 from advisor_core.figure_check.evidence import Index, Subject
 from advisor_core.figure_check.figures import Figure
 from advisor_core.figure_check.folding import Mark, clean, fold

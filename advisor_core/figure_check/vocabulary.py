@@ -163,7 +163,8 @@ def _singular(word: str) -> str:
 
 
 def _stem(word: str) -> str:
-    stem = (_ENDING.sub("", word) if len(word) > 4 else word).removesuffix("e")
+    stem = _ENDING.sub("", word) if len(word) > 4 else word
+    stem = stem.removesuffix("e") if len(stem) > 2 else stem
     return re.sub(r"([^ls])\1$", r"\1", stem)  # "slipping"
 
 

@@ -217,6 +217,21 @@ async def test_code_takes_over_when_a_model_chats_instead_of_getting_advice(mode
     assert (await chat("What is a moat?")).text == f"{model.default}\n\n*{GENERAL_NOTE}*"
 
 
+async def test_a_mark_of_general_knowledge_covers_one_sentence_beside_a_tools_result(model, known):
+    loan = ToolCall("calculate_loan", {"principal": 25_000, "interest_rate": 0.07, "years": 5})
+    transfer = ToolCall("transfer_to_agent", {"agent_name": "risk_assessment_agent"})
+    model.script(transfer, loan, "[general] Early payments are mostly interest. Your lender charges no penalty.", "-")
+    reply = await known("Explain a loan of 25,000 at 7% over 5 years")
+    assert ("mostly interest.†" in reply.text, "penalty" in reply.text) == (True, False)
+
+
+async def test_a_company_goes_by_the_name_that_the_user_gave_it(model, known):
+    lookup = ToolCall("ask_financial_analyst", {"ticker": NIMBUS, "topic": "revenue"})
+    model.script(lookup, "Nimbus Ledger had revenue of {revenue}.")
+    assert "Nimbus Ledger had revenue of" in (await known("What is Nimbus Ledger's revenue?")).text
+    assert model.calls == 2
+
+
 async def test_a_model_cannot_claim_to_have_shown_a_table(model, chat):
     model.default = "Here you are.\n(Shown: Market data.)"
     assert (await chat("Hello")).text == "Here you are."

@@ -1,0 +1,93 @@
+"""What a claim is said of, and what that is compared with."""
+
+import re
+from collections.abc import Sequence
+
+from advisor_core.figure_check.deciding import A_CHANGE, JUDGEMENTS, MOVES
+from advisor_core.figure_check.matching import match_figures
+from advisor_core.figure_check.mentions import Mention, facts_of, fullest
+from advisor_core.figure_check.naming import terms_of
+from advisor_core.figure_check.reading import Reading, distance, inside
+from advisor_core.figure_check.vocabulary import Word
+
+_THAT = re.compile(r"(?:that|this|which) (?:is|was|sits) ")
+_IS = re.compile(r" (?:is|are)\b")
+_OWNS = re.compile(r" ?| (?:in|of|en|de|del) (?:the |its |l[ao]s? |el )?|[的い은운한] ?")
+
+
+def subjects_of(reading: Reading, mentions: Sequence[Mention], word: Word) -> list[Mention]:
+    """What a claim is said of: the thing that it stands before, else the nearest, with those listed beside that."""
+    clause = reading.clause(word)
+    here = [m for m in mentions if any(clause.start <= each.start < clause.end for each in m.marks)]
+    before = [m for m in here if any(clause.start <= each.start <= word.start for each in m.marks)]
+    owned = [
+        mention
+        for mention in here
+        for each in mention.marks
+        if each.start > word.start and isinstance(each, Word) and _OWNS.fullmatch(reading.between(word, each))
+    ]
+    is_new = inside(reading.companies, clause.start, word.start)
+    earlier = [m for m in mentions if m.start < clause.start and m.key != "abstract" and not is_new]
+    opening = sorted(earlier, key=lambda m: m.start)[:1] if word.claims & MOVES else []
+    stated = [m for m in mentions if m.stated and A_CHANGE.search(m.key) and m in earlier + here]
+    itself = [m for m in here if word in m.marks]
+    if word.claims & {"loss", "positive"} and (
+        reading.is_verb_last or not word.subjects
+    ):  # 黒字 is of net income only if no other figure is named.
+        itself = [m for m in before if m not in itself and m.key != "price" and m.entries][-1:] or itself
+    found = itself or owned or before or here or (opening and stated) or earlier
+    if not found:  # "It rose" is said of the shares, but "the rating is positive" of nothing that code knows.
+        key = "business" if word.claims & JUDGEMENTS else "price"
+        key = "revenue" if word.terms & {"growing", "speed"} else key
+        nouns = [w for w in inside(reading.words, clause.start, word.start) if _IS.match(reading.folded, w.end)]
+        key = "" if any("company" not in each.terms and not each.hints for each in nouns) else key
+        return [Mention([word], key, facts_of(reading, key, word))]
+    subjects = [min(found, key=lambda mention: mention.gap_to(word))]
+    for other in sorted(mentions, key=lambda mention: mention.gap_to(word)):
+        is_bare = not other.stated and not any(each.claims for each in reading.beside(other.marks[0]))
+        pairs = [(a, b) for a in other.marks for each in subjects for b in each.marks if distance(a, b)]
+        if is_bare and any(reading.listed(a, b) or reading.listed(b, a) for a, b in pairs):
+            subjects.append(other)
+    return subjects
+
+
+def sides_of(
+    reading: Reading, mentions: Sequence[Mention], word: Word, pivot: Word, subjects: list[Mention]
+) -> tuple[list[Mention], Mention | None]:
+    """What is compared, and with what. Japanese and Korean name both before the verb."""
+    clause = reading.clause(pivot)
+    ordered = sorted((m for m in mentions if m.key != "abstract"), key=lambda m: m.gap_to(pivot))
+    before = [m for m in ordered if m.start < pivot.start]
+    after = [m for m in ordered if m not in before and m.gap_to(pivot) <= clause.end - pivot.end]
+    start, end = (max(clause.start, pivot.start - 14), pivot.start) if reading.is_verb_last else (pivot.end, clause.end)
+    other, words = inside(reading.companies, start, end)[-1:], inside(reading.words, start, end)
+    is_peers = bool(other) or "peer" in terms_of(words)
+    if reading.is_verb_last and not is_peers:
+        before, after = before[1:] or after, before[:1]
+    after = [m for m in after if not (m.stated and word in m.marks and A_CHANGE.search(m.key))] or after
+    if after and _THAT.match(reading.folded) and not before and (meant := just_said(reading, after[0])):
+        return [meant], after[0]
+    units = {each.fact.unit for mention in after[:1] for each in mention.entries}
+    fitting = [m for m in before if any(each.fact.unit in units for each in m.entries)]
+    left = subjects[0] if subjects[0] in fitting or (word in subjects[0].marks and subjects[0].stated) else None
+    left = left or next(iter((fitting if after and after[0].stated else ()) or before or subjects))
+    key = "revenue_growth" if left.key in ("revenue", "price") and "speed" in word.terms else left.key
+    key = "pe_ratio" if key == "price" and is_peers else key  # One share is dearer than another by its P/E.
+    if key != left.key:
+        left = Mention(left.marks, key, facts_of(reading, key, left.marks[0]), frozenset({key}))
+    if after and after[0].stated and after[0] is not left:
+        return [left], after[0]
+    if other:
+        mine = [entry for entry in left.entries if entry.subject not in other[0].subjects]
+        return [Mention(left.marks, key, mine)], Mention(other, key, facts_of(reading, key, word, other[0].subjects))
+    given = left.name | {"growth" if "growth" in key else key}
+    rights = (*after[:1], fullest(reading, [each for each in words if each != word], given))
+    units = {each.fact.unit for each in left.entries}
+    return [left], next((m for m in rights if m and m.key != key and {e.fact.unit for e in m.entries} & units), None)
+
+
+def just_said(reading: Reading, like: Mention) -> Mention | None:
+    """The one figure of the same unit in the sentence before."""
+    said = [each for each in match_figures(reading.previous) if each.entries] if reading.previous else []
+    said = [each for each in said if each.entries[0].fact.unit in (e.fact.unit for e in like.entries)]
+    return Mention(like.marks, said[0].entries[0].key, said[0].entries[:1]) if len(said) == 1 else None
