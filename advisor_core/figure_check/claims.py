@@ -17,7 +17,7 @@ from advisor_core.figure_check.vocabulary import Word, vocabulary
 
 RATINGS = frozenset({"BUY", "HOLD", "SELL"})
 _A_FORECAST = re.compile(r"chance|target|expected_return|upside")
-_A_PART = re.compile(r"(?:product|segment|region)_revenue_\w+_share")
+_A_PART = re.compile(r"(?:product|segment|region)_revenue_")
 _PASSIVE = re.compile(r"e[dn] by (?!\d|\{|about|far|a )")
 
 
@@ -84,9 +84,11 @@ class Claims:
         return bool(values) and min(values) > 0 and figure.rounds_from(values[0] / values[1])
 
     def _decide_rank(self, word: Word) -> None:
-        """Of "its largest product", by the share of revenue of the first part that is named."""
+        """Of "its largest product", by the share of revenue, or the growth, of the first part that is named."""
         reading = self.reading
-        parts = [e for c in companies_at(reading, word) for e in c.entries.values() if _A_PART.fullmatch(e.id)]
+        measure = "_growth" if word.terms & {"~fastest"} else "_share"
+        parts = [e for c in companies_at(reading, word) for e in c.entries.values() if e.id.endswith(measure)]
+        parts = [each for each in parts if _A_PART.match(each.id)]
         names = {e: fold((e.fact.label or e.id).partition(":")[0]) for e in parts}
         named = [(at.start(), -at.end(), e) for e in parts if (at := re.search(any_of([names[e]]), reading.folded))]
         if not named or any(each.metrics - {"revenue"} for each in reading.beside(word)):

@@ -45,8 +45,8 @@ class Judge:
         reading, entries, times = self.reading, subject.entries, self.reading.times(word)
         if word.claims == {"flat"} and subject.key == "price" and not times and not PAST.fullmatch(reading.quote(word)):
             return self._is_high(word, Mention([word], "volatility"), -1)  # "The shares are steady."
-        if word.terms & {"~stall", "~stagnant"} and "growth" in subject.key and entries:
-            return all(each.fact.value <= FLAT for each in entries)
+        if word.terms & {"~stall", "~stagnant", "~flat"} and "growth" in subject.key and entries:
+            return all(abs(each.fact.value) <= FLAT for each in entries)
         if word.claims <= {"loss", "positive"} and any(each.fact.unit in (RATIO, COUNT) for each in entries):
             return None
         if word.metrics & {"buy_score", "sell_score"}:  # "High enough for a BUY" names what it is compared with.

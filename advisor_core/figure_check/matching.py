@@ -159,9 +159,18 @@ def match_figures(reading: Reading) -> list[Stated]:
         fault, matched = _match(stated, entries, last.entries if last and not last.figure.spelled else [])
         if not fault:
             stated.entries, stated.name = matched, naming.name_of(matched[0]) or frozenset()
+            if last and last.entries and _runs_backwards(last, stated):
+                stated.problem = _problem(stated, "period", matched)
         elif figure.kind == "citation" or not stated.is_the_users():
             stated.problem = _problem(stated, fault, matched)
     return found
+
+
+def _runs_backwards(first: Stated, second: Stated) -> bool:
+    """As in "it went from this year's to last year's"."""
+    old, new = first.entries[0], second.entries[0]
+    is_a_change = second.figure.edge == "high" and "range" not in second.naming.reading.terms
+    return is_a_change and old.fact.unit == new.fact.unit and old.fact.as_of > new.fact.as_of
 
 
 def _match(stated: Stated, entries: list[Entry], just_stated: list[Entry]) -> tuple[Kind | None, list[Entry]]:

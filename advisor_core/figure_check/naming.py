@@ -201,6 +201,8 @@ class Naming:
         gap = reading.between(reading.figures[self.last], run[0]) if run else ""
         if not run or not (_ATTACHES.fullmatch(gap) or (run[0].qualifier and _ATTACHES_A_VERB.fullmatch(gap))):
             return []
+        if self.figure.kind == "money" and run[0].claims & {"above", "below", "near"}:  # "X exceeds its cash."
+            return run
         for word in after[1:5]:
             if run[-1].metrics or not _JOINS.fullmatch(reading.between(run[-1], word)):
                 break

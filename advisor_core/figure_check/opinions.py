@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from advisor_core.figure_check.claims import Claims
 from advisor_core.figure_check.folding import Mark, fold
 from advisor_core.figure_check.reading import PHRASE, STATEMENT, Reading, inside
-from advisor_core.figure_check.vocabulary import Word
+from advisor_core.figure_check.vocabulary import Word, vocabulary
+
+MOST_LOOSE_WORDS = 2
 
 
 def needing_a_source(
@@ -28,7 +30,7 @@ def needing_a_source(
     if is_cited and not (claims.figures or verdicts or needs):
         named = [mark for each in claims.mentions for mark in each.marks]
         needs += [word for word in reading.words if not (word.qualifier or word in named)]
-    needs += claims.idle()
+    needs += [*claims.idle(), *_asides(claims)]
     if reading.index.companies and "aside" not in reading.terms:
         needs += [*reading.counts, *_guesses(claims, stated, verdicts)]
     return needs
@@ -40,6 +42,15 @@ def _bare_statements(reading: Reading, borne_out: Sequence[Mark]) -> list[Word]:
     resting = {reading.clause(each, STATEMENT) for each in (*borne_out, *ours)}
     words = [word for word in reading.words if not word.qualifier and reading.clause(word, STATEMENT) not in resting]
     return (words if len(words) > 1 else []) if borne_out else words or reading.words
+
+
+def _asides(claims: Claims) -> Iterator[Word]:
+    """So many everyday words beside a figure say something of their own: "it shows the press has turned against it"."""
+    reading, named = claims.reading, [mark for each in claims.mentions for mark in each.marks]
+    for clause in dict.fromkeys(reading.clause(each.marks[0]) for each in claims.figures):
+        words = [w for w in reading.beside(clause) if not (w.qualifier or w in named or vocabulary().only_links(w))]
+        words = [w for w in words if not any(each.start <= w.start < each.end for each in reading.periods)]
+        yield from words if len(words) > MOST_LOOSE_WORDS and reading.text.isascii() else ()
 
 
 def _guesses(claims: Claims, stated: Sequence[Mark], verdicts: Sequence[Mark]) -> Iterator[Word]:

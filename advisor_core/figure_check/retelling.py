@@ -57,7 +57,7 @@ def terms_in(reading: Reading, names: Sequence[Mark]) -> list[Term]:
 def _term(reading: Reading, word: Word) -> Term | None:
     tables, stems = vocabulary(), frozenset(term for term in word.terms if term.startswith("~"))
     own = word.claims or word.metrics | (word.terms & (tables.topics | _RESERVES))
-    if not (own or word.terms & JUDGING) and stems <= tables.linking:
+    if not (own or word.terms & JUDGING) and tables.only_links(word):
         return None
     is_a_name = word.foreign and word.start > 0 and not reading.quote(word).islower() and reading.quote(word).isascii()
     is_weighty = bool(is_a_name or word.claims or word.terms & {*JUDGING, "slightly", "BUY", "SELL", *_RESERVES})

@@ -195,8 +195,9 @@ def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence
     if isinstance(need, Figure) and not any(each.kind == WORD for each in ours):  # "Mac leads, with 51% of sales."
         earlier = inside(terms, reading.clause(need, STATEMENT).start, clause.start)
         ours = [each for each in earlier if each.kind == WORD][:1] + ours
-    is_only_denied = all(isinstance(w, Word) and "not" in w.terms for w in inside(needs, clause.start, clause.end))
-    if is_only_denied or any(word.terms & {*JUDGING, "better", "worse", "than"} for word in reading.beside(need)):
+    doubted = inside(needs, clause.start, clause.end)
+    is_only_turned = all(isinstance(each, Word) and (each.claims or "not" in each.terms) for each in doubted)
+    if is_only_turned or any(word.terms & {*JUDGING, "better", "worse", "than"} for word in reading.beside(need)):
         ours = [replace(each, is_everyday=False) for each in ours]
     needed = [
         each for each in ours if each.turns or not each.is_everyday or any(each.start == other.start for other in needs)

@@ -111,6 +111,10 @@ class Vocabulary:
         """Whether this is an everyday word of the tables, and so no company's name."""
         return bool(self._meanings.get((_singular(folded_word),), {}).keys() - {"grammar"})
 
+    def only_links(self, word: Word) -> bool:
+        """Whether a retelling may add or drop it."""
+        return {term for term in word.terms if term.startswith("~")} <= self.linking
+
     def read(self, folded: str) -> Iterator[Word]:
         """The phrases that the tables know, and every other word."""
         units = list(_UNIT.finditer(folded))
