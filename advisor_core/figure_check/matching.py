@@ -57,7 +57,9 @@ class Stated:
     @property
     def words(self) -> frozenset[Word]:
         """Those that name it."""
-        return covered(self.terms, self.naming.wider) | {*self.rating_words(self.entries[:1])}
+        of_a_bar = self.rating_words(self.entries[:1])
+        of_a_bar += [word for word in self.naming.own if of_a_bar and "profile_score" in word.metrics][-1:]
+        return covered(self.terms, self.naming.wider) | {*of_a_bar}
 
     @property
     def terms(self) -> Name:

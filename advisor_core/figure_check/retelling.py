@@ -59,9 +59,14 @@ def _term(reading: Reading, word: Word) -> Term | None:
     own = word.claims or word.metrics | (word.terms & (tables.topics | _RESERVES))
     if not (own or word.terms & JUDGING) and tables.only_links(word):
         return None
-    is_a_name = word.foreign and word.start > 0 and not reading.quote(word).islower() and reading.quote(word).isascii()
+    has_capitals = word.start > 0 and not reading.quote(word).islower() and reading.quote(word).isascii()
+    is_a_name = word.foreign and has_capitals
     is_weighty = bool(is_a_name or word.claims or word.terms & {*JUDGING, "slightly", "BUY", "SELL", *_RESERVES})
-    is_measure = word.metrics - {"revenue"} or word.subjects - {"price", "volatility", "business", "abstract"}
+    is_measure = (
+        (has_capitals and not own)
+        or word.metrics - {"revenue"}
+        or word.subjects - {"price", "volatility", "business", "abstract"}
+    )
     turns, is_everyday = is_weighty or bool(stems & tables.turning), not (is_weighty or word.foreign or is_measure)
     meaning = own | (stems if len(stems) == 1 or not own else frozenset())  # "Chief" is not the chief executive.
     kind = WORD if word.foreign and not word.terms & JUDGING else ""
