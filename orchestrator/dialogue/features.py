@@ -13,6 +13,7 @@ from orchestrator.tools import glossary
 from orchestrator.tools.measures import measures_among
 
 SECURITY = re.compile(r"\b(KO|PEP|PG|VTI|QQQ)\b('s)?")
+LONGEST_FOLLOW_UP = 16
 _NAMES_WITH_DIGITS = ("401k", "529", "403b", "10k", "52", "500", "2008")
 
 
@@ -21,19 +22,22 @@ def stems_of(words: Sequence[Word]) -> list[str]:
     return ["#" if each.key[0].isdigit() and each.key not in _NAMES_WITH_DIGITS else each.key for each in words]
 
 
-def features_of(text: str, named: int | str, english: bool = True) -> set[str]:
-    """The examples are English, so of another language only the ideas of `words.toml` count, and how much is left."""
+def features_of(text: str, named: int | str, english: bool = True, after: str = "") -> set[str]:
+    """`after` is the kind of the last answer. Of a language other than the examples' English, only ideas count."""
     words = words_of(text)
     ideas, figures, terms = lexicon().find(words), measures_among(words), glossary.lexicon().find(words)
     stems = stems_of(words)
     if english:
         own = [*stems, *(f"={each.key}" for each in ideas if each.key)]
         pairs = [" ".join(each) for each in pairwise(["^", *stems, "$"])]
+        pairs += [f"{each[:4]}~" for each in stems if len(each) > 4]
     else:
         left = [each for each in words if not each.within([*ideas, *figures, *terms]) and not each.key[0].isdigit()]
         own = [*(f"={each.key}" for each in ideas if each.key), *({"#"} & set(stems))]
         pairs = [f"left {min(int(sum(weight_of(each.key) for each in left) / 0.7), 2)}"]
     own += ["", *[MEASURE] * bool(figures), *["@term"] * bool(terms)]
+    if after and len(words) <= LONGEST_FOLLOW_UP:
+        pairs += [f"{each} after {after}" for each in (*own, *pairs[:1], f"of {named}", f"{len(words) // 4} long")]
     return {*own, *pairs, *(f"{each} of {named}" for each in own), *(f"measure {each.key}" for each in figures)}
 
 
@@ -49,5 +53,5 @@ def is_unheard_of(idea: str) -> bool:
 
 @cache
 def _heard() -> frozenset[str]:
-    lines = (line for name in ("tools", "measures") for each in examples_in(name).values() for line in each)
+    lines = (line for name in ("tools", "measures", "roles") for each in examples_in(name).values() for line in each)
     return frozenset(map(stem, set(re.findall(r"(?<![\w'])[a-z][a-z']*", " ".join(lines)))))

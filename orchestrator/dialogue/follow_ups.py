@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import pairwise
 from typing import Any
 
 from google.adk.agents.callback_context import CallbackContext
@@ -11,8 +12,9 @@ from advisor_core.agents.checked import call
 from advisor_core.agents.turn import Turn
 from advisor_core.figure_check.folding import fold
 from orchestrator.dialogue.calls import SAVING, figures_for, period_of, with_figures
-from orchestrator.dialogue.intents import Intent, intents, topics
-from orchestrator.dialogue.matching import Context
+from orchestrator.dialogue.intents import AGAIN, Intent, intents, topics
+from orchestrator.dialogue.matching import VALUING, Context
+from orchestrator.dialogue.measuring import A_CHANGE
 from orchestrator.dialogue.reading import FILLER, PAST, SUM, Reading, blanked, light
 from orchestrator.language.phrases import best_match, says
 from orchestrator.language.times import figures_in
@@ -33,7 +35,6 @@ _ONLY_A_CHANGE = {
     ),
 }
 _THAT_FIGURE = Word(FILLER, 0, 0)
-_VALUING = ("get_investment_advice", "explain_rating", "what_if")
 SHORT = 12
 """Words. So short a message with a figure, that asks for nothing else, changes the last call."""
 
@@ -48,18 +49,20 @@ def follow_up(
     if not (intent := intents().get(last.get("name", ""))):
         return None
     name, arguments, text = intent.name, last["arguments"], reading.text
+    is_again = matched is intents()[AGAIN]
+    is_bare = is_again or _says_nothing(reading)
     if reading.tickers:
-        return _for_other_securities(name, arguments, reading)
+        return _for_other_securities(name, arguments, reading, is_again)
     terms = glossary.lexicon().find(reading.words) if name == "explain_term" else []
     if terms and _is_a_turn(text) and _says_nothing(Reading(blanked(text, terms), [])):
         return [call(name, term=text)]
-    if calls := _about_that_figure(name, arguments, reading):
+    if calls := _about_that_figure(name, arguments, reading, matched):
         return calls
-    if "period" in intent.fields and _says_nothing(reading) and (period := period_of(intent, reading.when)):
+    if "period" in intent.fields and is_bare and (period := period_of(intent, reading.when)):
         return [call(name, **arguments | {"period": period})]
     if arguments.get("year") and (step := says(text, "year_after") - says(text, "year_before")):
         return [call(name, **arguments | {"year": arguments["year"] + step})]
-    if reading.when.years and _says_nothing(reading) and "year" in intent.fields:
+    if reading.when.years and is_bare and "year" in intent.fields:
         return [
             call(
                 name,
@@ -67,7 +70,8 @@ def follow_up(
             )
         ]
     has_a_change = SUM in {each.key for each in reading.ideas()} or says(text, "trial") or says(text, "and_if")
-    if "=" not in turn.question and (name in SAVING or not (has_a_change and _changes_it(intent, reading, matched))):
+    is_a_change = is_again or (has_a_change and _changes_it(intent, reading, matched))
+    if "=" not in turn.question and (name in SAVING or not is_a_change):
         return None
     read = figures_for(name, reading, turn, last.get("used", {}) | _numbers(arguments))
     _take_the_nearest(read, arguments)
@@ -77,7 +81,9 @@ def follow_up(
     return with_figures([call(name, **kept)], read, turn, context)
 
 
-def _for_other_securities(name: str, arguments: dict[str, Any], reading: Reading) -> list[FunctionCall] | None:
+def _for_other_securities(
+    name: str, arguments: dict[str, Any], reading: Reading, is_again: bool
+) -> list[FunctionCall] | None:
     text, ideas = reading.text, {each.key for each in reading.ideas()} - light()
     if (
         name.endswith("watchlist")
@@ -94,7 +100,7 @@ def _for_other_securities(name: str, arguments: dict[str, Any], reading: Reading
         return [call(name, **arguments | {"tickers": tickers})] if name != "research_loop" else None
     if name == "explain_term" and _says_nothing(reading) and (asked := asked_in(arguments["term"]).measures):
         return [call(_lookup_of(asked), ticker=each, topic=_in_words(asked)) for each in reading.tickers[:MOST_STOCKS]]
-    is_the_same = _says_nothing(reading) or (says(text, "trial") and "instead" in text)
+    is_the_same = is_again or _says_nothing(reading) or (says(text, "trial") and "instead" in text)
     if "ticker" not in arguments or not is_the_same or reading.when or figures_in(fold(text)):
         return None
     if "topic" in arguments and (" than " in text or says(text, "compare")):
@@ -102,27 +108,39 @@ def _for_other_securities(name: str, arguments: dict[str, Any], reading: Reading
         return [call("compare_figures", tickers=tickers, topic=arguments["topic"])]
     return (
         [call(name, **arguments | {"ticker": each}) for each in reading.tickers[:MOST_STOCKS]]
-        if _is_a_turn(text)
+        if is_again or _is_a_turn(text)
         else None
     )
 
 
-def _about_that_figure(name: str, arguments: dict[str, Any], reading: Reading) -> list[FunctionCall]:
+def _about_that_figure(
+    name: str, arguments: dict[str, Any], reading: Reading, matched: Intent | None
+) -> list[FunctionCall]:
     """What the figure that was just given means, why it moved, or what it was at another time."""
     asked, ideas = asked_in(arguments.get("topic", "")), {each.key for each in reading.ideas([_THAT_FIGURE])}
     others = [each for each in measures_among(reading.words) if not each.within(reading.when.spans)]
     if not asked.measures or others:
         return []
     named = _in_words(asked.measures)
-    if ideas & {"mean", "explain"} and not ideas & topics():
+    is_of_a_term = matched and matched.name == "explain_term" and not glossary.lexicon().find(reading.words)
+    if (
+        ideas & {"mean", "explain"} or (is_of_a_term and re.search(r"(?i)\b(that|it)\b", reading.text))
+    ) and not ideas & topics():
         return [call("explain_term", term=named)]
-    if ideas - light() == {"safe"} and "dividend" in named and "ticker" in arguments:
-        return [call("analyze_dividend_quality", ticker=arguments["ticker"])]
     if ideas - light() == {"why"} and asked.measures[0].kind == "return" and "ticker" in arguments:
         year = {"year": asked.when.years[0]} if asked.when.years else {}
         return [call("explain_price_move", ticker=arguments["ticker"], **year)]
-    is_another_time = reading.when and not ideas - light() - _ONLY_A_CHANGE - {"improve", "earlier"}
-    return [call(name, **arguments | {"topic": f"{named} {reading.when.in_words()}"})] if is_another_time else []
+    is_again = matched is intents()[AGAIN]
+    if reading.when and (is_again or not ideas - light() - _ONLY_A_CHANGE - {"improve", "earlier"}):
+        topic = f"{named} {reading.when.in_words()}"
+    else:  # "the forward one", "per share?", "has that been climbing?"
+        words = [reading.text[each.start : each.end] for each in reading.words]
+        nearby = [*(f"{each} {named}" for each in words), *(f"{named} {one} {other}" for one, other in pairwise(words))]
+        kinds = [found for each in nearby if len(found := asked_in(each).measures) == 1 and found != asked.measures]
+        topic = _in_words(kinds[0]) if kinds else f"{named} trend" if ideas & A_CHANGE else ""
+        topic *= is_again
+    name = _lookup_of(asked_in(topic).measures) if "ticker" in arguments else name
+    return [call(name, **arguments | {"topic": topic})] if topic else []
 
 
 def _in_words(measures: list[Measure]) -> str:
@@ -189,7 +207,7 @@ def _assumption(reading: Reading, known: Context, last: dict[str, Any], is_asked
     if len(figures) != 1 or figures[0].kind != "percent":
         return None
     [figure], again = figures, last["arguments"] if last.get("name") == "what_if" else {}
-    is_valuing = last.get("name") in _VALUING or reading.tickers
+    is_valuing = last.get("name") in VALUING or reading.tickers
     is_tried = is_asked or says(text, "what_if") or (is_valuing and not says(text, "a_question"))
     assumption = best_match(text, "assumptions") if is_tried else None
     assumption = assumption or (again.get("assumption") if _says_nothing(reading) else None)

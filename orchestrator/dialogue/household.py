@@ -1,9 +1,9 @@
 """What a message says of the household. It is saved at once only if each word is understood, and else on a yes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from google.adk.agents.callback_context import CallbackContext
 from google.genai.types import FunctionCall
@@ -14,14 +14,14 @@ from advisor_core.messages import Amount, Message, composite, listing
 from advisor_core.owners import acting_as
 from advisor_core.units import FRACTION
 from orchestrator.dialogue.calls import with_figures
-from orchestrator.dialogue.entries import Entries, entries_in, without_names
+from orchestrator.dialogue.entries import LISTS, Entries, entries_in, without_names
 from orchestrator.dialogue.intents import Intent
 from orchestrator.dialogue.matching import Match
 from orchestrator.dialogue.offers import offer, reply
-from orchestrator.dialogue.reading import Reading
+from orchestrator.dialogue.reading import Reading, without_denied
 from orchestrator.language.phrases import patterns, plain, says
 from orchestrator.language.times import figures_in
-from orchestrator.planning.household import Adult, Debt, FinancialProfile, InvestmentAccount
+from orchestrator.planning.household import Adult, FinancialProfile
 from orchestrator.planning.plausibility import SLIP
 from orchestrator.storage import profiles
 from orchestrator.tools.arguments import Read, read_arguments
@@ -30,8 +30,8 @@ from orchestrator.tools.registry import TOOLS
 
 SAVE = "build_financial_profile"
 LEAST_USUAL_PAY, BALANCE_LEAP = 2000, 1.5
+_WORTH = ("balance", "value")
 _ADULTS = {"you": "You", "partner": "Your partner"}
-_LISTS: dict[str, type[Debt | InvestmentAccount]] = {"debts": Debt, "accounts": InvestmentAccount}
 _KIND = re.compile(r"income|expense|spending|monthly_(?:sav|contrib)|(?<![a-z])age$")
 _SAME_KIND = {"spending": "expense", "monthly_contrib": "monthly_sav"}
 
@@ -54,8 +54,15 @@ class Stated:
 
     @property
     def needs_no_tool(self) -> bool:
-        """Whether it plainly tells of a partner, a debt or an account, which no last answer would take as a change."""
+        """Whether it plainly tells of a partner, or of an entry such as a debt."""
         return self.is_whole and bool(self.entries.alike or self.entries.arguments or "partner" in self.read.arguments)
+
+    def is_no_change_to(self, fields: Container[str]) -> bool:
+        """Whether it is a fact to save, which a tool with these arguments would not take."""
+        said = self.read.arguments.get("you", self.read.arguments)
+        if self.is_whole and len(self.read.arguments) == 1 and list(said) == ["annual_income"]:
+            return not ("annual_income" in fields or "monthly_income" in fields) or self.needs_no_tool
+        return self.needs_no_tool and not ("incomes" in said and "annual_pension" in fields)
 
     @property
     def pay_of_both(self) -> dict[str, float]:
@@ -64,12 +71,6 @@ class Stated:
             return {}
         partner = self.saved.partner.annual_income if self.saved and self.saved.partner else 0
         return {"annual_income": self.read.arguments["you"]["annual_income"] + (partner or 0)}
-
-    @property
-    def is_of_pay(self) -> bool:
-        """Whether it gives pay and nothing else, which the plan takes only from the household."""
-        said = self.read.arguments.get("you", self.read.arguments)
-        return self.is_whole and len(self.read.arguments) == 1 and list(said) == ["annual_income"]
 
     def could_answer(self, field: str) -> bool:
         """ "My wife earns 70k" does not say what you spend, whatever was asked."""
@@ -88,7 +89,7 @@ async def stated_in(text: str, turn: Turn, context: CallbackContext) -> Stated:
     """Pay that someone calls their own is theirs, and not the household's."""
     with acting_as(context.user_id):
         saved = (await profiles.load()).finances
-    folded = _in_figures(text)
+    folded = _in_figures(without_denied(plain(text))[0])
     entries = entries_in(folded, turn.lang, saved)
     read = read_arguments(entries.rest, TOOLS[SAVE].schema, turn.lang)
     for name, value in entries.arguments.items():
@@ -140,40 +141,18 @@ def _saving(stated: Stated, turn: Turn, context: CallbackContext) -> list[Functi
         read.unsure += [(each, {}) for each in unplaced]
     if not (calls := with_figures([call(SAVE)], read, turn, context)) or not read.arguments:
         return calls
-    changes = listing(_changes(read.arguments, stated.saved))
-    if stated.is_whole and not _is_a_leap(read.arguments, stated.saved):
+    found = list(_changes(read.arguments, stated.saved))
+    changes = listing(each.in_words() for each in found)
+    if stated.is_whole and not any(each.is_a_leap for each in found):
         turn.say(turn.voice.ours(Message("Noted ({profile}).", profile=changes)))
         return calls
     asked = Message("Shall I save this? {changes}.", changes=changes)
     return offer(context, turn, asked, {Message("Yes"): calls, Message("No"): []})
 
 
-def _is_a_leap(arguments: Mapping[str, Any], saved: FinancialProfile | None) -> bool:
-    """So large a change is likelier to be another account, a payment for a balance, or thousands left off."""
-
-    def leaps(name: str, new: Any, old: object, times: float) -> bool:
-        was = getattr(old, name, None) or 0
-        if name == "annual_income" and 0 < new < LEAST_USUAL_PAY:
-            return True
-        return isinstance(new, int | float) and bool(was and new) and not was / times <= new <= was * times
-
-    for name, value in arguments.items():
-        if name in _LISTS:
-            old = {each.name: each for each in getattr(saved, name, None) or ()}
-            given = [(each["balance"], old.get(each["name"])) for each in value if "balance" in each]
-            if any(entry and (not new or leaps("balance", new, entry, BALANCE_LEAP)) for new, entry in given):
-                return True
-        elif name in _ADULTS:
-            if any(leaps(key, new, getattr(saved, name, None), SLIP) for key, new in value.items()):
-                return True
-        elif leaps(name, value, saved, SLIP):
-            return True
-    return False
-
-
 def _trying(stated: Stated, turn: Turn, last: Mapping[str, Any]) -> list[FunctionCall]:
     """The plan as it would be, with what is only supposed."""
-    changes = listing(_changes(stated.read.arguments, stated.saved))
+    changes = listing(each.in_words() for each in _changes(stated.read.arguments, stated.saved))
     turn.say(turn.voice.ours(Message("Tried, and not saved: {changes}.", changes=changes)))
     is_of_the_plan = last.get("name") in TOOLS and "changes" in TOOLS[last["name"]].schema.get("properties", {})
     name, arguments = (
@@ -184,41 +163,46 @@ def _trying(stated: Stated, turn: Turn, last: Mapping[str, Any]) -> list[Functio
     return [call(name, **arguments | {"changes": arguments.get("changes", {}) | stated.read.arguments})]
 
 
-def _changes(arguments: Mapping[str, Any], saved: FinancialProfile | None) -> Iterator[Message]:
-    fields = TOOLS[SAVE].skill.arguments.model_json_schema()["properties"]
+class _Change(NamedTuple):
+    whose: list[str]
+    name: str
+    field: Mapping[str, Any]
+    new: Any
+    old: Any
+
+    @property
+    def is_a_leap(self) -> bool:
+        """So large a change is likelier to be another account, a payment for a balance, or thousands left off."""
+        if self.name == "annual_income" and 0 < self.new < LEAST_USUAL_PAY:
+            return True
+        times = BALANCE_LEAP if self.name in _WORTH else SLIP
+        is_compared = isinstance(self.new, int | float) and self.old and (self.new or self.name in _WORTH)
+        return bool(is_compared) and not self.old / times <= self.new <= self.old * times
+
+    def in_words(self) -> Message:
+        new, old = self._shown(self.new), self.old not in (None, self.new) and self._shown(self.old)
+        change = Message("{new} in place of {old}", new=new, old=old) if old else listing([new])
+        return composite(*self.whose, Message(self.field["title"]), change)
+
+    def _shown(self, value: Any) -> str | Amount:
+        if any(each.get("x-unit") == FRACTION for each in (self.field, *self.field.get("anyOf", ()))):
+            return Amount(value, FRACTION)
+        return value if isinstance(value, str) else f"{value:,.2f}".removesuffix(".00")
+
+
+def _changes(arguments: Mapping[str, Any], saved: FinancialProfile | None) -> Iterator[_Change]:
+    def within(whose: list[str], given: Mapping[str, Any], kind: Any, old: object) -> Iterator[_Change]:
+        fields = kind.model_json_schema()["properties"]
+        for name, value in given.items():
+            if not (whose and isinstance(value, str)):
+                yield _Change(whose, name, fields[name], value, getattr(old, name, None))
+
     for name, value in arguments.items():
         if name in _ADULTS:
-            yield from _within(Message(_ADULTS[name]), value, Adult, getattr(saved, name, None))
-        elif name in _LISTS:
+            yield from within([Message(_ADULTS[name])], value, Adult, getattr(saved, name, None))
+        elif name in LISTS:
+            old = {each.name: each for each in getattr(saved, name, None) or ()}
             for entry in value:
-                old = next((each for each in getattr(saved, name, None) or () if each.name == entry["name"]), None)
-                yield from _within(entry["name"], entry, _LISTS[name], old)
+                yield from within([entry["name"]], entry, LISTS[name], old.get(entry["name"]))
         else:
-            yield composite(Message(fields[name]["title"]), _change(fields[name], value, getattr(saved, name, None)))
-
-
-def _within(whose: str, given: Mapping[str, Any], kind: Any, old: object) -> Iterator[Message]:
-    fields = kind.model_json_schema()["properties"]
-    for name, value in given.items():
-        if not isinstance(value, str):
-            yield composite(
-                whose, Message(fields[name]["title"]), _change(fields[name], value, getattr(old, name, None))
-            )
-
-
-def _change(field: Mapping[str, Any], new: Any, old: Any) -> Message:
-    def shown(value: Any) -> str | Amount:
-        is_rate = any(each.get("x-unit") == FRACTION for each in (field, *field.get("anyOf", ())))
-        return (
-            str(value)
-            if isinstance(value, str)
-            else Amount(value, FRACTION)
-            if is_rate
-            else f"{value:,.2f}".removesuffix(".00")
-        )
-
-    return (
-        listing([shown(new)])
-        if old in (None, new)
-        else Message("{new} in place of {old}", new=shown(new), old=shown(old))
-    )
+            yield from within([], {name: value}, TOOLS[SAVE].skill.arguments, saved)

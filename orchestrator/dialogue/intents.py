@@ -19,6 +19,8 @@ LIGHT, UNKNOWN, PARTICLE, CHARACTER = 0.3, 0.7, 0.03, 0.35
 """Weights, against 1 for an idea. Korean and Japanese endings, and Chinese, are read a character at a time."""
 MOST_OTHERS = 3
 MEASURE, TERM, OTHER = "@measure", "@term", "@other"
+AGAIN = "again"
+"""The last call, with something changed."""
 _OPEN = ("search_filings", "load_memory")
 _CATEGORIES = frozenset({"tax", "college", "healthy", "house", "mortgage"})
 _TAKES_A_TIME = {"topic", "year", "query", "tax_year", "saved_by"}
@@ -41,6 +43,11 @@ class Intent:
     @cached_property
     def fields(self) -> Mapping[str, Any]:
         return dict(self.schema.get("properties", {}))
+
+    @property
+    def plainest(self) -> str:
+        """The example that stands for it among choices. It needs a translation."""
+        return next((each for each in self.examples if not re.search(r'[\d"]', each)), self.examples[0])
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -104,7 +111,9 @@ def _names_a_part(word: Word, text: str) -> bool:
         word.start > 0 and not text[word.start : word.end].islower() and not re.search(r"[.?!] +$", text[: word.start])
     )
     before_revenue = re.match(r"(?i) (revenue|sales|segment|business|division)", text[word.end :])
-    return bool(is_proper or before_revenue or re.search(r"(?i)\bfrom (the |its )?$", text[: word.start]))
+    return bool(
+        is_proper or before_revenue or re.search(r"(?i)\b(from|off|\w +is|vs|or) (the |its )?$", text[: word.start])
+    )
 
 
 def _names_a_payee(word: Word, text: str) -> bool:
@@ -126,7 +135,11 @@ def weight_of(idea: str) -> float:
 def intents() -> dict[str, Intent]:
     """By name."""
     tools = {name: Intent(name, tool.skill.examples, tool.schema) for name, tool in TOOLS.items()}
-    return tools | {name: Intent(name, reply.examples, {}) for name, reply in REPLIES.items()}
+    return (
+        tools
+        | {name: Intent(name, reply.examples, {}) for name, reply in REPLIES.items()}
+        | {AGAIN: Intent(AGAIN, (), {})}
+    )
 
 
 @cache

@@ -8,28 +8,27 @@ from typing import NamedTuple
 
 from orchestrator.dialogue.features import SECURITY, features_of, stems_of, unnamed
 from orchestrator.dialogue.fixed_replies import REPLIES
-from orchestrator.dialogue.intents import MEASURE, PARTICLE, Intent, intents, topics, weight_of
-from orchestrator.dialogue.measuring import LOOKUP, OTHER, with_its_figure
+from orchestrator.dialogue.intents import AGAIN, MEASURE, PARTICLE, Intent, intents, topics, weight_of
+from orchestrator.dialogue.measuring import LOOKUP, OTHER, figure_asked
 from orchestrator.dialogue.reading import PAST, SUM, Reading, light
 from orchestrator.language.learning import Classifier, examples_in
 from orchestrator.language.phrases import language_of, says
 from orchestrator.language.words import Word, words_of
+from orchestrator.tools import roles
 from orchestrator.tools.measures import measures_among
-from orchestrator.tools.roles import unmarked
 
 SURE, POSSIBLE = 0.62, 0.08
 """A chance from the first is acted on, and one from the second is offered as a choice."""
 LEAST_EXAMPLES = 30
 """A tool with fewer has them repeated, so that a new one is not drowned out."""
-NONE = "none"
+NONE, ASIDE = "none", "aside"
 
 LOOKUPS = (LOOKUP, "compare_figures")
 UNSPOKEN = "it"
 """In place of a count of securities: none is named, and one is under discussion."""
 
-_A_QUESTION = re.compile(r"(?:^|(?<=[.!?] ))[^.!?]*\?")
-_SENTENCE_END = re.compile(r"(?:[.!?] |。|,(?=[一-鿿]))(?=.*\w)")
-
+VALUING = ("get_investment_advice", "explain_rating", "what_if")
+_KINDS_OF_ANSWER = ("figure", "rating", "company", "plan")
 _ONE_BY_ONE = (
     "get_investment_advice",
     "ask_news_analyst",
@@ -47,6 +46,20 @@ class Context(NamedTuple):
     lang: str = "en"
     names_another: bool = False
     """Whether the message seems to name a company that was not found."""
+    last: str = ""
+    """The tool that last answered."""
+
+    @property
+    def after(self) -> str:
+        """The kind of its answer."""
+        fields = intents()[self.last].fields if self.last in intents() else {}
+        is_of_kind = (
+            "topic" in fields,
+            self.last in VALUING,
+            fields.keys() & {"ticker", "tickers"},
+            "currency" in fields or "changes" in fields or "sector" in fields,
+        )
+        return next((kind for kind, fits in zip(_KINDS_OF_ANSWER, is_of_kind, strict=True) if fits), "")
 
 
 class Match(NamedTuple):
@@ -67,30 +80,40 @@ def _label(name: str) -> str:
     return LOOKUP if name == "ask_financial_analyst" else name
 
 
-def _examples() -> Iterator[tuple[str, int | str, str]]:
-    """Some are also said as a follow-up would be, or of a company that was not found."""
+def _examples() -> Iterator[tuple[str, int | str, str, str]]:
+    """Some are also said as a follow-up would be, with an aside, or of a company that was not found."""
     written = {name: lines for name, lines in examples_in("tools").items() if name in (*intents(), NONE)}
     lines = [(line, name) for name, each in written.items() for line in each]
-    lines += [(unmarked(line), name) for name, each in examples_in("roles").items() for line in each]
+    lines += [(roles.unmarked(line), name) for name, each in examples_in("roles").items() for line in each]
     for name, each in examples_in("measures").items():
         lines += [(line, "compare_figures" if unnamed(line)[1] > 1 else LOOKUP) for line in each if name != OTHER]
     chance = random.Random(0)
     for line, name in lines:
+        after, is_a_follow_up, line = line.rpartition(">> ")
         (text, named), draw = unnamed(line), chance.random()
-        yield text, UNSPOKEN if not named and draw < 0.3 else named, name
+        if is_a_follow_up:  # of a line with its numbers marked, the same tool is meant again
+            known = Context(subject=None if after.strip() in ("", "plan") else "it")
+            said = text, _count(Reading(text, ["KO", "PEP"][:named]), known), after.strip() or "plan"
+            yield from [(*said, name if after else AGAIN)] * 2
+            continue
+        if chance.random() < 0.15:
+            text = ", ".join(chance.sample([text, chance.choice(examples_in("tools")[ASIDE])], 2))
+        after = chance.choice(_KINDS_OF_ANSWER)
+        yield text, UNSPOKEN if not named and draw < 0.3 else named, after * (draw < 0.3 or draw > 0.8), name
         if named == 1 and draw < 0.45:
             subject, owner = chance.choice((("it", "its"), ("they", "their"), ("that", "the"), ("", "")))
             spoken = SECURITY.sub(subject, line.replace("KO's", owner))
-            yield spoken, UNSPOKEN if draw < 0.38 else 0, name
+            yield spoken, UNSPOKEN if draw < 0.38 else 0, after * (draw < 0.38), name
     for text, named, name in _declared():
         for _ in range(1 if name in written else -(-LEAST_EXAMPLES // len(intents()[name].examples))):
-            yield text, named, name
-        yield text, UNSPOKEN if named < 2 and (not named or "ticker" in intents()[name].fields) else named, name
+            yield text, named, "", name
+        is_unspoken = named < 2 and (not named or "ticker" in intents()[name].fields)
+        yield text, UNSPOKEN if is_unspoken else named, chance.choice(_KINDS_OF_ANSWER), name
 
 
 @cache
 def _tools(english: bool) -> Classifier:
-    return Classifier([(features_of(text, named, english), name) for text, named, name in _examples()])
+    return Classifier([(features_of(text, named, english, after), name) for text, named, after, name in _examples()])
 
 
 @cache
@@ -134,19 +157,23 @@ def _count(reading: Reading, known: Context) -> int | str:
     return min(named, 2) or int(known.names_another) or (UNSPOKEN if known.subject else 0)
 
 
-def without_asides(reading: Reading, known: Context) -> Reading:
-    """A question that is certain by itself, without the sentences beside it, if they name no topic and no figure."""
-    asked = _A_QUESTION.findall(reading.text)
-    if len(asked) != 1 or not (rest := Reading(reading.text.replace(asked[0], " "), [])).words:
-        return reading
-    if {each.key for each in rest.ideas()} & {*topics(), SUM} or rest.when or measures_among(rest.words):
-        return reading
-    alone = Reading(asked[0], reading.tickers)
-    return alone if [each.chance for each in ranked(alone, known)] == [1] else reading
+def understood(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
+    """The message less any asides, and the possible intents, likeliest first. Its first use takes seconds."""
+    if any(each.key == SUM for each in reading.ideas()):
+        roles.learnt()
+    whole, rest = _of_its_securities(reading, known), Reading(reading.text.replace(reading.question, " "), [])
+    if not rest.words:
+        return reading, whole
+    question = Reading(reading.question, reading.tickers)
+    alone = _of_its_securities(question, known)
+    matters = {each.key for each in rest.ideas()} & {*topics(), SUM} or rest.when or measures_among(rest.words)
+    agrees = whole and sure_of(alone) is whole[0].intent
+    if not matters and (agrees or [each.chance for each in alone] == [1]):
+        return question, alone
+    return reading, alone if agrees else whole
 
 
-def ranked(reading: Reading, known: Context) -> list[Match]:
-    """Those that are at least possible, likeliest first."""
+def _of_its_securities(reading: Reading, known: Context) -> list[Match]:
     named, text = _count(reading, known), reading.text
     if (
         len(reading.tickers) > 1
@@ -160,11 +187,7 @@ def ranked(reading: Reading, known: Context) -> list[Match]:
         is_of_a_company = intent.fields.keys() & {"ticker", "tickers", "term"} or intent.name in REPLIES
         if not is_of_a_company:  # the name may be a child's
             return of_none
-    whole, (*lead_up, asked) = _ranked(reading, known, named), _SENTENCE_END.split(text.strip())
-    if lead_up and whole and not sure_of(whole):  # people lead up to a question
-        alone = _ranked(Reading(asked, reading.tickers), known, named)
-        return alone if sure_of(alone) is whole[0].intent and whole[0].intent.name not in LOOKUPS else whole
-    return whole
+    return _ranked(reading, known, named)
 
 
 def _ranked(reading: Reading, known: Context, named: int | str) -> list[Match]:
@@ -177,10 +200,12 @@ def _ranked(reading: Reading, known: Context, named: int | str) -> list[Match]:
     is_of_one = reading.tickers or (named == UNSPOKEN and (says(reading.text, "pronoun") or not english))
     if is_of_one and ideas - {"how", "much", "show", PAST} == {MEASURE}:
         return [Match(1, intents()[LOOKUPS[named == 2]])]
-    chances = _tools(english).chances(features_of(reading.text, named, english))
+    chances = _tools(english).chances(features_of(reading.text, named, english, known.after))
+    if chances[AGAIN] > POSSIBLE and known.after == "plan":  # either way it is the same tool
+        chances = {AGAIN: chances.pop(AGAIN) + chances.pop(known.last, 0)} | chances
     # Lookups have the most examples, so they take a share of any odd message. Without a figure they cannot be meant.
     for lookup in LOOKUPS:
-        if POSSIBLE < chances[lookup] < 0.85 and not with_its_figure(reading, known.lang):
+        if POSSIBLE < chances[lookup] < 0.85 and not figure_asked(reading.text, known.lang):
             rest = 1 - chances.pop(lookup)
             chances = {name: chance / rest for name, chance in chances.items()}
     alike = {name: chances.get(name, 0) for name in _idea_for_idea(reading, named)}
@@ -188,7 +213,8 @@ def _ranked(reading: Reading, known: Context, named: int | str) -> list[Match]:
         return [Match(1, intents()[max(alike, key=alike.__getitem__)])]
     if chances[NONE] >= SURE:
         return []
-    return [Match(chance, intents()[name]) for name, chance in chances.items() if chance >= POSSIBLE and name != NONE]
+    possible = [name for name, chance in chances.items() if chance >= POSSIBLE and name != NONE]
+    return sorted((Match(chances[name], intents()[name]) for name in possible), key=lambda each: -each.chance)
 
 
 def sure_of(matches: Sequence[Match]) -> Intent | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from orchestrator.dialogue.features import features_of, is_unheard_of, unnamed
 from orchestrator.dialogue.intents import MEASURE, intents, weight_of
@@ -14,7 +14,7 @@ from orchestrator.tools.figures import asked_in
 from orchestrator.tools.measures import measures, measures_among
 
 OTHER, LOOKUP = "other", "ask_data_analyst"
-_A_CHANGE = frozenset({"fall", "grow", "better", "improve", "cut", "earlier", "repay", "ramp", "recov", "hold"})
+A_CHANGE = frozenset({"fall", "grow", "better", "improve", "cut", "earlier", "repay", "ramp", "recov", "hold"})
 _ANOTHER_FIGURE = frozenset({"future", "why", "place", "offering", "segment", "peers"})
 
 
@@ -25,43 +25,57 @@ def _figures() -> Classifier:
     return Classifier([(features_of(text, 0), name) for text, name in lines])
 
 
-def with_its_figure(reading: Reading, lang: str) -> Reading | None:
+@lru_cache(maxsize=64)  # choosing the tool asks, and so does making the call
+def figure_asked(text: str, lang: str) -> str | None:
     """A lookup in words that `asked_in` reads rightly. None if it may ask for a figure that we do not have.
 
     This is what keeps "Apple's revenue per employee" from being answered with its revenue.
     """
-    asked, slots = asked_in(reading.text), [each._replace(key=MEASURE) for each in measures_among(reading.words)]
-    named, text = [each.id for each in asked.measures], reading.text
+    reading = Reading(text, [])
+    asked, slots = asked_in(text), [each._replace(key=MEASURE) for each in measures_among(reading.words)]
+    named = [each.id for each in asked.measures]
     strays = [each for each in intents()[LOOKUP].ideas(reading) if each.key not in (*light(), MEASURE, PAST)]
     is_qualified = any(_qualifies(each, slots, text) for each in strays)
     is_a_list = len(named) > 1 and bool(re.search(r",|&|\b(and|y)\b|[^\0-ÿ]", text[slots[0].end : slots[-1].start]))
     is_plain = named and not strays and (len(named) == 1 or is_a_list)
     if is_plain and len(reading.words) <= sum(len(words_of(text[each.start : each.end])) for each in slots) + 3:
-        return reading
+        return text
     if language_of(text, lang) != "en":
-        return reading if named and not is_qualified and sum(weight_of(each.key) for each in strays) <= 1 else None
+        return text if named and not is_qualified and sum(weight_of(each.key) for each in strays) <= 1 else None
     chances = _figures().chances(features_of(text, 0))
     best = next(iter(chances))
     if is_plain and (best in (*named, OTHER) or chances[best] < 0.85):
-        return reading
-    asks_of_a_change = any(each.key in _A_CHANGE for each in strays) and not (asked.when.years or asked.when.months)
+        return text
+    asks_of_a_change = any(each.key in A_CHANGE for each in strays) and not (asked.when.years or asked.when.months)
     trend = " trend" if asks_of_a_change or (asked.when.named == {"since"} and not asked.when.years) else ""
     if named and (is_a_list or named == [best]) and chances[OTHER] < 0.2 and not is_qualified:
-        return Reading(text + trend * measures()[named[0]].is_filed, reading.tickers)
+        return text + trend * measures()[named[0]].is_filed
     # Where the words name one figure and the examples suggest another, it takes more.
     if best == OTHER or chances[best] < (0.85 if is_qualified else 0.4 if best in named else 0.7 if named else 0.55):
         return None
     if (is_qualified and named == [best] and chances[best] < 0.97) or (reading.has_a_sum and best == "period_return"):
         return None
     figure = measures()[best]
-    return Reading(f"{figure.usual_name} {asked.when.in_words()}{trend * figure.is_filed}", reading.tickers)
+    return f"{figure.usual_name} {asked.when.in_words()}{trend * figure.is_filed}"
+
+
+def divides(word: Word, text: str) -> bool:
+    """Whether a figure is asked for by the unit that this word names, which no tool works out."""
+    return text[: word.start].lower().endswith(" per ") and word.key not in ("segment", "region", "business")
 
 
 def _qualifies(word: Word, slots: Sequence[Word], text: str) -> bool:
     """Whether a word makes another figure of a named one, as in "iPhone revenue" or "revenue per employee"."""
     is_a_name = text[word.start].isupper() and re.search(r"(?i)\b(on|from|in|for|at) $", text[: word.start])
-    follows = any(re.fullmatch(r"(?i) +(from|per|by) (the |its )?", text[each.end : word.start]) for each in slots)
+    follows = any(re.fullmatch(r"(?i) +(from|by) (the |its )?", text[each.end : word.start]) for each in slots)
     leads = is_unheard_of(word.key) and any(text[word.end : each.start] == " " for each in slots)
     return bool(
-        slots and (follows or leads or word.key in _ANOTHER_FIGURE or (is_a_name and not says(text, "a_month")))
+        slots
+        and (
+            follows
+            or leads
+            or divides(word, text)
+            or word.key in _ANOTHER_FIGURE
+            or (is_a_name and not says(text, "a_month"))
+        )
     )

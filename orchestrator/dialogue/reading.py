@@ -10,14 +10,19 @@ from typing import Any
 
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.market.lookup import Named, written_tickers
+from orchestrator.language.phrases import patterns, says
 from orchestrator.language.times import When, figures_in, time_of
 from orchestrator.language.words import Lexicon, Word, listed, words_of
+from orchestrator.tools.measures import measures_among
 
 LONGEST = 600
 """Characters of a message that are read. A longer one is not a question for a tool."""
 PAST, SUM = "@past", "@sum"
 """A past year or "ago", and any figure."""
 FILLER = ""
+_BEFORE_A_QUESTION = re.compile(
+    r"(?i)(?:(?<=[.!?]) |。|,(?=[一-鿿])|, (?=(?:what|how|why|wh(?:en|ere)|should|can)s?\b))(?=.*\w)"
+)
 
 
 @cache
@@ -50,6 +55,12 @@ def proper_names() -> Lexicon:
     return Lexicon({"": ", ".join(each for entry in entries for each in listed(entry) if not each.islower())})
 
 
+@cache
+def companies() -> dict[str, str]:
+    """Well-known names as a source lists them, by how they are typed."""
+    return {each.lower(): each for each in listed(_table()["companies"])}
+
+
 def listed_words() -> set[str]:
     """As they are spelled."""
     return set(re.findall("[a-z]+", fold(" ".join([*_table()["alike"].values(), _table()["filler"]]))))
@@ -60,6 +71,19 @@ def blanked(text: str, spans: Sequence[Word | Named], by: str = " ") -> str:
     for span in spans:
         text = text[: span.start] + by.ljust(span.end - span.start) + text[span.end :]
     return text
+
+
+def without_denied(text: str, named: Sequence[Named] = ()) -> tuple[str, list[Named]]:
+    """Less each security, figure, time or number that it rules out for another: "forget Apple", "46, not 40"."""
+    folded, cues, spans = fold(text), patterns("intents"), []
+    measures = measures_among(words_of(text))
+    for things in (named, measures, time_of(text).spans, figures_in(folded)):
+        # One security "instead of" another is a comparison.
+        kinds = ("denied",) if things is named else ("denied", "replaced")
+        found = [(cues[kind].search(folded[: each.start]), each) for each in things for kind in kinds]
+        denied = [Word("", cue.start(), each.end) for cue, each in found if cue]
+        spans += denied if len(denied) < len(things) or things is measures else []
+    return blanked(text, spans), [each for each in named if not Word("", each.start, each.end).within(spans)]
 
 
 @dataclass(frozen=True)
@@ -77,12 +101,19 @@ class Reading:
             plain = blanked(text, proper_names().find(words_of(text)))
             found = [re.search(rf"(?<!\w){re.escape(each)}(?!\w)", plain) for each in written_tickers(plain)]
             named = [Named(*each.span(), each[0]) for each in found if each]
+        text, named = without_denied(text, named)
         rest = re.sub(r"(?<= )'s\b", "  ", blanked(text, named))
         return cls(spelling(rest), list(dict.fromkeys(each.symbol for each in named)))
 
     @cached_property
     def when(self) -> When:
         return time_of(self.text)
+
+    @cached_property
+    def question(self) -> str:
+        """The last sentence that asks something, or else the last. People lead up to a question, and trail off."""
+        parts = _BEFORE_A_QUESTION.split(self.text.strip())
+        return next((each for each in reversed(parts) if says(each, "a_question")), parts[-1])
 
     @cached_property
     def has_a_sum(self) -> bool:

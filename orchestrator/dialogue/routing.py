@@ -13,25 +13,18 @@ from advisor_core.figure_check.folding import clean
 from advisor_core.market.lookup import find_tickers, written_tickers
 from advisor_core.messages import Message, composite, listing
 from orchestrator.dialogue import household
+from orchestrator.dialogue.accounting import left_out
 from orchestrator.dialogue.calls import SAVING, calls_for, figures_for, with_figures
 from orchestrator.dialogue.features import is_unheard_of
 from orchestrator.dialogue.fixed_replies import REPLIES, WHAT_CAN_BE_TRIED, help_paragraphs
 from orchestrator.dialogue.follow_ups import follow_up
-from orchestrator.dialogue.intents import Intent, intents, known_ideas
-from orchestrator.dialogue.matching import (
-    LOOKUPS,
-    SURE,
-    Context,
-    Match,
-    ranked,
-    sure_of,
-    without_asides,
-)
-from orchestrator.dialogue.measuring import with_its_figure
+from orchestrator.dialogue.intents import AGAIN, Intent, intents, known_ideas
+from orchestrator.dialogue.matching import LOOKUPS, SURE, Context, Match, sure_of, understood
+from orchestrator.dialogue.measuring import figure_asked
 from orchestrator.dialogue.offers import offer, reply
 from orchestrator.dialogue.reading import Reading, blanked, light
 from orchestrator.dialogue.securities import figures_named, read
-from orchestrator.language import tr
+from orchestrator.language import tr, translate
 from orchestrator.language.phrases import patterns, plain, says
 from orchestrator.language.words import Word, words_of
 from orchestrator.tools import glossary
@@ -62,14 +55,11 @@ async def route(
         return move_on(turn)
     reading = await read(text)
     known, reading = _in_context(context, reading)
-    known = known._replace(lang=turn.lang)
-    reading = await asyncio.to_thread(without_asides, reading, known)
-    matches = await asyncio.to_thread(_matches, reading, known)
+    known = known._replace(lang=turn.lang, last=(context.state.get(LAST_CALL) or {}).get("name", ""))
+    reading, matches = await asyncio.to_thread(_matches, reading, known)
     intent = _spelled_out(text) or sure_of(matches)
     stated = await household.stated_in(text, turn, context) if household.may_tell(text, reading) else None
-    last = TOOLS.get((context.state.get(LAST_CALL) or {}).get("name", ""))
-    takes_pay = last and any("income" in name for name in last.schema.get("properties", ()))
-    is_a_fact = stated and (stated.needs_no_tool or (stated.is_of_pay and not takes_pay))
+    is_a_fact = stated and stated.is_no_change_to(intents()[known.last].fields if known.last in TOOLS else ())
     if not is_a_fact and (calls := follow_up(context, turn, reading, known, intent)) is not None:
         return calls
     if stated and (calls := household.calls_for(stated, intent, matches, turn, context)) is not None:
@@ -83,7 +73,9 @@ async def route(
     if intent and intent.name in REPLIES:
         keep_waiting(context, waiting)
         return reply(turn, REPLIES[intent.name].text)
-    if intent and (said := await _as_read_by(intent, reading, known, text)):
+    if intent and (words := left_out(intent, reading)):
+        turn.say(turn.voice.ours(Message("I cannot take this into account: {words}.", words=words)))
+    elif intent and (said := await _as_read_by(intent, reading, known, text)):
         calls = await calls_for(intent, said, known, context)
         figures = figures_for(str(calls[0].name), reading, turn)
         figures.arguments |= stated.pay_of_both if stated and intent.name == "complete_financial_plan" else {}
@@ -96,9 +88,9 @@ async def _as_read_by(intent: Intent, reading: Reading, known: Context, text: st
     if intent.name in ("load_memory", "list_transactions"):  # to these a company's name is a word to look for
         return Reading(clean(text), [])
     if intent.name in LOOKUPS and "=" not in text:
-        return await asyncio.to_thread(with_its_figure, reading, known.lang)
-    is_a_ratio = intent.name == "get_segments" and re.search(r"(?i)\bper (?!segment|region|product|division)", text)
-    return None if intent.name == "what_if" or is_a_ratio else reading
+        topic = await asyncio.to_thread(figure_asked, reading.text, known.lang)
+        return Reading(topic, reading.tickers) if topic else None
+    return None if intent.name in ("what_if", AGAIN) else reading
 
 
 def _in_context(context: CallbackContext, reading: Reading) -> tuple[Context, Reading]:
@@ -133,7 +125,7 @@ def _may_be_a_name(reading: Reading, word: Word) -> bool:
     )
 
 
-def _matches(reading: Reading, known: Context) -> list[Match]:
+def _matches(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
     """What is asked or supposed is never saved."""
     text = reading.text
     is_stated = says(text, "first_person") and not says(text, "a_question")
@@ -141,8 +133,9 @@ def _matches(reading: Reading, known: Context) -> list[Match]:
         is_stated if any(map(str.isdigit, text)) else re.search("profile|finances|perfil|nothing|update", plain(text))
     )
     if not (reading.words or reading.tickers):
-        return []
-    return [each for each in ranked(reading, known) if not (supposes and each.intent.name == household.SAVE)]
+        return reading, []
+    reading, matches = understood(reading, known)
+    return reading, [each for each in matches if not (supposes and each.intent.name == household.SAVE)]
 
 
 def _spelled_out(text: str) -> Intent | None:
@@ -180,7 +173,7 @@ async def _not_understood(
             continue
         calls = await calls_for(intent, reading, known, context)
         figures = {} if intent.name in SAVING else figures_for(str(calls[0].name), reading, turn).arguments
-        choices[_label(intent, calls[0].args or {})] = [
+        choices[_label(intent, calls[0].args or {}, turn.lang)] = [
             call(str(each.name), **(each.args or {}) | figures) for each in calls
         ]
     if choices:
@@ -189,18 +182,16 @@ async def _not_understood(
     return (waiting.calls() if waiting else []) or reply(turn, *help_paragraphs())
 
 
-def _label(intent: Intent, arguments: dict[str, Any]) -> str:
+def _label(intent: Intent, arguments: dict[str, Any], lang: str) -> str:
     """What the tool would answer: the figures or terms that were understood, or else one of its examples."""
     tickers = ", ".join(arguments.get("tickers") or filter(None, [arguments.get("ticker")]))
     if named := asked_in(arguments.get("topic", "")).measures:
         return composite(*filter(None, [tickers]), listing(Message(each.label) for each in named))
     if terms := glossary.lexicon().find(words_of(term := arguments.get("term", ""))):
         return composite(Message("Glossary"), listing(term[each.start : each.end] for each in terms))
-    plainest = next((each for each in intent.examples if not re.search(r'[\d"]', each)), intent.examples[0])
-    own = iter(tickers.split(", "))
-    for theirs in Reading.of(plainest).tickers if tickers else ():
-        plainest = plainest.replace(theirs, next(own, theirs), 1)
-    return plainest
+    label, own = translate(intent.plainest, lang), iter(tickers.split(", "))
+    theirs = "|".join(Reading.of(intent.plainest).tickers)
+    return re.sub(theirs, lambda found: next(own, found[0]), label) if tickers and theirs else label
 
 
 def move_on(turn: Turn) -> list[FunctionCall]:
@@ -219,8 +210,12 @@ async def is_another_request(context: CallbackContext, turn: Turn, waiting: Wait
     if not (await household.stated_in(turn.question, turn, context)).could_answer(waiting.fields[0]):
         return True
     reading = await read(turn.question)
-    intent = sure_of(await asyncio.to_thread(ranked, reading, Context(context.state.get(SUBJECT), lang=turn.lang)))
-    if not intent or intent.name in (waiting.tool, *SAVING, *REPLIES) or not reading.ideas():
+    _, matches = await asyncio.to_thread(understood, reading, Context(context.state.get(SUBJECT), lang=turn.lang))
+    if (
+        not (intent := sure_of(matches))
+        or intent.name in (waiting.tool, AGAIN, *SAVING, *REPLIES)
+        or not reading.ideas()
+    ):
         return False
     if waiting.fields[0] in ("ticker", "tickers") or "ticker" in intent.fields:
         return True

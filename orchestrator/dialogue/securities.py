@@ -5,12 +5,14 @@ from functools import cache
 
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.market.lookup import Named, find_securities, named
+from orchestrator.dialogue.features import is_unheard_of
 from orchestrator.dialogue.intents import intents
-from orchestrator.dialogue.reading import LONGEST, Reading, blanked, lexicon, listed_words, proper_names
+from orchestrator.dialogue.reading import LONGEST, Reading, blanked, companies, lexicon, listed_words, proper_names
 from orchestrator.language.phrases import patterns
 from orchestrator.language.times import time_of
 from orchestrator.language.words import Word, stem, words_of
 from orchestrator.tools import glossary, measures
+from orchestrator.tools.calling import MOST_STOCKS
 
 SHORTEST_TYPO = 5
 MOST_PAIRS = 2
@@ -48,7 +50,7 @@ def _is_ours(word: str) -> bool:
 
 async def read(message: str) -> Reading:
     """The message, with its securities looked up."""
-    text = clean(message)[:LONGEST]
+    text = _LATIN.sub(_as_listed, clean(message)[:LONGEST])
     words, folded = [Word(found[0], *found.span()) for found in _LATIN.finditer(text)], fold(text)
     idioms = [Word("", *found.span()) for each in patterns("options").values() for found in each.finditer(folded)]
     spoken = [*proper_names().find(words_of(text)), *time_of(text).spans, *idioms]
@@ -73,7 +75,12 @@ async def read(message: str) -> Reading:
     ordinary = [word for at, word in enumerate(words) if is_ordinary(at)]
     found = await _two_word_names(text, words, ordinary)
     rest = blanked(blanked(text, ordinary, ","), found, ",")
-    found += await find_securities(rest, every_name=True)
+    while more := await find_securities(rest, every_name=True):  # of "nvidia micron", the first is found first
+        found, rest = sorted([*found, *more]), blanked(rest, more, ",")
+        if len(found) > MOST_STOCKS or not any(
+            re.match(" [a-z]", text[each.end :]) and text[each.start].islower() for each in more
+        ):
+            break
     # "My Visa" is a card, and "my Visa shares" are a security.
     found = [
         each
@@ -130,6 +137,18 @@ async def _two_word_names(text: str, words: list[Word], ordinary: list[Word]) ->
     return found
 
 
+def _as_listed(found: re.Match[str]) -> str:
+    """A well-known company's name, however it was typed."""
+    word, mark, ending = found[0].lower().partition("'")
+    is_strange = len(word) >= SHORTEST_TYPO - 1 and not found[0].isupper() and is_unheard_of(stem(word))
+    near = [
+        name
+        for typed, name in companies().items()
+        if word == typed or (is_strange and word[0] == typed[0] and _is_a_slip(word, typed, SHORTEST_TYPO))
+    ]
+    return near[0] + mark + ending if len(near) == 1 else found[0]
+
+
 def _mended(text: str) -> str:
     def mend(found: re.Match[str]) -> str:
         word = found[0].lower()
@@ -145,13 +164,13 @@ def _mended(text: str) -> str:
     return re.sub(r"(?<![\w=])[A-Za-z]+(?![\w=])", mend, text)
 
 
-def _is_a_slip(typed: str, word: str) -> bool:
+def _is_a_slip(typed: str, word: str, longest_short: int = SHORTEST_TYPO + 1) -> bool:
     """One letter too many, too few, wrong or swapped. A wrong letter in a short word more often makes another word."""
     at = next(
         (at for at, (one, other) in enumerate(zip(typed, word, strict=False)) if one != other),
         min(len(typed), len(word)),
     )
-    typed, word, is_long = typed[at:], word[at:], len(word) > SHORTEST_TYPO + 1
+    typed, word, is_long = typed[at:], word[at:], len(word) > longest_short
     return (
         word[1:] == typed
         or typed[1:] == word

@@ -9,7 +9,9 @@ from itertools import chain
 
 import numpy as np
 
-PASSES, STEP, LEAST_ERROR = 4, 4.0, 0.01
+PASSES, FIRST_STEP, LEAST_ERROR = 5, 8.0, 0.01
+KEPT = 0.65
+"""The share of an example's features that a step sees, so that no label rests on one word."""
 Features = Collection[str]
 
 
@@ -28,15 +30,16 @@ class Classifier:
         seen = Counter(chain.from_iterable(features for features, _ in examples))
         self._rows = {each: at for at, each in enumerate(sorted(each for each, times in seen.items() if times > 1))}
         self._labels = {label: at for at, label in enumerate(sorted({label for _, label in examples}))}
-        rows = [np.array(self._known(features)) for features, _ in examples]
+        rows = [np.array(self._known(features), int) for features, _ in examples]
         self._weights = weights = np.zeros((len(self._rows), len(self._labels)), np.float32)
         shuffler = np.random.default_rng(0)
-        for at in np.concatenate([shuffler.permutation(len(rows)) for _ in range(PASSES)]):
-            scale = len(examples[at][0]) ** -0.5
-            error = _softmax(weights[rows[at]].sum(0) * scale)
+        order = np.concatenate([shuffler.permutation(len(rows)) for _ in range(PASSES)])
+        for at, step in zip(order.tolist(), np.linspace(FIRST_STEP, 0, len(order)).tolist(), strict=True):
+            kept, scale = rows[at][shuffler.random(len(rows[at])) < KEPT], len(examples[at][0]) ** -0.5
+            error = _softmax(weights[kept].sum(0) * (scale / KEPT))
             error[self._labels[examples[at][1]]] -= 1
             if error.min() < -LEAST_ERROR:
-                weights[rows[at]] -= STEP * scale * error
+                weights[kept] -= step * scale * error
 
     def _known(self, features: Features) -> list[int]:
         return sorted(self._rows[each] for each in features if each in self._rows)

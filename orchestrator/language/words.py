@@ -88,7 +88,7 @@ class Lexicon:
         for key, entry in entries.items():
             for phrase in listed(entry):
                 self._keys.setdefault(tuple(word.key for word in words_of(phrase)), key)
-        self._longest = max(map(len, self._keys), default=0)
+        self._longest = {phrase[0]: len(phrase) for phrase in sorted(filter(None, self._keys), key=len)}
         self.keys = frozenset(entries)
         self.stems = {each for phrase in self._keys for each in phrase}
 
@@ -96,7 +96,7 @@ class Lexicon:
         """The phrases among these words, from the left, each as long as it can be."""
         found, keys, at = [], [word.key for word in words], 0
         while at < len(words):
-            sizes = range(min(self._longest, len(words) - at), 0, -1)
+            sizes = range(min(self._longest.get(keys[at], 0), len(words) - at), 0, -1)
             if size := next((size for size in sizes if tuple(keys[at : at + size]) in self._keys), 0):
                 found.append(Word(self._keys[tuple(keys[at : at + size])], words[at].start, words[at + size - 1].end))
             at += size or 1

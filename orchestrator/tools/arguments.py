@@ -4,10 +4,9 @@ import dataclasses
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 from advisor_core.agents.turn import Turn
@@ -93,20 +92,15 @@ def read_arguments(
     fields = schema.get("properties", {})
     given = {name: read_value(value, fields[name], lang) for name, value in _ASSIGNMENT.findall(text) if name in fields}
     folded = _folded(_ASSIGNMENT.sub("", text))
-    read = Read(_options(folded, schema) | given)
+    read = _options(folded, schema)
+    read.arguments |= given
     folded = _SHARE.sub("", folded) if "target_allocation" in read.arguments else folded
     folded = _as_things_stand(_MIX.sub("", folded), lang, read)
     figures = figures_in(folded, lang)
-    is_anothers = False
-    for figure in figures:
-        context = around(folded, figure, figures)
-        between = context.partition(_MARK)[0]
-        is_own = says(between, "first_person") or ("partner" not in fields and bool(re.search("[,.;?]", between)))
-        # In "my wife is 44 and earns 70k" the second figure is still hers.
-        is_anothers = says(context, "of_a_partner") or (is_anothers and not is_own)
-        chances = partial(roles.chances_of, tool if lang == "en" else "", folded, figure, figures)
-        said = _Said(figure, context, folded[figure.start : figure.end], is_anothers, chances)
-        _place(said, fields, before or {}, read)
+    said = list(_each_said(folded, figures, fields, before or {}))
+    fitting = [[*each.values, *(name for name in each.takers if name.startswith(("min_", "max_")))] for each in said]
+    for each, chances in zip(said, roles.chances_of(tool * (lang == "en"), folded, figures, fitting), strict=True):
+        _place(each, chances, fields, read)
     currencies = {figure.currencies for figure in figures if figure.currencies}
     if "currency" in fields and len(currencies) == 1 and len(meant := currencies.pop()) == 1:  # "$" may be several
         read.arguments.setdefault("currency", min(meant))
@@ -118,47 +112,52 @@ class _Said(NamedTuple):
     context: str
     typed: str
     is_anothers: bool
-    chances: Callable[[Iterable[str]], dict[str, float]]
+    values: dict[str, float]
+    """What each argument that it fits would be."""
+    takers: list[str]
+    """The arguments of its unit. One that it does not fit may be meant, as a limit the wrong way round is."""
 
 
-def _place(said: _Said, fields: _Schema, before: Mapping[str, float], read: Read) -> None:
+def _each_said(folded: str, figures: list[Figure], fields: _Schema, before: Mapping[str, float]) -> Iterator[_Said]:
+    is_anothers = False
+    anothers = _OF_AN_ADULT if "partner" in fields else [name for name in fields if name.startswith(_OF_ANOTHER)]
+    for figure in figures:
+        context = around(folded, figure, figures)
+        between, sign = context.partition(_MARK)[0], says(context, "more") - says(context, "less")
+        is_own = says(between, "first_person") or ("partner" not in fields and bool(re.search("[,.;?]", between)))
+        # In "my wife is 44 and earns 70k" the second figure is still hers.
+        is_anothers = says(context, "of_a_partner") or (is_anothers and not is_own)
+        values = {
+            name: value
+            for name in (anothers if is_anothers else fields)
+            if (value := _value(figure, name, fields[name], context, sign, before)) is not None
+        }
+        takers = [name for name, each in fields.items() if _has_unit(figure, name, each, context) and not is_anothers]
+        if not before:  # a sum that is given for no week, month or year is not a monthly one, unless it corrects one
+            takers = [name for name in takers if "monthly" not in name or is_periodic(context)] or takers
+        yield _Said(figure, context, folded[figure.start : figure.end], is_anothers, values, takers)
+
+
+def _place(said: _Said, chances: Mapping[str, float], fields: _Schema, read: Read) -> None:
     """A figure goes where its words put it, or to the only argument that could take it. Nothing else is guessed."""
-    figure, context, typed, is_anothers, _ = said
-    target, sign = read.arguments, says(context, "more") - says(context, "less")
-    if is_anothers:
-        target = dict(target.get("partner", {})) if "partner" in fields else target
-        own = _OF_AN_ADULT if "partner" in fields else [name for name in fields if name.startswith(_OF_ANOTHER)]
-        fields = {name: fields[name] for name in own}
-    values = {
-        name: value
-        for name, each in fields.items()
-        if name not in target and (value := _value(figure, name, each, context, sign, before)) is not None
-    }
-    takers = [name for name, each in fields.items() if _has_unit(figure, name, each, context) and not is_anothers]
-    if not before:  # a sum that is given for no week, month or year is not a monthly one, unless it corrects one
-        takers = [name for name in takers if "monthly" not in name or is_periodic(context)] or takers
+    figure, context, typed, is_anothers, values, takers = said
+    target = dict(read.arguments.get("partner", {})) if is_anothers and "partner" in fields else read.arguments
+    free = [name for name in values if name not in target]
     is_worded = figure.kind not in ("money", "plain") or _WORDED.search(context)
-    limits = [name for name in takers if name.startswith(("min_", "max_"))]  # one may be meant, the wrong way round
-    chances = said.chances(dict.fromkeys([*values, *limits])) if is_worded else {}
-    role = _role([name for name in _named(context, fields) if name in values], chances)
-    role = role or (takers[0] if len(takers) == 1 and takers[0] in values else None)
-    is_aside = not sign and any(patterns("arguments")[name].search(context) for name in _OF_A_PERSON)
-    is_aside = is_aside and next(iter(chances), roles.OTHER) == roles.OTHER
-    if role and role in values:
+    named = [name for name in _named(context, fields) if name in free and chances.get(name, 1) >= roles.SURE_BY_NAME]
+    learnt = [name for name, chance in chances.items() if chance >= roles.SURE and is_worded]
+    role = next(iter([*learnt, *named, *(name for name in free if [name] == takers)]), None)
+    is_aside = not (chances or says(context, "more") or says(context, "less"))
+    is_aside = is_aside and any(patterns("arguments")[name].search(context) for name in _OF_A_PERSON)
+    if role and role in free:
         target[role] = values[role]
         read.arguments |= {} if target is read.arguments else {"partner": target}
-    elif role or is_anothers or is_aside:
+    elif role or is_aside or (is_anothers and not (chances and free)):
         read.unused.append(typed)
     else:
         likely = [name for name, chance in chances.items() if name in values and chance >= roles.POSSIBLE]
-        likely = likely or sorted(values, key=lambda name: name not in patterns("arguments"))
+        likely = likely or sorted(free, key=lambda name: name not in patterns("arguments"))
         read.unsure.append((typed, {name: values[name] for name in likely}))
-
-
-def _role(named: list[str], chances: Mapping[str, float]) -> str | None:
-    """The one that a name or an idiom gives it, unless the examples plainly say another."""
-    learnt = next((name for name, chance in chances.items() if chance >= roles.SURE), None)
-    return named[0] if named and not (learnt and chances.get(named[0], 1) < roles.POSSIBLE) else learnt
 
 
 def _value(
@@ -198,11 +197,15 @@ def _as_things_stand(folded: str, lang: str, read: Read) -> str:
     if not (figures := [each for each in figures_in(folded, lang) if each.start >= cue.end()]):
         return folded
     old, *later = figures
-    if re.search(r"[.,;?!]| but ", folded[cue.end() : old.start]) or old.start - cue.end() > CUE_REACH:
+    if (
+        re.search(r"[.,;?!]|\b(but|and|for|until|till) ", folded[cue.end() : old.start])
+        or old.start - cue.end() > CUE_REACH
+    ):
         return folded
     head, tail = folded[: cue.start()] + folded[cue.end() : old.start].lstrip(), folded[old.end :]
     now = patterns("intents")["nowadays"].search(tail)
     zero = patterns("intents")["zero"].search(tail)
+    later = [each for each in later if now and each.start >= old.end + now.start()]
     if not (now and (zero or later)):
         read.unused.append(folded[old.start : old.end])
         return head + tail
@@ -253,20 +256,23 @@ def _amounts(folded: str, lang: str) -> dict[str, float] | None:
     return amounts
 
 
-def _options(folded: str, schema: _Schema) -> dict[str, Any]:
-    """The arguments that words give, and not figures."""
-    fields = schema.get("properties", {})
+def _options(folded: str, schema: _Schema) -> Read:
+    """The arguments that words give, and not figures. A value that is only denied cannot be used."""
+    fields, denied = schema.get("properties", {}), {}
     found = {name: option for name in schema.get("required", ()) if (option := _option(folded, fields[name]))}
     for entry, pattern in patterns("options").items():
         name, _, value = entry.partition("=")
-        if name in fields and pattern.search(folded) and (name != "country" or "sector" in fields):
+        for said in pattern.finditer(folded) if name in fields and (name != "country" or "sector" in fields) else ():
             kind = fields[name].get("type")
-            found.setdefault(name, [value] if kind == "array" else float(value) if kind == "number" else value)
+            if denial := patterns("intents")["without"].search(folded[: said.start()]):
+                denied[name] = folded[denial.start() : said.end()]
+            else:
+                found.setdefault(name, [value] if kind == "array" else float(value) if kind == "number" else value)
     if "target_allocation" in fields and (mix := _MIX.search(folded)):
         found["target_allocation"] = {"stocks": int(mix[1]) / 100, "bonds": int(mix[2]) / 100}
     elif "target_allocation" in fields and len(shares := _SHARE.findall(folded)) > 1:
         found["target_allocation"] = {part: int(share) / 100 for share, part in shares}
-    return found
+    return Read(found, unused=[words for name, words in denied.items() if name not in found])
 
 
 def _option(folded: str, field: _Schema) -> Any:

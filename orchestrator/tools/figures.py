@@ -116,7 +116,8 @@ class Lookup:
         if not ids or not when or period == "_ttm":
             return ids[:1]
         if measure.kind == "market":
-            return ids if when.named == {"trailing"} or when.named == {"this_year"} else []
+            is_its_own = measure.id.endswith("52w") and when.months == 12 and "ago" not in when.named
+            return ids if is_its_own or when.named in ({"trailing"}, {"this_year"}) else []
         days = {each: self.sheet[each].as_of for each in ids}
         if when.years:
             last = date.max.year if "since" in when.named else max(when.years)

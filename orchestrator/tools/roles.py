@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from advisor_core.figure_check.figures import Figure
@@ -12,8 +12,8 @@ from orchestrator.language.times import figures_in
 from orchestrator.language.words import stem
 
 OTHER = "other"
-SURE, POSSIBLE = 0.8, 0.04
-"""A chance from the first is acted on, and one from the second is offered as a choice."""
+SURE, SURE_BY_NAME, POSSIBLE = 0.8, 0.3, 0.04
+"""A chance from the first is acted on, from the second if an idiom agrees, and from the third offered as a choice."""
 REACH = 4
 """Words on each side of a number whose order counts."""
 _MARKED = re.compile(r"\{([^{}]+) (\w+)\}")
@@ -37,6 +37,9 @@ def _features(tool: str, folded: str, figure: Figure, figures: list[Figure]) -> 
         *(f"{word} <" for word in _within_the_clause(before)),
         *(f"{word} >" for word in _within_the_clause(after)),
     ]
+    near += [f"{word[:4]}~" for word in (*before[: 2 * REACH], *after[: 2 * REACH]) if len(word) > 3]
+    near += [f"{size} {word}" for word in (before[0], after[0], *{"month", "year"} & {*after[:3]})]
+    near += [f"largest {all(other.value <= figure.value for other in figures)} {size} of {min(len(figures), 3)}"]
     context = f"{folded[start : figure.start]}#{folded[figure.end : end]}"
     near += [f"idiom {name}" for name, idiom in patterns("arguments").items() if idiom.search(context)]
     return {*near, *(f"{tool} {each}" for each in near)}
@@ -63,7 +66,9 @@ def _labelled(line: str) -> tuple[str, list[tuple[Figure, str]]]:
 
 
 @cache
-def _classifier() -> Classifier:
+def learnt() -> Classifier:
+    """It takes seconds the first time, so call it then in a thread."""
+
     def examples() -> Iterator[tuple[set[str], str]]:
         for tool, lines in examples_in("roles").items():
             for folded, roles in map(_labelled, lines):
@@ -73,8 +78,23 @@ def _classifier() -> Classifier:
     return Classifier(list(examples()))
 
 
-def chances_of(tool: str, folded: str, figure: Figure, figures: list[Figure], roles: Iterable[str]) -> dict[str, float]:
-    """Of these roles and `OTHER`, likeliest first. Nothing, for a tool that has no examples."""
+def chances_of(tool: str, folded: str, figures: list[Figure], roles: Sequence[Iterable[str]]) -> list[dict[str, float]]:
+    """For each figure, of its `roles` and `OTHER`, likeliest first. Nothing, for a tool that has no examples.
+
+    No two figures have one role, so a figure's chance of it falls as another's rises, and two that claim it are unsure.
+    """
     if tool not in examples_in("roles"):
-        return {}
-    return _classifier().chances(_features(tool, folded, figure, figures), [*roles, OTHER])
+        return [{} for _ in figures]
+    alone = [
+        learnt().chances(_features(tool, folded, figure, figures), [*own, OTHER])
+        for figure, own in zip(figures, roles, strict=True)
+    ]
+    found = []
+    for own in alone:
+        odds = {
+            role: chance * math.prod(1 - each.get(role, 0) for each in alone if each is not own and role != OTHER)
+            for role, chance in own.items()
+        }
+        total = sum(odds.values()) or 1
+        found.append({role: odds[role] / total for role in sorted(odds, key=lambda role: -odds[role])})
+    return found

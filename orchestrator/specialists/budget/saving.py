@@ -45,7 +45,8 @@ MonthlyContribution = Annotated[
         "How long until I reach 1,000,000?",
         "What does 10,000 grow to with 5% interest?",
         "I need 30,000 in 4 years: how much a month is that?",
-    ]
+    ],
+    headlines=["months_to_goal", "contribution_needed", "final_balance"],
 )
 async def project_savings_growth(
     current_savings: CurrentSavings = None,

@@ -72,7 +72,8 @@ _COSTS = ("one_time_cost", "monthly_cost_change", "monthly_income_change", "wind
         "What happens if I lose my job?",
         "I lost my job: how long can I get by?",
         "How should we prepare for a baby?",
-    ]
+    ],
+    headlines=["monthly_surplus_after", "cash_after", "shortfall"],
 )
 async def plan_life_event(
     event: Annotated[Event, Field(description="What is happening.")],

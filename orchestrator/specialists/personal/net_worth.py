@@ -39,7 +39,8 @@ class NetWorth(Plan):
         "What are my assets?",
         "How much debt do I have?",
         "How much money do I have?",
-    ]
+    ],
+    headlines=["net_worth", "total_assets", "total_liabilities"],
 )
 async def analyze_net_worth(
     cash_savings: Annotated[

@@ -44,7 +44,8 @@ class RiskAssessment(Plan):
         "Am I taking too much risk?",
         "Give me the risk quiz",
         "How much risk can I handle?",
-    ]
+    ],
+    headlines=["risk_score", "stock_share"],
 )
 async def assess_risk_profile(
     current_age: CurrentAge = None,

@@ -1,0 +1,27 @@
+"""What a question asks that a tool would leave out, so that its answer would be another question's."""
+
+from advisor_core.figure_check.folding import fold
+from orchestrator.dialogue.calls import period_of
+from orchestrator.dialogue.intents import Intent
+from orchestrator.dialogue.measuring import divides
+from orchestrator.dialogue.reading import Reading
+from orchestrator.language.phrases import patterns, says
+from orchestrator.language.words import Word
+
+_OF_A_TIME = {"topic", "year", "start_date", "period"}
+_ANY_WORDS = {"query", "term", "question", "saved_by"}
+
+
+def left_out(intent: Intent, reading: Reading) -> list[str]:
+    """As it was typed. Numbers are accounted for with their roles, and the words about a figure by `figure_asked`."""
+    question, fields = Reading(reading.question, []), intent.fields.keys()
+    text, when, found = question.text, question.when, list[Word]()
+    if intent.name == "get_segments":
+        found += [each for each in question.words if divides(each, text)]
+    if fields & _OF_A_TIME and not fields & _ANY_WORDS:  # these go by whole years, or back from today
+        parts = [Word("", *each.span()) for each in patterns("intents")["part_of_a_year"].finditer(fold(text))]
+        found += [each for each in parts if not each.within(span for span in when.spans if span.key == "this_year")]
+    is_of_the_market = bool(fields & {"ticker", "tickers"}) or intent.name == "get_market_overview"
+    if is_of_the_market and not fields & (_OF_A_TIME - {"period"} | _ANY_WORDS) and not says(text, "first_person"):
+        found += [each for each in when.spans if each.key == "year" and not period_of(intent, when)]
+    return [text[each.start : each.end] for each in found]
