@@ -7,6 +7,7 @@ from orchestrator.dialogue.measuring import divides
 from orchestrator.dialogue.reading import Reading
 from orchestrator.language.phrases import patterns, says
 from orchestrator.language.words import Word
+from orchestrator.tools.research.topics import topics_in
 
 _OF_A_TIME = {"topic", "year", "start_date", "period"}
 _ANY_WORDS = {"query", "term", "question", "saved_by"}
@@ -18,6 +19,9 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
     text, when, found = question.text, question.when, list[Word]()
     if intent.name == "get_segments":
         found += [each for each in question.words if divides(each, text)]
+        found += [each for each in question.words if patterns("intents")["without"].search(fold(text[: each.start]))]
+    if intent.name == "research_loop" and not topics_in(text):  # it would compare them on its usual topics
+        found += [each for each in question.ideas() if each.key in ("place", "offering", "filed")]
     if fields & _OF_A_TIME and not fields & _ANY_WORDS:  # these go by whole years, or back from today
         parts = [Word("", *each.span()) for each in patterns("intents")["part_of_a_year"].finditer(fold(text))]
         found += [each for each in parts if not each.within(span for span in when.spans if span.key == "this_year")]

@@ -161,6 +161,9 @@ def figures_for(name: str, reading: Reading, turn: Turn, before: Mapping[str, fl
         and (reading.when.months or " a year ago" in reading.text)
     ):
         read.arguments["years"] = (reading.when.months or 12) / 12
+    gives_a_sum = read.arguments.keys() & {"current_savings", "monthly_contribution"}
+    if "these_alone" in fields and gives_a_sum and before is None and not says(reading.text, "what_is_saved"):
+        read.arguments["these_alone"] = True  # "what will 10,000 grow to?" is not asked of the household's savings
     return read
 
 

@@ -1,5 +1,6 @@
 """What a classifier is told of a message."""
 
+import random
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -13,7 +14,7 @@ from orchestrator.tools import glossary
 from orchestrator.tools.measures import measures_among
 
 SECURITY = re.compile(r"\b(KO|PEP|PG|VTI|QQQ)\b('s)?")
-LONGEST_FOLLOW_UP = 16
+ASIDE, LONGEST_FOLLOW_UP = "aside", 16
 _NAMES_WITH_DIGITS = ("401k", "529", "403b", "10k", "52", "500", "2008")
 
 
@@ -36,14 +37,22 @@ def features_of(text: str, named: int | str, english: bool = True, after: str = 
         own = [*(f"={each.key}" for each in ideas if each.key), *({"#"} & set(stems))]
         pairs = [f"left {min(int(sum(weight_of(each.key) for each in left) / 0.7), 2)}"]
     own += ["", *[MEASURE] * bool(figures), *["@term"] * bool(terms)]
+    pairs += [f"{each} beside {figure.key}" for figure in figures for each in own]
     if after and len(words) <= LONGEST_FOLLOW_UP:
         pairs += [f"{each} after {after}" for each in (*own, *pairs[:1], f"of {named}", f"{len(words) // 4} long")]
-    return {*own, *pairs, *(f"{each} of {named}" for each in own), *(f"measure {each.key}" for each in figures)}
+    return {*own, *pairs, *(f"{each} of {named}" for each in own), f"only {sorted({each.key for each in figures})}"}
 
 
 def unnamed(line: str) -> tuple[str, int]:
     """An example without its securities, and whether it had none, one or more."""
     return SECURITY.sub(" ", line), min(len({name for name, _ in SECURITY.findall(line)}), 2)
+
+
+def with_an_aside(line: str) -> str:
+    """Now and then, with what people say beside a question, so that such words are learnt to be harmless."""
+    chance = random.Random(line)
+    parts = [line, chance.choice(examples_in("tools")[ASIDE])]
+    return ", ".join(chance.sample(parts, 2)) if chance.random() < 0.15 else line
 
 
 def is_unheard_of(idea: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from orchestrator.dialogue.features import SECURITY, features_of, stems_of, unnamed
+from orchestrator.dialogue.features import SECURITY, features_of, stems_of, unnamed, with_an_aside
 from orchestrator.dialogue.fixed_replies import REPLIES
 from orchestrator.dialogue.intents import AGAIN, MEASURE, PARTICLE, Intent, intents, topics, weight_of
 from orchestrator.dialogue.measuring import LOOKUP, OTHER, figure_asked
@@ -21,7 +21,7 @@ SURE, POSSIBLE = 0.62, 0.08
 """A chance from the first is acted on, and one from the second is offered as a choice."""
 LEAST_EXAMPLES = 30
 """A tool with fewer has them repeated, so that a new one is not drowned out."""
-NONE, ASIDE = "none", "aside"
+NONE = "none"
 
 LOOKUPS = (LOOKUP, "compare_figures")
 UNSPOKEN = "it"
@@ -96,10 +96,13 @@ def _examples() -> Iterator[tuple[str, int | str, str, str]]:
             said = text, _count(Reading(text, ["KO", "PEP"][:named]), known), after.strip() or "plan"
             yield from [(*said, name if after else AGAIN)] * 2
             continue
-        if chance.random() < 0.15:
-            text = ", ".join(chance.sample([text, chance.choice(examples_in("tools")[ASIDE])], 2))
         after = chance.choice(_KINDS_OF_ANSWER)
-        yield text, UNSPOKEN if not named and draw < 0.3 else named, after * (draw < 0.3 or draw > 0.8), name
+        yield (
+            with_an_aside(text),
+            UNSPOKEN if not named and draw < 0.3 else named,
+            after * (draw < 0.3 or draw > 0.8),
+            name,
+        )
         if named == 1 and draw < 0.45:
             subject, owner = chance.choice((("it", "its"), ("they", "their"), ("that", "the"), ("", "")))
             spoken = SECURITY.sub(subject, line.replace("KO's", owner))
@@ -169,7 +172,8 @@ def understood(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
     matters = {each.key for each in rest.ideas()} & {*topics(), SUM} or rest.when or measures_among(rest.words)
     agrees = whole and sure_of(alone) is whole[0].intent
     if not matters and (agrees or [each.chance for each in alone] == [1]):
-        return question, alone
+        takes_its_words = alone[0].intent.fields.keys() & {"topic", "term", "query"}
+        return question if takes_its_words else reading, alone
     return reading, alone if agrees else whole
 
 
@@ -197,7 +201,8 @@ def _ranked(reading: Reading, known: Context, named: int | str) -> list[Match]:
         return [Match(1, intents()[name])]
     english = language_of(reading.text, known.lang) == "en"
     ideas = {each.key for each in intents()[LOOKUP].ideas(reading) if weight_of(each.key) > PARTICLE}
-    is_of_one = reading.tickers or (named == UNSPOKEN and (says(reading.text, "pronoun") or not english))
+    is_a_turn = known.after == "figure" and says(reading.text, "what_if")
+    is_of_one = reading.tickers or (named == UNSPOKEN and (says(reading.text, "pronoun") or not english or is_a_turn))
     if is_of_one and ideas - {"how", "much", "show", PAST} == {MEASURE}:
         return [Match(1, intents()[LOOKUPS[named == 2]])]
     chances = _tools(english).chances(features_of(reading.text, named, english, known.after))
@@ -205,7 +210,7 @@ def _ranked(reading: Reading, known: Context, named: int | str) -> list[Match]:
         chances = {AGAIN: chances.pop(AGAIN) + chances.pop(known.last, 0)} | chances
     # Lookups have the most examples, so they take a share of any odd message. Without a figure they cannot be meant.
     for lookup in LOOKUPS:
-        if POSSIBLE < chances[lookup] < 0.85 and not figure_asked(reading.text, known.lang):
+        if POSSIBLE < chances[lookup] < 0.5 and not figure_asked(reading.text, known.lang):
             rest = 1 - chances.pop(lookup)
             chances = {name: chance / rest for name, chance in chances.items()}
     alike = {name: chances.get(name, 0) for name in _idea_for_idea(reading, named)}

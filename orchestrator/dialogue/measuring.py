@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from orchestrator.dialogue.features import features_of, is_unheard_of, unnamed
+from orchestrator.dialogue.features import features_of, is_unheard_of, unnamed, with_an_aside
 from orchestrator.dialogue.intents import MEASURE, intents, weight_of
 from orchestrator.dialogue.reading import PAST, Reading, light
 from orchestrator.language.learning import Classifier, examples_in
@@ -14,6 +14,9 @@ from orchestrator.tools.figures import asked_in
 from orchestrator.tools.measures import measures, measures_among
 
 OTHER, LOOKUP = "other", "ask_data_analyst"
+LEAST, DOUBT, SURE, CERTAIN = 0.15, 0.3, 0.7, 0.9
+_IDLE = (MEASURE, PAST, "more", "less", "compare")
+_SEVERAL = ("results", "balance_sheet")
 A_CHANGE = frozenset({"fall", "grow", "better", "improve", "cut", "earlier", "repay", "ramp", "recov", "hold"})
 _ANOTHER_FIGURE = frozenset({"future", "why", "place", "offering", "segment", "peers"})
 
@@ -22,7 +25,7 @@ _ANOTHER_FIGURE = frozenset({"future", "why", "place", "offering", "segment", "p
 def _figures() -> Classifier:
     listed = examples_in("measures")
     lines = [(unnamed(line)[0], name) for name, each in listed.items() if name in (*measures(), OTHER) for line in each]
-    return Classifier([(features_of(text, 0), name) for text, name in lines])
+    return Classifier([(features_of(with_an_aside(text), 0), name) for text, name in lines])
 
 
 @lru_cache(maxsize=64)  # choosing the tool asks, and so does making the call
@@ -34,7 +37,7 @@ def figure_asked(text: str, lang: str) -> str | None:
     reading = Reading(text, [])
     asked, slots = asked_in(text), [each._replace(key=MEASURE) for each in measures_among(reading.words)]
     named = [each.id for each in asked.measures]
-    strays = [each for each in intents()[LOOKUP].ideas(reading) if each.key not in (*light(), MEASURE, PAST)]
+    strays = [each for each in intents()[LOOKUP].ideas(reading) if each.key not in (*light(), *_IDLE)]
     is_qualified = any(_qualifies(each, slots, text) for each in strays)
     is_a_list = len(named) > 1 and bool(re.search(r",|&|\b(and|y)\b|[^\0-ÿ]", text[slots[0].end : slots[-1].start]))
     is_plain = named and not strays and (len(named) == 1 or is_a_list)
@@ -44,24 +47,23 @@ def figure_asked(text: str, lang: str) -> str | None:
         return text if named and not is_qualified and sum(weight_of(each.key) for each in strays) <= 1 else None
     chances = _figures().chances(features_of(text, 0))
     best = next(iter(chances))
-    if is_plain and (best in (*named, OTHER) or chances[best] < 0.85):
-        return text
     asks_of_a_change = any(each.key in A_CHANGE for each in strays) and not (asked.when.years or asked.when.months)
     trend = " trend" if asks_of_a_change or (asked.when.named == {"since"} and not asked.when.years) else ""
-    if named and (is_a_list or named == [best]) and chances[OTHER] < 0.2 and not is_qualified:
+    # The less that is said beside a figure's name, the more it takes to doubt it.
+    doubt = max(chance for name, chance in chances.items() if name not in (*named, *_SEVERAL * is_a_list))
+    agrees = is_a_list or (len(named) == 1 and chances[named[0]] >= (DOUBT if strays else LEAST))
+    if agrees and not is_qualified and doubt < (DOUBT if strays else SURE):
         return text + trend * measures()[named[0]].is_filed
-    # Where the words name one figure and the examples suggest another, it takes more.
-    if best == OTHER or chances[best] < (0.85 if is_qualified else 0.4 if best in named else 0.7 if named else 0.55):
+    if best == OTHER or (is_qualified and best in named) or chances[best] < (CERTAIN if is_qualified else SURE):
         return None
-    if (is_qualified and named == [best] and chances[best] < 0.97) or (reading.has_a_sum and best == "period_return"):
+    if reading.has_a_sum and best == "period_return":
         return None
-    figure = measures()[best]
-    return f"{figure.usual_name} {asked.when.in_words()}{trend * figure.is_filed}"
+    return f"{measures()[best].usual_name} {asked.when.in_words()}{trend * measures()[best].is_filed}"
 
 
 def divides(word: Word, text: str) -> bool:
     """Whether a figure is asked for by the unit that this word names, which no tool works out."""
-    return text[: word.start].lower().endswith(" per ") and word.key not in ("segment", "region", "business")
+    return text[: word.start].lower().endswith((" per ", " por ")) and word.key not in ("segment", "region", "business")
 
 
 def _qualifies(word: Word, slots: Sequence[Word], text: str) -> bool:

@@ -99,7 +99,11 @@ def _in_context(context: CallbackContext, reading: Reading) -> tuple[Context, Re
     strange = [each for each in reading.ideas() if is_unheard_of(each.key) or _is_a_strange_name(each, reading.text)]
     strange = [each for each in strange if not each.within(figures_named(reading.text))]
     owners = [each for each in strange if re.search(r"^[A-Z]|'s$", reading.text[each.start : each.end]) and each.start]
-    owners += [each for each in strange if re.search(r"(?i)\b(buy|sell|is) $", reading.text[: each.start])][:1]
+    owners += [
+        each
+        for each in strange
+        if re.search(r"(?i)\b(buy|sell|is|of|for|about|does|did) $", reading.text[: each.start])
+    ][:1]
     if owners and not reading.tickers and not says(reading.text, "pronoun") and len(strange) == 1:
         if _may_be_a_name(reading, owners[0]):
             reading = Reading(blanked(reading.text, owners), [])

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.market.lookup import Named, find_securities, named
@@ -12,11 +13,11 @@ from orchestrator.language.phrases import patterns
 from orchestrator.language.times import time_of
 from orchestrator.language.words import Word, stem, words_of
 from orchestrator.tools import glossary, measures
-from orchestrator.tools.calling import MOST_STOCKS
 
 SHORTEST_TYPO = 5
 MOST_PAIRS = 2
 _LATIN = re.compile(r"(?<![\w$^.=&-])[A-Za-zÀ-ÿ]+(?:['/-][A-Za-z]+)*(?![\w=&]|\.\w)")
+_SPACED = re.compile(r"(?i)\b(jp|wal|pay|micro|face)[ -](morgan|mart|pal|soft|book)\b")
 _A_CARD = re.compile(
     r"(?i)\b(my|our|an?|off the|on the) (visa|mastercard|amex|discover)\b"
     r"|\b(visa|mastercard|amex|discover) (card|balance\b(?! sheet))"
@@ -50,7 +51,7 @@ def _is_ours(word: str) -> bool:
 
 async def read(message: str) -> Reading:
     """The message, with its securities looked up."""
-    text = _LATIN.sub(_as_listed, clean(message)[:LONGEST])
+    text = _LATIN.sub(_as_listed, _SPACED.sub(r"\1\2", clean(message)[:LONGEST]))
     words, folded = [Word(found[0], *found.span()) for found in _LATIN.finditer(text)], fold(text)
     idioms = [Word("", *found.span()) for each in patterns("options").values() for found in each.finditer(folded)]
     spoken = [*proper_names().find(words_of(text)), *time_of(text).spans, *idioms]
@@ -75,12 +76,10 @@ async def read(message: str) -> Reading:
     ordinary = [word for at, word in enumerate(words) if is_ordinary(at)]
     found = await _two_word_names(text, words, ordinary)
     rest = blanked(blanked(text, ordinary, ","), found, ",")
-    while more := await find_securities(rest, every_name=True):  # of "nvidia micron", the first is found first
-        found, rest = sorted([*found, *more]), blanked(rest, more, ",")
-        if len(found) > MOST_STOCKS or not any(
-            re.match(" [a-z]", text[each.end :]) and text[each.start].islower() for each in more
-        ):
-            break
+    for one, other in pairwise(words):  # "nvidia micron" is two names, and not one
+        if other.start == one.end + 1 and {one.key.lower(), other.key.lower()} <= companies().keys():
+            rest = blanked(rest, [Word("", one.end, other.start)], ",")
+    found += await find_securities(rest, every_name=True)
     # "My Visa" is a card, and "my Visa shares" are a security.
     found = [
         each

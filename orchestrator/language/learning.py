@@ -9,8 +9,8 @@ from itertools import chain
 
 import numpy as np
 
-PASSES, FIRST_STEP, LEAST_ERROR = 5, 8.0, 0.01
-KEPT = 0.65
+PASSES, LEAST_STEPS, FIRST_STEP, LEAST_ERROR = 5, 60_000, 7.0, 0.01
+KEPT = 0.6
 """The share of an example's features that a step sees, so that no label rests on one word."""
 Features = Collection[str]
 
@@ -33,7 +33,8 @@ class Classifier:
         rows = [np.array(self._known(features), int) for features, _ in examples]
         self._weights = weights = np.zeros((len(self._rows), len(self._labels)), np.float32)
         shuffler = np.random.default_rng(0)
-        order = np.concatenate([shuffler.permutation(len(rows)) for _ in range(PASSES)])
+        passes = max(PASSES, min(LEAST_STEPS // len(rows), PASSES**2))
+        order = np.concatenate([shuffler.permutation(len(rows)) for _ in range(passes)])
         for at, step in zip(order.tolist(), np.linspace(FIRST_STEP, 0, len(order)).tolist(), strict=True):
             kept, scale = rows[at][shuffler.random(len(rows[at])) < KEPT], len(examples[at][0]) ** -0.5
             error = _softmax(weights[kept].sum(0) * (scale / KEPT))

@@ -17,6 +17,7 @@ from advisor_core.messages import Message
 from advisor_core.skills import AnySkill
 from advisor_core.units import FRACTION, MONEY
 from orchestrator.conversation.updates import Choice, Question
+from orchestrator.language.learning import examples_in
 from orchestrator.language.phrases import patterns, plain, says
 from orchestrator.language.times import figures_in
 from orchestrator.tools import roles
@@ -53,8 +54,11 @@ _OF_A_PERSON = (
 """What people say of themselves by the way."""
 _OF_AN_ADULT = ("age", "annual_income", "retirement_age")
 _OF_ANOTHER = ("partner_", "spouse_", "child_")
-_EXTRAS = ("extra_monthly", "lump_sum", "amount", "new_cash")
-"""To these, "an extra 500" is just 500."""
+_EXTRA = re.compile(r"^(extra_|lump_sum|amount|new_cash|max_loss|tolerance)|(_cut|_growth|_inflation)$")
+"""To these, "an extra 500" is just 500, and "20% less" is 20%."""
+_YEARLY = re.compile(
+    r"^annual_|contribution_(401k|ira|hsa)|^(amount_to_save|retirement_income|social_security|charity)$"
+)
 CUE_REACH = 24
 LEAST_BARE_MONEY, LEAST_LARGE_NUMBER = 20, 200
 """With no sign of a currency, a smaller number than the first is not taken for money, and one from the second is."""
@@ -97,9 +101,11 @@ def read_arguments(
     folded = _SHARE.sub("", folded) if "target_allocation" in read.arguments else folded
     folded = _as_things_stand(_MIX.sub("", folded), lang, read)
     figures = figures_in(folded, lang)
-    said = list(_each_said(folded, figures, fields, before or {}))
-    fitting = [[*each.values, *(name for name in each.takers if name.startswith(("min_", "max_")))] for each in said]
-    for each, chances in zip(said, roles.chances_of(tool * (lang == "en"), folded, figures, fitting), strict=True):
+    tool = tool if lang == "en" and tool in examples_in("roles") else ""
+    said = list(_each_said(folded, figures, fields, before or {}, is_learnt=bool(tool)))
+    for each, chances in zip(
+        said, roles.chances_of(tool, folded, figures, [each.values for each in said]), strict=True
+    ):
         _place(each, chances, fields, read)
     currencies = {figure.currencies for figure in figures if figure.currencies}
     if "currency" in fields and len(currencies) == 1 and len(meant := currencies.pop()) == 1:  # "$" may be several
@@ -115,10 +121,12 @@ class _Said(NamedTuple):
     values: dict[str, float]
     """What each argument that it fits would be."""
     takers: list[str]
-    """The arguments of its unit. One that it does not fit may be meant, as a limit the wrong way round is."""
+    """The arguments of its unit."""
 
 
-def _each_said(folded: str, figures: list[Figure], fields: _Schema, before: Mapping[str, float]) -> Iterator[_Said]:
+def _each_said(
+    folded: str, figures: list[Figure], fields: _Schema, before: Mapping[str, float], is_learnt: bool
+) -> Iterator[_Said]:
     is_anothers = False
     anothers = _OF_AN_ADULT if "partner" in fields else [name for name in fields if name.startswith(_OF_ANOTHER)]
     for figure in figures:
@@ -126,7 +134,7 @@ def _each_said(folded: str, figures: list[Figure], fields: _Schema, before: Mapp
         between, sign = context.partition(_MARK)[0], says(context, "more") - says(context, "less")
         is_own = says(between, "first_person") or ("partner" not in fields and bool(re.search("[,.;?]", between)))
         # In "my wife is 44 and earns 70k" the second figure is still hers.
-        is_anothers = says(context, "of_a_partner") or (is_anothers and not is_own)
+        is_anothers = not is_learnt and (says(context, "of_a_partner") or (is_anothers and not is_own))
         values = {
             name: value
             for name in (anothers if is_anothers else fields)
@@ -146,17 +154,22 @@ def _place(said: _Said, chances: Mapping[str, float], fields: _Schema, read: Rea
     is_worded = figure.kind not in ("money", "plain") or _WORDED.search(context)
     named = [name for name in _named(context, fields) if name in free and chances.get(name, 1) >= roles.SURE_BY_NAME]
     learnt = [name for name, chance in chances.items() if chance >= roles.SURE and is_worded]
-    role = next(iter([*learnt, *named, *(name for name in free if [name] == takers)]), None)
+    role = next(
+        iter(
+            [*learnt, *named, *(name for name in free if [name] == takers and chances.get(name, 1) >= roles.POSSIBLE)]
+        ),
+        None,
+    )
     is_aside = not (chances or says(context, "more") or says(context, "less"))
     is_aside = is_aside and any(patterns("arguments")[name].search(context) for name in _OF_A_PERSON)
     if role and role in free:
         target[role] = values[role]
         read.arguments |= {} if target is read.arguments else {"partner": target}
-    elif role or is_aside or (is_anothers and not (chances and free)):
+    elif role == roles.OTHER or is_aside or is_anothers:
         read.unused.append(typed)
     else:
         likely = [name for name, chance in chances.items() if name in values and chance >= roles.POSSIBLE]
-        likely = likely or sorted(free, key=lambda name: name not in patterns("arguments"))
+        likely = likely or ([] if role else sorted(free, key=lambda name: name not in patterns("arguments")))
         read.unsure.append((typed, {name: values[name] for name in likely}))
 
 
@@ -166,7 +179,7 @@ def _value(
     """What the argument would be, if the figure can be that or a change to it."""
     value: float
     if (name.startswith("min_") and says(context, "at_most")) or (
-        name.startswith("max_") and says(context, "at_least")
+        name.startswith("max_") and name != "max_loss" and says(context, "at_least")
     ):
         return None
     if name == "stock_shock" and figure.kind == "percent":
@@ -175,7 +188,7 @@ def _value(
         value = round(before[name] * (1 + sign * figure.value), 2)
     elif name.endswith("_change") and (sign or "cost" in name) and _has_unit(figure, name, field, context):
         value = number_of(figure, name, field, context) * (sign or 1)
-    elif not _has_unit(figure, name, field, context) or (sign and name not in before and name not in _EXTRAS):
+    elif not _has_unit(figure, name, field, context) or (sign and name not in before and not _EXTRA.search(name)):
         return None
     elif name.endswith("_change"):
         return None  # up or down?
@@ -198,7 +211,7 @@ def _as_things_stand(folded: str, lang: str, read: Read) -> str:
         return folded
     old, *later = figures
     if (
-        re.search(r"[.,;?!]|\b(but|and|for|until|till) ", folded[cue.end() : old.start])
+        re.search(r"[.,;?!]|\b(but|and|for|until|till|to [a-z]+) ", folded[cue.end() : old.start])
         or old.start - cue.end() > CUE_REACH
     ):
         return folded
@@ -324,7 +337,7 @@ def _has_unit(figure: Figure, name: str, field: _Schema, context: str) -> bool:
         return _is_fraction(field) or figure.kind != "percent"
     recurs = is_periodic(context)
     if figure.kind == "money" or figure.scale > 1 or figure.value >= LEAST_LARGE_NUMBER or recurs:
-        takes_a_period = "monthly" in name or name.startswith("annual_")
+        takes_a_period = "monthly" in name or bool(_YEARLY.search(name))
         is_money = field.get("x-unit", MONEY) == MONEY and field.get("type") == "number"
         return is_money and not says(context, "per_hour_or_day") and (takes_a_period or not recurs)
     return not says(context, "per_hour_or_day")
@@ -333,7 +346,7 @@ def _has_unit(figure: Figure, name: str, field: _Schema, context: str) -> bool:
 def number_of(figure: Figure, name: str, field: _Schema, context: str = "") -> float:
     """The figure in the argument's unit: "18 months" for years, "5" for a fraction, "5k a month" for a yearly sum."""
     value = round(figure.value * (figure.sign or 1), 10)
-    wanted = 12 if "monthly" in name else 1 if name.startswith("annual_") else None
+    wanted = 12 if "monthly" in name else 1 if _YEARLY.search(name) else None
     said = next((times for period, times in _TIMES_A_YEAR.items() if says(context, period)), wanted)
     if figure.kind in DURATIONS and (unit := next((each for each in DURATIONS if each in name), None)):
         value *= DURATIONS[figure.kind] / DURATIONS[unit]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
 
 from advisor_core.figure_check.figures import Figure
@@ -16,6 +16,27 @@ SURE, SURE_BY_NAME, POSSIBLE = 0.8, 0.3, 0.04
 """A chance from the first is acted on, from the second if an idiom agrees, and from the third offered as a choice."""
 REACH = 4
 """Words on each side of a number whose order counts."""
+UNFIT = 0.1
+"""What is left of a role's odds when the number does not fit it. So it is asked about, and not given the next best."""
+_ALIKE = {
+    name: names.split()[0]
+    for names in (
+        "current_age age",
+        "annual_income monthly_income",
+        "annual_spending annual_expenses monthly_expenses",
+        "monthly_contribution monthly_savings extra_monthly",
+        "current_savings cash_savings amount lump_sum new_cash",
+        "principal debt_balance",
+        "interest_rate debt_rate mortgage_rate",
+        "monthly_payment minimum_payment monthly_debt_payments",
+        "expected_return annual_return savings_return",
+        "years horizon_years",
+        "annual_social_security social_security",
+        "dependents children",
+    )
+    for name in names.split()
+}
+"""Arguments of different tools that people speak of in the same words, and so are learnt as one."""
 _MARKED = re.compile(r"\{([^{}]+) (\w+)\}")
 
 
@@ -73,28 +94,42 @@ def learnt() -> Classifier:
         for tool, lines in examples_in("roles").items():
             for folded, roles in map(_labelled, lines):
                 figures = [figure for figure, _ in roles]
-                yield from ((_features(tool, folded, figure, figures), role) for figure, role in roles)
+                yield from (
+                    (_features(tool, folded, figure, figures), _ALIKE.get(role, role)) for figure, role in roles
+                )
 
     return Classifier(list(examples()))
 
 
-def chances_of(tool: str, folded: str, figures: list[Figure], roles: Sequence[Iterable[str]]) -> list[dict[str, float]]:
-    """For each figure, of its `roles` and `OTHER`, likeliest first. Nothing, for a tool that has no examples.
+@cache
+def _roles_of(tool: str) -> dict[str, str]:
+    names = {name for line in examples_in("roles")[tool] for _, name in _MARKED.findall(line)}
+    return {_ALIKE.get(name, name): name for name in sorted(names | {OTHER})}
+
+
+def chances_of(tool: str, folded: str, figures: list[Figure], fits: Sequence[Container[str]]) -> list[dict[str, float]]:
+    """For each figure, of the tool's arguments and `OTHER`, likeliest first. Nothing, for a tool with no examples.
 
     No two figures have one role, so a figure's chance of it falls as another's rises, and two that claim it are unsure.
     """
     if tool not in examples_in("roles"):
         return [{} for _ in figures]
-    alone = [
-        learnt().chances(_features(tool, folded, figure, figures), [*own, OTHER])
-        for figure, own in zip(figures, roles, strict=True)
-    ]
-    found = []
-    for own in alone:
-        odds = {
-            role: chance * math.prod(1 - each.get(role, 0) for each in alone if each is not own and role != OTHER)
-            for role, chance in own.items()
+    names, alone = _roles_of(tool), []
+    for figure, fitting in zip(figures, fits, strict=True):
+        own = {
+            names[label]: each
+            for label, each in learnt().chances(_features(tool, folded, figure, figures), names).items()
         }
-        total = sum(odds.values()) or 1
-        found.append({role: odds[role] / total for role in sorted(odds, key=lambda role: -odds[role])})
-    return found
+        alone.append(
+            _as_chances({name: each * (1 if name in fitting or name == OTHER else UNFIT) for name, each in own.items()})
+        )
+
+    def unclaimed(name: str, own: dict[str, float]) -> float:
+        return math.prod(1 - each[name] for each in alone if each is not own and name != OTHER)
+
+    return [_as_chances({name: chance * unclaimed(name, own) for name, chance in own.items()}) for own in alone]
+
+
+def _as_chances(odds: dict[str, float]) -> dict[str, float]:
+    total = sum(odds.values()) or 1
+    return {name: odds[name] / total for name in sorted(odds, key=lambda name: -odds[name])}

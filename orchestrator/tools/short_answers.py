@@ -10,6 +10,7 @@ from advisor_core.display import as_text
 from advisor_core.facts import Fact, label_of
 from advisor_core.formulas import inputs_of
 from advisor_core.messages import ENGLISH, Message, Voice, Wording, composite, listing, sentences
+from orchestrator.language.phrases import patterns, plain
 from orchestrator.language.words import words_of
 
 MOST_LEADING = 3
@@ -42,7 +43,7 @@ def short(title: str, lead: str, facts: Mapping[str, Fact], shown: Iterable[str]
 
 
 def lead_for(answer: Answer, question: str) -> str:
-    """For a long answer: its verdict, and the figure whose name the question holds, or else its headlines."""
+    """For a long answer: its verdict, and the figure that the question asks for, or else its headlines."""
     if isinstance(answer, Short):
         return ""
     said = {word.key for word in words_of(question)}
@@ -55,6 +56,8 @@ def lead_for(answer: Answer, question: str) -> str:
     named = sorted(
         (each for each, name in names.items() if len(name) > 1 and name <= said), key=lambda each: -len(names[each])
     )
+    asked = [name for name, pattern in patterns("leads").items() if name in names and pattern.search(plain(question))]
+    named = asked or named
     leading = list(dict.fromkeys([*named[:1], *getattr(answer, "headlines", ())]))[:MOST_LEADING]
     figures = [
         composite(Message(label_of(each, answer.facts[each])), listing([answer.facts[each]])) for each in leading

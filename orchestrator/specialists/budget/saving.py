@@ -57,11 +57,13 @@ async def project_savings_growth(
     inflation: Inflation = INFLATION,
     history_months: HistoryMonths = MONTHS_AVERAGED,
     currency: Currency = None,
+    these_alone: Annotated[bool, Field(description="Whether to leave out the saved and imported amounts.")] = False,
 ) -> Plan:
     """What savings and a monthly contribution grow to at a steady return, and when they reach a goal."""
     sheet = await Worksheet.open(project_savings_growth, locals())
-    await _assume_savings(sheet)
-    _assume_contribution(sheet, None if sheet.has("monthly_contribution") else await open_history(sheet))
+    if not these_alone:
+        await _assume_savings(sheet)
+        _assume_contribution(sheet, None if sheet.has("monthly_contribution") else await open_history(sheet))
     if not sheet.has("current_savings"):
         sheet.require("monthly_contribution")
     sheet.assume("current_savings", 0)
