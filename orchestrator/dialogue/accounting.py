@@ -2,7 +2,7 @@
 
 from advisor_core.figure_check.folding import fold
 from orchestrator.dialogue.calls import period_of
-from orchestrator.dialogue.intents import Intent
+from orchestrator.dialogue.intents import Intent, topics
 from orchestrator.dialogue.measuring import divides
 from orchestrator.dialogue.reading import Reading
 from orchestrator.language.phrases import patterns, says
@@ -15,13 +15,15 @@ _ANY_WORDS = {"query", "term", "question", "saved_by"}
 
 def left_out(intent: Intent, reading: Reading) -> list[str]:
     """As it was typed. Numbers are accounted for with their roles, and the words about a figure by `figure_asked`."""
-    question, fields = Reading(reading.question, []), intent.fields.keys()
+    question, fields = reading.question, intent.fields.keys()
     text, when, found = question.text, question.when, list[Word]()
     if intent.name == "get_segments":
         found += [each for each in question.words if divides(each, text)]
         found += [each for each in question.words if patterns("intents")["without"].search(fold(text[: each.start]))]
     if intent.name == "research_loop" and not topics_in(text):  # it would compare them on its usual topics
         found += [each for each in question.ideas() if each.key in ("place", "offering", "filed")]
+    if intent.name == "explain_term" and not says(text, "a_term") and not says(text, "compare"):
+        found += [each for each in intent.unexplained(question) if each.key in topics()]
     if fields & _OF_A_TIME and not fields & _ANY_WORDS:  # these go by whole years, or back from today
         parts = [Word("", *each.span()) for each in patterns("intents")["part_of_a_year"].finditer(fold(text))]
         found += [each for each in parts if not each.within(span for span in when.spans if span.key == "this_year")]

@@ -155,12 +155,8 @@ def figures_for(name: str, reading: Reading, turn: Turn, before: Mapping[str, fl
         or (is_held and each.key == "span")
     ]
     read = read_arguments(" ".join(blanked(reading.text, timely).split()), schema, turn.lang, before, name)
-    if (
-        name == "calculate_past_investment"
-        and "years" not in read.arguments
-        and (reading.when.months or " a year ago" in reading.text)
-    ):
-        read.arguments["years"] = (reading.when.months or 12) / 12
+    if name == "calculate_past_investment" and "years" not in read.arguments and (reading.when.months):
+        read.arguments["years"] = reading.when.months / 12
     gives_a_sum = read.arguments.keys() & {"current_savings", "monthly_contribution"}
     if "these_alone" in fields and gives_a_sum and before is None and not says(reading.text, "what_is_saved"):
         read.arguments["these_alone"] = True  # "what will 10,000 grow to?" is not asked of the household's savings

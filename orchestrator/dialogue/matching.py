@@ -14,7 +14,7 @@ from orchestrator.dialogue.reading import PAST, SUM, Reading, light
 from orchestrator.language.learning import Classifier, examples_in
 from orchestrator.language.phrases import language_of, says
 from orchestrator.language.words import Word, words_of
-from orchestrator.tools import roles
+from orchestrator.tools import glossary, roles
 from orchestrator.tools.measures import measures_among
 
 SURE, POSSIBLE = 0.62, 0.08
@@ -164,17 +164,18 @@ def understood(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
     """The message less any asides, and the possible intents, likeliest first. Its first use takes seconds."""
     if any(each.key == SUM for each in reading.ideas()):
         roles.learnt()
-    whole, rest = _of_its_securities(reading, known), Reading(reading.text.replace(reading.question, " "), [])
-    if not rest.words:
+    question = reading.question
+    reading, rest = Reading(reading.text, question.tickers), Reading(reading.text.replace(question.text, " "), [])
+    whole = _of_its_securities(reading, known)
+    if not rest.words or not (intent := sure_of(alone := _of_its_securities(question, known))):
         return reading, whole
-    question = Reading(reading.question, reading.tickers)
-    alone = _of_its_securities(question, known)
     matters = {each.key for each in rest.ideas()} & {*topics(), SUM} or rest.when or measures_among(rest.words)
-    agrees = whole and sure_of(alone) is whole[0].intent
-    if not matters and (agrees or [each.chance for each in alone] == [1]):
-        takes_its_words = alone[0].intent.fields.keys() & {"topic", "term", "query"}
-        return question if takes_its_words else reading, alone
-    return reading, alone if agrees else whole
+    agrees = whole and intent is whole[0].intent
+    if not (agrees or (alone[0].chance == 1 and not matters)):
+        return reading, whole
+    names_it = measures_among(question.words) or glossary.lexicon().find(question.words)
+    is_enough = (names_it and not says(question.text, "back_then")) or not matters
+    return question if is_enough and intent.fields.keys() & {"topic", "term"} else reading, alone
 
 
 def _of_its_securities(reading: Reading, known: Context) -> list[Match]:
@@ -182,6 +183,7 @@ def _of_its_securities(reading: Reading, known: Context) -> list[Match]:
     if (
         len(reading.tickers) > 1
         and " and " in text
+        and not re.search(r"(?i)\b(best|out of|between)\b", text)
         and not any(says(text, each) for each in ("compare", "group", "sell"))
     ):
         intent = sure_of(of_each := _ranked(reading, known, 1))  # "Should I buy KO and PEP?" is two questions

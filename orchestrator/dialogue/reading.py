@@ -92,6 +92,7 @@ class Reading:
 
     text: str
     tickers: list[str]
+    named: Sequence[Named] = ()
 
     @classmethod
     def of(cls, text: str, named: Sequence[Named] | None = None, spelling: Callable[[str], str] = str) -> "Reading":
@@ -103,17 +104,21 @@ class Reading:
             named = [Named(*each.span(), each[0]) for each in found if each]
         text, named = without_denied(text, named)
         rest = re.sub(r"(?<= )'s\b", "  ", blanked(text, named))
-        return cls(spelling(rest), list(dict.fromkeys(each.symbol for each in named)))
+        return cls(spelling(rest), list(dict.fromkeys(each.symbol for each in named)), named)
 
     @cached_property
     def when(self) -> When:
         return time_of(self.text)
 
     @cached_property
-    def question(self) -> str:
+    def question(self) -> "Reading":
         """The last sentence that asks something, or else the last. People lead up to a question, and trail off."""
-        parts = _BEFORE_A_QUESTION.split(self.text.strip())
-        return next((each for each in reversed(parts) if says(each, "a_question")), parts[-1])
+        parts = _BEFORE_A_QUESTION.split(self.text)
+        text = next((each for each in reversed(parts) if says(each.strip(), "a_question")), parts[-1])
+        start = self.text.rindex(text)
+        own = list(dict.fromkeys(each.symbol for each in self.named if start <= each.start < start + len(text)))
+        leans_back = len(own) < 2 and any(says(text, each) for each in ("compare", "group", "sell", "pronoun"))
+        return Reading(text, self.tickers if leans_back or not own else own)
 
     @cached_property
     def has_a_sum(self) -> bool:

@@ -64,9 +64,11 @@ async def route(
         return calls
     if stated and (calls := household.calls_for(stated, intent, matches, turn, context)) is not None:
         return calls
-    if (not intent or intent.name == "research_loop" or _is_about_research(context, text)) and (
-        calls := await research_calls(context, turn)
-    ):
+    if (
+        not intent
+        or intent.name == "research_loop"
+        or (intent.name != "stock_and_risk_parallel" and _is_about_research(context, text))
+    ) and (calls := await research_calls(context, turn)):
         return calls
     if profile_given and not reading.tickers and (not intent or "profile" in intent.name):
         return reply(turn)
@@ -173,7 +175,8 @@ async def _not_understood(
         matches = matches if any(each.intent is lookup for each in matches) else [*matches[:2], Match(0, lookup)]
     tools = [intent for _, intent in matches if intent.name in TOOLS and intent.name != "what_if"]
     for intent in [] if waiting else tools[:MOST_CHOICES]:
-        if intent.name in LOOKUPS and not names_a_figure:
+        lacks_a_company = "ticker" in intent.fields and not (reading.tickers or known.subject or known.names_another)
+        if lacks_a_company or (intent.name in LOOKUPS and not names_a_figure):
             continue
         calls = await calls_for(intent, reading, known, context)
         figures = {} if intent.name in SAVING else figures_for(str(calls[0].name), reading, turn).arguments

@@ -151,9 +151,14 @@ def _place(said: _Said, chances: Mapping[str, float], fields: _Schema, read: Rea
     figure, context, typed, is_anothers, values, takers = said
     target = dict(read.arguments.get("partner", {})) if is_anothers and "partner" in fields else read.arguments
     free = [name for name in values if name not in target]
-    is_worded = figure.kind not in ("money", "plain") or _WORDED.search(context)
+    is_worded = (
+        figure.kind not in ("money", "plain")
+        or _WORDED.search(context)
+        or context.strip(" ,#") == "" != context.strip(" #")
+        or ", #" in context
+    )
     named = [name for name in _named(context, fields) if name in free and chances.get(name, 1) >= roles.SURE_BY_NAME]
-    learnt = [name for name, chance in chances.items() if chance >= roles.SURE and is_worded]
+    learnt = [name for name in [roles.sure_of(chances)] if name and is_worded]
     role = next(
         iter(
             [*learnt, *named, *(name for name in free if [name] == takers and chances.get(name, 1) >= roles.POSSIBLE)]
@@ -182,7 +187,9 @@ def _value(
         name.startswith("max_") and name != "max_loss" and says(context, "at_least")
     ):
         return None
-    if name == "stock_shock" and figure.kind == "percent":
+    if (name.endswith("_shock") and figure.kind == "percent" and sign <= 0) or (
+        name.endswith("_gains") and says(context, "a_loss")
+    ):
         value = -figure.value
     elif sign and name in before and figure.kind == "percent" and field.get("x-unit") == MONEY:
         value = round(before[name] * (1 + sign * figure.value), 2)
@@ -254,7 +261,10 @@ def read_value(text: str, field: _Schema, lang: str, name: str = "") -> Any:
 
 
 def _folded(text: str) -> str:
-    return _YEARS_OLD.sub(" years old ", _EVERY_TWO_WEEKS.sub("fortnightly", plain(text)))
+    folded = _YEARS_OLD.sub(" years old ", _EVERY_TWO_WEEKS.sub("fortnightly", plain(text)))
+    for figure, words in patterns("quantities").items():
+        folded = words.sub(figure, folded)
+    return folded
 
 
 def _amounts(folded: str, lang: str) -> dict[str, float] | None:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cache
 
 from advisor_core.figure_check.figures import Figure
@@ -12,11 +12,13 @@ from orchestrator.language.times import figures_in
 from orchestrator.language.words import stem
 
 OTHER = "other"
-SURE, SURE_BY_NAME, POSSIBLE = 0.8, 0.3, 0.04
+SURE, SURE_BY_NAME, POSSIBLE = 0.85, 0.3, 0.04
 """A chance from the first is acted on, from the second if an idiom agrees, and from the third offered as a choice."""
 REACH = 4
 """Words on each side of a number whose order counts."""
-UNFIT = 0.1
+ASIDE = 0.8
+"""How much of the chance that a number is an aside counts for its likeliest role."""
+UNFIT = 0.05
 """What is left of a role's odds when the number does not fit it. So it is asked about, and not given the next best."""
 _ALIKE = {
     name: names.split()[0]
@@ -128,6 +130,12 @@ def chances_of(tool: str, folded: str, figures: list[Figure], fits: Sequence[Con
         return math.prod(1 - each[name] for each in alone if each is not own and name != OTHER)
 
     return [_as_chances({name: chance * unclaimed(name, own) for name, chance in own.items()}) for own in alone]
+
+
+def sure_of(chances: Mapping[str, float]) -> str | None:
+    """The likeliest role, if it is likely enough. It takes less if the number's only other use is to be left out."""
+    best = next(iter(chances), OTHER)
+    return best if chances.get(best, 0) + chances.get(OTHER, 0) * ASIDE * (best != OTHER) >= SURE else None
 
 
 def _as_chances(odds: dict[str, float]) -> dict[str, float]:

@@ -46,7 +46,7 @@ MonthlyContribution = Annotated[
         "What does 10,000 grow to with 5% interest?",
         "I need 30,000 in 4 years: how much a month is that?",
     ],
-    headlines=["months_to_goal", "contribution_needed", "final_balance"],
+    headlines=["months_to_goal", "final_balance"],
 )
 async def project_savings_growth(
     current_savings: CurrentSavings = None,

@@ -97,7 +97,8 @@ _SO_FAR = "Yours, for the whole year as now planned."
         "How much tax will I owe on long-term capital gains?",
         "What do I owe on 20,000 of short-term capital gains?",
         "How much tax would I save by putting 5,000 in my 401k?",
-    ]
+    ],
+    headlines=["federal_tax", "bracket_rate", "total_tax_saving"],
 )
 async def optimize_tax_strategy(
     annual_income: Annotated[
