@@ -7,9 +7,8 @@ from functools import cache
 from itertools import pairwise
 
 from orchestrator.dialogue.intents import MEASURE, known_ideas, weight_of
-from orchestrator.dialogue.reading import lexicon
 from orchestrator.language.learning import examples_in
-from orchestrator.language.words import Word, stem, words_of
+from orchestrator.language.words import Word, lexicon, stem, words_of
 from orchestrator.tools import glossary
 from orchestrator.tools.measures import measures_among
 

@@ -15,10 +15,10 @@ from orchestrator.dialogue.calls import SAVING, figures_for, period_of, with_fig
 from orchestrator.dialogue.intents import AGAIN, Intent, intents, topics
 from orchestrator.dialogue.matching import VALUING, Context
 from orchestrator.dialogue.measuring import A_CHANGE
-from orchestrator.dialogue.reading import FILLER, PAST, SUM, Reading, blanked, light
+from orchestrator.dialogue.reading import PAST, SUM, Reading, blanked, light
 from orchestrator.language.phrases import best_match, says
 from orchestrator.language.times import figures_in
-from orchestrator.language.words import Word
+from orchestrator.language.words import FILLER, Word
 from orchestrator.tools import glossary
 from orchestrator.tools.arguments import Read
 from orchestrator.tools.calling import LAST_CALL, MOST_STOCKS

@@ -8,9 +8,9 @@ from typing import Any
 
 from advisor_core.figure_check.folding import fold
 from orchestrator.dialogue.fixed_replies import REPLIES
-from orchestrator.dialogue.reading import PAST, SUM, Reading, general, lexicon, light
+from orchestrator.dialogue.reading import PAST, SUM, Reading, general, light
 from orchestrator.language.phrases import patterns
-from orchestrator.language.words import Word
+from orchestrator.language.words import Word, lexicon
 from orchestrator.tools import glossary
 from orchestrator.tools.measures import measures_among
 from orchestrator.tools.registry import TOOLS

@@ -1,69 +1,54 @@
 """A message as what it speaks of: securities, figures, a time, and the ideas that its other words stand for."""
 
 import re
-import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.resources import files
-from typing import Any
 
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.market.lookup import Named, written_tickers
 from orchestrator.language.phrases import patterns, says
 from orchestrator.language.times import When, figures_in, time_of
-from orchestrator.language.words import Lexicon, Word, listed, words_of
+from orchestrator.language.words import FILLER, Lexicon, Word, lexicon, listed, word_lists, words_of
 from orchestrator.tools.measures import measures_among
 
 LONGEST = 600
 """Characters of a message that are read. A longer one is not a question for a tool."""
 PAST, SUM = "@past", "@sum"
 """A past year or "ago", and any figure."""
-FILLER = ""
 _BEFORE_A_QUESTION = re.compile(
     r"(?i)(?:(?<=[.!?]) |。|,(?=[一-鿿])|, (?=(?:what|how|why|wh(?:en|ere)|should|can)s?\b))(?=.*\w)"
 )
 
 
 @cache
-def _table() -> dict[str, Any]:
-    return tomllib.loads((files("orchestrator.language") / "words.toml").read_text("utf-8"))
-
-
-@cache
-def lexicon() -> Lexicon:
-    """Each idea by its words."""
-    return Lexicon(_table()["alike"] | {FILLER: _table()["filler"]})
-
-
-@cache
 def light() -> frozenset[str]:
     """The ideas that no tool need account for."""
-    return frozenset([*_table()["light"], SUM])
+    return frozenset([*word_lists()["light"], SUM])
 
 
 @cache
 def general() -> frozenset[str]:
     """The ideas that come up whatever the question is about."""
-    return frozenset(_table()["general"])
+    return frozenset(word_lists()["general"])
 
 
 @cache
 def proper_names() -> Lexicon:
     """What is written with a capital, and is no company."""
-    entries = [*_table()["alike"].values(), _table()["filler"]]
+    entries = [*word_lists()["alike"].values(), word_lists()["filler"]]
     return Lexicon({"": ", ".join(each for entry in entries for each in listed(entry) if not each.islower())})
 
 
 @cache
 def companies() -> dict[str, str]:
     """Well-known names as a source lists them, by how they are typed."""
-    return {each.lower(): each for each in listed(_table()["companies"])}
+    return {each.lower(): each for each in listed(word_lists()["companies"])}
 
 
 def listed_words() -> set[str]:
     """As they are spelled."""
-    return set(re.findall("[a-z]+", fold(" ".join([*_table()["alike"].values(), _table()["filler"]]))))
+    return set(re.findall("[a-z]+", fold(" ".join([*word_lists()["alike"].values(), word_lists()["filler"]]))))
 
 
 def blanked(text: str, spans: Sequence[Word | Named], by: str = " ") -> str:

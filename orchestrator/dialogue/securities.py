@@ -8,10 +8,10 @@ from advisor_core.figure_check.folding import clean, fold
 from advisor_core.market.lookup import Named, find_securities, named
 from orchestrator.dialogue.features import is_unheard_of
 from orchestrator.dialogue.intents import intents
-from orchestrator.dialogue.reading import LONGEST, Reading, blanked, companies, lexicon, listed_words, proper_names
+from orchestrator.dialogue.reading import LONGEST, Reading, blanked, companies, listed_words, proper_names
 from orchestrator.language.phrases import patterns
 from orchestrator.language.times import time_of
-from orchestrator.language.words import Word, stem, words_of
+from orchestrator.language.words import Word, lexicon, stem, words_of
 from orchestrator.tools import glossary, measures
 
 SHORTEST_TYPO = 5

@@ -1,9 +1,11 @@
 """A text as words, and finding listed words and phrases among them, whatever their inflection or script."""
 
 import re
+import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, NamedTuple
 
 from Stemmer import Stemmer
 
@@ -49,6 +51,7 @@ _UNSTEMMED = frozenset(
 )
 """Their stems are other words of the field: a rating is not a rate."""
 LONGEST_WORD = 30
+FILLER = ""
 
 
 class Word(NamedTuple):
@@ -101,3 +104,15 @@ class Lexicon:
                 found.append(Word(self._keys[tuple(keys[at : at + size])], words[at].start, words[at + size - 1].end))
             at += size or 1
         return found
+
+
+@cache
+def word_lists() -> dict[str, Any]:
+    """Those of `words.toml`."""
+    return tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
+
+
+@cache
+def lexicon() -> Lexicon:
+    """Each idea by its words."""
+    return Lexicon(word_lists()["alike"] | {FILLER: word_lists()["filler"]})

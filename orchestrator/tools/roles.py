@@ -9,7 +9,7 @@ from advisor_core.figure_check.figures import Figure
 from orchestrator.language.learning import Classifier, examples_in
 from orchestrator.language.phrases import patterns, plain
 from orchestrator.language.times import figures_in
-from orchestrator.language.words import stem
+from orchestrator.language.words import Word, lexicon, stem
 
 OTHER = "other"
 SURE, SURE_BY_NAME, POSSIBLE = 0.85, 0.3, 0.04
@@ -63,6 +63,8 @@ def _features(tool: str, folded: str, figure: Figure, figures: list[Figure]) -> 
     near += [f"{word[:4]}~" for word in (*before[: 2 * REACH], *after[: 2 * REACH]) if len(word) > 3]
     near += [f"{size} {word}" for word in (before[0], after[0], *{"month", "year"} & {*after[:3]})]
     near += [f"largest {all(other.value <= figure.value for other in figures)} {size} of {min(len(figures), 3)}"]
+    for side, words in (("<", before[::-1][-len(_within_the_clause(before)) :]), (">", _within_the_clause(after))):
+        near += [f"={each.key} {side}" for each in lexicon().find([Word(each, 0, 0) for each in words]) if each.key]
     context = f"{folded[start : figure.start]}#{folded[figure.end : end]}"
     near += [f"idiom {name}" for name, idiom in patterns("arguments").items() if idiom.search(context)]
     return {*near, *(f"{tool} {each}" for each in near)}

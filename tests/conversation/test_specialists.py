@@ -5,7 +5,7 @@ import pytest
 from advisor_core.skills import SHOWN_EXAMPLES
 from orchestrator.agent import root_agent
 from orchestrator.conversation.requests import RunTool
-from orchestrator.dialogue.matching import Context, ranked, sure_of
+from orchestrator.dialogue.matching import Context, sure_of, understood
 from orchestrator.dialogue.reading import Reading
 from orchestrator.language.phrases import patterns
 from orchestrator.ledger import imports
@@ -24,7 +24,7 @@ def test_every_specialist_is_under_the_root_and_holds_the_advice_tool():
 @pytest.mark.parametrize("skill", SKILLS, ids=lambda skill: skill.name)
 def test_the_examples_that_a_tool_shows_choose_it(skill):
     for example in skill.examples[:SHOWN_EXAMPLES]:
-        intent = sure_of(ranked(Reading.of(example), Context("KO")))
+        intent = sure_of(understood(Reading.of(example), Context("KO"))[1])
         assert getattr(intent, "name", None) == skill.name, example
 
 
