@@ -23,7 +23,7 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
     if intent.name == "research_loop" and not topics_in(text):  # it would compare them on its usual topics
         found += [each for each in question.ideas() if each.key in ("place", "offering", "filed")]
     if intent.name == "explain_term" and not says(text, "a_term") and not says(text, "compare"):
-        found += [each for each in intent.unexplained(question) if each.key in topics()]
+        found += [each for each in intent.ideas(question) if each.key in topics() - intent.vocabulary]
     if fields & _OF_A_TIME and not fields & _ANY_WORDS:  # these go by whole years, or back from today
         parts = [Word("", *each.span()) for each in patterns("intents")["part_of_a_year"].finditer(fold(text))]
         found += [each for each in parts if not each.within(span for span in when.spans if span.key == "this_year")]

@@ -30,7 +30,9 @@ from orchestrator.tools.registry import TOOLS
 SAVING = ("build_financial_profile", "assess_risk_profile", "complete_financial_plan")
 """These keep what they are given, so a figure that is only supposed must not reach them."""
 MOST_ROLES = 3
-_CALLED = re.compile(r"(?i)\b(?:named|called|call it|as) (?!an? )\W?([a-z][^,.?!\"]{0,50}?)(?= where| with|[,.?!\"]|$)")
+_CALLED = re.compile(
+    r"(?i)\b(?:named|the name|called|call it|as) (?!an? )\W?([a-z][^,;.?!\"]{0,50}?)(?= where| with|[,;.?!\"]|$)"
+)
 _PERIODS = {1: "1mo", 3: "3mo", 6: "6mo", 12: "1y", 24: "2y", 36: "3y", 60: "5y", 120: "10y"}
 
 

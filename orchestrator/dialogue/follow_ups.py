@@ -1,6 +1,5 @@
 """Messages that mean something only after the last answer: "and AMD?", "and in 2022?", "what if I retire at 62?"."""
 
-import math
 import re
 from itertools import pairwise
 from typing import Any
@@ -15,7 +14,7 @@ from orchestrator.dialogue.calls import SAVING, figures_for, period_of, with_fig
 from orchestrator.dialogue.intents import AGAIN, Intent, intents, topics
 from orchestrator.dialogue.matching import VALUING, Context
 from orchestrator.dialogue.measuring import A_CHANGE
-from orchestrator.dialogue.reading import PAST, SUM, Reading, blanked, light
+from orchestrator.dialogue.reading import PAST, Reading, blanked, light
 from orchestrator.language.phrases import best_match, says
 from orchestrator.language.times import figures_in
 from orchestrator.language.words import FILLER, Word
@@ -25,8 +24,6 @@ from orchestrator.tools.calling import LAST_CALL, MOST_STOCKS
 from orchestrator.tools.figures import asked_in
 from orchestrator.tools.measures import Measure, measures_among
 
-NEAR = 3
-"""A lone figure within this many times one that the user gave, and of no other, takes its place."""
 _ONLY_A_CHANGE = {
     PAST,
     *(
@@ -35,8 +32,6 @@ _ONLY_A_CHANGE = {
     ),
 }
 _THAT_FIGURE = Word(FILLER, 0, 0)
-SHORT = 12
-"""Words. So short a message with a figure, that asks for nothing else, changes the last call."""
 
 
 def follow_up(
@@ -69,12 +64,13 @@ def follow_up(
                 **{key: each for key, each in arguments.items() if key != "years"} | {"year": reading.when.years[0]},
             )
         ]
-    has_a_change = SUM in {each.key for each in reading.ideas()} or says(text, "trial") or says(text, "and_if")
-    is_a_change = is_again or (has_a_change and _changes_it(intent, reading, matched))
+    # "What if I save 2,000 a month?" is another tool's question too, but after this one it is a change.
+    is_its_own = not matched or matched.name in (name, *SAVING)
+    is_turned = says(text, "what_if") and not {each.key for each in reading.ideas()} & topics() - intent.vocabulary
+    is_a_change = is_bare or is_turned or (is_its_own and (says(text, "what_if") or not says(text, "a_question")))
     if "=" not in turn.question and (name in SAVING or not is_a_change):
         return None
     read = figures_for(name, reading, turn, last.get("used", {}) | _numbers(arguments))
-    _take_the_nearest(read, arguments)
     if not (read.arguments or any(values for _, values in read.unsure)):
         return None
     kept = {key: value for key, value in arguments.items() if not _is_replaced(key, read)}
@@ -118,8 +114,7 @@ def _about_that_figure(
 ) -> list[FunctionCall]:
     """What the figure that was just given means, why it moved, or what it was at another time."""
     asked, ideas = asked_in(arguments.get("topic", "")), {each.key for each in reading.ideas([_THAT_FIGURE])}
-    others = [each for each in measures_among(reading.words) if not each.within(reading.when.spans)]
-    if not asked.measures or others:
+    if not asked.measures or any(not each.within(reading.when.spans) for each in measures_among(reading.words)):
         return []
     named = _in_words(asked.measures)
     is_of_a_term = matched and matched.name == "explain_term" and not glossary.lexicon().find(reading.words)
@@ -135,7 +130,10 @@ def _about_that_figure(
         topic = f"{named} {reading.when.in_words()}"
     else:  # "the forward one", "per share?", "has that been climbing?"
         words = [reading.text[each.start : each.end] for each in reading.words]
-        nearby = [*(f"{each} {named}" for each in words), *(f"{named} {one} {other}" for one, other in pairwise(words))]
+        nearby = [
+            *(f"{each} {kind}" for each in words for kind in (named, named.split()[-1])),
+            *(f"{named} {one} {other}" for one, other in pairwise(words)),
+        ]
         kinds = [found for each in nearby if len(found := asked_in(each).measures) == 1 and found != asked.measures]
         topic = _in_words(kinds[0]) if kinds else f"{named} trend" if ideas & A_CHANGE else ""
         topic *= is_again
@@ -166,32 +164,8 @@ def _says_nothing(reading: Reading) -> bool:
     return not {each.key for each in reading.ideas() if each.key.isascii()} - light() - _ONLY_A_CHANGE
 
 
-def _changes_it(intent: Intent, reading: Reading, matched: Intent | None) -> bool:
-    """ "What if I save 2,000 a month?" is another tool's question too, but after this one it is a change."""
-    text = reading.text
-    if {each.key for each in intent.unexplained(reading)} & topics() - _ONLY_A_CHANGE:
-        return False
-    if says(text, "what_if") or says(text, "formerly") or _says_nothing(reading):
-        return True
-    return not says(text, "a_question") and (
-        matched.name in (intent.name, *SAVING) if matched else len(text.split()) <= SHORT
-    )
-
-
 def _numbers(arguments: dict[str, Any]) -> dict[str, float]:
     return {name: value for name, value in arguments.items() if isinstance(value, int | float)}
-
-
-def _take_the_nearest(read: Read, arguments: dict[str, Any]) -> None:
-    for doubt in list(read.unsure):
-        before = {name: value for name, value in _numbers(arguments).items() if value > 0 and doubt[1].get(name, 0) > 0}
-        near = [name for name, value in before.items() if abs(math.log(doubt[1][name] / value)) <= math.log(NEAR)]
-        near = [name for name in near if name not in ("current_age", "age")] or near
-        if len(near) == 1:
-            read.arguments[near[0]] = doubt[1][near[0]]
-            read.unsure.remove(doubt)
-        elif near:
-            read.unsure[read.unsure.index(doubt)] = (doubt[0], {name: doubt[1][name] for name in near})
 
 
 def _is_replaced(name: str, read: Read) -> bool:

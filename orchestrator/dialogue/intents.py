@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-from advisor_core.figure_check.folding import fold
 from orchestrator.dialogue.fixed_replies import REPLIES
-from orchestrator.dialogue.reading import PAST, SUM, Reading, general, light
-from orchestrator.language.phrases import patterns
+from orchestrator.dialogue.reading import PAST, Reading, general, light
 from orchestrator.language.words import Word, lexicon
 from orchestrator.tools import glossary
 from orchestrator.tools.measures import measures_among
@@ -17,17 +15,11 @@ from orchestrator.tools.registry import TOOLS
 
 LIGHT, UNKNOWN, PARTICLE, CHARACTER = 0.3, 0.7, 0.03, 0.35
 """Weights, against 1 for an idea. Korean and Japanese endings, and Chinese, are read a character at a time."""
-MOST_OTHERS = 3
 MEASURE, TERM, OTHER = "@measure", "@term", "@other"
 AGAIN = "again"
 """The last call, with something changed."""
 _OPEN = ("search_filings", "load_memory")
 _CATEGORIES = frozenset({"tax", "college", "healthy", "house", "mortgage"})
-_TAKES_A_TIME = {"topic", "year", "query", "tax_year", "saved_by"}
-_BY_THE_WAY = frozenset(
-    {"earn", "spend", "save", "partner", "child", "earlier", "age", "invest", "ira", "future", "more", "less"}
-)
-"""What people say of themselves beside a figure, whichever planning tool they ask for."""
 _LOOKS_AHEAD = ("next_earnings", "ex_dividend", "forward_pe", "forward_eps", "forecast_growth_next_year")
 _QUOTED = re.compile(r'"[^"]*"')
 
@@ -54,11 +46,6 @@ class Intent:
         """Its examples' ideas. Their words in quotes stand for any others."""
         ideas = {each.key for example in self.examples for each in self.ideas(Reading.of(_QUOTED.sub(" ", example)))}
         return frozenset(ideas | ({OTHER} if any(map(_QUOTED.search, self.examples)) else set()))
-
-    @cached_property
-    def _argument_words(self) -> frozenset[str]:
-        names = " , ".join(name.replace("_", " ") for name, each in self.fields.items() if "x-unit" in each)
-        return frozenset(each.key for each in Reading(names, []).ideas())
 
     def ideas(self, reading: Reading) -> list[Word]:
         """The message's ideas, with a slot for each thing that the tool takes by name."""
@@ -87,20 +74,6 @@ class Intent:
             return left
         left = [each for each in left if each.key not in topics() - _CATEGORIES and each.key not in general()]
         return [each for each in left if _names_a_payee(each, reading.text)]
-
-    def unexplained(self, reading: Reading) -> list[Word]:
-        """What the message says that this tool has no use for."""
-        ideas, folded, others = self.ideas(reading), fold(reading.text), self.others(reading)
-        explained = self.vocabulary | light() | ({PAST} if _TAKES_A_TIME & self.fields.keys() else set())
-        if self.name in _OPEN or len(others) <= MOST_OTHERS:
-            ideas = [each for each in ideas if each not in others]
-        if "ticker" not in self.fields:
-            explained |= {"my"}
-        if any(each.key == SUM for each in ideas) and "ticker" not in self.fields and self._argument_words:
-            explained |= self._argument_words | _BY_THE_WAY | {PAST}
-        idioms = [pattern for entry, pattern in patterns("options").items() if entry.partition("=")[0] in self.fields]
-        spans = [Word("", *found.span()) for pattern in idioms for found in pattern.finditer(folded)]
-        return [each for each in ideas if each.key not in explained and not each.within(spans)]
 
 
 def _names_a_part(word: Word, text: str) -> bool:

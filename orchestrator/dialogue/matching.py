@@ -17,7 +17,7 @@ from orchestrator.language.words import Word, words_of
 from orchestrator.tools import glossary, roles
 from orchestrator.tools.measures import measures_among
 
-SURE, POSSIBLE = 0.62, 0.08
+SURE, POSSIBLE = 0.68, 0.08
 """A chance from the first is acted on, and one from the second is offered as a choice."""
 LEAST_EXAMPLES = 30
 """A tool with fewer has them repeated, so that a new one is not drowned out."""
@@ -208,7 +208,11 @@ def _ranked(reading: Reading, known: Context, named: int | str) -> list[Match]:
     if is_of_one and ideas - {"how", "much", "show", PAST} == {MEASURE}:
         return [Match(1, intents()[LOOKUPS[named == 2]])]
     chances = _tools(english).chances(features_of(reading.text, named, english, known.after))
-    if chances[AGAIN] > POSSIBLE and known.after == "plan":  # either way it is the same tool
+    if (
+        chances[AGAIN] > POSSIBLE
+        and chances.get(known.last, 1) < SURE
+        and known.last not in (*LOOKUPS, "search_filings")
+    ):  # either way it is the same tool
         chances = {AGAIN: chances.pop(AGAIN) + chances.pop(known.last, 0)} | chances
     # Lookups have the most examples, so they take a share of any odd message. Without a figure they cannot be meant.
     for lookup in LOOKUPS:

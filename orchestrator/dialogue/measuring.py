@@ -68,7 +68,11 @@ def divides(word: Word, text: str) -> bool:
 
 def _qualifies(word: Word, slots: Sequence[Word], text: str) -> bool:
     """Whether a word makes another figure of a named one, as in "iPhone revenue" or "revenue per employee"."""
-    is_a_name = text[word.start].isupper() and re.search(r"(?i)\b(on|from|in|for|at) $", text[: word.start])
+    is_a_name = (
+        text[word.start].isupper()
+        and not text[word.start : word.end].endswith("day")
+        and re.search(r"(?i)\b(on|from|in|for|at) $", text[: word.start])
+    )
     follows = any(re.fullmatch(r"(?i) +(from|by) (the |its )?", text[each.end : word.start]) for each in slots)
     leads = is_unheard_of(word.key) and any(text[word.end : each.start] == " " for each in slots)
     return bool(

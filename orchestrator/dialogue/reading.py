@@ -99,7 +99,8 @@ class Reading:
     def question(self) -> "Reading":
         """The last sentence that asks something, or else the last. People lead up to a question, and trail off."""
         parts = _BEFORE_A_QUESTION.split(self.text)
-        text = next((each for each in reversed(parts) if says(each.strip(), "a_question")), parts[-1])
+        asking = (each for kind in ("a_question", "a_command") for each in parts[::-1] if says(each.strip(), kind))
+        text = next(asking, parts[-1])
         start = self.text.rindex(text)
         own = list(dict.fromkeys(each.symbol for each in self.named if start <= each.start < start + len(text)))
         leans_back = len(own) < 2 and any(says(text, each) for each in ("compare", "group", "sell", "pronoun"))

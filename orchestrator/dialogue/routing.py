@@ -101,6 +101,7 @@ def _in_context(context: CallbackContext, reading: Reading) -> tuple[Context, Re
     strange = [each for each in reading.ideas() if is_unheard_of(each.key) or _is_a_strange_name(each, reading.text)]
     strange = [each for each in strange if not each.within(figures_named(reading.text))]
     owners = [each for each in strange if re.search(r"^[A-Z]|'s$", reading.text[each.start : each.end]) and each.start]
+    owners = [each for each in owners if not re.search(r"[.?!] +$", reading.text[: each.start])]
     owners += [
         each
         for each in strange

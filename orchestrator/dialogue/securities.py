@@ -11,7 +11,7 @@ from orchestrator.dialogue.intents import intents
 from orchestrator.dialogue.reading import LONGEST, Reading, blanked, companies, listed_words, proper_names
 from orchestrator.language.phrases import patterns
 from orchestrator.language.times import time_of
-from orchestrator.language.words import Word, lexicon, stem, words_of
+from orchestrator.language.words import Word, lexicon, stem, word_lists, words_of
 from orchestrator.tools import glossary, measures
 
 SHORTEST_TYPO = 5
@@ -71,7 +71,7 @@ async def read(message: str) -> Reading:
             )
         opens = not re.search(r"\w[^.?!:]*$", text[: word.start])
         is_filler = any(not each.key for each in lexicon().find(words_of(word.key)))
-        return opens and (is_filler or word.key not in _NAMES_TOO)
+        return opens and (is_filler or word.key not in word_lists()["names_too"])
 
     ordinary = [word for at, word in enumerate(words) if is_ordinary(at)]
     found = await _two_word_names(text, words, ordinary)
@@ -89,25 +89,6 @@ async def read(message: str) -> Reading:
         or "stock" in folded
     ]
     return Reading.of(text, found, _mended)
-
-
-_NAMES_TOO = frozenset(
-    {
-        "Target",
-        "Target's",
-        "Home",
-        "Best",
-        "General",
-        "Block",
-        "Bank",
-        "Dollar",
-        "Capital",
-        "First",
-        "Public",
-        "Advance",
-    }
-)
-"""Ordinary words that a company's name is likelier to open a sentence with than a question is."""
 
 
 def figures_named(text: str) -> list[Word]:

@@ -35,7 +35,7 @@ _EVERY_TWO_WEEKS = re.compile(r"\bevery (?:two|2) weeks\b")  # whose "two" is no
 _YEARS_OLD = re.compile(r"(?<=\d)[세살歳岁]")
 _A_TIME = re.compile(r"(?:^|_)(?:age|years|months|expectancy)(?:_|$)")
 _MARK = "#"
-_WORDED = re.compile(r"[a-z][^,.;?!]*#|#[^,.;?!]*[a-z]")
+_WORDED = re.compile(r"[a-z][^,.;?!]*#|#[^,.;?!]*[a-z]|^#,|, #")
 _TIMES_A_YEAR = {"per_week": 52, "per_fortnight": 26, "twice_a_month": 24, "per_month": 12, "per_year": 1}
 _LABEL = re.compile(
     r" (?:weekly|monthly|yearly|annual)"
@@ -59,7 +59,7 @@ _EXTRA = re.compile(r"^(extra_|lump_sum|amount|new_cash|max_loss|tolerance)|(_cu
 _YEARLY = re.compile(
     r"^annual_|contribution_(401k|ira|hsa)|^(amount_to_save|retirement_income|social_security|charity)$"
 )
-CUE_REACH = 24
+CUE_REACH, NEAR, NEAR_ODDS = 24, 3, 8
 LEAST_BARE_MONEY, LEAST_LARGE_NUMBER = 20, 200
 """With no sign of a currency, a smaller number than the first is not taken for money, and one from the second is."""
 _Schema = Mapping[str, Any]
@@ -103,14 +103,18 @@ def read_arguments(
     figures = figures_in(folded, lang)
     tool = tool if lang == "en" and tool in examples_in("roles") else ""
     said = list(_each_said(folded, figures, fields, before or {}, is_learnt=bool(tool)))
-    for each, chances in zip(
-        said, roles.chances_of(tool, folded, figures, [each.values for each in said]), strict=True
-    ):
+    fits = [{name: _odds_of(value, (before or {}).get(name)) for name, value in each.values.items()} for each in said]
+    for each, chances in zip(said, roles.chances_of(tool, folded, figures, fits), strict=True):
         _place(each, chances, fields, read)
     currencies = {figure.currencies for figure in figures if figure.currencies}
     if "currency" in fields and len(currencies) == 1 and len(meant := currencies.pop()) == 1:  # "$" may be several
         read.arguments.setdefault("currency", min(meant))
     return read
+
+
+def _odds_of(value: float, before: float | None) -> float:
+    """A figure is likelier to take the place of one of its own size."""
+    return NEAR_ODDS if before and value != before and 1 / NEAR <= value / before <= NEAR else 1
 
 
 class _Said(NamedTuple):
@@ -151,12 +155,7 @@ def _place(said: _Said, chances: Mapping[str, float], fields: _Schema, read: Rea
     figure, context, typed, is_anothers, values, takers = said
     target = dict(read.arguments.get("partner", {})) if is_anothers and "partner" in fields else read.arguments
     free = [name for name in values if name not in target]
-    is_worded = (
-        figure.kind not in ("money", "plain")
-        or _WORDED.search(context)
-        or context.strip(" ,#") == "" != context.strip(" #")
-        or ", #" in context
-    )
+    is_worded = figure.kind not in ("money", "plain") or _WORDED.search(context)
     named = [name for name in _named(context, fields) if name in free and chances.get(name, 1) >= roles.SURE_BY_NAME]
     learnt = [name for name in [roles.sure_of(chances)] if name and is_worded]
     role = next(
@@ -183,9 +182,8 @@ def _value(
 ) -> float | None:
     """What the argument would be, if the figure can be that or a change to it."""
     value: float
-    if (name.startswith("min_") and says(context, "at_most")) or (
-        name.startswith("max_") and name != "max_loss" and says(context, "at_least")
-    ):
+    wrong_way = {"min": "at_most", "max": "at_least"}.get(name.partition("_")[0])
+    if wrong_way and name != "max_loss" and says(context, wrong_way) and not says(context, "a_refusal"):
         return None
     if (name.endswith("_shock") and figure.kind == "percent" and sign <= 0) or (
         name.endswith("_gains") and says(context, "a_loss")
@@ -197,8 +195,8 @@ def _value(
         value = number_of(figure, name, field, context) * (sign or 1)
     elif not _has_unit(figure, name, field, context) or (sign and name not in before and not _EXTRA.search(name)):
         return None
-    elif name.endswith("_change"):
-        return None  # up or down?
+    elif name.endswith("_change") or (sign and name == "current_age"):
+        return None  # up or down? And nobody becomes "two years later"
     elif figure.kind in DURATIONS and not sign and ("age" in name.split("_")) != bool(re.search("#.old", context)):
         return None  # "in 10 years" is no age, and "29 years old" is nothing else
     else:

@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 from advisor_core.figure_check.figures import Figure
 from orchestrator.language.learning import Classifier, examples_in
 from orchestrator.language.phrases import patterns, plain
 from orchestrator.language.times import figures_in
-from orchestrator.language.words import Word, lexicon, stem
+from orchestrator.language.words import Word, lexicon, stem, word_lists
 
 OTHER = "other"
 SURE, SURE_BY_NAME, POSSIBLE = 0.85, 0.3, 0.04
@@ -20,25 +20,6 @@ ASIDE = 0.8
 """How much of the chance that a number is an aside counts for its likeliest role."""
 UNFIT = 0.05
 """What is left of a role's odds when the number does not fit it. So it is asked about, and not given the next best."""
-_ALIKE = {
-    name: names.split()[0]
-    for names in (
-        "current_age age",
-        "annual_income monthly_income",
-        "annual_spending annual_expenses monthly_expenses",
-        "monthly_contribution monthly_savings extra_monthly",
-        "current_savings cash_savings amount lump_sum new_cash",
-        "principal debt_balance",
-        "interest_rate debt_rate mortgage_rate",
-        "monthly_payment minimum_payment monthly_debt_payments",
-        "expected_return annual_return savings_return",
-        "years horizon_years",
-        "annual_social_security social_security",
-        "dependents children",
-    )
-    for name in names.split()
-}
-"""Arguments of different tools that people speak of in the same words, and so are learnt as one."""
 _MARKED = re.compile(r"\{([^{}]+) (\w+)\}")
 
 
@@ -74,6 +55,10 @@ def _within_the_clause(words: list[str]) -> list[str]:
     return words[: next((at for at, word in enumerate(words) if word in ",.;?!" or word == "and"), None)][: 2 * REACH]
 
 
+def _label(role: str) -> str:
+    return next((names for names in word_lists()["roles"] if role in names.split()), role)
+
+
 def unmarked(line: str) -> str:
     """An example as it would be typed."""
     return _MARKED.sub(r"\1", line)
@@ -98,9 +83,7 @@ def learnt() -> Classifier:
         for tool, lines in examples_in("roles").items():
             for folded, roles in map(_labelled, lines):
                 figures = [figure for figure, _ in roles]
-                yield from (
-                    (_features(tool, folded, figure, figures), _ALIKE.get(role, role)) for figure, role in roles
-                )
+                yield from ((_features(tool, folded, figure, figures), _label(role)) for figure, role in roles)
 
     return Classifier(list(examples()))
 
@@ -108,25 +91,24 @@ def learnt() -> Classifier:
 @cache
 def _roles_of(tool: str) -> dict[str, str]:
     names = {name for line in examples_in("roles")[tool] for _, name in _MARKED.findall(line)}
-    return {_ALIKE.get(name, name): name for name in sorted(names | {OTHER})}
+    return {_label(name): name for name in sorted(names | {OTHER})}
 
 
-def chances_of(tool: str, folded: str, figures: list[Figure], fits: Sequence[Container[str]]) -> list[dict[str, float]]:
+def chances_of(
+    tool: str, folded: str, figures: list[Figure], fits: Sequence[Mapping[str, float]]
+) -> list[dict[str, float]]:
     """For each figure, of the tool's arguments and `OTHER`, likeliest first. Nothing, for a tool with no examples.
 
+    `fits` weighs the arguments that each can be.
     No two figures have one role, so a figure's chance of it falls as another's rises, and two that claim it are unsure.
     """
     if tool not in examples_in("roles"):
         return [{} for _ in figures]
     names, alone = _roles_of(tool), []
-    for figure, fitting in zip(figures, fits, strict=True):
-        own = {
-            names[label]: each
-            for label, each in learnt().chances(_features(tool, folded, figure, figures), names).items()
-        }
-        alone.append(
-            _as_chances({name: each * (1 if name in fitting or name == OTHER else UNFIT) for name, each in own.items()})
-        )
+    for figure, odds in zip(figures, fits, strict=True):
+        found = learnt().chances(_features(tool, folded, figure, figures), names)
+        odds = {**odds, OTHER: 1}
+        alone.append(_as_chances({names[each]: found[each] * odds.get(names[each], UNFIT) for each in found}))
 
     def unclaimed(name: str, own: dict[str, float]) -> float:
         return math.prod(1 - each[name] for each in alone if each is not own and name != OTHER)

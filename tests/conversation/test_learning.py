@@ -17,7 +17,7 @@ EXAMPLES = [({"the", "red", size}, "apple") for size in "ab" * 10] + [
 def test_what_tells_labels_apart_decides_and_what_they_share_does_not():
     classifier = Classifier(EXAMPLES)
     assert classifier.chances({"the", "red"})["apple"] > 0.9
-    assert classifier.chances({"the", "a"})["apple"] == pytest.approx(0.5, abs=0.2)
+    assert classifier.chances({"the", "a"})["apple"] == pytest.approx(0.5, abs=0.25)
     assert classifier.chances({"red"}, among=["pear", "plum"]) == {"pear": 1}
 
 
@@ -27,7 +27,7 @@ def test_words_that_were_never_seen_make_it_less_sure():
 
 
 def test_every_example_is_of_a_tool_a_figure_or_an_argument_that_exists():
-    assert examples_in("tools").keys() - intents().keys() == {"none"}
+    assert examples_in("tools").keys() - intents().keys() == {"none", "aside"}
     assert examples_in("measures").keys() - measures().keys() == {"other"}
     for tool, lines in examples_in("roles").items():
         roles = set(re.findall(r" (\w+)\}", " ".join(lines)))

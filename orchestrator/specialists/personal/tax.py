@@ -98,7 +98,7 @@ _SO_FAR = "Yours, for the whole year as now planned."
         "What do I owe on 20,000 of short-term capital gains?",
         "How much tax would I save by putting 5,000 in my 401k?",
     ],
-    headlines=["federal_tax", "bracket_rate", "total_tax_saving"],
+    headlines=["federal_tax", "bracket_rate", "effective_rate"],
 )
 async def optimize_tax_strategy(
     annual_income: Annotated[
