@@ -3,7 +3,7 @@
 from advisor_core.figure_check.folding import fold
 from orchestrator.dialogue.calls import period_of
 from orchestrator.dialogue.intents import Intent, topics
-from orchestrator.dialogue.measuring import divides
+from orchestrator.dialogue.measuring import alters
 from orchestrator.dialogue.reading import Reading
 from orchestrator.language.phrases import patterns, says
 from orchestrator.language.words import Word
@@ -18,8 +18,7 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
     question, fields = reading.question, intent.fields.keys()
     text, when, found = question.text, question.when, list[Word]()
     if intent.name == "get_segments":
-        found += [each for each in question.words if divides(each, text)]
-        found += [each for each in question.words if patterns("intents")["without"].search(fold(text[: each.start]))]
+        found += [each for each in question.ideas() if alters(each, text)]
     if intent.name == "research_loop" and not topics_in(text):  # it would compare them on its usual topics
         found += [each for each in question.ideas() if each.key in ("place", "offering", "filed")]
     if intent.name == "explain_term" and not says(text, "a_term") and not says(text, "compare"):

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
@@ -36,7 +37,6 @@ def features_of(text: str, named: int | str, english: bool = True, after: str = 
         own = [*(f"={each.key}" for each in ideas if each.key), *({"#"} & set(stems))]
         pairs = [f"left {min(int(sum(weight_of(each.key) for each in left) / 0.7), 2)}"]
     own += ["", *[MEASURE] * bool(figures), *["@term"] * bool(terms)]
-    pairs += [f"{each} beside {figure.key}" for figure in figures for each in own]
     if after and len(words) <= LONGEST_FOLLOW_UP:
         pairs += [f"{each} after {after}" for each in (*own, *pairs[:1], f"of {named}", f"{len(words) // 4} long")]
     return {*own, *pairs, *(f"{each} of {named}" for each in own), f"only {sorted({each.key for each in figures})}"}
@@ -56,10 +56,11 @@ def with_an_aside(line: str) -> str:
 
 def is_unheard_of(idea: str) -> bool:
     """Whether an English word is in no example, and so may be a name."""
-    return idea.isascii() and idea not in known_ideas() and idea not in _heard()
+    return idea.isascii() and idea not in known_ideas() and idea not in heard()
 
 
 @cache
-def _heard() -> frozenset[str]:
+def heard() -> Counter[str]:
+    """How often the examples have each stem."""
     lines = (line for name in ("tools", "measures", "roles") for each in examples_in(name).values() for line in each)
-    return frozenset(map(stem, set(re.findall(r"(?<![\w'])[a-z][a-z']*", " ".join(lines)))))
+    return Counter(map(stem, re.findall(r"(?<![\w'])[a-z][a-z']*", " ".join(lines))))

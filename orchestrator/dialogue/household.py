@@ -62,7 +62,8 @@ class Stated:
         said = self.read.arguments.get("you", self.read.arguments)
         if self.is_whole and len(self.read.arguments) == 1 and list(said) == ["annual_income"]:
             return not ("annual_income" in fields or "monthly_income" in fields) or self.needs_no_tool
-        return self.needs_no_tool and not ("incomes" in said and "annual_pension" in fields)
+        own_pensions = [each for each in said.get("incomes", ()) if each.get("owner") != "partner"]
+        return self.needs_no_tool and not ("annual_pension" in fields and own_pensions)
 
     @property
     def pay_of_both(self) -> dict[str, float]:

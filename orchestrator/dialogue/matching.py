@@ -174,7 +174,9 @@ def understood(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
     if not (agrees or (alone[0].chance == 1 and not matters)):
         return reading, whole
     names_it = measures_among(question.words) or glossary.lexicon().find(question.words)
-    is_enough = (names_it and not says(question.text, "back_then")) or not matters
+    is_enough = (
+        names_it and not (says(question.text, "back_then") or rest.when.named - {"since", "ago"})
+    ) or not matters
     return question if is_enough and intent.fields.keys() & {"topic", "term"} else reading, alone
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from orchestrator.dialogue.features import features_of, is_unheard_of, unnamed, with_an_aside
+from orchestrator.dialogue.features import features_of, is_unheard_of, stems_of, unnamed, with_an_aside
 from orchestrator.dialogue.intents import MEASURE, intents, weight_of
 from orchestrator.dialogue.reading import PAST, Reading, light
 from orchestrator.language.learning import Classifier, examples_in
@@ -21,11 +21,16 @@ A_CHANGE = frozenset({"fall", "grow", "better", "improve", "cut", "earlier", "re
 _ANOTHER_FIGURE = frozenset({"future", "why", "place", "offering", "segment", "peers"})
 
 
+def _features(text: str) -> set[str]:
+    words = words_of(text)
+    return features_of(text, 0) | {f"{one.key} {other}" for one in measures_among(words) for other in stems_of(words)}
+
+
 @cache
 def _figures() -> Classifier:
     listed = examples_in("measures")
     lines = [(unnamed(line)[0], name) for name, each in listed.items() if name in (*measures(), OTHER) for line in each]
-    return Classifier([(features_of(with_an_aside(text), 0), name) for text, name in lines])
+    return Classifier([(_features(with_an_aside(text)), name) for text, name in lines])
 
 
 @lru_cache(maxsize=64)  # choosing the tool asks, and so does making the call
@@ -45,7 +50,7 @@ def figure_asked(text: str, lang: str) -> str | None:
         return text
     if language_of(text, lang) != "en":
         return text if named and not is_qualified and sum(weight_of(each.key) for each in strays) <= 1 else None
-    chances = _figures().chances(features_of(text, 0))
+    chances = _figures().chances(_features(text))
     best = next(iter(chances))
     asks_of_a_change = any(each.key in A_CHANGE for each in strays) and not (asked.when.years or asked.when.months)
     trend = " trend" if asks_of_a_change or (asked.when.named == {"since"} and not asked.when.years) else ""
@@ -61,9 +66,18 @@ def figure_asked(text: str, lang: str) -> str | None:
     return f"{measures()[best].usual_name} {asked.when.in_words()}{trend * measures()[best].is_filed}"
 
 
-def divides(word: Word, text: str) -> bool:
-    """Whether a figure is asked for by the unit that this word names, which no tool works out."""
-    return text[: word.start].lower().endswith((" per ", " por ")) and word.key not in ("segment", "region", "business")
+def figure_to_offer(text: str) -> str:
+    """The figures that it names, or else the likeliest, if any is possible."""
+    if asked_in(text).measures:
+        return text
+    best = next((name for name, chance in _figures().chances(_features(text)).items() if chance >= DOUBT), OTHER)
+    return "" if best == OTHER else f"{measures()[best].usual_name} {asked_in(text).when.in_words()}"
+
+
+def alters(word: Word, text: str) -> bool:
+    """Whether a figure is to be divided by what this word names, or to be without it. No tool works that out."""
+    cue = re.search(r"(?i) (per|por|excluding|except|without|other than) (the |its )?$", text[: word.start])
+    return bool(cue) and word.key not in ("segment", "region", "business")
 
 
 def _qualifies(word: Word, slots: Sequence[Word], text: str) -> bool:
@@ -80,7 +94,7 @@ def _qualifies(word: Word, slots: Sequence[Word], text: str) -> bool:
         and (
             follows
             or leads
-            or divides(word, text)
+            or alters(word, text)
             or word.key in _ANOTHER_FIGURE
             or (is_a_name and not says(text, "a_month"))
         )

@@ -20,7 +20,7 @@ from orchestrator.dialogue.fixed_replies import REPLIES, WHAT_CAN_BE_TRIED, help
 from orchestrator.dialogue.follow_ups import follow_up
 from orchestrator.dialogue.intents import AGAIN, Intent, intents, known_ideas
 from orchestrator.dialogue.matching import LOOKUPS, SURE, Context, Match, sure_of, understood
-from orchestrator.dialogue.measuring import figure_asked
+from orchestrator.dialogue.measuring import figure_asked, figure_to_offer
 from orchestrator.dialogue.offers import offer, reply
 from orchestrator.dialogue.reading import Reading, blanked, light
 from orchestrator.dialogue.securities import figures_named, read
@@ -170,16 +170,17 @@ async def _not_understood(
     if likely == "what_if" or (not likely and says(text, "trial")):
         return reply(turn, WHAT_CAN_BE_TRIED)
     choices = {}
-    names_a_figure = bool(asked_in(reading.text).measures)
-    if reading.tickers and matches and names_a_figure:  # a figure that it names is always offered
+    topic = await asyncio.to_thread(figure_to_offer, reading.text) if matches else ""
+    if reading.tickers and topic == reading.text:  # a figure that it names is always offered
         lookup = intents()[LOOKUPS[len(reading.tickers) > 1]]
         matches = matches if any(each.intent is lookup for each in matches) else [*matches[:2], Match(0, lookup)]
     tools = [intent for _, intent in matches if intent.name in TOOLS and intent.name != "what_if"]
     for intent in [] if waiting else tools[:MOST_CHOICES]:
         lacks_a_company = "ticker" in intent.fields and not (reading.tickers or known.subject or known.names_another)
-        if lacks_a_company or (intent.name in LOOKUPS and not names_a_figure):
+        if lacks_a_company or (intent.name in LOOKUPS and not topic):
             continue
-        calls = await calls_for(intent, reading, known, context)
+        said = Reading(topic, reading.tickers) if intent.name in LOOKUPS else reading
+        calls = await calls_for(intent, said, known, context)
         figures = {} if intent.name in SAVING else figures_for(str(calls[0].name), reading, turn).arguments
         choices[_label(intent, calls[0].args or {}, turn.lang)] = [
             call(str(each.name), **(each.args or {}) | figures) for each in calls

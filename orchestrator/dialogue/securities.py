@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.market.lookup import Named, find_securities, named
-from orchestrator.dialogue.features import is_unheard_of
+from orchestrator.dialogue.features import heard, is_unheard_of
 from orchestrator.dialogue.intents import intents
 from orchestrator.dialogue.reading import LONGEST, Reading, blanked, companies, listed_words, proper_names
 from orchestrator.language.phrases import patterns
@@ -16,6 +16,8 @@ from orchestrator.tools import glossary, measures
 
 SHORTEST_TYPO = 5
 MOST_PAIRS = 2
+MOST_TYPED_SO = 3
+"""What the examples have more often is a word, and no typo."""
 _LATIN = re.compile(r"(?<![\w$^.=&-])[A-Za-zÀ-ÿ]+(?:['/-][A-Za-z]+)*(?![\w=&]|\.\w)")
 _SPACED = re.compile(r"(?i)\b(jp|wal|pay|micro|face)[ -](morgan|mart|pal|soft|book)\b")
 _A_CARD = re.compile(
@@ -134,7 +136,9 @@ def _mended(text: str) -> str:
         word = found[0].lower()
         if len(word) < SHORTEST_TYPO or word in _spelled() or found[0].istitle():
             return found[0]
-        if _is_ours(word) and not word.endswith(("ent", "ant")):  # "divident" has the stem of "divide"
+        if (_is_ours(word) or heard()[stem(word)] > MOST_TYPED_SO) and not word.endswith(
+            ("ent", "ant")
+        ):  # "divident" has the stem of "divide"
             return found[0]
         near = [
             each for each in _spelled() if each[0] == word[0] and len(each) >= SHORTEST_TYPO and _is_a_slip(word, each)

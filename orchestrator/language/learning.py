@@ -9,7 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-PASSES, LEAST_STEPS, FIRST_STEP, LEAST_ERROR = 5, 60_000, 7.0, 0.01
+PASSES, LEAST_STEPS, FIRST_STEP, LEAST_ERROR = 5, 40_000, 7.0, 0.01
 KEPT = 0.6
 """The share of an example's features that a step sees, so that no label rests on one word."""
 Features = Collection[str]

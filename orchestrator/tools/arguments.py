@@ -172,7 +172,9 @@ def _place(said: _Said, chances: Mapping[str, float], fields: _Schema, read: Rea
     elif role == roles.OTHER or is_aside or is_anothers:
         read.unused.append(typed)
     else:
-        likely = [name for name, chance in chances.items() if name in values and chance >= roles.POSSIBLE]
+        likely = [
+            name for name, chance in chances.items() if name in values and (chance >= roles.POSSIBLE or not is_worded)
+        ]
         likely = likely or ([] if role else sorted(free, key=lambda name: name not in patterns("arguments")))
         read.unsure.append((typed, {name: values[name] for name in likely}))
 

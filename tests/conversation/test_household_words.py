@@ -64,6 +64,12 @@ async def changes(chat):
         ("my wife is 44 and earns 75k", {"partner.age": 44, "partner.annual_income": 75_000}),
         ("my wife is 44 and I earn 125k", {"partner.age": 44, "you.annual_income": 125_000}),
         ("actually I'm 46", {"you.age": 46}),
+        ("I'm 46, not 45", {"you.age": 46}),
+        ("our house is worth 450k", {"other_assets.Home.value": 450_000}),
+        (
+            "I'll get a pension of 2,000 a month",
+            {"incomes.Pension.annual_amount": 24_000, "incomes.Pension.owner": "you"},
+        ),
         ("my 401k is 320k", {"accounts.401k.balance": 320_000}),
         ("My wife's 401(k) has $125,000", {"accounts.Work 401k.balance": 125_000}),
         ("I put 1,000 a month into my 401k", {"you.workplace_contribution": 12_000}),
@@ -181,6 +187,9 @@ async def test_a_childs_name_is_not_taken_for_a_company(chat, changes):
 
 async def test_a_partners_figures_are_never_taken_for_the_users(chat, changes):
     usual = (await chat("Can we retire?")).answer.facts["retirement_age"]
-    reply = await chat("My wife will get a pension of 18,000 a year from 60")
-    assert all(each.answer.facts["retirement_age"] == usual for each in reply.of("answered"))
-    assert await changes() == {}
+    assert await changes("My wife will get a pension of 18,000 a year from 60") == {
+        "incomes.Pension.annual_amount": 18_000,
+        "incomes.Pension.owner": "partner",
+        "incomes.Pension.start_age": 60,
+    }
+    assert (await chat("Can we retire?")).answer.facts["retirement_age"] == usual

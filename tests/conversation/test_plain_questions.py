@@ -4,6 +4,9 @@ import numpy_financial as npf
 import pytest
 from pytest import approx
 
+from orchestrator.dialogue.intents import intents
+from orchestrator.dialogue.securities import read
+from orchestrator.language import entries
 from orchestrator.storage import profiles, watchlist
 from orchestrator.tools.arguments import read_arguments
 from orchestrator.tools.registry import TOOLS
@@ -49,6 +52,10 @@ async def test_a_past_investment_follows_the_adjusted_closes(chat):
         "How do I improve my credit score?",
         "stocks with a yield below 2%",
         "I used to earn 90,000",
+        "What was Harbor Pantry's revenue in Q2 2024?",
+        "What is Harbor Pantry's revenue excluding snacks?",
+        "How did the market do in 2008?",
+        "dividend stocks, but no tech",
     ],
 )
 async def test_a_question_that_only_resembles_a_tools_is_not_answered_by_it(chat, text):
@@ -63,7 +70,7 @@ async def test_a_choice_is_offered_and_can_be_taken(chat):
 
 async def test_a_figure_whose_role_is_unsure_is_asked_about(chat):
     [question] = (await chat("Can I afford a house? 120k")).of("question")
-    assert question.choices[0].label == "Home price"
+    assert "Home price" in [choice.label for choice in question.choices]
     assert values(await chat("home price"))["home_price"] == 120_000
 
 
@@ -99,6 +106,13 @@ def test_a_figure_means_what_its_words_say(tool, text, expected):
         ("I owe 9,100 at 19% and can send 310 a month. When is it gone?", "calculate_loan", {"monthly_payment": 310}),
         ("Is a $510,000 place within our reach?", "plan_home_purchase", {"home_price": 510_000}),
         (f"How much cash has {HARBOR} got in the bank?", "ask_financial_analyst", {"ticker": HARBOR}),
+        (f"Forget {NIMBUS}, what could derail {HARBOR}?", "get_risk_factors", {"ticker": HARBOR}),
+        (f"I sold my {NIMBUS} last week. What is the P/E of {HARBOR}?", "ask_data_analyst", {"ticker": HARBOR}),
+        ("No tech, please. Energy stocks with a beta below 1", "screen_investments", {"sector": "Energy"}),
+        ("Can I retire at 61 rather than 65?", "plan_retirement", {"retirement_age": 61}),
+        ("Can I retire at 60 with no Social Security?", "plan_retirement", {"annual_social_security": 0}),
+        ("When does 500 a month reach a quarter of a million?", "project_savings_growth", {"goal": 250_000}),
+        ("I earn 80k and took a 3,000 long-term loss. My tax?", "optimize_tax_strategy", {"long_term_gains": -3000}),
         (f"What could derail {HARBOR}?", "get_risk_factors", {"ticker": HARBOR}),
         (
             f"I hold 15 {HARBOR} and $4,000 of {NIMBUS}. Am I diversified?",
@@ -152,3 +166,40 @@ async def test_a_sum_goes_to_the_card_first(chat):
 async def test_a_loans_payment_agrees_with_numpy_financial(chat):
     found = values(await chat("What is the payment on a $25,000 loan at 8% over five years?"))
     assert found["monthly_payment"] == approx(-npf.pmt(0.08 / 12, 60, 25_000))
+
+
+async def test_a_sum_grows_without_the_households_savings_and_leads_the_answer(chat):
+    await chat.runtime.tool("build_financial_profile", {"cash_savings": 30_000, "monthly_savings": 1000})
+    reply = await chat("What will 10,000 grow to in 10 years at 7%?")
+    assert reply.text.startswith(f"Final balance: {10_000 * 1.07**10:,.0f} USD")
+    assert reply.answer.facts["monthly_contribution"].source != "Your input"
+
+
+async def test_a_follow_up_is_read_by_the_kind_of_the_last_answer(chat):
+    await chat("What is the payment on $280,000 at 6% over 30 years?")
+    assert values(await chat("redo it for 20"))["monthly_payment"] == approx(-npf.pmt(0.06 / 12, 240, 280_000))
+    await chat(f"What is the net income of {HARBOR}?")
+    assert "eps_diluted" in values(await chat("per share?"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("nvidea", "Nvidia"), ("microsft's", "Microsoft"), ("telsa", "Tesla"), ("apply", "apply"), ("boring", "boring")],
+)
+async def test_a_misspelt_company_is_looked_up_by_its_name_and_a_word_is_not(chat, monkeypatch, typed, meant):
+    asked = []
+
+    async def search(text, every_name):
+        asked.append(text)
+        return []
+
+    monkeypatch.setattr("orchestrator.dialogue.securities.find_securities", search)
+    reading = await read(f"{typed} revenue")
+    assert meant in reading.text
+    assert meant.islower() or meant in asked[0]
+
+
+@pytest.mark.parametrize("lang", ["es", "ja", "ko", "zh"])
+def test_each_tool_can_be_offered_in_each_language(lang):
+    labels = [intent.plainest for name, intent in intents().items() if name in TOOLS and intent.examples]
+    assert [label for label in labels if label not in entries(lang)] == []
