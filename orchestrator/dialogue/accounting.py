@@ -2,9 +2,9 @@
 
 from advisor_core.figure_check.folding import fold
 from orchestrator.dialogue.calls import period_of
-from orchestrator.dialogue.intents import Intent, topics
+from orchestrator.dialogue.intents import TERM, Intent, topics
 from orchestrator.dialogue.measuring import alters
-from orchestrator.dialogue.reading import Reading
+from orchestrator.dialogue.reading import Reading, light
 from orchestrator.language.phrases import patterns, says
 from orchestrator.language.words import Word
 from orchestrator.tools.research.topics import topics_in
@@ -21,8 +21,15 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
         found += [each for each in question.ideas() if alters(each, text)]
     if intent.name == "research_loop" and not topics_in(text):  # it would compare them on its usual topics
         found += [each for each in question.ideas() if each.key in ("place", "offering", "filed")]
-    if intent.name == "explain_term" and not says(text, "a_term") and not says(text, "compare"):
-        found += [each for each in intent.ideas(question) if each.key in topics() - intent.vocabulary]
+    if intent.name == "explain_term":  # neither "a backdoor Roth" nor "a Roth in a divorce" asks what a Roth is
+        ideas, is_of_meaning = intent.ideas(question), says(text, "a_term") or says(text, "compare")
+        beside = [Word("", each.start - 2, each.end + 2) for each in ideas if each.key == TERM]
+        own = [each for each in ideas if each.key not in intent.vocabulary | light() and each.key.isascii()]
+        found += [
+            each
+            for each in own
+            if (each.key in topics() and not is_of_meaning) or (each.within(beside) and len(ideas) < 4)
+        ]
     if fields & _OF_A_TIME and not fields & _ANY_WORDS:  # these go by whole years, or back from today
         parts = [Word("", *each.span()) for each in patterns("intents")["part_of_a_year"].finditer(fold(text))]
         found += [each for each in parts if not each.within(span for span in when.spans if span.key == "this_year")]

@@ -53,6 +53,10 @@ def follow_up(
         return [call(name, term=text)]
     if calls := _about_that_figure(name, arguments, reading, matched):
         return calls
+    if "topic" in arguments and known.group and says(text, "which") and _says_nothing(reading):
+        return [
+            call("compare_figures", tickers=known.group, topic=arguments["topic"], lowest_first=says(text, "lowest"))
+        ]
     if "period" in intent.fields and is_bare and (period := period_of(intent, reading.when)):
         return [call(name, **arguments | {"period": period})]
     if arguments.get("year") and (step := says(text, "year_after") - says(text, "year_before")):

@@ -210,12 +210,12 @@ def _ranked(reading: Reading, known: Context, named: int | str) -> list[Match]:
     if is_of_one and ideas - {"how", "much", "show", PAST} == {MEASURE}:
         return [Match(1, intents()[LOOKUPS[named == 2]])]
     chances = _tools(english).chances(features_of(reading.text, named, english, known.after))
-    if (
-        chances[AGAIN] > POSSIBLE
-        and chances.get(known.last, 1) < SURE
-        and known.last not in (*LOOKUPS, "search_filings")
-    ):  # either way it is the same tool
-        chances = {AGAIN: chances.pop(AGAIN) + chances.pop(known.last, 0)} | chances
+    for one, other in (
+        (AGAIN, known.last),
+        ("compare_stocks", "compare_investments"),
+    ):  # either makes much the same call
+        if chances[one] > POSSIBLE and chances.get(other, 1) < SURE and other not in (*LOOKUPS, "search_filings"):
+            chances[one] += chances.pop(other)
     # Lookups have the most examples, so they take a share of any odd message. Without a figure they cannot be meant.
     for lookup in LOOKUPS:
         if POSSIBLE < chances[lookup] < 0.5 and not figure_asked(reading.text, known.lang):

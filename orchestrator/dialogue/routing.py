@@ -167,7 +167,7 @@ async def _not_understood(
     if says(text, "thanks"):
         return reply(turn, "You are welcome.")
     likely = next((each.intent.name for each in matches if each.chance > SURE * 2 / 3), None)
-    if likely == "what_if" or (not likely and says(text, "trial")):
+    if likely == "what_if" or (says(text, "trial") and not any(each.intent.name in TOOLS for each in matches)):
         return reply(turn, WHAT_CAN_BE_TRIED)
     choices = {}
     topic = await asyncio.to_thread(figure_to_offer, reading.text) if matches else ""
