@@ -25,15 +25,13 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
         ideas, is_of_meaning = intent.ideas(question), says(text, "a_term") or says(text, "compare")
         beside = [Word("", each.start - 2, each.end + 2) for each in ideas if each.key == TERM]
         own = [each for each in ideas if each.key not in intent.vocabulary | light() and each.key.isascii()]
-        found += [
-            each
-            for each in own
-            if (each.key in topics() and not is_of_meaning) or (each.within(beside) and len(ideas) < 4)
-        ]
+        found += [each for each in own if each.key in topics() and not is_of_meaning]
+        found = found or [each for each in own if each.within(beside) and len(ideas) < 4]
     if fields & _OF_A_TIME and not fields & _ANY_WORDS:  # these go by whole years, or back from today
         parts = [Word("", *each.span()) for each in patterns("intents")["part_of_a_year"].finditer(fold(text))]
         found += [each for each in parts if not each.within(span for span in when.spans if span.key == "this_year")]
     is_of_the_market = bool(fields & {"ticker", "tickers"}) or intent.name == "get_market_overview"
     if is_of_the_market and not fields & (_OF_A_TIME - {"period"} | _ANY_WORDS) and not says(text, "first_person"):
         found += [each for each in when.spans if each.key == "year" and not period_of(intent, when)]
-    return [text[each.start : each.end] for each in found]
+    paid = patterns("intents")["paid_down"].findall(fold(reading.text)) if "principal" in fields else []
+    return [*(text[each.start : each.end] for each in found), *paid]

@@ -40,7 +40,8 @@ async def guide(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
     answers_it = about_profile and not _changes_the_subject(turn.question)
     given = stated(turn.question, waiting.fields if waiting and answers_it else ())
     nothing_else = bool(given) and is_only_profile(turn.question)
-    if given.items() - profile.remembered(context).items() or (given and about_profile) or nothing_else:
+    is_told = given and (about_profile or not says(turn.question, "a_question"))
+    if given.items() - profile.remembered(context).items() or is_told or nothing_else:
         profile.remember(context, given)
     if waiting:
         resuming = (

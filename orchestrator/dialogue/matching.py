@@ -96,13 +96,8 @@ def _examples() -> Iterator[tuple[str, int | str, str, str]]:
             said = text, _count(Reading(text, ["KO", "PEP"][:named]), known), after.strip() or "plan"
             yield from [(*said, name if after else AGAIN)] * 2
             continue
-        after = chance.choice(_KINDS_OF_ANSWER)
-        yield (
-            with_an_aside(text),
-            UNSPOKEN if not named and draw < 0.3 else named,
-            after * (draw < 0.3 or draw > 0.8),
-            name,
-        )
+        after, count = chance.choice(_KINDS_OF_ANSWER), UNSPOKEN if not named and draw < 0.3 else named
+        yield with_an_aside(text), count, after * (draw < 0.3 or draw > 0.8), name
         if named == 1 and draw < 0.45:
             subject, owner = chance.choice((("it", "its"), ("they", "their"), ("that", "the"), ("", "")))
             spoken = SECURITY.sub(subject, line.replace("KO's", owner))

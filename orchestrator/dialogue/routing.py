@@ -139,7 +139,7 @@ def _matches(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
     supposes = says(text, "trial") or not (
         is_stated if any(map(str.isdigit, text)) else re.search("profile|finances|perfil|nothing|update", plain(text))
     )
-    if not (reading.words or reading.tickers):
+    if not (reading.tickers or reading.words) or (not known.last and re.fullmatch(r"\W*\d\S*( (year|month)s?)?", text)):
         return reading, []
     reading, matches = understood(reading, known)
     return reading, [each for each in matches if not (supposes and each.intent.name == household.SAVE)]
@@ -166,8 +166,8 @@ async def _not_understood(
     text = turn.question
     if says(text, "thanks"):
         return reply(turn, "You are welcome.")
-    likely = next((each.intent.name for each in matches if each.chance > SURE * 2 / 3), None)
-    if likely == "what_if" or (says(text, "trial") and not any(each.intent.name in TOOLS for each in matches)):
+    likely = next((each.intent.name for each in matches if each.chance > SURE / 2), None)
+    if likely == "what_if" or (not likely and says(text, "trial") and known.after != "plan"):
         return reply(turn, WHAT_CAN_BE_TRIED)
     choices = {}
     topic = await asyncio.to_thread(figure_to_offer, reading.text) if matches else ""

@@ -55,6 +55,9 @@ async def test_a_past_investment_follows_the_adjusted_closes(chat):
         "What was Harbor Pantry's revenue in Q2 2024?",
         "What is Harbor Pantry's revenue excluding snacks?",
         "How did the market do in 2008?",
+        "What is a backdoor Roth?",
+        "How much car can I afford on 70k?",
+        "The car is 31k and I put 6k down. What is the payment at 6% over 4 years?",
         "dividend stocks, but no tech",
     ],
 )
