@@ -30,7 +30,9 @@ from orchestrator.tools.registry import TOOLS
 SAVING = ("build_financial_profile", "assess_risk_profile", "complete_financial_plan")
 """These keep what they are given, so a figure that is only supposed must not reach them."""
 MOST_ROLES = 3
-_CALLED = re.compile(r"(?i)\b(?:named|called|call it|as) (?!an? )\W?([a-z][^,.?!\"]{0,50}?)(?= where| with|[,.?!\"]|$)")
+_CALLED = re.compile(
+    r"(?i)\b(?:named|the name|called|call it|as) (?!an? )\W?([a-z][^,;.?!\"]{0,50}?)(?= where| with|[,;.?!\"]|$)"
+)
 _PERIODS = {1: "1mo", 3: "3mo", 6: "6mo", 12: "1y", 24: "2y", 36: "3y", 60: "5y", 120: "10y"}
 
 
@@ -155,12 +157,11 @@ def figures_for(name: str, reading: Reading, turn: Turn, before: Mapping[str, fl
         or (is_held and each.key == "span")
     ]
     read = read_arguments(" ".join(blanked(reading.text, timely).split()), schema, turn.lang, before, name)
-    if (
-        name == "calculate_past_investment"
-        and "years" not in read.arguments
-        and (reading.when.months or " a year ago" in reading.text)
-    ):
-        read.arguments["years"] = (reading.when.months or 12) / 12
+    if name == "calculate_past_investment" and "years" not in read.arguments and (reading.when.months):
+        read.arguments["years"] = reading.when.months / 12
+    gives_a_sum = read.arguments.keys() & {"current_savings", "monthly_contribution"}
+    if "these_alone" in fields and gives_a_sum and before is None and not says(reading.text, "what_is_saved"):
+        read.arguments["these_alone"] = True  # "what will 10,000 grow to?" is not asked of the household's savings
     return read
 
 

@@ -1,58 +1,54 @@
 """A message as what it speaks of: securities, figures, a time, and the ideas that its other words stand for."""
 
 import re
-import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.resources import files
-from typing import Any
 
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.market.lookup import Named, written_tickers
+from orchestrator.language.phrases import patterns, says
 from orchestrator.language.times import When, figures_in, time_of
-from orchestrator.language.words import Lexicon, Word, listed, words_of
+from orchestrator.language.words import FILLER, Lexicon, Word, lexicon, listed, word_lists, words_of
+from orchestrator.tools.measures import measures_among
 
 LONGEST = 600
 """Characters of a message that are read. A longer one is not a question for a tool."""
 PAST, SUM = "@past", "@sum"
 """A past year or "ago", and any figure."""
-FILLER = ""
-
-
-@cache
-def _table() -> dict[str, Any]:
-    return tomllib.loads((files("orchestrator.language") / "words.toml").read_text("utf-8"))
-
-
-@cache
-def lexicon() -> Lexicon:
-    """Each idea by its words."""
-    return Lexicon(_table()["alike"] | {FILLER: _table()["filler"]})
+_BEFORE_A_QUESTION = re.compile(
+    r"(?i)(?:(?<=[.!?]) |。|,(?=[一-鿿])|, (?=(?:what|how|why|wh(?:en|ere)|should|can)s?\b))(?=.*\w)"
+)
 
 
 @cache
 def light() -> frozenset[str]:
     """The ideas that no tool need account for."""
-    return frozenset([*_table()["light"], SUM])
+    return frozenset([*word_lists()["light"], SUM])
 
 
 @cache
 def general() -> frozenset[str]:
     """The ideas that come up whatever the question is about."""
-    return frozenset(_table()["general"])
+    return frozenset(word_lists()["general"])
 
 
 @cache
 def proper_names() -> Lexicon:
     """What is written with a capital, and is no company."""
-    entries = [*_table()["alike"].values(), _table()["filler"]]
+    entries = [*word_lists()["alike"].values(), word_lists()["filler"]]
     return Lexicon({"": ", ".join(each for entry in entries for each in listed(entry) if not each.islower())})
+
+
+@cache
+def companies() -> dict[str, str]:
+    """Well-known names as a source lists them, by how they are typed."""
+    return {each.lower(): each for each in listed(word_lists()["companies"])}
 
 
 def listed_words() -> set[str]:
     """As they are spelled."""
-    return set(re.findall("[a-z]+", fold(" ".join([*_table()["alike"].values(), _table()["filler"]]))))
+    return set(re.findall("[a-z]+", fold(" ".join([*word_lists()["alike"].values(), word_lists()["filler"]]))))
 
 
 def blanked(text: str, spans: Sequence[Word | Named], by: str = " ") -> str:
@@ -62,12 +58,26 @@ def blanked(text: str, spans: Sequence[Word | Named], by: str = " ") -> str:
     return text
 
 
+def without_denied(text: str, named: Sequence[Named] = ()) -> tuple[str, list[Named]]:
+    """Less each security, figure, time or number that it rules out for another: "forget Apple", "46, not 40"."""
+    folded, cues, spans = fold(text), patterns("intents"), []
+    measures = measures_among(words_of(text))
+    for things in (named, measures, time_of(text).spans, figures_in(folded)):
+        # One security "instead of" another is a comparison.
+        kinds = ("denied",) if things is named else ("denied", "replaced")
+        found = [(cues[kind].search(folded[: each.start]), each) for each in things for kind in kinds]
+        denied = [Word("", cue.start(), each.end) for cue, each in found if cue]
+        spans += denied if len(denied) < len(things) or things is measures else []
+    return blanked(text, spans), [each for each in named if not Word("", each.start, each.end).within(spans)]
+
+
 @dataclass(frozen=True)
 class Reading:
     """`text` is the message without its securities."""
 
     text: str
     tickers: list[str]
+    named: Sequence[Named] = ()
 
     @classmethod
     def of(cls, text: str, named: Sequence[Named] | None = None, spelling: Callable[[str], str] = str) -> "Reading":
@@ -77,12 +87,24 @@ class Reading:
             plain = blanked(text, proper_names().find(words_of(text)))
             found = [re.search(rf"(?<!\w){re.escape(each)}(?!\w)", plain) for each in written_tickers(plain)]
             named = [Named(*each.span(), each[0]) for each in found if each]
+        text, named = without_denied(text, named)
         rest = re.sub(r"(?<= )'s\b", "  ", blanked(text, named))
-        return cls(spelling(rest), list(dict.fromkeys(each.symbol for each in named)))
+        return cls(spelling(rest), list(dict.fromkeys(each.symbol for each in named)), named)
 
     @cached_property
     def when(self) -> When:
         return time_of(self.text)
+
+    @cached_property
+    def question(self) -> "Reading":
+        """The last sentence that asks something, or else the last. People lead up to a question, and trail off."""
+        parts = _BEFORE_A_QUESTION.split(self.text)
+        asking = (each for kind in ("a_question", "a_command") for each in parts[::-1] if says(each.strip(), kind))
+        text = next(asking, parts[-1])
+        start = self.text.rindex(text)
+        own = list(dict.fromkeys(each.symbol for each in self.named if start <= each.start < start + len(text)))
+        leans_back = len(own) < 2 and any(says(text, each) for each in ("compare", "group", "sell", "pronoun"))
+        return Reading(text, self.tickers if leans_back or not own else own)
 
     @cached_property
     def has_a_sum(self) -> bool:

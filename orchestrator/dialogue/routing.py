@@ -13,25 +13,18 @@ from advisor_core.figure_check.folding import clean
 from advisor_core.market.lookup import find_tickers, written_tickers
 from advisor_core.messages import Message, composite, listing
 from orchestrator.dialogue import household
+from orchestrator.dialogue.accounting import left_out
 from orchestrator.dialogue.calls import SAVING, calls_for, figures_for, with_figures
 from orchestrator.dialogue.features import is_unheard_of
 from orchestrator.dialogue.fixed_replies import REPLIES, WHAT_CAN_BE_TRIED, help_paragraphs
 from orchestrator.dialogue.follow_ups import follow_up
-from orchestrator.dialogue.intents import Intent, intents, known_ideas
-from orchestrator.dialogue.matching import (
-    LOOKUPS,
-    SURE,
-    Context,
-    Match,
-    ranked,
-    sure_of,
-    without_asides,
-)
-from orchestrator.dialogue.measuring import with_its_figure
+from orchestrator.dialogue.intents import AGAIN, Intent, intents, known_ideas
+from orchestrator.dialogue.matching import LOOKUPS, SURE, Context, Match, sure_of, understood
+from orchestrator.dialogue.measuring import figure_asked, figure_to_offer
 from orchestrator.dialogue.offers import offer, reply
 from orchestrator.dialogue.reading import Reading, blanked, light
 from orchestrator.dialogue.securities import figures_named, read
-from orchestrator.language import tr
+from orchestrator.language import tr, translate
 from orchestrator.language.phrases import patterns, plain, says
 from orchestrator.language.words import Word, words_of
 from orchestrator.tools import glossary
@@ -62,28 +55,29 @@ async def route(
         return move_on(turn)
     reading = await read(text)
     known, reading = _in_context(context, reading)
-    known = known._replace(lang=turn.lang)
-    reading = await asyncio.to_thread(without_asides, reading, known)
-    matches = await asyncio.to_thread(_matches, reading, known)
+    known = known._replace(lang=turn.lang, last=(context.state.get(LAST_CALL) or {}).get("name", ""))
+    reading, matches = await asyncio.to_thread(_matches, reading, known)
     intent = _spelled_out(text) or sure_of(matches)
     stated = await household.stated_in(text, turn, context) if household.may_tell(text, reading) else None
-    last = TOOLS.get((context.state.get(LAST_CALL) or {}).get("name", ""))
-    takes_pay = last and any("income" in name for name in last.schema.get("properties", ()))
-    is_a_fact = stated and (stated.needs_no_tool or (stated.is_of_pay and not takes_pay))
+    is_a_fact = stated and stated.is_no_change_to(intents()[known.last].fields if known.last in TOOLS else ())
     if not is_a_fact and (calls := follow_up(context, turn, reading, known, intent)) is not None:
         return calls
     if stated and (calls := household.calls_for(stated, intent, matches, turn, context)) is not None:
         return calls
-    if (not intent or intent.name == "research_loop" or _is_about_research(context, text)) and (
-        calls := await research_calls(context, turn)
-    ):
+    if (
+        not intent
+        or intent.name == "research_loop"
+        or (intent.name != "stock_and_risk_parallel" and _is_about_research(context, text))
+    ) and (calls := await research_calls(context, turn)):
         return calls
     if profile_given and not reading.tickers and (not intent or "profile" in intent.name):
         return reply(turn)
     if intent and intent.name in REPLIES:
         keep_waiting(context, waiting)
         return reply(turn, REPLIES[intent.name].text)
-    if intent and (said := await _as_read_by(intent, reading, known, text)):
+    if intent and (words := left_out(intent, reading)):
+        turn.say(turn.voice.ours(Message("I cannot take this into account: {words}.", words=words)))
+    elif intent and (said := await _as_read_by(intent, reading, known, text)):
         calls = await calls_for(intent, said, known, context)
         figures = figures_for(str(calls[0].name), reading, turn)
         figures.arguments |= stated.pay_of_both if stated and intent.name == "complete_financial_plan" else {}
@@ -96,9 +90,9 @@ async def _as_read_by(intent: Intent, reading: Reading, known: Context, text: st
     if intent.name in ("load_memory", "list_transactions"):  # to these a company's name is a word to look for
         return Reading(clean(text), [])
     if intent.name in LOOKUPS and "=" not in text:
-        return await asyncio.to_thread(with_its_figure, reading, known.lang)
-    is_a_ratio = intent.name == "get_segments" and re.search(r"(?i)\bper (?!segment|region|product|division)", text)
-    return None if intent.name == "what_if" or is_a_ratio else reading
+        topic = await asyncio.to_thread(figure_asked, reading.text, known.lang)
+        return Reading(topic, reading.tickers) if topic else None
+    return None if intent.name in ("what_if", AGAIN) else reading
 
 
 def _in_context(context: CallbackContext, reading: Reading) -> tuple[Context, Reading]:
@@ -107,7 +101,12 @@ def _in_context(context: CallbackContext, reading: Reading) -> tuple[Context, Re
     strange = [each for each in reading.ideas() if is_unheard_of(each.key) or _is_a_strange_name(each, reading.text)]
     strange = [each for each in strange if not each.within(figures_named(reading.text))]
     owners = [each for each in strange if re.search(r"^[A-Z]|'s$", reading.text[each.start : each.end]) and each.start]
-    owners += [each for each in strange if re.search(r"(?i)\b(buy|sell|is) $", reading.text[: each.start])][:1]
+    owners = [each for each in owners if not re.search(r"[.?!] +$", reading.text[: each.start])]
+    owners += [
+        each
+        for each in strange
+        if re.search(r"(?i)\b(buy|sell|is|of|for|about|does|did) $", reading.text[: each.start])
+    ][:1]
     if owners and not reading.tickers and not says(reading.text, "pronoun") and len(strange) == 1:
         if _may_be_a_name(reading, owners[0]):
             reading = Reading(blanked(reading.text, owners), [])
@@ -133,16 +132,17 @@ def _may_be_a_name(reading: Reading, word: Word) -> bool:
     )
 
 
-def _matches(reading: Reading, known: Context) -> list[Match]:
+def _matches(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
     """What is asked or supposed is never saved."""
     text = reading.text
     is_stated = says(text, "first_person") and not says(text, "a_question")
     supposes = says(text, "trial") or not (
         is_stated if any(map(str.isdigit, text)) else re.search("profile|finances|perfil|nothing|update", plain(text))
     )
-    if not (reading.words or reading.tickers):
-        return []
-    return [each for each in ranked(reading, known) if not (supposes and each.intent.name == household.SAVE)]
+    if not (reading.tickers or reading.words) or (not known.last and re.fullmatch(r"\W*\d\S*( (year|month)s?)?", text)):
+        return reading, []
+    reading, matches = understood(reading, known)
+    return reading, [each for each in matches if not (supposes and each.intent.name == household.SAVE)]
 
 
 def _spelled_out(text: str) -> Intent | None:
@@ -166,21 +166,23 @@ async def _not_understood(
     text = turn.question
     if says(text, "thanks"):
         return reply(turn, "You are welcome.")
-    likely = next((each.intent.name for each in matches if each.chance > SURE * 2 / 3), None)
-    if likely == "what_if" or (not likely and says(text, "trial")):
+    likely = next((each.intent.name for each in matches if each.chance > SURE / 2), None)
+    if likely == "what_if" or (not likely and says(text, "trial") and known.after != "plan"):
         return reply(turn, WHAT_CAN_BE_TRIED)
     choices = {}
-    names_a_figure = bool(asked_in(reading.text).measures)
-    if reading.tickers and matches and names_a_figure:  # a figure that it names is always offered
+    topic = await asyncio.to_thread(figure_to_offer, reading.text) if matches else ""
+    if reading.tickers and topic == reading.text:  # a figure that it names is always offered
         lookup = intents()[LOOKUPS[len(reading.tickers) > 1]]
         matches = matches if any(each.intent is lookup for each in matches) else [*matches[:2], Match(0, lookup)]
     tools = [intent for _, intent in matches if intent.name in TOOLS and intent.name != "what_if"]
     for intent in [] if waiting else tools[:MOST_CHOICES]:
-        if intent.name in LOOKUPS and not names_a_figure:
+        lacks_a_company = "ticker" in intent.fields and not (reading.tickers or known.subject or known.names_another)
+        if lacks_a_company or (intent.name in LOOKUPS and not topic):
             continue
-        calls = await calls_for(intent, reading, known, context)
+        said = Reading(topic, reading.tickers) if intent.name in LOOKUPS else reading
+        calls = await calls_for(intent, said, known, context)
         figures = {} if intent.name in SAVING else figures_for(str(calls[0].name), reading, turn).arguments
-        choices[_label(intent, calls[0].args or {})] = [
+        choices[_label(intent, calls[0].args or {}, turn.lang)] = [
             call(str(each.name), **(each.args or {}) | figures) for each in calls
         ]
     if choices:
@@ -189,18 +191,16 @@ async def _not_understood(
     return (waiting.calls() if waiting else []) or reply(turn, *help_paragraphs())
 
 
-def _label(intent: Intent, arguments: dict[str, Any]) -> str:
+def _label(intent: Intent, arguments: dict[str, Any], lang: str) -> str:
     """What the tool would answer: the figures or terms that were understood, or else one of its examples."""
     tickers = ", ".join(arguments.get("tickers") or filter(None, [arguments.get("ticker")]))
     if named := asked_in(arguments.get("topic", "")).measures:
         return composite(*filter(None, [tickers]), listing(Message(each.label) for each in named))
     if terms := glossary.lexicon().find(words_of(term := arguments.get("term", ""))):
         return composite(Message("Glossary"), listing(term[each.start : each.end] for each in terms))
-    plainest = next((each for each in intent.examples if not re.search(r'[\d"]', each)), intent.examples[0])
-    own = iter(tickers.split(", "))
-    for theirs in Reading.of(plainest).tickers if tickers else ():
-        plainest = plainest.replace(theirs, next(own, theirs), 1)
-    return plainest
+    label, own = translate(intent.plainest, lang), iter(tickers.split(", "))
+    theirs = "|".join(Reading.of(intent.plainest).tickers)
+    return re.sub(theirs, lambda found: next(own, found[0]), label) if tickers and theirs else label
 
 
 def move_on(turn: Turn) -> list[FunctionCall]:
@@ -219,8 +219,12 @@ async def is_another_request(context: CallbackContext, turn: Turn, waiting: Wait
     if not (await household.stated_in(turn.question, turn, context)).could_answer(waiting.fields[0]):
         return True
     reading = await read(turn.question)
-    intent = sure_of(await asyncio.to_thread(ranked, reading, Context(context.state.get(SUBJECT), lang=turn.lang)))
-    if not intent or intent.name in (waiting.tool, *SAVING, *REPLIES) or not reading.ideas():
+    _, matches = await asyncio.to_thread(understood, reading, Context(context.state.get(SUBJECT), lang=turn.lang))
+    if (
+        not (intent := sure_of(matches))
+        or intent.name in (waiting.tool, AGAIN, *SAVING, *REPLIES)
+        or not reading.ideas()
+    ):
         return False
     if waiting.fields[0] in ("ticker", "tickers") or "ticker" in intent.fields:
         return True

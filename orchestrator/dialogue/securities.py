@@ -2,19 +2,24 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.market.lookup import Named, find_securities, named
+from orchestrator.dialogue.features import heard, is_unheard_of
 from orchestrator.dialogue.intents import intents
-from orchestrator.dialogue.reading import LONGEST, Reading, blanked, lexicon, listed_words, proper_names
+from orchestrator.dialogue.reading import LONGEST, Reading, blanked, companies, listed_words, proper_names
 from orchestrator.language.phrases import patterns
 from orchestrator.language.times import time_of
-from orchestrator.language.words import Word, stem, words_of
+from orchestrator.language.words import Word, lexicon, stem, word_lists, words_of
 from orchestrator.tools import glossary, measures
 
 SHORTEST_TYPO = 5
 MOST_PAIRS = 2
+MOST_TYPED_SO = 3
+"""What the examples have more often is a word, and no typo."""
 _LATIN = re.compile(r"(?<![\w$^.=&-])[A-Za-zÀ-ÿ]+(?:['/-][A-Za-z]+)*(?![\w=&]|\.\w)")
+_SPACED = re.compile(r"(?i)\b(jp|wal|pay|micro|face)[ -](morgan|mart|pal|soft|book)\b")
 _A_CARD = re.compile(
     r"(?i)\b(my|our|an?|off the|on the) (visa|mastercard|amex|discover)\b"
     r"|\b(visa|mastercard|amex|discover) (card|balance\b(?! sheet))"
@@ -48,7 +53,7 @@ def _is_ours(word: str) -> bool:
 
 async def read(message: str) -> Reading:
     """The message, with its securities looked up."""
-    text = clean(message)[:LONGEST]
+    text = _LATIN.sub(_as_listed, _SPACED.sub(r"\1\2", clean(message)[:LONGEST]))
     words, folded = [Word(found[0], *found.span()) for found in _LATIN.finditer(text)], fold(text)
     idioms = [Word("", *found.span()) for each in patterns("options").values() for found in each.finditer(folded)]
     spoken = [*proper_names().find(words_of(text)), *time_of(text).spans, *idioms]
@@ -68,11 +73,14 @@ async def read(message: str) -> Reading:
             )
         opens = not re.search(r"\w[^.?!:]*$", text[: word.start])
         is_filler = any(not each.key for each in lexicon().find(words_of(word.key)))
-        return opens and (is_filler or word.key not in _NAMES_TOO)
+        return opens and (is_filler or word.key not in word_lists()["names_too"])
 
     ordinary = [word for at, word in enumerate(words) if is_ordinary(at)]
     found = await _two_word_names(text, words, ordinary)
     rest = blanked(blanked(text, ordinary, ","), found, ",")
+    for one, other in pairwise(words):  # "nvidia micron" is two names, and not one
+        if other.start == one.end + 1 and {one.key.lower(), other.key.lower()} <= companies().keys():
+            rest = blanked(rest, [Word("", one.end, other.start)], ",")
     found += await find_securities(rest, every_name=True)
     # "My Visa" is a card, and "my Visa shares" are a security.
     found = [
@@ -83,25 +91,6 @@ async def read(message: str) -> Reading:
         or "stock" in folded
     ]
     return Reading.of(text, found, _mended)
-
-
-_NAMES_TOO = frozenset(
-    {
-        "Target",
-        "Target's",
-        "Home",
-        "Best",
-        "General",
-        "Block",
-        "Bank",
-        "Dollar",
-        "Capital",
-        "First",
-        "Public",
-        "Advance",
-    }
-)
-"""Ordinary words that a company's name is likelier to open a sentence with than a question is."""
 
 
 def figures_named(text: str) -> list[Word]:
@@ -130,12 +119,26 @@ async def _two_word_names(text: str, words: list[Word], ordinary: list[Word]) ->
     return found
 
 
+def _as_listed(found: re.Match[str]) -> str:
+    """A well-known company's name, however it was typed."""
+    word, mark, ending = found[0].lower().partition("'")
+    is_strange = len(word) >= SHORTEST_TYPO - 1 and not found[0].isupper() and is_unheard_of(stem(word))
+    near = [
+        name
+        for typed, name in companies().items()
+        if word == typed or (is_strange and word[0] == typed[0] and _is_a_slip(word, typed, SHORTEST_TYPO))
+    ]
+    return near[0] + mark + ending if len(near) == 1 else found[0]
+
+
 def _mended(text: str) -> str:
     def mend(found: re.Match[str]) -> str:
         word = found[0].lower()
         if len(word) < SHORTEST_TYPO or word in _spelled() or found[0].istitle():
             return found[0]
-        if _is_ours(word) and not word.endswith(("ent", "ant")):  # "divident" has the stem of "divide"
+        if (_is_ours(word) or heard()[stem(word)] > MOST_TYPED_SO) and not word.endswith(
+            ("ent", "ant")
+        ):  # "divident" has the stem of "divide"
             return found[0]
         near = [
             each for each in _spelled() if each[0] == word[0] and len(each) >= SHORTEST_TYPO and _is_a_slip(word, each)
@@ -145,13 +148,13 @@ def _mended(text: str) -> str:
     return re.sub(r"(?<![\w=])[A-Za-z]+(?![\w=])", mend, text)
 
 
-def _is_a_slip(typed: str, word: str) -> bool:
+def _is_a_slip(typed: str, word: str, longest_short: int = SHORTEST_TYPO + 1) -> bool:
     """One letter too many, too few, wrong or swapped. A wrong letter in a short word more often makes another word."""
     at = next(
         (at for at, (one, other) in enumerate(zip(typed, word, strict=False)) if one != other),
         min(len(typed), len(word)),
     )
-    typed, word, is_long = typed[at:], word[at:], len(word) > SHORTEST_TYPO + 1
+    typed, word, is_long = typed[at:], word[at:], len(word) > longest_short
     return (
         word[1:] == typed
         or typed[1:] == word

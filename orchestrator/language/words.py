@@ -1,9 +1,11 @@
 """A text as words, and finding listed words and phrases among them, whatever their inflection or script."""
 
 import re
+import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, NamedTuple
 
 from Stemmer import Stemmer
 
@@ -49,6 +51,7 @@ _UNSTEMMED = frozenset(
 )
 """Their stems are other words of the field: a rating is not a rate."""
 LONGEST_WORD = 30
+FILLER = ""
 
 
 class Word(NamedTuple):
@@ -88,7 +91,7 @@ class Lexicon:
         for key, entry in entries.items():
             for phrase in listed(entry):
                 self._keys.setdefault(tuple(word.key for word in words_of(phrase)), key)
-        self._longest = max(map(len, self._keys), default=0)
+        self._longest = {phrase[0]: len(phrase) for phrase in sorted(filter(None, self._keys), key=len)}
         self.keys = frozenset(entries)
         self.stems = {each for phrase in self._keys for each in phrase}
 
@@ -96,8 +99,20 @@ class Lexicon:
         """The phrases among these words, from the left, each as long as it can be."""
         found, keys, at = [], [word.key for word in words], 0
         while at < len(words):
-            sizes = range(min(self._longest, len(words) - at), 0, -1)
+            sizes = range(min(self._longest.get(keys[at], 0), len(words) - at), 0, -1)
             if size := next((size for size in sizes if tuple(keys[at : at + size]) in self._keys), 0):
                 found.append(Word(self._keys[tuple(keys[at : at + size])], words[at].start, words[at + size - 1].end))
             at += size or 1
         return found
+
+
+@cache
+def word_lists() -> dict[str, Any]:
+    """Those of `words.toml`."""
+    return tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
+
+
+@cache
+def lexicon() -> Lexicon:
+    """Each idea by its words."""
+    return Lexicon(word_lists()["alike"] | {FILLER: word_lists()["filler"]})

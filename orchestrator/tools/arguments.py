@@ -4,10 +4,9 @@ import dataclasses
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 from advisor_core.agents.turn import Turn
@@ -18,6 +17,7 @@ from advisor_core.messages import Message
 from advisor_core.skills import AnySkill
 from advisor_core.units import FRACTION, MONEY
 from orchestrator.conversation.updates import Choice, Question
+from orchestrator.language.learning import examples_in
 from orchestrator.language.phrases import patterns, plain, says
 from orchestrator.language.times import figures_in
 from orchestrator.tools import roles
@@ -35,7 +35,7 @@ _EVERY_TWO_WEEKS = re.compile(r"\bevery (?:two|2) weeks\b")  # whose "two" is no
 _YEARS_OLD = re.compile(r"(?<=\d)[세살歳岁]")
 _A_TIME = re.compile(r"(?:^|_)(?:age|years|months|expectancy)(?:_|$)")
 _MARK = "#"
-_WORDED = re.compile(r"[a-z][^,.;?!]*#|#[^,.;?!]*[a-z]")
+_WORDED = re.compile(r"[a-z][^,.;?!]*#|#[^,.;?!]*[a-z]|^#,|, #")
 _TIMES_A_YEAR = {"per_week": 52, "per_fortnight": 26, "twice_a_month": 24, "per_month": 12, "per_year": 1}
 _LABEL = re.compile(
     r" (?:weekly|monthly|yearly|annual)"
@@ -54,9 +54,12 @@ _OF_A_PERSON = (
 """What people say of themselves by the way."""
 _OF_AN_ADULT = ("age", "annual_income", "retirement_age")
 _OF_ANOTHER = ("partner_", "spouse_", "child_")
-_EXTRAS = ("extra_monthly", "lump_sum", "amount", "new_cash")
-"""To these, "an extra 500" is just 500."""
-CUE_REACH = 24
+_EXTRA = re.compile(r"^(extra_|lump_sum|amount|new_cash|max_loss|tolerance)|(_cut|_growth|_inflation)$")
+"""To these, "an extra 500" is just 500, and "20% less" is 20%."""
+_YEARLY = re.compile(
+    r"^annual_|contribution_(401k|ira|hsa)|^(amount_to_save|retirement_income|social_security|charity)$"
+)
+CUE_REACH, NEAR, NEAR_ODDS = 24, 3, 8
 LEAST_BARE_MONEY, LEAST_LARGE_NUMBER = 20, 200
 """With no sign of a currency, a smaller number than the first is not taken for money, and one from the second is."""
 _Schema = Mapping[str, Any]
@@ -93,24 +96,25 @@ def read_arguments(
     fields = schema.get("properties", {})
     given = {name: read_value(value, fields[name], lang) for name, value in _ASSIGNMENT.findall(text) if name in fields}
     folded = _folded(_ASSIGNMENT.sub("", text))
-    read = Read(_options(folded, schema) | given)
+    read = _options(folded, schema)
+    read.arguments |= given
     folded = _SHARE.sub("", folded) if "target_allocation" in read.arguments else folded
     folded = _as_things_stand(_MIX.sub("", folded), lang, read)
     figures = figures_in(folded, lang)
-    is_anothers = False
-    for figure in figures:
-        context = around(folded, figure, figures)
-        between = context.partition(_MARK)[0]
-        is_own = says(between, "first_person") or ("partner" not in fields and bool(re.search("[,.;?]", between)))
-        # In "my wife is 44 and earns 70k" the second figure is still hers.
-        is_anothers = says(context, "of_a_partner") or (is_anothers and not is_own)
-        chances = partial(roles.chances_of, tool if lang == "en" else "", folded, figure, figures)
-        said = _Said(figure, context, folded[figure.start : figure.end], is_anothers, chances)
-        _place(said, fields, before or {}, read)
+    tool = tool if lang == "en" and tool in examples_in("roles") else ""
+    said = list(_each_said(folded, figures, fields, before or {}, is_learnt=bool(tool)))
+    fits = [{name: _odds_of(value, (before or {}).get(name)) for name, value in each.values.items()} for each in said]
+    for each, chances in zip(said, roles.chances_of(tool, folded, figures, fits), strict=True):
+        _place(each, chances, fields, read)
     currencies = {figure.currencies for figure in figures if figure.currencies}
     if "currency" in fields and len(currencies) == 1 and len(meant := currencies.pop()) == 1:  # "$" may be several
         read.arguments.setdefault("currency", min(meant))
     return read
+
+
+def _odds_of(value: float, before: float | None) -> float:
+    """A figure is likelier to take the place of one of its own size."""
+    return NEAR_ODDS if before and value != before and 1 / NEAR <= value / before <= NEAR else 1
 
 
 class _Said(NamedTuple):
@@ -118,47 +122,61 @@ class _Said(NamedTuple):
     context: str
     typed: str
     is_anothers: bool
-    chances: Callable[[Iterable[str]], dict[str, float]]
+    values: dict[str, float]
+    """What each argument that it fits would be."""
+    takers: list[str]
+    """The arguments of its unit."""
 
 
-def _place(said: _Said, fields: _Schema, before: Mapping[str, float], read: Read) -> None:
+def _each_said(
+    folded: str, figures: list[Figure], fields: _Schema, before: Mapping[str, float], is_learnt: bool
+) -> Iterator[_Said]:
+    is_anothers = False
+    anothers = _OF_AN_ADULT if "partner" in fields else [name for name in fields if name.startswith(_OF_ANOTHER)]
+    for figure in figures:
+        context = around(folded, figure, figures)
+        between, sign = context.partition(_MARK)[0], says(context, "more") - says(context, "less")
+        is_own = says(between, "first_person") or ("partner" not in fields and bool(re.search("[,.;?]", between)))
+        # In "my wife is 44 and earns 70k" the second figure is still hers.
+        is_anothers = not is_learnt and (says(context, "of_a_partner") or (is_anothers and not is_own))
+        values = {
+            name: value
+            for name in (anothers if is_anothers else fields)
+            if (value := _value(figure, name, fields[name], context, sign, before)) is not None
+        }
+        takers = [name for name, each in fields.items() if _has_unit(figure, name, each, context) and not is_anothers]
+        if not before:  # a sum that is given for no week, month or year is not a monthly one, unless it corrects one
+            takers = [name for name in takers if "monthly" not in name or is_periodic(context)] or takers
+        yield _Said(figure, context, folded[figure.start : figure.end], is_anothers, values, takers)
+
+
+def _place(said: _Said, chances: Mapping[str, float], fields: _Schema, read: Read) -> None:
     """A figure goes where its words put it, or to the only argument that could take it. Nothing else is guessed."""
-    figure, context, typed, is_anothers, _ = said
-    target, sign = read.arguments, says(context, "more") - says(context, "less")
-    if is_anothers:
-        target = dict(target.get("partner", {})) if "partner" in fields else target
-        own = _OF_AN_ADULT if "partner" in fields else [name for name in fields if name.startswith(_OF_ANOTHER)]
-        fields = {name: fields[name] for name in own}
-    values = {
-        name: value
-        for name, each in fields.items()
-        if name not in target and (value := _value(figure, name, each, context, sign, before)) is not None
-    }
-    takers = [name for name, each in fields.items() if _has_unit(figure, name, each, context) and not is_anothers]
-    if not before:  # a sum that is given for no week, month or year is not a monthly one, unless it corrects one
-        takers = [name for name in takers if "monthly" not in name or is_periodic(context)] or takers
+    figure, context, typed, is_anothers, values, takers = said
+    target = dict(read.arguments.get("partner", {})) if is_anothers and "partner" in fields else read.arguments
+    free = [name for name in values if name not in target]
     is_worded = figure.kind not in ("money", "plain") or _WORDED.search(context)
-    limits = [name for name in takers if name.startswith(("min_", "max_"))]  # one may be meant, the wrong way round
-    chances = said.chances(dict.fromkeys([*values, *limits])) if is_worded else {}
-    role = _role([name for name in _named(context, fields) if name in values], chances)
-    role = role or (takers[0] if len(takers) == 1 and takers[0] in values else None)
-    is_aside = not sign and any(patterns("arguments")[name].search(context) for name in _OF_A_PERSON)
-    is_aside = is_aside and next(iter(chances), roles.OTHER) == roles.OTHER
-    if role and role in values:
+    named = [name for name in _named(context, fields) if name in free and chances.get(name, 1) >= roles.SURE_BY_NAME]
+    learnt = [name for name in [roles.sure_of(chances)] if name and is_worded]
+    role = next(
+        iter(
+            [*learnt, *named, *(name for name in free if [name] == takers and chances.get(name, 1) >= roles.POSSIBLE)]
+        ),
+        None,
+    )
+    is_aside = not (chances or says(context, "more") or says(context, "less"))
+    is_aside = is_aside and any(patterns("arguments")[name].search(context) for name in _OF_A_PERSON)
+    if role and role in free:
         target[role] = values[role]
         read.arguments |= {} if target is read.arguments else {"partner": target}
-    elif role or is_anothers or is_aside:
+    elif role == roles.OTHER or is_aside or is_anothers:
         read.unused.append(typed)
     else:
-        likely = [name for name, chance in chances.items() if name in values and chance >= roles.POSSIBLE]
-        likely = likely or sorted(values, key=lambda name: name not in patterns("arguments"))
+        likely = [
+            name for name, chance in chances.items() if name in values and (chance >= roles.POSSIBLE or not is_worded)
+        ]
+        likely = likely or ([] if role else sorted(free, key=lambda name: name not in patterns("arguments")))
         read.unsure.append((typed, {name: values[name] for name in likely}))
-
-
-def _role(named: list[str], chances: Mapping[str, float]) -> str | None:
-    """The one that a name or an idiom gives it, unless the examples plainly say another."""
-    learnt = next((name for name, chance in chances.items() if chance >= roles.SURE), None)
-    return named[0] if named and not (learnt and chances.get(named[0], 1) < roles.POSSIBLE) else learnt
 
 
 def _value(
@@ -166,20 +184,21 @@ def _value(
 ) -> float | None:
     """What the argument would be, if the figure can be that or a change to it."""
     value: float
-    if (name.startswith("min_") and says(context, "at_most")) or (
-        name.startswith("max_") and says(context, "at_least")
-    ):
+    wrong_way = {"min": "at_most", "max": "at_least"}.get(name.partition("_")[0])
+    if wrong_way and name != "max_loss" and says(context, wrong_way) and not says(context, "a_refusal"):
         return None
-    if name == "stock_shock" and figure.kind == "percent":
+    if (name.endswith("_shock") and figure.kind == "percent" and sign <= 0) or (
+        name.endswith("_gains") and says(context, "a_loss")
+    ):
         value = -figure.value
     elif sign and name in before and figure.kind == "percent" and field.get("x-unit") == MONEY:
         value = round(before[name] * (1 + sign * figure.value), 2)
     elif name.endswith("_change") and (sign or "cost" in name) and _has_unit(figure, name, field, context):
         value = number_of(figure, name, field, context) * (sign or 1)
-    elif not _has_unit(figure, name, field, context) or (sign and name not in before and name not in _EXTRAS):
+    elif not _has_unit(figure, name, field, context) or (sign and name not in before and not _EXTRA.search(name)):
         return None
-    elif name.endswith("_change"):
-        return None  # up or down?
+    elif name.endswith("_change") or (sign and name == "current_age"):
+        return None  # up or down? And nobody becomes "two years later"
     elif figure.kind in DURATIONS and not sign and ("age" in name.split("_")) != bool(re.search("#.old", context)):
         return None  # "in 10 years" is no age, and "29 years old" is nothing else
     else:
@@ -198,11 +217,15 @@ def _as_things_stand(folded: str, lang: str, read: Read) -> str:
     if not (figures := [each for each in figures_in(folded, lang) if each.start >= cue.end()]):
         return folded
     old, *later = figures
-    if re.search(r"[.,;?!]| but ", folded[cue.end() : old.start]) or old.start - cue.end() > CUE_REACH:
+    if (
+        re.search(r"[.,;?!]|\b(but|and|for|until|till|to [a-z]+) ", folded[cue.end() : old.start])
+        or old.start - cue.end() > CUE_REACH
+    ):
         return folded
     head, tail = folded[: cue.start()] + folded[cue.end() : old.start].lstrip(), folded[old.end :]
     now = patterns("intents")["nowadays"].search(tail)
     zero = patterns("intents")["zero"].search(tail)
+    later = [each for each in later if now and each.start >= old.end + now.start()]
     if not (now and (zero or later)):
         read.unused.append(folded[old.start : old.end])
         return head + tail
@@ -238,7 +261,10 @@ def read_value(text: str, field: _Schema, lang: str, name: str = "") -> Any:
 
 
 def _folded(text: str) -> str:
-    return _YEARS_OLD.sub(" years old ", _EVERY_TWO_WEEKS.sub("fortnightly", plain(text)))
+    folded = _YEARS_OLD.sub(" years old ", _EVERY_TWO_WEEKS.sub("fortnightly", plain(text)))
+    for figure, words in patterns("quantities").items():
+        folded = words.sub(figure, folded)
+    return folded
 
 
 def _amounts(folded: str, lang: str) -> dict[str, float] | None:
@@ -253,20 +279,23 @@ def _amounts(folded: str, lang: str) -> dict[str, float] | None:
     return amounts
 
 
-def _options(folded: str, schema: _Schema) -> dict[str, Any]:
-    """The arguments that words give, and not figures."""
-    fields = schema.get("properties", {})
+def _options(folded: str, schema: _Schema) -> Read:
+    """The arguments that words give, and not figures. A value that is only denied cannot be used."""
+    fields, denied = schema.get("properties", {}), {}
     found = {name: option for name in schema.get("required", ()) if (option := _option(folded, fields[name]))}
     for entry, pattern in patterns("options").items():
         name, _, value = entry.partition("=")
-        if name in fields and pattern.search(folded) and (name != "country" or "sector" in fields):
+        for said in pattern.finditer(folded) if name in fields and (name != "country" or "sector" in fields) else ():
             kind = fields[name].get("type")
-            found.setdefault(name, [value] if kind == "array" else float(value) if kind == "number" else value)
+            if denial := patterns("intents")["without"].search(folded[: said.start()]):
+                denied[name] = folded[denial.start() : said.end()]
+            else:
+                found.setdefault(name, [value] if kind == "array" else float(value) if kind == "number" else value)
     if "target_allocation" in fields and (mix := _MIX.search(folded)):
         found["target_allocation"] = {"stocks": int(mix[1]) / 100, "bonds": int(mix[2]) / 100}
     elif "target_allocation" in fields and len(shares := _SHARE.findall(folded)) > 1:
         found["target_allocation"] = {part: int(share) / 100 for share, part in shares}
-    return found
+    return Read(found, unused=[words for name, words in denied.items() if name not in found])
 
 
 def _option(folded: str, field: _Schema) -> Any:
@@ -318,7 +347,7 @@ def _has_unit(figure: Figure, name: str, field: _Schema, context: str) -> bool:
         return _is_fraction(field) or figure.kind != "percent"
     recurs = is_periodic(context)
     if figure.kind == "money" or figure.scale > 1 or figure.value >= LEAST_LARGE_NUMBER or recurs:
-        takes_a_period = "monthly" in name or name.startswith("annual_")
+        takes_a_period = "monthly" in name or bool(_YEARLY.search(name))
         is_money = field.get("x-unit", MONEY) == MONEY and field.get("type") == "number"
         return is_money and not says(context, "per_hour_or_day") and (takes_a_period or not recurs)
     return not says(context, "per_hour_or_day")
@@ -327,7 +356,7 @@ def _has_unit(figure: Figure, name: str, field: _Schema, context: str) -> bool:
 def number_of(figure: Figure, name: str, field: _Schema, context: str = "") -> float:
     """The figure in the argument's unit: "18 months" for years, "5" for a fraction, "5k a month" for a yearly sum."""
     value = round(figure.value * (figure.sign or 1), 10)
-    wanted = 12 if "monthly" in name else 1 if name.startswith("annual_") else None
+    wanted = 12 if "monthly" in name else 1 if _YEARLY.search(name) else None
     said = next((times for period, times in _TIMES_A_YEAR.items() if says(context, period)), wanted)
     if figure.kind in DURATIONS and (unit := next((each for each in DURATIONS if each in name), None)):
         value *= DURATIONS[figure.kind] / DURATIONS[unit]

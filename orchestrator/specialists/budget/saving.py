@@ -45,7 +45,8 @@ MonthlyContribution = Annotated[
         "How long until I reach 1,000,000?",
         "What does 10,000 grow to with 5% interest?",
         "I need 30,000 in 4 years: how much a month is that?",
-    ]
+    ],
+    headlines=["months_to_goal", "final_balance"],
 )
 async def project_savings_growth(
     current_savings: CurrentSavings = None,
@@ -56,11 +57,13 @@ async def project_savings_growth(
     inflation: Inflation = INFLATION,
     history_months: HistoryMonths = MONTHS_AVERAGED,
     currency: Currency = None,
+    these_alone: Annotated[bool, Field(description="Whether to leave out the saved and imported amounts.")] = False,
 ) -> Plan:
     """What savings and a monthly contribution grow to at a steady return, and when they reach a goal."""
     sheet = await Worksheet.open(project_savings_growth, locals())
-    await _assume_savings(sheet)
-    _assume_contribution(sheet, None if sheet.has("monthly_contribution") else await open_history(sheet))
+    if not these_alone:
+        await _assume_savings(sheet)
+        _assume_contribution(sheet, None if sheet.has("monthly_contribution") else await open_history(sheet))
     if not sheet.has("current_savings"):
         sheet.require("monthly_contribution")
     sheet.assume("current_savings", 0)
