@@ -23,10 +23,10 @@ from orchestrator.ledger.records import (
     Trade,
     TradeKind,
     by_account,
-    newest,
 )
 from orchestrator.ledger.repeats import distinct_trades
 from orchestrator.ledger.splits import Splits
+from orchestrator.ledger.stated import Stated, stated_of
 
 Place = tuple[str, str]
 """An account's name and a ticker."""
@@ -49,13 +49,6 @@ class Book:
     """By ticker, each day on which it was traded, stated or said to have been bought."""
 
 
-@dataclass(frozen=True)
-class _Stated:
-    scope: Scope
-    as_of: date
-    rows: list[Position]
-
-
 class _Turn(IntEnum):
     """Files seldom give the time of day, so a day's events go in the order that makes each possible."""
 
@@ -71,7 +64,7 @@ def keep_book(statements: list[Statement], market: Mapping[str, Splits] | None =
         for trade in distinct_trades(its)
     ]
     trades.sort(key=lambda trade: trade.date)
-    stated = {(a.name, ticker): said for a, its in accounts.items() for ticker, said in _stated(its).items()}
+    stated = {(a.name, ticker): said for a, its in accounts.items() for ticker, said in stated_of(its).items()}
     carried = moves.pair(trades)
     _follow_new_tickers(trades, stated, carried)
     traded: dict[Place, list[int]] = defaultdict(list)
@@ -103,25 +96,7 @@ def keep_book(statements: list[Statement], market: Mapping[str, Splits] | None =
     return Book(holdings, replay.disposals, trades, carried, oversold, {t: its for t, its in days.items() if its})
 
 
-def _stated(statements: list[Statement]) -> dict[str, list[_Stated]]:
-    """What one account's newest positions, and the edits made since, say of each ticker."""
-    snapshot = newest([statement for statement in statements if statement.scope is Scope.POSITIONS])
-    said: dict[str, list[_Stated]] = defaultdict(list)
-    for statement in statements:
-        rows: dict[str, list[Position]] = defaultdict(list)
-        if statement is snapshot:
-            said.clear()
-            rows |= {trade.ticker: [] for other in statements for trade in other.trades if trade.ticker}
-        elif statement.scope in (Scope.POSITIONS, Scope.ACTIVITY):
-            continue
-        for position in statement.positions:
-            rows[position.ticker].append(position)
-        for ticker, its in rows.items():
-            said[ticker].append(_Stated(statement.scope, statement.as_of, its))
-    return said
-
-
-def _follow_new_tickers(trades: list[Trade], stated: dict[Place, list[_Stated]], carried: dict[int, int]) -> None:
+def _follow_new_tickers(trades: list[Trade], stated: dict[Place, list[Stated]], carried: dict[int, int]) -> None:
     """An exchange of one share for one is a new ticker, and the market keeps the earlier prices under that."""
     for arrival, out in sorted(carried.items()):
         new, old = trades[arrival], trades[out]
@@ -136,7 +111,7 @@ def _follow_new_tickers(trades: list[Trade], stated: dict[Place, list[_Stated]],
                 trades[index] = replace(trade, ticker=new.ticker)
 
 
-def _apply_splits(trades: list[Trade], indexes: list[int], stated: list[_Stated], market: Splits) -> None:
+def _apply_splits(trades: list[Trade], indexes: list[int], stated: list[Stated], market: Splits) -> None:
     its, in_file = splits.booked([trades[index] for index in indexes], market)
     for index, trade in zip(indexes, splits.adjusted_trades(its, market, in_file), strict=True):
         trades[index] = trade
@@ -161,7 +136,7 @@ class _Replay:
     def __post_init__(self) -> None:
         self._leaving = set(self.carried.values())
 
-    def plan(self, place: Place, indexes: list[int], stated: list[_Stated]) -> None:
+    def plan(self, place: Place, indexes: list[int], stated: list[Stated]) -> None:
         """Line up one holding's events."""
         added: dict[date, Decimal] = defaultdict(Decimal)
         for index in indexes:
@@ -177,23 +152,26 @@ class _Replay:
                 self.events.append((trade.date, turn, partial(self._arrive, place, index)))
         currency = self.trades[indexes[0]].currency if indexes else ""
         self.events += [(day, _Turn.SPLIT, partial(self._split, place, n, currency)) for day, n in added.items()]
-        floor, typed = date.min, ZERO
+        its = [self.trades[index] for index in indexes]
+        # `known` is what was last stated, as of `floor`, and what has been typed since.
+        floor, latest, known = date.min, date.min, list[Lot]()
         for said in stated:
+            last_split = max((day for day in added if day <= said.as_of), default=date.min)
             if said.scope is Scope.ADD:
                 (row,) = said.rows
-                day = max(floor, row.acquired or said.as_of, *(its for its in added if its <= said.as_of))
-                if not any(self._is_purchase_of(self.trades[i], row) and day > floor for i in indexes):
-                    typed += row.quantity
-                    lot = Lot(row.quantity, row.cost, row.acquired)
+                day = max(floor, row.acquired or said.as_of, last_split)
+                if not any(self._is_purchase_of(trade, row) and day > floor for trade in its):
+                    known.append(lot := Lot(row.quantity, row.cost, row.acquired))
+                    latest = max(latest, day)
                     turn = _Turn.BUY if day > floor and row.acquired else _Turn.CLOSE
                     self.events.append((day, turn, partial(self._add, place, lot, row.currency)))
                 continue
-            if floor == date.min:
-                # What the trades do not explain was held before they began.
-                net = sum((self.trades[i].quantity for i in indexes if self.trades[i].date <= said.as_of), typed)
-                if indexes and (before := sum((row.quantity for row in said.rows), -net)) > DUST:
-                    self.piles[place].add([Lot(before)], currency)
-            floor = max(floor, said.as_of)
+            since = [trade for trade in its if trade.date > floor]
+            day = max(floor, said.holds_from(max(latest, last_split), since, known))
+            if floor == date.min and its and (before := said.unexplained(day, its, known)) > DUST:
+                # What nothing explains was held before the trades began.
+                self.piles[place].add([Lot(before)], currency)
+            floor, latest, known = day, max(latest, day), said.lots
             self.events.append((floor, _Turn.CLOSE, partial(self._restate, place, said)))
 
     @staticmethod
@@ -265,10 +243,10 @@ class _Replay:
         pile.restate(kept, pile.currency)
         return resized(spun, trade.quantity), pile.currency
 
-    def _restate(self, place: Place, said: _Stated) -> None:
+    def _restate(self, place: Place, said: Stated) -> None:
         pile = self.piles[place]
         self.oversold.discard(place)
-        lots = [Lot(row.quantity, row.cost, row.acquired) for row in said.rows if row.quantity]
+        lots = said.lots
         currency = said.rows[0].currency if said.rows else pile.currency
         held = [lot if currency == pile.currency else replace(lot, cost=None) for lot in pile.lots]
         if said.scope is Scope.SET and lots and held and (lots[0].acquired or quantity_of(held) != lots[0].quantity):
@@ -279,7 +257,7 @@ class _Replay:
         pile.restate(lots if said.scope is Scope.EDIT and len(lots) > 1 else explained(lots, held), currency)
 
 
-def _holding(account: Account, ticker: str, pile: Pile, trades: list[Trade], stated: list[_Stated]) -> Holding:
+def _holding(account: Account, ticker: str, pile: Pile, trades: list[Trade], stated: list[Stated]) -> Holding:
     rows = [(said.as_of, row) for said in stated for row in said.rows]
     listed = [(day, row.price) for day, row in rows if row.price and row.currency == pile.currency]
     paid = [(t.date, price) for t in trades if t.currency == pile.currency and (price := splits.unit_price(t))]

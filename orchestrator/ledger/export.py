@@ -23,11 +23,13 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 @heavy_unless(store.is_small)
 async def holdings_csv() -> str:
     """One row for each tax lot, and one for each account's cash."""
-    holdings, balances = await reading.holdings(), await reading.cash("portfolio")
+    book, balances = await reading.investments(), await reading.cash("portfolio")
+    holdings = book.holdings
     async with database.transaction() as connection:
         market = await reading.known_splits(connection)
-    # An account's rows are of one day, which is after every split that is already in them.
+    # An account's rows are of one day, which is after every trade and every split that is already in them.
     days = [(each.account, each.as_of) for each in holdings] + [(each.account, each.as_of) for each in balances]
+    days += [(trade.account, trade.date) for trade in book.trades]
     days += [(held.account, day) for held in holdings if held.ticker in market for day in market[held.ticker].real]
     as_of = dict(sorted(days))
     rows: list[list[Cell]] = [

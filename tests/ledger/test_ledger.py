@@ -301,3 +301,61 @@ async def test_an_exports_signs_are_never_turned_round():
     with acting_as("elsewhere"):
         await put("budget", text)
         assert [row.amount for row in await ledger.transactions()] == [12, 8]
+
+
+TWO_BUYS_AND_A_SALE = ("2023-01-10,Buy,VTI,10,230", "2024-03-01,Buy,VTI,10,410", "2025-02-03,Sell,VTI,5,411")
+
+
+async def sold():
+    return [(sale.lot, sale.proceeds) for sale in (await ledger.investments()).disposals]
+
+
+@pytest.mark.parametrize("day", [date(2020, 1, 6), date(2024, 3, 1), date(2025, 6, 2)])
+async def test_a_lot_added_in_place_leaves_past_sales_as_they_were(day):
+    await history(*TWO_BUYS_AND_A_SALE)
+    await ledger.set_lots("VTI", [*(await ledger.holdings())[0].lots, ledger.Lot(Decimal(7), Decimal(700), day)])
+    assert await held() == {"VTI": "22"}
+    assert await sold() == [(ledger.Lot(5, 1150, date(2023, 1, 10)), 2055)]
+
+
+@pytest.mark.parametrize(
+    ("arrival", "acquired"), [("Buy,VTI,10,410", "2024-03-04"), ("Transfer in,VTI,10,", "2019-05-06")]
+)
+async def test_shares_sold_from_before_a_history_stay_unknown_beside_lots_that_it_dates_otherwise(arrival, acquired):
+    await history(f"2024-03-01,{arrival}", "2025-02-03,Sell,VTI,5,411", account="Mine")
+    await ledger.set_lots("VTI", [ledger.Lot(Decimal(10), Decimal(4100), date.fromisoformat(acquired))])
+    assert await sold() == [(ledger.Lot(5), 2055)]
+
+
+async def test_both_exports_import_to_the_same_realised_gains():
+    await history(*TWO_BUYS_AND_A_SALE, "2023-02-01,Buy,BND,4,70", "2025-09-15,Sell,BND,4,75")
+    await ledger.set_holding("VTI", Decimal(5), cost=Decimal(2000), acquired=date(2025, 6, 2), add=True)
+    await history("2022-02-01,Buy,KO,1,60", "2022-03-01,Buy,T,2,20", "2022-04-01,Sell,T,2,25", account="Other")
+    texts = await export.holdings_csv(), await export.trades_csv()
+    with acting_as("elsewhere"):
+        for text in texts:
+            await put("portfolio", text)
+        assert await held() == {"VTI": "20", "KO": "1"}
+        assert [proceeds - lot.cost for lot, proceeds in await sold()] == [10, 905, 20]
+
+
+@pytest.mark.parametrize(
+    ("lots", "quantity", "cost"),
+    [
+        ([(150, 4500, None)], 130, 3900),  # a cost is filled in: 4,500 + 300, less 30 of the first 150
+        ([(150, 4500, None), (10, 300, date(2025, 12, 10))], 130, 3900),  # and the purchase is typed too
+        ([(130, 3900, None)], 130, 3900),  # the shares are brought up to date by hand
+    ],
+)
+async def test_trades_count_once_that_are_imported_after_a_holding_was_corrected(lots, quantity, cost):
+    await positions("2025/11/30", "PFE,150,")
+    await ledger.set_lots("PFE", [ledger.Lot(Decimal(n), Decimal(paid), day) for n, paid, day in lots])
+    await history("2025-12-10,Buy,PFE,10,30", "2025-12-20,Sell,PFE,30,26", account="Individual")
+    assert [(each.quantity, each.cost) for each in await ledger.holdings()] == [(quantity, cost)]
+
+
+async def test_a_cost_set_at_the_terminal_holds_back_no_later_trade():
+    await history(*TWO_BUYS_AND_A_SALE, account="Mine")
+    await ledger.set_holding("VTI", Decimal(15), cost=Decimal(6000))
+    await history("2025-09-02,Buy,VTI,3,500", account="Mine")
+    assert [(each.quantity, each.cost) for each in await ledger.holdings()] == [(18, 7500)]
