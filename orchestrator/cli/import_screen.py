@@ -3,6 +3,7 @@
 import gc
 import stat
 from collections.abc import Iterable
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +37,24 @@ def import_files(
     given = {"columns": _roles(kind, columns or []), "answers": _answers(answers or []), **flags}
     gc.disable()  # a large file makes a million objects and no cycles, and scanning them takes a quarter of the time
     try:
-        for path in paths:
-            _import_file(kind, path, given, preview, as_json)
+        for done, path in enumerate(paths):
+            try:
+                _import_file(kind, path, given, preview, as_json)
+            except AdvisorError as error:
+                if preview or len(paths) == 1:
+                    raise
+                raise BadInput(f"{error}\n{_what_remains(paths, done)}") from error
     finally:
         gc.enable()
+    if preview and len(paths) > 1:
+        print_markdown("Each file was set against what is stored now, and not against the files before it.")
+
+
+def _what_remains(paths: list[Path], done: int) -> str:
+    """A flag holds for every file named, so the same command with the answer would misfile the others."""
+    before, after = (", ".join(path.name for path in part) for part in (paths[:done], paths[done + 1 :]))
+    parts = [before and f"Imported before it: {before}.", after and f"Not read: {after}."]
+    return " ".join(filter(None, [*parts, f"A flag holds for every file, so give {paths[done].name} alone."]))
 
 
 def _import_file(kind: Kind, path: Path, given: dict[str, Any], preview: bool, as_json: bool) -> None:
@@ -100,14 +115,21 @@ def _answers(given: list[str]) -> dict[str, str]:
 
 
 def _changes(changes: list[Change]) -> Iterable[str]:
-    rows = [
-        (c.action.capitalize(), c.account, f"{c.name} {c.what}".strip(), c.before or "", c.after or "") for c in changes
-    ]
+    rows = [(c.action.capitalize(), c.account, f"{c.name} {c.what}".strip(), *_sides(c)) for c in changes]
     # What is lost comes first, so that a long list cannot hide it.
     rows.sort(key=lambda row: row[0], reverse=True)
     yield table(["Change", "Account", "What", "Before", "After"], rows[:ROWS_SHOWN])
     if len(rows) > ROWS_SHOWN:
         yield f"There are {len(rows) - ROWS_SHOWN:,} more changes. `--json` lists them all."
+
+
+def _sides(change: Change) -> list[str]:
+    def written(side: str) -> str:
+        if change.what == "account":
+            return side
+        return f"{Decimal(side):,.2f}" if change.what in ("cash", "cost") else f"{Decimal(side):,f}"
+
+    return [written(side) if side else "" for side in (change.before, change.after)]
 
 
 def _roles(kind: Kind, columns: list[str]) -> dict[str, imports.Role]:

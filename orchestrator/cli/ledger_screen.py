@@ -123,7 +123,8 @@ def edit_account(name: str, new_name: str | None, account_type: str | None) -> N
         raise typer.BadParameter("give --rename or --type.")
     kind = ledger.AccountType(account_type) if account_type else None
     account = run_async(ledger.edit_account(name, new_name=new_name, account_type=kind))
-    print_markdown(f"The type of {as_text(account.name)} is {account.type}.")
+    renamed = f"{as_text(name)} is now named {as_text(account.name)}. " if new_name else ""
+    print_markdown(f"{renamed}The type of {as_text(account.name)} is {account.type}.")
 
 
 def typed_number(text: str) -> Decimal:

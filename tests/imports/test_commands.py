@@ -81,3 +81,15 @@ def test_a_mistake_names_its_cause(advisor, line, status, message):
 def test_a_file_past_the_limit_is_refused_by_its_size(advisor, tmp_path):
     os.truncate(tmp_path / "bank.csv", 101_000_000)
     assert "over the limit of 100 MB" in advisor("budget import bank.csv")[2]
+
+
+def test_a_refusal_among_several_files_says_which_were_imported(advisor, tmp_path):
+    for name, ticker in (("a", "VTI"), ("b", "BND"), ("c", "KO")):
+        (tmp_path / f"{name}.csv").write_text(f"Ticker,Shares,Value\n{ticker},1000,\nCash,,4744.8\n")
+    assert "not against the files before it" in advisor("portfolio import a.csv b.csv --preview")[1]
+    status, out, error = advisor("portfolio import a.csv b.csv c.csv")
+    assert status == 1
+    assert "Imported before it: a.csv. Not read: c.csv." in error
+    assert "| VTI shares |  | 1,000 |" in out
+    assert "| USD cash |  | 4,744.80 |" in out
+    assert "Brokerage is now named Mine." in advisor("portfolio account Brokerage --rename Mine")[1]
