@@ -10,9 +10,8 @@ import { icon } from "../ui/icons.js";
 import { card } from "../ui/layout.js";
 import { listing } from "../ui/listing.js";
 import { action, slot } from "../ui/states.js";
+import { average } from "./months.js";
 import { categoryOptions, ruleForm } from "./register.js";
-
-const AVERAGED = 12;
 
 export function categoriesView() {
   const view = slot();
@@ -33,9 +32,8 @@ const removeButton = (name, remove) =>
 
 /** @param {Api["BudgetOverview"]} budget @param {Changed} changed */
 function limits({ currency, categories, months }, changed) {
-  const [trouble, money, recent] = [h("div"), moneyIn([currency]), months.slice(-AVERAGED)];
-  const usual = (/** @type {Api["CategoryRow"]} */ { name }) =>
-    recent.reduce((sum, row) => sum + (row.categories[name] ?? 0) / recent.length, 0);
+  const [trouble, money, mean] = [h("div"), moneyIn([currency]), average(months)];
+  const usual = (/** @type {Api["CategoryRow"]} */ { name }) => mean.categories[name] ?? 0;
 
   /** Saved with no redraw, so that Tab goes on to the next field.
    * @param {HTMLInputElement} input @param {string} name @param {() => object} change */

@@ -12,6 +12,7 @@ import { listing } from "../ui/listing.js";
 import { callout, empty, loading } from "../ui/states.js";
 import { register } from "./register.js";
 
+const AVERAGED = 12;
 const CHARTED = 24;
 const TABLED = 6;
 const ON_A_PHONE = 2;
@@ -22,9 +23,10 @@ export function monthView({ accounts }, query) {
     if (budget.months.length === 0) return empty("No transactions yet", "Import a statement to see them here.");
     const latest = budget.months[budget.months.length - 1].month;
     const asked = (/** @type {string} */ name) => query.get(name) ?? "";
+    const month = query.get("month");
     const search = {
       text: asked("text"),
-      month: query.get("month") ?? latest,
+      month: month === "" || budget.months.some((each) => each.month === month) ? asked("month") : latest,
       account: asked("account"),
       category: asked("category"),
       offset: 0,
@@ -37,7 +39,7 @@ export function monthView({ accounts }, query) {
       const { offset, ...kept } = search;
       history.replaceState(null, "", `${to("budget")}?${new URLSearchParams(kept)}`);
       const focused = document.activeElement?.id;
-      const shown = budget.months.find(({ month }) => month === search.month) ?? average(budget.months);
+      const shown = budget.months.find((each) => each.month === search.month) ?? average(budget.months);
       fill(totals, totalsOf(budget, shown, look));
       fill(spending, spendingOf(budget, shown, search.category, look));
       if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
@@ -54,8 +56,10 @@ export function monthView({ accounts }, query) {
   });
 }
 
-/** @param {Api["MonthRow"][]} months @returns {Api["MonthRow"]} */
-function average(months) {
+/** Of the last twelve months that are over, if any is. @param {Api["MonthRow"][]} all @returns {Api["MonthRow"]} */
+export function average(all) {
+  const over = all.filter(({ month }) => month < new Date().toLocaleDateString("sv").slice(0, 7));
+  const months = (over.length > 0 ? over : all).slice(-AVERAGED);
   const mean = (/** @type {(row: Api["MonthRow"]) => number} */ of) =>
     months.reduce((sum, row) => sum + of(row), 0) / months.length;
   const names = [...new Set(months.flatMap((row) => Object.keys(row.categories)))];
@@ -139,10 +143,13 @@ export function trendsView() {
     const series = (key, color) => {
       return { name: words(key), key: color, type: "bar", x, y: charted.map((row) => row[key]), marker: { color } };
     };
-    const mean = average(months.slice(-12));
+    const mean = average(months);
     /** @typedef {{ name: string, of: (row: Api["MonthRow"]) => number }} Trend */
     /** @type {Trend[]} */
-    const rows = Object.keys(mean.categories).map((name) => ({ name, of: (row) => row.categories[name] ?? 0 }));
+    const rows = [...new Set([mean, ...tabled].flatMap((row) => Object.keys(row.categories)))].map((name) => ({
+      name,
+      of: (row) => row.categories[name] ?? 0,
+    }));
     /** @type {import("../ui/listing.js").Column<Trend>[]} */
     const columns = [
       { label: "Category", cell: ({ name }) => words(name), by: ({ name }) => name },
@@ -167,7 +174,7 @@ export function trendsView() {
       ),
       card(
         "Spending by category",
-        h("p", "fine", `In ${currency}. The average is of the last twelve months with transactions, at most.`),
+        h("p", "fine", `In ${currency}. The average is of the last twelve months with transactions, before this one.`),
         listing("Spending by month", columns, [{ head, rows }], { order: { label: "Average", falling: true } }),
       ),
     ];

@@ -45,11 +45,14 @@ export function register(budget, accounts, search, onSearch, changed) {
   };
   const named = /** @type {[keyof typeof controls, HTMLInputElement][]} */ (Object.entries(controls));
   for (const [name, control] of named) {
-    const look = () => {
-      Object.assign(search, { [name]: control.value, offset: 0 });
-      onSearch();
-    };
+    const look = () => narrow({ [name]: control.value });
     control.oninput = control === text ? afterPause(look, 200) : look;
+  }
+
+  /** @param {Partial<Search>} change */
+  function narrow(change) {
+    Object.assign(search, change, { offset: 0 });
+    onSearch();
   }
 
   /** @param {number} offset */
@@ -63,17 +66,27 @@ export function register(budget, accounts, search, onSearch, changed) {
   function show() {
     for (const [name, control] of named) if (control !== document.activeElement) control.value = search[name];
     return results.show(
-      () => api.transactions({ ...search, limit: PAGE }),
-      (page) => {
+      () =>
+        Promise.all([
+          api.transactions({ ...search, limit: PAGE }),
+          search.text && search.month ? api.transactions({ ...search, month: "", offset: 0, limit: 1 }) : null,
+        ]),
+      ([page, inAnyMonth]) => {
         const focused = document.activeElement?.id;
         if (focused) queueMicrotask(() => document.getElementById(focused)?.focus({ preventScroll: true }));
-        if (page.count === 0) return h("p", "muted", "No transaction matches.");
+        const others = inAnyMonth ? inAnyMonth.count - page.count : 0;
+        const widen = () => narrow({ month: "" });
+        const more =
+          others > 0 && h("div", "row", button(`Show ${others.toLocaleString("en")} in other months`, widen, "small"));
+        if (page.count === 0)
+          return [h("p", "muted", `No transaction matches${search.month && ` in ${monthName(search.month)}`}.`), more];
         const sums = Object.entries(page.totals).map(([code, { money_in, money_out }]) => {
           const money = moneyIn([code]);
           return ` · ${money(money_in)} in, ${money(money_out)} out${Object.keys(page.totals).length > 1 ? ` ${code}` : ""}`;
         });
         return [
           h("p", { class: "fine", role: "status" }, counted(page.count, "transaction"), sums),
+          more,
           page.transactions.length > 0 && lines(page.transactions, options, changed, trouble),
           pager(search.offset, PAGE, page.count, turn),
         ];
@@ -116,7 +129,7 @@ function lines(rows, options, changed, trouble) {
 
   /** @param {Api["Line"]} row */
   function amount({ amount, currency, categories }) {
-    const tone = "transfer" in categories ? "muted" : Number(amount) > 0 ? "up" : "";
+    const tone = Object.keys(categories).join() === "transfer" ? "muted" : Number(amount) > 0 ? "up" : "";
     return [h("span", tone, money(amount)), currencies.length > 1 && h("span", "fine", ` ${currency}`)];
   }
 
@@ -183,7 +196,8 @@ function splitForm({ id, amount, categories }, options, changed) {
 /** @param {[string, string][]} options @param {Changed} changed @param {Api["Line"]} [like] */
 export function ruleForm(options, changed, like) {
   const phrase = h("input", { type: "text", required: true, value: like?.phrase, placeholder: "A merchant" });
-  const category = select(options, Object.keys(like?.categories ?? {})[0]);
+  const category = select([["", "Choose"], ...options], Object.keys(like?.categories ?? {})[0] ?? "");
+  category.required = true;
   const fields = [labelled("Description has the words", phrase), labelled("Put it in", category)];
   const save = () => api.correct("categories", { phrase: phrase.value, category: category.value });
   const title = like && h("h3", {}, "Sort all like it");

@@ -2,6 +2,7 @@
 
 import { api } from "../api.js";
 import { button, fill, h } from "../dom.js";
+import { counted } from "../format.js";
 import { icon } from "../ui/icons.js";
 import { action } from "../ui/states.js";
 import { form } from "../ui/tool-form.js";
@@ -12,23 +13,26 @@ let timer = 0;
 
 /**
  * To be called once a change is saved. It draws the view again, unless that `isShown` already. `offer` goes beside Undo.
- * @typedef {(how?: { offer?: Child, isShown?: boolean }) => Promise<unknown>} Changed
+ * The change is the last that was made, or else these `files`.
+ * @typedef {(how?: { offer?: Child, isShown?: boolean, files?: Api["Imported"][] }) => Promise<unknown>} Changed
  */
 
 /** @param {Kind} kind @param {() => unknown} redraw @returns {Changed} */
 export function afterChange(kind, redraw) {
-  return async ({ offer, isShown } = {}) => {
+  return async ({ offer, isShown, files } = {}) => {
     const [{ imports }] = await Promise.all([api.ledger(kind), isShown || redraw()]);
-    const last = imports.at(-1);
-    if (!last) return;
+    const made = files ? imports.filter(({ id }) => files.some((file) => file.import_id === id)) : imports.slice(-1);
+    if (made.length === 0) return;
     const trouble = h("div");
     const undo = action(trouble, async () => {
-      await api.undo(kind, last.id);
+      for (; made.length > 0; made.pop()) await api.undo(kind, made[made.length - 1].id);
       await redraw();
       fill(toast);
     });
     const close = button([icon("close"), h("span", "unseen", "Dismiss")], () => fill(toast), "quiet small");
-    const said = h("span", {}, h("b", {}, "Saved. "), last.source);
+    const aside = files?.reduce((sum, file) => sum + file.set_aside.length, 0);
+    const what = made.length > 1 ? counted(made.length, "file") : made[0].source;
+    const said = h("span", {}, h("b", {}, "Saved. "), what, aside ? `, with ${counted(aside, "row")} set aside` : "");
     document.body.append(toast);
     fill(toast, said, h("div", "row", offer, button("Undo", undo, "small"), close), trouble);
     const fade = () => (toast.matches(":hover, :focus-within") ? (timer = setTimeout(fade, 1000)) : fill(toast));

@@ -14,7 +14,7 @@ const WHAT = {
 
 /**
  * `element` is where files are checked. They come from `picker`, from `zone`, or by a drop anywhere on the page.
- * @param {Kind} kind @param {Api["Ledger"]} ledger @param {() => unknown} onImported @param {AbortSignal} signal
+ * @param {Kind} kind @param {Api["Ledger"]} ledger @param {Changed} onImported @param {AbortSignal} signal
  */
 export function importer(kind, ledger, onImported, signal) {
   const element = h("div", "stack importing");
@@ -26,7 +26,9 @@ export function importer(kind, ledger, onImported, signal) {
     );
     const uploads = read.flatMap((each) => (each.status === "fulfilled" ? [{ ...each.value, options: {} }] : []));
     const faults = read.map((each) => each.status === "rejected" && failure(each.reason));
-    let [files, records, hurry] = [0, 0, false];
+    /** @type {Api["Imported"][]} */
+    const files = [];
+    let hurry = false;
     fill(element, faults);
     // A file's preview depends on those before it, so each waits for its turn.
     for (const [at, upload] of uploads.entries()) {
@@ -34,16 +36,17 @@ export function importer(kind, ledger, onImported, signal) {
       fill(element, faults, drawn).querySelector("h2")?.focus();
       const { imported, rest } = await outcome;
       if (imported) {
-        [files, records] = [files + 1, records + imported.added];
+        files.push(imported);
         ledger.accounts.push(...imported.accounts.filter((a) => !ledger.accounts.some((b) => a.name === b.name)));
       }
       hurry ||= rest === "import";
       if (rest === "cancel" || signal.aborted) break;
     }
     if (uploads.length > 0) fill(element);
-    if (files === 0 || signal.aborted) return;
-    announce(`Imported ${counted(records, "record")} from ${counted(files, "file")}.`);
-    await onImported();
+    if (files.length === 0 || signal.aborted) return;
+    const records = files.reduce((sum, file) => sum + file.added, 0);
+    announce(`Imported ${counted(records, "record")} from ${counted(files.length, "file")}.`);
+    await onImported({ files });
   }
 
   function chooser() {

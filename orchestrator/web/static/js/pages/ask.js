@@ -16,6 +16,10 @@ const STARTERS = [
   ["Check a dividend", "How safe is the dividend of KO?", "How safe is the dividend of HARB.DEMO?"],
   ["Look ahead", "Am I on track to retire at 65?", "Am I on track to retire at 65?"],
 ];
+const IMPORTS = [
+  ["portfolio", "Your holdings", "Import files from your brokers"],
+  ["budget", "Your spending", "Import bank and card statements"],
+];
 const NEAR_THE_END = 240; // pixels: a reader who has scrolled further up is left where they are
 
 /** @param {Visit} visit */
@@ -120,6 +124,9 @@ function welcome(session, say, prompt) {
       question,
     );
   });
+  const imports = IMPORTS.map(([page, topic, text]) =>
+    h("a", { class: "card starter", href: to(page) }, h("span", "eyebrow", topic), " ", text),
+  );
   const tools = h("a", { href: to("tools") }, "Tools");
   return h(
     "div",
@@ -130,7 +137,7 @@ function welcome(session, say, prompt) {
       "lead",
       "Three analysts gather the facts, and code works out the rating. Every figure can be traced to its source.",
     ),
-    h("div", "starters", starters),
+    h("div", "starters", starters, imports),
     !session.model &&
       h("p", "fine", "No language model is set, so keep questions plain. Search and ", tools, " reach everything."),
     prompt,

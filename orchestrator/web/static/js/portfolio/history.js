@@ -68,7 +68,10 @@ function tradeList(trades) {
       {
         label: currencies.length > 1 ? "Cash" : `Cash, ${currencies[0]}`,
         kind: "number",
-        cell: ({ amount, currency }) => [money(amount), currencies.length > 1 && h("span", "fine", ` ${currency}`)],
+        cell: ({ amount, currency }) => [
+          money(amount),
+          amount != null && currencies.length > 1 && h("span", "fine", ` ${currency}`),
+        ],
       },
     ],
     [{ rows: trades }],
@@ -117,7 +120,11 @@ function yearView(year) {
       { label: "Shares", kind: "number wide-only", cell: (s) => shares(s.quantity) },
       { label: "Proceeds", kind: "number", cell: (s) => money(s.proceeds) },
       { label: "Cost", kind: "number wide-only", cell: (s) => money(s.cost) },
-      { label: "Gain", kind: "number", cell: (s) => twoLines(gain(s.gain), TERMS[s.term]) },
+      {
+        label: "Gain",
+        kind: "number",
+        cell: (s) => twoLines(gain(s.gain), s.acquired || s.term === "sheltered" ? TERMS[s.term] : "Date not known"),
+      },
     ],
     [{ rows: year.sales }],
   );

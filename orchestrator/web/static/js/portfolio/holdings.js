@@ -98,13 +98,19 @@ function holdingList({ currency, value: whole, accounts }, changed) {
     2,
     2,
   );
-  const worth = (/** @type {Row} */ { of, held }) => (held ? held.value : (of.cash ?? 0));
+  const worth = (/** @type {Row} */ { of, held }) => (held ? held.value : of.cash);
   /** @param {number | null} gain @param {number | null} cost */
   const gainOf = (gain, cost) => twoLines(toned(gain, signed(gain)), percent(gain, cost, true));
 
   /** @param {Row} row */
   function name({ of, held }) {
-    if (!held) return twoLines("Cash", of.balances.some((each) => each.estimated) && "Summed from its history");
+    if (!held)
+      return twoLines(
+        "Cash",
+        of.balances.length === 0
+          ? "Not given"
+          : of.balances.some((each) => each.estimated) && "Summed from its history",
+      );
     const count = h("span", "narrow-only", `${fitting([held.quantity])(held.quantity)} × `);
     const rating = held.rating && h("span", "narrow-only", " ", ratingBadge(held.rating));
     return twoLines([h("b", {}, held.ticker), rating], [count, held.name !== held.ticker && held.name]);

@@ -1,0 +1,77 @@
+"""Keeping a portfolio and a budget in a real browser."""
+
+from datetime import date
+
+from playwright.async_api import expect
+
+from orchestrator import ledger
+from tests.web.samples import bank_statement
+
+HISTORY = b"Date,Action,Ticker,Shares,Price\n2023-01-10,Buy,NIMB.DEMO,10,40\n2025-02-03,Sell,NIMB.DEMO,5,70\n"
+
+
+async def test_several_files_are_imported_from_the_first_screen_and_undone_together(tab):
+    await tab.visit()
+    await tab.link("Import bank and card statements").click()
+    rows = {"Joint": "2025-03-20,Rent,-950.00", "Own": "2025-03-21,Cafe,-4.00\nOwn,2025-03-22,Card check,0.00"}
+    files = [
+        {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": text.encode()}
+        for name, row in rows.items()
+        for text in [f"Account,Date,Description,Amount\n{name},2025-03-01,Payroll,100.00\n{name},{row}\n"]
+    ]
+    await tab.page.locator("input[type=file]").set_input_files(files)
+    await tab.button("Import all").click()
+    await expect(tab.tile("Spending")).to_have_text("954.00 USD")
+    await expect(tab.page.locator(".toast")).to_contain_text("2 files, with 1 row set aside")
+    await tab.button("Undo").click()
+    await expect(tab.page.locator(".drop")).to_be_visible()
+    assert await ledger.transactions() == []
+
+
+async def test_a_search_leads_to_other_months_and_a_transaction_is_split(site, tab):
+    rows = b"Date,Description,Amount\n2025-01-20,Costco,-240.10\n2025-02-20,Payroll,900.00\n"
+    await site.upload("budget", rows)
+    await tab.visit("budget?month=2024-07")
+    await tab.page.get_by_label("Search the transactions").fill("costco")
+    await expect(tab.page.locator("main")).to_contain_text("No transaction matches in February 2025.")
+    await tab.button("Show 1 in other months").click()
+    await tab.button("Costco").click()
+    await tab.page.get_by_label("Category of part 2").select_option("health")
+    await tab.page.get_by_label("Amount of part 2").fill("40.1")
+    await tab.button("Save the split").click()
+    await expect(tab.page.locator(".toast")).to_contain_text("Saved")
+    await tab.page.get_by_label("Month", exact=True).select_option("2025-01")
+    await expect(tab.page.locator("#only-groceries")).to_contain_text("200.00")
+    await expect(tab.page.locator("#only-health")).to_contain_text("40.10")
+
+
+async def test_the_month_that_has_only_begun_lowers_no_average_and_a_rule_has_no_category_unasked(site, tab):
+    await site.upload("budget", bank_statement() + f"\n{date.today()},CITY PHARMACY,-9.00".encode())
+    await tab.visit("budget?month=")
+    await expect(tab.tile("Spending")).to_have_text("2,690.00 USD")
+    await tab.visit("budget/trends")
+    await expect(tab.page.get_by_role("row", name="All spending").get_by_role("cell").last).to_have_text("2,690")
+    await expect(tab.page.get_by_role("row", name="Health")).to_contain_text("9")
+    await tab.visit("budget/categories")
+    await expect(tab.page.get_by_role("row", name="Housing")).to_contain_text("1,800.00")
+    await expect(tab.page.get_by_label("Put it in")).to_have_value("")
+
+
+async def test_a_lot_is_added_in_place_and_a_past_gain_stands(site, tab):
+    await site.upload("portfolio", HISTORY)
+    await tab.visit("portfolio")
+    await expect(tab.page.get_by_role("row", name="Cash Not given")).not_to_contain_text("0.00")
+    await tab.page.locator(".opener", has_text="NIMB.DEMO").click()
+    await tab.button("Add a lot").click()
+    for label, value in (("Bought on", "2025-06-02"), ("Shares", "7"), ("Total cost", "500")):
+        await tab.page.locator(".lots").get_by_label(label).last.fill(value)
+    await tab.button("Save the lots").click()
+    await expect(tab.tile("Cost")).to_have_text("700.00")
+    await tab.link("Gains and dividends").click()
+    await expect(tab.tile("Realised gain").first).to_have_text("+150.00 USD")
+
+
+async def test_a_sale_of_shares_with_no_date_is_not_called_short_term(site, tab):
+    await site.upload("portfolio", b"Date,Action,Ticker,Shares,Price\n2025-02-03,Sell,NIMB.DEMO,5,70\n")
+    await tab.visit("portfolio/years")
+    await expect(tab.page.get_by_role("table", name="Sales")).to_contain_text("Date not known")
