@@ -137,7 +137,7 @@ function welcome(session, say, prompt) {
       "lead",
       "Three analysts gather the facts, and code works out the rating. Every figure can be traced to its source.",
     ),
-    h("div", "starters", starters, imports),
+    h("div", "starters", imports, starters),
     !session.model &&
       h("p", "fine", "No language model is set, so keep questions plain. Search and ", tools, " reach everything."),
     prompt,
