@@ -15,6 +15,7 @@ from orchestrator.ledger.imports import (
     positions,
     proofs,
     swaps,
+    unread,
     vocabulary,
     wording,
 )
@@ -27,8 +28,8 @@ from orchestrator.ledger.imports.securities import MARKETS
 from orchestrator.ledger.imports.tables import Table
 from orchestrator.ledger.records import ZERO, Scope, Statement, TradeKind
 
-FEW_WORDS = 6
-"""A column with no more different words than this could be the actions, in a language that we do not know."""
+ONE_DAYS_MOVE = Decimal("1.5")
+"""Two prices of one security on one day are seldom this far apart."""
 SETTLEMENT = timedelta(7)
 """A trade is settled within this long, even over a holiday."""
 _STATUSES = {"count": "These trades took place", "ignore": "Leave these rows out"}
@@ -44,7 +45,7 @@ def read(reading: Reading) -> list[Statement]:
         if not table.of_coins:
             positions.tell_snapshots(reading, table)
             positions.tell_cost(reading, table)
-            _tell_actions(reading, table)
+        unread.account_for(reading, table)
         for whose, lines in _by_account(reading, table).items():
             key = whose.number or f"{whose.label} {whose.details}".casefold()
             if key not in statements:
@@ -69,6 +70,7 @@ def read(reading: Reading) -> list[Statement]:
         elif statement.assumed_currency and (currency := _currency_of_listings(activity[key])):
             statement.account = replace(statement.account, currency=currency)
         history.add_trades(reading, statement, activity[key], habits)
+        _check_distinct(reading, statement)
     _check_named(reading, list(statements.values()))
     return [statement for statement in statements.values() if statement.trades or statement.scope is Scope.POSITIONS]
 
@@ -79,6 +81,22 @@ def _check_named(reading: Reading, statements: list[Statement]) -> None:
     if lost and not any(s.positions or any(trade.ticker for trade in s.trades) for s in statements):
         problem = Message("no column says which security this is. Name it with {menus}.", menus=COLUMN_MENUS)
         raise Refused(composite(lost.where, problem), "columns", located=True)
+
+
+def _check_distinct(reading: Reading, statement: Statement) -> None:
+    """Two names with two prices on one day are two securities, and must not be held under one code."""
+    quotes = [(None, p.ticker, p.currency, p.name, p.price) for p in statement.positions]
+    deals = (t for t in statement.trades if t.kind in (TradeKind.BUY, TradeKind.SELL) and t.amount and t.quantity)
+    first: dict[tuple[date | None, str | None, str], tuple[str, Decimal]] = {}
+    for day, ticker, currency, name, price in [
+        *quotes,
+        *((t.date, t.ticker, t.currency, t.name, t.price) for t in deals),
+    ]:
+        if price:
+            other, its = first.setdefault((day, ticker, currency), (name, price))
+            if other != name and max(price, its) > ONE_DAYS_MOVE * min(price, its):
+                problem = f"{other!r} at {its} and {name!r} at {price} would be held as one security."
+                reading.doubt(f"code {ticker}", f"one security {ticker}", problem)
 
 
 def _by_account(reading: Reading, table: Table) -> dict[margins.Whose, list[Line]]:
@@ -98,29 +116,6 @@ def _by_account(reading: Reading, table: Table) -> dict[margins.Whose, list[Line
         else:
             grouped[whose_of(row)].append(line)
     return grouped
-
-
-def _tell_actions(reading: Reading, table: Table) -> None:
-    """Unsigned trades with no known action are purchases, unless some other column may say otherwise."""
-    if not table.has(Role.DATE) or table.has(Role.ACTION) or table.section:
-        return
-    signed = (
-        value for role in (Role.QUANTITY, Role.AMOUNT) for i in table.roles.get(role, ()) for value in table.sample(i)
-    )
-    if table.has(Role.DEBIT) or any(value.startswith(("-", "(")) for value in signed):
-        return
-    security = table.column(Role.TICKER, Role.ISIN, Role.DESCRIPTION)
-    for index in table.unused():
-        words = {row.cell(index) for row in table.rows}
-        pairs = {(row.cell(security), row.cell(index)) for row in table.rows}
-        # A sector or an exchange is the same on all of a security's rows, and an action is not.
-        varies = len(pairs) > len({symbol for symbol, _ in pairs})
-        if varies and len(words) <= FEW_WORDS and not any(map(str.isdigit, "".join(words))):
-            text = f"{table.name(index)} holds {', '.join(sorted(filter(None, words)))}. Does it say what was done?"
-            choices = {"action": "Yes: bought, sold and the like", "ignore": "No: every row is a purchase"}
-            if reading.ask(table.sheet.where(table.rows[0]), table.name(index), text, choices) == "action":
-                table.roles[Role.ACTION] = [index]
-                return
 
 
 def _without_restated(reading: Reading, earlier: list[Event], found: list[Event]) -> list[Event]:
@@ -248,6 +243,7 @@ def _event(line: Line, day: date) -> Event | None:
     )
     event.priced, event.price = bool(price), price if price and price_currency in (None, currency) else None
     event.is_net = line.row.line in line.source.moved
+    event.may_be_a_deal = bool(ticker) and (table.in_sentences or not table.has(Role.QUANTITY))
     _add_charges(line, event)
     is_counted_cash = not security.code and amount and abs(quantity) == abs(amount)
     is_named_fund = price and security.title and not security.is_cash
@@ -272,8 +268,11 @@ def _event(line: Line, day: date) -> Event | None:
     if reason := _not_a_trade(event, is_sweep):
         line.leave(reason)
         return None
-    if security.code and ticker and event.action in ("buy", "sell") and not line.text(Role.QUANTITY):
-        raise line.refuse(f"the {event.action} of {ticker} has no quantity. Fill it in, or remove the row.")
+    is_named = table.in_sentences or ticker or (security.title and price and not security.is_cash)
+    if is_named and event.action in ("buy", "sell") and not line.text(Role.QUANTITY):
+        raise line.refuse(
+            f"the {event.action} of {security.ticker or 'shares'} has no quantity. Fill it in, or remove the row."
+        )
     return event
 
 
@@ -319,7 +318,9 @@ def _action(line: Line, quantity: Decimal, amount: Decimal | None) -> tuple[str,
     texts = [text.replace(name, "") or text for text in (*table.texts(line.row, Role.ACTION), table.section) if text]
     found = [(action, text) for text in texts if (action := wording.action_in(text))]
     if exact := [pair for pair in found if pair[0] not in wording.VAGUE]:
-        return exact[0]
+        # Beside an unknown action that brought cash, a kind of award may be what was sold.
+        is_unsure = exact[0][0] == "award" and quantity and (amount or ZERO) > 0 and not wording.action_in(texts[0])
+        return ("", texts[0]) if is_unsure else exact[0]
     if found:
         telling = (text for text in texts if wording.action_in(text) or wording.way_of(text))
         return "corporate" if "corporate" in dict(found) else found[0][0], " ".join(telling)

@@ -10,6 +10,7 @@ from orchestrator.ledger.imports.tables import Table, mostly
 
 _CODE = re.compile(r"([A-Za-z\d]{0,9}[A-Za-z][A-Za-z\d]{0,9})(?:\.[A-Z]{1,4})?(?: \(.*\))?")
 _WITH_UNIT = re.compile(r"(\(?[-+]?\d[\d.,]*) ?([A-Z][A-Z\d]{1,9}) ?(\)?)")
+IN_A_NOTE = re.compile(r"(?:converted|bought|sold) [\d.,]+ \w+ (?:to|for) (\d[\d,]*\.?\d*) ([A-Z]\w+)", re.IGNORECASE)
 _RATE = re.compile(r"[\d.,]+ [A-Z\d]{2,10}/[A-Z]{3,5}")
 _QUOTES = (*("USDT", "USDC", "FDUSD", "BUSD"), *(f"Z{code}" for code in ("USD", "EUR", "GBP", "CAD", "JPY")))
 _QUOTES += (*sorted(numbers.TRADED), "XXBT", "XBT", "BTC", "ETH", "BNB")
@@ -142,10 +143,12 @@ def _are_codes(values: list[str]) -> bool:
 
 
 def _split_cells(table: Table) -> None:
-    """Give a column of its own to each half of a pair, and to the unit in `0.5BTC`."""
+    """Give a column of its own to each half of a pair, and to the unit in `0.5BTC`. A note may hold one half."""
     for index, values in table.unused().items():
         name = table.header[index]
-        if mostly(_pair, values) and "Base" not in table.header and "Quote" not in table.header[-1:]:
+        if any(map(IN_A_NOTE.search, values)):
+            table.set_role(Role.NOTE, index)
+        elif mostly(_pair, values) and "Base" not in table.header and "Quote" not in table.header[-1:]:
             pairs = [_pair(row.cell(index)) or ("", "") for row in table.rows]
             table.append("Base", (base for base, _ in pairs))
             table.append("Quote", (quote for _, quote in pairs))
@@ -188,10 +191,18 @@ def unit_source(table: Table, index: int) -> int | str | None:
     if len(plain) > 1 and index + 1 in plain:
         return index + 1
     has_coins = {i: not all(is_money(code_of(value)) for value in table.sample(i)) for i in units}
+    # A column of codes whose name fits no figure's belongs to the figure beside it.
+    names = [columns.qualifier(header) for i, header in enumerate(table.header) if i not in units]
+    beside = [i for i in (index + 1, index - 1) if has_coins.get(i) and i not in plain]
+    spare = [
+        i for i in beside if units[i] not in ("base", "quote") and not any(n.startswith(units[i][:2]) for n in names)
+    ]
     if any(index in table.roles.get(role, ()) for role in (*_LEGS, Role.BALANCE)):
+        if spare and of and plain:
+            return spare[0]
         found = [i for i in units if has_coins[i] and (i in plain or units[i] == "base")]
         found = found or [i for i in units if has_coins[i] and "fee" not in units[i]] or plain
     else:
         found = [i for i, unit in units.items() if unit == "quote" or "price" in unit]
-        found = found or [i for i in units if not has_coins[i] and "fee" not in units[i]]
+        found = found or [i for i in units if not has_coins[i] and "fee" not in units[i]] or spare
     return next(iter(found), None)

@@ -36,7 +36,7 @@ _INSTEAD: dict[Kind, dict[Role, Role]] = {
     },
     "portfolio": {Role.PAYEE: Role.DESCRIPTION, Role.DIRECTION: Role.ACTION},
 }
-MAY_BE_TICKERS = ("code", "identifier", "product", "security code", "asset id", "details", "market", "stock code")
+MAY_BE_TICKERS = ("code", "identifier", "product", "security code", "security id", "asset id", "details", "market")
 _SECOND_BEST = 100
 _TELL_LANGUAGE = (Role.DATE, Role.AMOUNT, Role.DEBIT, Role.DESCRIPTION, Role.QUANTITY)
 _UNIT_WORDS = re.compile(

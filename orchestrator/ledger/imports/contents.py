@@ -50,8 +50,10 @@ def refine(table: Table, kind: Kind, given: Mapping[int, Role]) -> None:
             _find_actions(table)
             _find_date(table)
             wording.lift_trades(table)
+            _find_names(table)
+            _unshift_cash(table)
             _drop_security_numbers(table, given)
-            _drop_limits(table)
+            _drop_limits(table, given)
             _find_figures(table, given)
             _find_value(table)
         _tell_lots_from_trades(table, given)
@@ -109,8 +111,9 @@ def figures_of(table: Table) -> list[int]:
 def _sole(table: Table, figures: list[int]) -> dict[Role, list[int]]:
     """The one column that could be the amount, or one for each sign. Check numbers have no sign and no cents."""
     signs = {i: {value[0] for value in table.sample(i)} for i in figures}
-    went, came = ([i for i in figures if signs[i] == {sign}] for sign in "-+")
-    if len(went) == len(came) == 1 and all(bool(r.cell(*went)) != bool(r.cell(*came)) for r in table.sampled):
+    went, came = [i for i in figures if signs[i] == {"-"}], [i for i in figures if "-" not in signs[i]]
+    came = [i for i in came if len(went) == 1 and all(bool(r.cell(*went)) != bool(r.cell(i)) for r in table.sampled)]
+    if len(came) == 1:
         return {Role.DEBIT: went, Role.CREDIT: came}
     if any(
         all(_is_nonzero(r.cell(a)) != _is_nonzero(r.cell(b)) for r in table.sampled)
@@ -186,11 +189,35 @@ def _find_securities(table: Table, given: Mapping[int, Role]) -> None:
             if sum(bool(ISIN.fullmatch(value) and isin_in(value)) for value in values) > len(values) / 2:
                 table.set_role(Role.ISIN, index)
                 break
-    for index in table.unused() if not table.has(Role.EXCHANGE) else ():
-        if columns.names_exchanges(table, index):
+    for index, values in table.unused().items():
+        if not table.has(Role.EXCHANGE) and columns.names_exchanges(table, index):
             table.set_role(Role.EXCHANGE, index)
+        elif not table.has(Role.ASSET_TYPE) and mostly(vocabulary.phrases("asset_types").whole, values):
+            table.set_role(Role.ASSET_TYPE, index)
     if Role.TICKER not in given.values():
         _find_tickers(table, given)
+
+
+def _find_names(table: Table) -> None:
+    """The securities' names are one to one with their codes, whatever their column is called."""
+    code, found = table.column(Role.ISIN, Role.TICKER), []
+    for index, values in table.unused().items() if not table.has(Role.DESCRIPTION) else ():
+        pairs = {(row.cell(code), row.cell(index)) for row in table.sampled if row.cell(code)}
+        is_paired = len(pairs) == len(dict(pairs)) == len({name for _, name in pairs}) > 1
+        are_words = not any(numbers.parse(value) or dates.readings(value) for value in values)
+        if is_paired and are_words and mostly(_is_a_name, values):
+            found.append(index)
+    if len(found) == 1:
+        table.set_role(Role.DESCRIPTION, found[0])
+
+
+def _unshift_cash(table: Table) -> None:
+    """A row of cash may have no cell for a name, which puts its price of 1 under the quantity."""
+    symbol, name, shares, price = map(table.column, (Role.TICKER, Role.DESCRIPTION, Role.QUANTITY, Role.PRICE))
+    for row in table.rows if name is not None and (shares, price) == (name + 1, name + 2) else ():
+        is_cash = row.cell(shares) in ("1", "1.00") and vocabulary.phrases("cash").whole(row.cell(symbol))
+        if is_cash and numbers.parse(row.cell(name)) and name is not None:
+            row.cells[name:] = ["", *row.cells[name : len(table.header) - 1]]
 
 
 def _find_tickers(table: Table, given: Mapping[int, Role]) -> None:
@@ -278,13 +305,14 @@ def _find_status(table: Table, given: Mapping[int, Role]) -> None:
 
 
 def _find_date(table: Table) -> None:
-    """Rows are dated if they say what was done, or have one security on several days, whatever that column's name."""
+    """Rows are dated if they have an action or a fee, or one security on several days, whatever that column's name."""
     days = {index: len(values) for index, values in table.unused().items() if mostly(dates.readings, values)}
     if not days or table.has(*columns.DATE_ROLES):
         return
     index, security = max(days, key=days.__getitem__), table.column(Role.TICKER, Role.ISIN, Role.DESCRIPTION)
     pairs = {(row.cell(security), row.cell(index)) for row in table.sampled if row.cell(security)}
-    if _acts(table) or (len(pairs) > len(dict(pairs)) and not table.has(Role.COST, Role.UNIT_COST)):
+    is_dealt = table.has(Role.FEE) or len(pairs) > len(dict(pairs))
+    if _acts(table) or (is_dealt and not table.has(Role.COST, Role.UNIT_COST)):
         table.roles[Role.DATE] = [index]
 
 
@@ -296,9 +324,14 @@ def _find_actions(table: Table) -> None:
     if described := table.roles.get(Role.DESCRIPTION):  # of several, one that says what was done is not the name
         described.sort(key=lambda index: mostly(vocabulary.phrases("action").opening, table.sample(index)))
     for index, values in table.unused().items():
-        said = sum(wording.action_in(value) not in ("", "short") for value in values)  # "Short term" is no action
+        # "Short term" is no action, and nor is a stock exchange.
+        vague = wording.VAGUE if vocabulary.phrases("harmless_columns").first(table.header[index]) else ()
+        said = sum(wording.action_in(value) not in ("", "short", *vague) for value in values)
         if said and sum(map(bool, map(wording.action_in, values))) >= len(values) / 2 and not _is_of_letters(values):
             table.roles.setdefault(Role.ACTION, []).append(index)
+    if actions := table.roles.get(Role.ACTION):  # one that most rows leave blank only adds to another
+        filled = {index: len(table.sample(index)) for index in actions}
+        actions.sort(key=lambda index: filled[index] < MOSTLY * max(filled.values()))
 
 
 def _is_of_letters(values: list[str]) -> bool:
@@ -320,11 +353,15 @@ def _drop_security_numbers(table: Table, given: Mapping[int, Role]) -> None:
             table.drop(index)
 
 
-def _drop_limits(table: Table) -> None:
-    """Beside the average price of an order's fills, its own price is a limit, or words such as "at market"."""
-    index = table.column(Role.PRICE)
-    is_of_orders = table.has(Role.UNIT_COST) and _acts(table)
-    if index is not None and is_of_orders and not all(map(numbers.parse, table.sample(index))):
+def _drop_limits(table: Table, given: Mapping[int, Role]) -> None:
+    """Beside the average price of an order's fills, its own price is a limit. Nor is today's price a deal's."""
+    if (index := table.column(Role.PRICE)) is None or not _acts(table):
+        return
+    if table.has(Role.UNIT_COST):
+        is_other = not all(map(numbers.parse, table.sample(index)))
+    else:
+        is_other = index not in given and vocabulary.fold(table.header[index]) in ("current price", "last price", "ltp")
+    if is_other:
         table.drop(index)
 
 
@@ -333,7 +370,13 @@ def _find_figures(table: Table, given: Mapping[int, Role]) -> None:
     total = Role.AMOUNT if table.has(Role.DATE) else Role.VALUE
     quantity, price = table.column(Role.QUANTITY), table.column(Role.PRICE, Role.UNIT_COST)
     amount = table.column(Role.AMOUNT, Role.VALUE, Role.COST, Role.DEBIT, Role.CREDIT)
-    if [quantity, price, amount].count(None) == 0 or (quantity is None and price is None):
+    if quantity is None and price is None:
+        return
+    if quantity is not None and price is not None and amount is not None:
+        # The column that is named for shares may be their running total.
+        found = proofs.by_product(table, [quantity, *figures_of(table)], [price], [amount])
+        if found and quantity not in given and vocabulary.phrases("summary").first(table.header[quantity]):
+            table.roles[Role.QUANTITY] = [found[0]]
         return
     names = list(map(vocabulary.fold, table.header))
     free = figures_of(table)
@@ -377,8 +420,10 @@ def _tell_lots_from_trades(table: Table, given: Mapping[int, Role]) -> None:
 
     acts = _acts(table)
     if acts or (table.literal and table.has(Role.ACTION)):
-        if not (table.has(Role.VALUE, Role.GAIN) and table.has(Role.UNIT_COST) and table.has(Role.PRICE)):
-            reassign(Role.ACQUIRED, Role.DATE)
+        is_of_lots = table.has(Role.VALUE, Role.GAIN) and table.has(Role.UNIT_COST) and table.has(Role.PRICE)
+        reassign(Role.ACQUIRED, Role.ACQUIRED if is_of_lots else Role.DATE)
+    elif all(map(table.has, (Role.AS_OF, Role.VALUE, Role.GAIN))):  # the other date may be of the last activity
+        reassign(Role.DATE, Role.ACQUIRED if table.has(Role.COST, Role.UNIT_COST) else Role.IGNORE)
     elif table.has(Role.VALUE) and not table.has(Role.AMOUNT):
         # One date on rows that have a market value is the day of the statement, not of a trade.
         days = {value for index in table.roles.get(Role.DATE, ()) for value in table.sample(index)}

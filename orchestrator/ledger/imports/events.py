@@ -15,6 +15,8 @@ from orchestrator.ledger.imports.results import SetAside
 from orchestrator.ledger.imports.securities import Security
 from orchestrator.ledger.records import ZERO, TradeKind
 
+FAR_IN_TIME = Decimal(25)
+"""A price seldom moves by this factor between two trades, even across a split. A tax on a dividend is further off."""
 _BETWEEN_OWN_ENTITIES = re.compile(r"transfer from (\w+) .+ to \1\b", re.IGNORECASE)
 _CANCELLED = re.compile(r"\b(?:cancel|cxl\b|storno|makuler|annul)", re.IGNORECASE)
 _INCOME = {"dividend": "A dividend", "interest": "Interest", "fee": "A fee or a tax"}
@@ -44,6 +46,8 @@ class Event:
     """Whether it has a price in any currency."""
     is_net: bool = False
     """Whether a running balance shows the amount to be all that moved."""
+    may_be_a_deal: bool = False
+    """Whether it names a security in a file with no column of shares, so that they may have been missed."""
     fees: Decimal = ZERO
     foreign_fees: tuple[tuple[Decimal, str], ...] = ()
     tax: Decimal = ZERO
@@ -149,7 +153,9 @@ def settle(reading: Reading, event: Event, habits: Habits, held: Decimal) -> lis
 def _understand(reading: Reading, event: Event, habits: Habits) -> bool:
     """Settle an unknown word by the row's figures, or else ask. False if the row is to make no change."""
     amount, moves_shares = event.amount or ZERO, bool(event.ticker and event.quantity)
-    if not moves_shares and (habits.signs_cash or not amount):
+    if not moves_shares and not amount and event.ticker and wording.ratio_in(event.row.text.replace(":", " ")):
+        moves_shares = True  # as a split does
+    if not moves_shares and (not amount or (habits.signs_cash and not event.may_be_a_deal)):
         return True
     if moves_shares and amount * event.quantity < 0 and (event.adds_up or event.quantity < 0):
         event.action = "buy" if event.quantity > 0 else "sell"
@@ -157,7 +163,7 @@ def _understand(reading: Reading, event: Event, habits: Habits) -> bool:
         event.action = "corporate"
     else:
         said = repr(event.text[:QUOTED]) if event.text else "the row"
-        what = "shares were bought or sold" if moves_shares else "money came in or went out"
+        what = "shares were bought or sold" if moves_shares or event.may_be_a_deal else "money came in or went out"
         choices = _OF_SHARES if moves_shares else _INCOME | _WAYS
         answer = reading.ask(event.where, wording.key_of(event.text), f"{said} does not say whether {what}.", choices)
         if answer == "ignore":
@@ -173,7 +179,9 @@ def _move_shares(reading: Reading, event: Event, habits: Habits, held: Decimal) 
     match event.action:
         case "buy" | "sell" | "reinvest":
             _deal(event, TradeKind(event.action), habits)
-        case "dividend" if event.quantity > 0 and ("reinvest" in wording.actions_in(event.text) or _buys(event)):
+        case "dividend" if event.quantity > 0 and (
+            "reinvest" in wording.actions_in(event.text) or _buys(event, habits)
+        ):
             _deal(event, TradeKind.REINVEST, habits)
         case "dividend" if _is_in_shares(event):
             event.kind, event.amount = TradeKind.SPLIT, None
@@ -194,18 +202,24 @@ def _move_shares(reading: Reading, event: Event, habits: Habits, held: Decimal) 
     return True
 
 
-def _buys(event: Event) -> bool:
+def _buys(event: Event, habits: Habits) -> bool:
     """Whether a dividend's row is the purchase that it paid for. A reversed one is negative too, and has its rate."""
-    return event.amount is not None and event.amount < 0 and not _CANCELLED.search(event.text)
+    is_paid = event.amount is not None and event.amount < 0 and not _CANCELLED.search(event.text)
+    return is_paid and (event.ticker not in habits.prices or _is_near_a_trade(event, habits, FAR_IN_TIME))
 
 
 def _is_at_the_shares_price(event: Event, habits: Habits, held: Decimal) -> bool:
     """Whether a dividend's shares are those that it bought, and not those that earned it, or a 1 that fills a cell."""
     if event.action != "dividend" or event.quantity <= 0 or event.quantity in (1, held) or (event.amount or 0) <= 0:
         return False
+    return _is_near_a_trade(event, habits, proofs.FAR)
+
+
+def _is_near_a_trade(event: Event, habits: Habits, factor: Decimal) -> bool:
+    """Whether one of a row's shares came to about what it did in the trade before or after."""
     prices, each = habits.prices.get(event.ticker, []), event.each or ZERO
     after = bisect_left(prices, (event.day, ZERO))
-    return any(price / proofs.FAR < each < price * proofs.FAR for _, price in prices[max(after - 1, 0) : after + 1])
+    return any(price / factor < each < price * factor for _, price in prices[max(after - 1, 0) : after + 1])
 
 
 def _is_in_shares(event: Event) -> bool:

@@ -20,6 +20,7 @@ from orchestrator.ledger.imports import (
     ofx,
     standards,
     tables,
+    unread,
     vocabulary,
 )
 from orchestrator.ledger.imports.grid import Row, Sheet
@@ -137,6 +138,8 @@ def _statements(reading: Reading, kind: Kind, data: bytes, remembered: Mapping[s
     _choose(reading, kind, found)
     for table in reading.tables:
         leftovers.account_for(reading, table)
+        if kind == "budget":
+            unread.tell_directions(reading, table)
     if kind == "budget":
         return bank.read(reading)
     statements = broker.read(reading)
@@ -205,14 +208,14 @@ def _choose(reading: Reading, kind: Kind, found: list[Table]) -> None:
     chosen = set(map(id, usable))
     for table in found:
         is_read = id(table) in chosen
-        unread = table.lead + ([] if is_read else table.rows)
-        for row in unread:
+        outside = table.lead + ([] if is_read else table.rows)
+        for row in outside:
             if tables.has_figures(row):
                 reading.leave(table, row, "outside the table of records")
             else:
                 reading.text_lines.append(table.sheet.where(row))
-        above += unread
-        reading.margins += unread
+        above += outside
+        reading.margins += outside
         if is_read:
             table.lead, above = above, []
             reading.margins += [row for row in table.rows[-tables.SAMPLE :] if not tables.has_figures(row)]

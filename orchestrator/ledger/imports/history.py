@@ -60,10 +60,11 @@ def _without_shorts(reading: Reading, rows: list[Event]) -> Iterator[Event]:
     owed: Held = defaultdict(Decimal)
     for event in rows:
         ticker, shares = event.ticker or "", abs(event.quantity)
+        is_paid = not event.action and not event.kind and event.adds_up and (event.amount or 0) < 0
         if event.action == "short" and shares:
             owed[ticker] = max(owed[ticker] - shares, ZERO) if _COVERS.search(event.text) else owed[ticker] + shares
             event.leave(reading, "a short position")
-        elif owed[ticker] and event.quantity > 0 and event.action in ("buy", "transfer"):
+        elif owed[ticker] and event.quantity > 0 and (event.action in ("buy", "transfer") or is_paid):
             kept, owed[ticker] = max(shares - owed[ticker], ZERO), max(owed[ticker] - shares, ZERO)
             event.leave(reading, "a short position")
             if kept:

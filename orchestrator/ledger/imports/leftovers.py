@@ -5,11 +5,12 @@ A name that we do not know must lead to a question, and never to a figure that i
 
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, pairwise, product
 
+from advisor_core.messages import Message
 from orchestrator.ledger.imports import columns, contents, dates, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.grid import Row
-from orchestrator.ledger.imports.options import Role
+from orchestrator.ledger.imports.options import COLUMN_MENUS, Role
 from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.tables import MOSTLY, Table
 from orchestrator.ledger.records import ZERO
@@ -20,8 +21,13 @@ LONG_NUMBER = 6
 """Digits of an id, which few prices have."""
 MOST_CHARGES = 4
 """Columns that lie between a gross amount and a net one."""
-_MONEY = (Role.AMOUNT, Role.DEBIT, Role.CREDIT, Role.VALUE, Role.COST, Role.PRICE, Role.UNIT_COST)
+_TOTALS = (Role.AMOUNT, Role.DEBIT, Role.CREDIT, Role.VALUE, Role.COST)
+_MONEY = (*_TOTALS, Role.PRICE, Role.UNIT_COST)
+_PAYMENTS = ("dividend", "interest", "fee")
 _MEANINGS = {
+    Role.QUANTITY: "The number of shares",
+    Role.COST: "The cost of all the shares",
+    Role.UNIT_COST: "The cost of one share",
     Role.FEE: "A fee or a tax",
     Role.AMOUNT: "What was paid or received in all",
     Role.PRICE: "The price of one share",
@@ -32,8 +38,11 @@ _MEANINGS = {
 
 
 def account_for(reading: Reading, table: Table) -> None:
-    """Give a role to each such column of a table of dated rows."""
-    if table.literal or table.section or not table.has(Role.DATE):
+    """Give a role to each such column."""
+    if table.literal or table.section:
+        return
+    if not table.has(Role.DATE):
+        _explain_costs(reading, table)
         return
     _explain_missing_side(reading, table)
     _explain_empty_rows(reading, table)
@@ -45,15 +54,26 @@ def account_for(reading: Reading, table: Table) -> None:
         if Role.AMOUNT not in reading.options.columns.values():
             _prefer_net(table)
         _explain_deals(reading, table)
+        if Role.QUANTITY not in reading.options.columns.values():
+            _explain_awards(reading, table)
+    elif table.has(Role.TICKER, Role.ISIN):
+        for index in _unused(table):
+            if row := next(
+                (r for r in table.sampled if _size(r, index) and table.texts(r, Role.TICKER, Role.ISIN)), None
+            ):
+                _ask(reading, table, index, row, Role.QUANTITY, Role.FEE)
 
 
 def _unused(table: Table) -> list[int]:
-    """Whole numbers count or identify something, unless their name is that of a charge, or nothing else is money."""
-    found, is_unpriced = [], not table.has(*_MONEY) and not table.of_coins
+    """Whole numbers count or identify something, unless their name or size is a charge's, or no other is a total."""
+    found, has_total = [], table.has(*_TOTALS, Role.RECEIVED, Role.SENT)
     for index in contents.figures_of(table):
         name, values = vocabulary.spaced(table.header[index]), table.sample(index)
-        is_money = not all(map(str.isdigit, values)) or "fee" in wording.actions_in(name)
-        is_money = is_money or (is_unpriced and max(map(len, values)) < LONG_NUMBER)
+        is_money = not all(map(str.isdecimal, values)) or "fee" in wording.actions_in(name)
+        if not is_money and (digits := max(map(len, values))) < LONG_NUMBER:
+            counts = len(values) > 1 and {abs(int(b) - int(a)) for a, b in pairwise(values)} == {1}
+            is_small = digits <= 2 and table.has(Role.QUANTITY) and not table.has(Role.FEE)
+            is_money = not counts and (not has_total or (is_small and len(set(values)) < len(values)))
         is_other = "%" in name or vocabulary.phrases("not_paid").first(name)
         if is_money and not is_other and any(_size(row, index) for row in table.sampled):
             found.append(index)
@@ -97,20 +117,29 @@ def _explain_empty_rows(reading: Reading, table: Table) -> None:
         return
     money = [index for role in _MONEY for index in table.roles.get(role, ())]
     has_amounts = table.has(Role.AMOUNT, Role.DEBIT, Role.CREDIT)  # then a zero is a row's amount, and no filler
-    empty = [
-        row
-        for row in _settled(table)
-        if all(numbers.is_blank(row.cell(index)) if has_amounts else not _size(row, index) for index in money)
-    ]
     shares = [index for role in (Role.QUANTITY, Role.RECEIVED, Role.SENT) for index in table.roles.get(role, ())]
-    empty = [row for row in empty if not any(map(row.cell, shares)) or (not table.of_coins and _side(table, row))]
+
+    def is_empty(row: Row) -> bool:
+        if has_amounts and not all(numbers.is_blank(row.cell(index)) for index in money):
+            return False
+        figures = {_size(row, index) for index in money + shares}
+        if table.of_coins or not _side(table, row):  # some fill the cells of a row of cash with 1
+            return figures <= ({0} if table.of_coins else {0, 1}) or not (has_amounts or table.of_coins or worth(row))
+        return not any(_size(row, index) for index in money)
+
+    def worth(row: Row) -> bool:
+        """Whether a row that is no deal has its worth, or needs none: only a payment has one to lose."""
+        is_paid = any(wording.action_in(text) in _PAYMENTS for text in table.texts(row, Role.ACTION))
+        return not is_paid or any(_size(row, index) for index in money if index != table.column(Role.PRICE))
+
+    empty = list(filter(is_empty, _settled(table)))
     for index in unused:
         if not (row := next((row for row in empty if _size(row, index)), None)):
             continue
         is_namesake = table.header[index] in {table.header[i] for i in table.roles.get(Role.AMOUNT, ())} - {""}
         if is_namesake and all(each.cell(index) for each in _settled(table)):  # the other is in foreign currencies
             table.set_role(Role.AMOUNT, index)
-        elif any(map(row.cell, shares)):
+        elif any(_size(row, each) for each in shares) and _side(table, row):
             _ask(reading, table, index, row, Role.PRICE, Role.AMOUNT, Role.FEE)
         else:
             _ask(reading, table, index, row, *[Role.AMOUNT] * (not table.has(Role.DEBIT) or not table.has(Role.CREDIT)))
@@ -175,3 +204,47 @@ def _explain_deals(reading: Reading, table: Table) -> None:
                 else:
                     _ask(reading, table, index, row, Role.FEE if figure < paid else Role.AMOUNT)
                 break
+
+
+def _explain_awards(reading: Reading, table: Table) -> None:
+    """Two figures that add up to an award's shares are those that were kept back for tax, and those that came."""
+    shares, free = table.column(Role.QUANTITY), contents.figures_of(table)[: proofs.MOST_COLUMNS]
+    for row in table.sampled:
+        is_award = "award" in map(wording.action_in, table.texts(row, Role.ACTION))
+        for pair in combinations(free, 2) if is_award else ():
+            if all(parts := [_size(row, index) for index in pair]) and sum(parts) == _size(row, shares):
+                text = f"of {row.cell(shares)} shares, some may have been kept back for tax."
+                problem = Message(
+                    "{text} Name the column of those that came with {menus}.", text=text, menus=COLUMN_MENUS
+                )
+                raise reading.refuse(table, row, problem, "columns")
+
+
+def _explain_costs(reading: Reading, table: Table) -> None:
+    """Beside holdings with no cost, a figure of about their price or their value may be one. A gain proves it."""
+    if table.has(Role.COST, Role.UNIT_COST) or not table.has(Role.QUANTITY):
+        return
+    shares, price, value = table.column(Role.QUANTITY), table.column(Role.PRICE), table.column(Role.VALUE, Role.AMOUNT)
+    rows = [row for row in table.sampled if _size(row, shares) not in (0, 1)]
+    worths = [_size(row, value) or _size(row, shares) * _size(row, price) for row in rows]
+    gains, doubted = [*table.roles.get(Role.GAIN, ()), *contents.figures_of(table)[: proofs.MOST_COLUMNS]], {}
+    for index, role in product(contents.figures_of(table)[: proofs.MOST_COLUMNS], (Role.UNIT_COST, Role.COST)):
+        costs = [_size(row, index) * (_size(row, shares) if role is Role.UNIT_COST else 1) for row in rows]
+        known = [(row, cost, worth) for row, cost, worth in zip(rows, costs, worths, strict=True) if cost]
+        name = vocabulary.spaced(table.header[index])
+        is_other = "%" in name or vocabulary.meanings(name) or vocabulary.phrases("not_costs").first(name)
+        if not known or is_other or any(cell.startswith(("-", "(")) for cell in table.sample(index)):
+            continue
+        if not any(worths):
+            if index in _unused(table):
+                doubted[index] = known[0][0]
+        elif sum(worth / proofs.FAR < cost < worth * proofs.FAR for _, cost, worth in known) >= len(known) / 2:
+            gaps = [(row, abs(worth - cost)) for row, cost, worth in known if not proofs.comes_to(cost, worth)]
+            if gaps and any(all(proofs.comes_to(gap, _size(row, i)) for row, gap in gaps) for i in gains if i != index):
+                table.set_role(role, index)
+                return
+            if gaps:
+                doubted[index] = gaps[0][0]
+    for index, row in doubted.items() if not table.has(Role.GAIN) else ():
+        if not table.has(Role.COST, Role.UNIT_COST):
+            _ask(reading, table, index, row, Role.UNIT_COST, Role.COST)

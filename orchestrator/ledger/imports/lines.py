@@ -7,11 +7,11 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from orchestrator.ledger.imports import columns, dates, margins, numbers, proofs, vocabulary
+from orchestrator.ledger.imports import columns, dates, margins, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Refused, Role
 from orchestrator.ledger.imports.reading import Reading
-from orchestrator.ledger.imports.securities import Security
+from orchestrator.ledger.imports.securities import Security, bracketed
 from orchestrator.ledger.imports.tables import Table
 from orchestrator.ledger.records import ZERO
 
@@ -49,6 +49,15 @@ class BrokerTable:
         self.coins = set(coins) if "certain" in coins.values() else set()
         """Symbols that may be coins. Where they are most of the table's, they are."""
         self.is_of_coins = len(self.coins) > max(1, len(symbols - {""}) / 2)
+
+    @cached_property
+    def may_bracket(self) -> bool:
+        """Whether the codes that end its names are tickers. One that two funds have is their manager's."""
+        table, shares = self.table, self.table.column(Role.QUANTITY)
+        names = table.reader(Role.TICKER, Role.DESCRIPTION, Role.NOTE)
+        labels = {label for row in table.rows if row.cell(shares) for label in names(row)[:1]}
+        codes = {vocabulary.fold(n): code for n in labels if (code := bracketed(n)) and not wording.action_in(n)}
+        return len(codes) == len(set(codes.values()))
 
     @cached_property
     def scales(self) -> dict[str, list[int]]:
@@ -152,7 +161,8 @@ class Line:
             kind = "crypto"
         currency = self._as_written(self.table.column(Role.PRICE, Role.UNIT_COST))[1] or self.source.local_currency
         at_par = None if not price else price == 1
-        return _security(symbol, name, kind, identifier, self.text(Role.EXCHANGE), at_par, currency)
+        may_bracket = not (symbol or name).endswith(")") or self.source.may_bracket
+        return _security(symbol, name, kind, identifier, self.text(Role.EXCHANGE), at_par, currency, may_bracket)
 
     def is_in_pence(self, security: Security, gross: Decimal, amount: Decimal, currency: str | None) -> bool:
         """Whether the price is in pence, or in percent, without saying so. One mistyped figure is neither."""

@@ -12,38 +12,10 @@ from orchestrator.ledger.imports.options import DecimalMark
 
 PENCE = "GBX"
 _CODES = frozenset(list_currencies()) | {PENCE}
-TRADED = frozenset(
-    [
-        "USD",
-        "EUR",
-        "GBP",
-        "CHF",
-        "JPY",
-        "CAD",
-        "AUD",
-        "NZD",
-        "SEK",
-        "NOK",
-        "DKK",
-        "PLN",
-        "CZK",
-        "HUF",
-        "RON",
-        "TRY",
-        "CNY",
-        "CNH",
-        "HKD",
-        "SGD",
-        "KRW",
-        "INR",
-        "BRL",
-        "MXN",
-        "ZAR",
-        "ILS",
-        "AED",
-        "RUB",
-    ]
-)
+TRADED = frozenset({
+    "USD", "EUR", "GBP", "CHF", "JPY", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "RON", "TRY",
+    "CNY", "CNH", "HKD", "SGD", "KRW", "INR", "BRL", "MXN", "ZAR", "ILS", "AED", "RUB",
+})  # fmt: skip
 """The currencies that brokers deal in. Many of the other codes are also the tickers of shares or of coins."""
 _SYMBOLS = {
     "€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "¥": "JPY", "円": "JPY", "₹": "INR", "₩": "KRW",
@@ -149,7 +121,7 @@ def _read_affixes(text: str) -> tuple[int, str | None, int] | None:
     for word in _AFFIX.findall(text):
         if word.upper() in _SIDES:
             side = _SIDES[word.upper()]
-        elif named := currency_of(word):
+        elif named := PENCE if word == "p" else currency_of(word):
             currency = named
         elif word.upper() not in _SHARED_SYMBOLS | _UNITS:
             return None

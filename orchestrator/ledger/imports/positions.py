@@ -147,6 +147,8 @@ def _is_total(line: Line) -> bool:
     label = line.label
     if _TOTAL.search(line.text(Role.TICKER)) or vocabulary.phrases("summary").whole(label):
         return not (is_described and (len(label.split()) > 2 or not _TOTAL.search(label))) and label != "NET"
+    if not label and not line.text(Role.QUANTITY) and not numbers.parse(line.text(Role.PRICE) or "0"):
+        return True  # a total in each currency, whose code stands wherever there is room
     return not (is_described and label) and not line.text(Role.TICKER, Role.ISIN) and is_summary(line.row)
 
 

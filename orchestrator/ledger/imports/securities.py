@@ -10,7 +10,9 @@ from orchestrator.ledger.imports.results import NothingToImport
 
 ISIN = re.compile(r"[A-Z]{2}[A-Z\d]{9}\d", re.ASCII)
 CUSIP = re.compile(r"\d{3}[A-Z\d]{5}\d|[A-Z]\d{4}[A-Z\d]{3}\d", re.ASCII)
-NAME_LENGTH = 60
+SEDOL = re.compile(r"[B-DF-HJ-NP-TV-Z][\dB-DF-HJ-NP-TV-Z]{5}\d", re.ASCII)
+NAME_LENGTH = 200
+"""A fund with no ticker is held under its name, and its share classes differ only at the end of that."""
 _ISIN_WITHIN = re.compile(rf"(?:[ /(-]*ISIN:? ?|[ /(-]*\b)({ISIN.pattern})\b\)?", re.ASCII)
 _TICKER_WITHIN = re.compile(r"\(((?:[A-Z]+:)?[A-Z]{1,5}(?:\.[A-Z]{1,2})?)\)$")
 _NOT_TICKERS = frozenset(
@@ -85,6 +87,12 @@ def isin_in(text: str) -> str:
     return next((code for code in _ISIN_WITHIN.findall(text) if _check_digit(code[:-1]) == code[-1]), "")
 
 
+def bracketed(name: str) -> str:
+    """The code that ends a name such as `Apple Inc. (AAPL)`."""
+    found = _TICKER_WITHIN.search(name)
+    return found[1] if found and found[1] not in _NOT_TICKERS and not numbers.currency_of(found[1]) else ""
+
+
 @dataclass(frozen=True)
 class Security:
     """What a row says about its security."""
@@ -97,6 +105,8 @@ class Security:
     at_par: bool | None = None
     """Whether its price is 1, if it has a price."""
     price_currency: str | None = None
+    may_bracket: bool = True
+    """Whether a code in brackets at the end of its name may be its ticker."""
 
     @cached_property
     def code(self) -> str:
@@ -156,13 +166,17 @@ class Security:
             return found
         if self.title and any(map(str.isalpha, self.title)):
             return f"{self.title} (no ticker)" if tickers.is_symbol(tickers.normalize(self.title)) else self.title
-        return self.code if CUSIP.fullmatch(self.code) else None
+        return self.code if CUSIP.fullmatch(self.code) or SEDOL.fullmatch(self.code) else None
 
     @cached_property
     def listed(self) -> str | None:
         """Its ticker in Yahoo's spelling, if the row gives one."""
         symbol, exchange = self._symbol_and_exchange()
-        if not any(map(str.isalnum, symbol)) or len(symbol) > 24 or CUSIP.fullmatch(symbol) or ISIN.fullmatch(symbol):
+        if (
+            not any(map(str.isalnum, symbol))
+            or len(symbol) > 24
+            or any(c.fullmatch(symbol) for c in (CUSIP, ISIN, SEDOL))
+        ):
             return None
         stem, _, ending = symbol.rstrip(".*").rpartition(".")
         is_country = bool(stem) and ending in _SUFFIX_OF_COUNTRY
@@ -184,8 +198,8 @@ class Security:
 
     def _symbol_and_exchange(self) -> tuple[str, str]:
         written = self.symbol or self.identifier * self.identifier.isalpha()
-        if (not written or " " in written) and (found := _TICKER_WITHIN.search(written or self.name)):
-            written = "" if found[1] in _NOT_TICKERS or numbers.currency_of(found[1]) else found[1]
+        if self.may_bracket and (not written or " " in written):
+            written = bracketed(written or self.name) or written
         exchange, _, symbol = written.upper().rpartition(":")
         if symbol in _SUFFIX_OF_EXCHANGE and exchange and exchange not in _SUFFIX_OF_EXCHANGE:
             exchange, symbol = symbol, exchange

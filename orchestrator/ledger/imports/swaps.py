@@ -17,7 +17,6 @@ from orchestrator.ledger.records import TradeKind
 DOLLAR_COINS = frozenset({"USDT", "USDC", "BUSD", "FDUSD", "TUSD", "DAI"})
 """Each is pegged to the dollar, so what was bought with one has a cost."""
 CASH_PLACES = 8
-_IN_A_NOTE = re.compile(r"(?:converted|bought|sold) [\d.,]+ \w+ (?:to|for) (\d[\d,]*\.?\d*) ([A-Z]\w+)", re.IGNORECASE)
 _PERCENT = re.compile(r"(\d+(?:\.\d+)?) ?%")
 _TIME = re.compile(r"\d:\d\d:\d\d")
 _WAYS = {"in": "Coins came in", "out": "Coins went out", "ignore": "Leave these rows out"}
@@ -71,7 +70,19 @@ def events(dated: list[tuple[Line, date]]) -> list[Event]:
     for swap in swaps:
         is_apart = are_apart if swap.fees_apart is None else swap.fees_apart
         swap.legs += _negated([fee for fee in swap.fees if is_apart or not swap.may_include(fee)])
-    return [event for swap in _joined(swaps) for event in _events(swap)]
+    return [event for swap in _joined(swaps) if _has_left(swap) for event in _events(swap)]
+
+
+def _has_left(swap: Swap) -> bool:
+    """Coins that go with nothing in return, under a word that we do not know, may only have been staked."""
+    is_known = not swap.text or _is_known(swap.text) or vocabulary.phrases("coin_actions").first(swap.text)
+    if is_known or not all(leg.amount < 0 and not leg.is_cash for leg in swap.legs) or not swap.legs:
+        return True
+    text = f"{swap.text[:60]!r} does not say whether {swap.legs[0].code} went out, or is still held."
+    choices = {"out": _WAYS["out"], "ignore": _WAYS["ignore"]}
+    if (answer := swap.line.reading.ask(swap.line.where, wording.key_of(swap.text), text, choices)) == "ignore":
+        swap.line.leave("left out, as you answered")
+    return answer == "out"
 
 
 class _Rows:
@@ -156,9 +167,11 @@ class _Rows:
             line.leave("moved no money")
             return False
         main, *rest = written
-        noted = _IN_A_NOTE.search(line.text(Role.NOTE))
+        noted = coins.IN_A_NOTE.search(line.text(Role.NOTE))
         is_swap = "swap" in vocabulary.phrases("coin_actions").all(swap.text)
         told = noted[0].split()[0].lower() if noted and self.notes[line.text(Role.NOTE)] == 1 else ""
+        is_opposed = any(leg.amount * main.amount < 0 for leg in rest) and not _is_known(swap.text)
+        is_swap = is_swap or told == "converted" or is_opposed
         action = action or {"bought": "buy", "sold": "sell"}.get(told, "")
         if not (way := self._way(swap, main, action, told == "converted")):
             return False

@@ -29,6 +29,8 @@ class Table:
     literal: bool = False
     """Whether its format fixes what its signs and its accounts mean, so that nothing need be inferred."""
     of_coins: bool = False
+    in_sentences: bool = False
+    """Whether its shares were taken from sentences, such as "Buy 6 ACME @ 49.78"."""
     added: int = 0
     """How many of its last columns are not the file's own."""
 

@@ -73,6 +73,7 @@ def lift_trades(table: Table) -> None:
         return
     found = [_trade_in(row.cell(index), has_security) or ("", "", "") for row in table.rows]
     table.drop(index)
+    table.in_sentences = True
     verbs = [row.cell(index).partition(" ")[0] * bool(parts[0]) for row, parts in zip(table.rows, found, strict=True)]
     if any(map(vocabulary.phrases("action_codes").whole, verbs)):  # a code is an action only in a cell of its own
         index = table.append("Action", (verb or row.cell(index) for row, verb in zip(table.rows, verbs, strict=True)))
