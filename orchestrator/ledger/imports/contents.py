@@ -373,10 +373,7 @@ def _find_figures(table: Table, given: Mapping[int, Role]) -> None:
     if quantity is None and price is None:
         return
     if quantity is not None and price is not None and amount is not None:
-        # The column that is named for shares may be their running total.
-        found = proofs.by_product(table, [quantity, *figures_of(table)], [price], [amount])
-        if found and quantity not in given and vocabulary.phrases("summary").first(table.header[quantity]):
-            table.roles[Role.QUANTITY] = [found[0]]
+        _pass_over_running_totals(table, given, (quantity, price, amount))
         return
     names = list(map(vocabulary.fold, table.header))
     free = figures_of(table)
@@ -395,6 +392,19 @@ def _find_figures(table: Table, given: Mapping[int, Role]) -> None:
                 table.set_role(role, index)
     elif vague and price is not None and totals == vague and table.has(Role.TICKER, Role.ISIN) and not free:
         table.set_role(Role.QUANTITY, vague[0])
+
+
+def _pass_over_running_totals(table: Table, given: Mapping[int, Role], named: tuple[int, ...]) -> None:
+    """A history's total of shares, or of their value, may be the holding's. Then another column makes the product."""
+    is_total = vocabulary.phrases("summary").first
+    may_run = [table.has(Role.DATE) and i not in given and is_total(table.header[i]) for i in named]
+    may_run[2] = may_run[2] and not table.has(Role.AMOUNT)
+    offered = ([index, *(figures_of(table) if runs else ())] for index, runs in zip(named, may_run, strict=True))
+    if any(may_run) and (found := proofs.by_product(table, *offered)):
+        for role, old, new in zip((Role.QUANTITY, Role.PRICE, Role.AMOUNT), named, found, strict=True):
+            if old != new:
+                table.set_role(Role.IGNORE, old)
+                table.set_role(role, new)
 
 
 def _find_value(table: Table) -> None:
@@ -427,7 +437,8 @@ def _tell_lots_from_trades(table: Table, given: Mapping[int, Role]) -> None:
     elif table.has(Role.VALUE) and not table.has(Role.AMOUNT):
         # One date on rows that have a market value is the day of the statement, not of a trade.
         days = {value for index in table.roles.get(Role.DATE, ()) for value in table.sample(index)}
-        if len(days) == 1 or (table.has(Role.COST) and _are_of_one_week(days)):
+        is_paid = all(value.startswith("-") for value in table.sample(table.roles[Role.VALUE][0]))
+        if not is_paid and (len(days) == 1 or (table.has(Role.COST) and _are_of_one_week(days))):
             reassign(Role.DATE, Role.AS_OF)
     elif table.has(Role.UNIT_COST) and table.has(Role.PRICE) and not table.has(Role.AMOUNT):
         # A price paid beside today's price is a list of lots, unless it has sales.

@@ -235,16 +235,16 @@ def _explain_costs(reading: Reading, table: Table) -> None:
         is_other = "%" in name or vocabulary.meanings(name) or vocabulary.phrases("not_costs").first(name)
         if not known or is_other or any(cell.startswith(("-", "(")) for cell in table.sample(index)):
             continue
-        if not any(worths):
-            if index in _unused(table):
-                doubted[index] = known[0][0]
-        elif sum(worth / proofs.FAR < cost < worth * proofs.FAR for _, cost, worth in known) >= len(known) / 2:
-            gaps = [(row, abs(worth - cost)) for row, cost, worth in known if not proofs.comes_to(cost, worth)]
-            if gaps and any(all(proofs.comes_to(gap, _size(row, i)) for row, gap in gaps) for i in gains if i != index):
-                table.set_role(role, index)
-                return
-            if gaps:
-                doubted[index] = gaps[0][0]
+        said = set(vocabulary.phrases("cost_columns").all(name))
+        fits = sum(worth / proofs.FAR < cost < worth * proofs.FAR for _, cost, worth in known) >= len(known) / 2
+        gaps = [(row, abs(worth - cost)) for row, cost, worth in known if not proofs.comes_to(cost, worth)]
+        is_proved = any(all(proofs.comes_to(gap, _size(row, i)) for row, gap in gaps) for i in gains if i != index)
+        is_named = "cost" in said and ("each" in said) == (role is Role.UNIT_COST) and (fits or "each" in said)
+        if is_named or (fits and gaps and is_proved):
+            table.set_role(role, index)
+            return
+        if gaps and (fits or (not any(worths) and index in _unused(table))):
+            doubted[index] = gaps[0][0]
     for index, row in doubted.items() if not table.has(Role.GAIN) else ():
         if not table.has(Role.COST, Role.UNIT_COST):
             _ask(reading, table, index, row, Role.UNIT_COST, Role.COST)

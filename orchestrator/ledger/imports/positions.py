@@ -119,6 +119,8 @@ def add(line: Line, statement: Statement) -> str | None:
         statement.as_of, statement.dated = max(day, statement.as_of) if statement.dated else day, True
     quantity, (price, _) = line.quantity(), line.money(*_PRICE)
     value, named = line.money(Role.VALUE, Role.AMOUNT, Role.COST, *_PRICE)
+    if quantity and price and value and not named and proofs.comes_to(quantity * price, value):
+        named = line.money(*_PRICE)[1]
     if quantity is None and not price and value and vocabulary.phrases("cash").first(line.text(Role.DESCRIPTION)):
         price = Decimal(1)  # a deposit has a symbol and a value, and no shares
     security = line.security(price or (value / quantity if value and quantity and line.table.has(Role.VALUE) else None))
@@ -137,7 +139,7 @@ def add(line: Line, statement: Statement) -> str | None:
         if "." in security.name and numbers.parse(security.name):
             problem = f"{security.name} stands where a name should. A cell may be missing."
             line.reading.doubt(line.where, f"name {security.ticker} {security.name}", problem)
-        statement.positions.append(_held(line, security, quantity, statement.account.currency))
+        statement.positions.append(_held(line, security, quantity, named or statement.account.currency))
     return named
 
 

@@ -27,6 +27,7 @@ from orchestrator.ledger.imports.options import (
     run_again,
 )
 from orchestrator.ledger.imports.results import SetAside
+from orchestrator.ledger.imports.securities import EXCHANGES
 from orchestrator.ledger.imports.tables import SAMPLE, Table, has_figures
 from orchestrator.ledger.log import Edit
 from orchestrator.ledger.records import ZERO
@@ -339,7 +340,8 @@ class Reading:
 
 def _names_a_security(table: Table, row: Row) -> bool:
     """A holding whose quantity is missing or mistyped has no figures, and must not pass for a line of text."""
-    return len(row.cells) > 1 and bool(_TICKER.fullmatch(row.cell(table.column(Role.TICKER))))
+    symbol = row.cell(table.column(Role.TICKER))
+    return len(row.cells) > 1 and bool(_TICKER.fullmatch(symbol)) and symbol not in EXCHANGES  # those head a group
 
 
 def is_summary(row: Row) -> bool:

@@ -203,6 +203,9 @@ class Security:
         exchange, _, symbol = written.upper().rpartition(":")
         if symbol in _SUFFIX_OF_EXCHANGE and exchange and exchange not in _SUFFIX_OF_EXCHANGE:
             exchange, symbol = symbol, exchange
+        stem, _, ending = symbol.rpartition(".")
+        if stem and len(ending) > 2 and ending in EXCHANGES:
+            symbol, exchange = stem, ending
         stem, _, quote = symbol.rpartition("/")
         if stem and quote in numbers.TRADED | {numbers.PENCE}:
             symbol, exchange = stem, "LSE" if quote == numbers.PENCE else exchange
