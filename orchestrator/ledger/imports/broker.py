@@ -228,8 +228,7 @@ def _event(line: Line, day: date) -> Event | None:
     price, price_currency = line.money(Role.UNIT_COST, Role.PRICE)
     amount, currency = _amount(line)
     amount = line.source.moved.get(line.row.line, amount)
-    is_at_par = not price and quantity and amount == -quantity
-    security = line.security(Decimal(1) if is_at_par else price)
+    security = line.security(price or _implied_price(line, quantity, amount))
     if amount is None and not quantity:
         line.check_unshifted()
     if price and amount and quantity and line.is_in_pence(security, quantity * price, amount, currency):
@@ -274,6 +273,14 @@ def _event(line: Line, day: date) -> Event | None:
             f"the {event.action} of {security.ticker or 'shares'} has no quantity. Fill it in, or remove the row."
         )
     return event
+
+
+def _implied_price(line: Line, quantity: Decimal, amount: Decimal | None) -> Decimal | None:
+    """What shows whether a name that speaks of cash is that of cash. A quantity of 1 may only fill its cell."""
+    if not quantity or not amount:
+        return None
+    each = abs(amount / quantity)
+    return each if amount == -quantity or (each > proofs.FAR and quantity != 1 and not line.text(Role.TICKER)) else None
 
 
 def _amount(line: Line) -> tuple[Decimal | None, str | None]:

@@ -6,25 +6,18 @@ from datetime import timedelta
 from itertools import combinations, zip_longest
 
 from orchestrator.ledger.export import as_it_was
-from orchestrator.ledger.imports import coins, columns, dates, numbers, proofs, vocabulary, wording
+from orchestrator.ledger.imports import coins, columns, dates, labels, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
-from orchestrator.ledger.imports.securities import ISIN, isin_in
 from orchestrator.ledger.imports.tables import MOSTLY, Table, has_figures, mostly
 from orchestrator.ledger.records import AccountType
 from orchestrator.ledger.store import Kind
 
 _WHOLE = re.compile(r"\d+(?:[., ]\d{3})*(?:[.,]0)?")
-_SYMBOL = re.compile(r"[A-Z\d]{0,6}[A-Z][A-Z\d]{0,5}(?:[.:/-][A-Za-z]{1,4}|\.)?|\d{4,6}\.[A-Z]{1,2}")
-_LETTERS = re.compile(r"[A-Z][A-Z\d]{0,4}(?:[./-][A-Z]{1,3})?")
 _YES, _NO = {"true", "yes", "y", "ja"}, {"false", "no", "n", "nein"}
 _BANK_CODE = re.compile(r"[A-Z-]{2,4}")
 _COUNTERPARTY_NUMBERS = ("account number", "account no")
 _OUR_COLUMNS = ({"account type", "assigned category"}, {"account type", "total cost", "acquired", "name"})
-FEW_CODES = 3
-"""Two securities may differ in their kind or their market as they do in their tickers."""
-LONGEST_TYPED_TICKER = 4
-"""A longer word that is not in capitals is a name: Tesla, but Aapl."""
 
 
 def refine(table: Table, kind: Kind, given: Mapping[int, Role]) -> None:
@@ -45,15 +38,16 @@ def refine(table: Table, kind: Kind, given: Mapping[int, Role]) -> None:
             _refine_bank(table, given)
     elif table.literal or table.section or not coins.adopt(table, given):
         if not table.section and not table.literal:
-            _find_securities(table, given)
+            labels.find_securities(table, given)
             _find_net_shares(table, given)
             _find_actions(table)
             _find_date(table)
             wording.lift_trades(table)
-            _find_names(table)
+            labels.find_names(table)
             _unshift_cash(table)
             _drop_security_numbers(table, given)
             _drop_limits(table, given)
+            _find_dividends(table)
             _find_figures(table, given)
             _find_value(table)
         _tell_lots_from_trades(table, given)
@@ -89,17 +83,13 @@ def _infer_trades(table: Table) -> None:
         all(map(str.isdigit, values)) or any(value.startswith("-") for value in values)
         for values in map(table.sample, (found or ())[:2])
     ]
-    if not found or are_shares.count(True) != 1 or not _acts(table):
+    if not found or are_shares.count(True) != 1 or not wording.acts(table):
         return
     roles = (Role.QUANTITY, Role.PRICE) if are_shares[0] else (Role.PRICE, Role.QUANTITY)
     for role, index in zip((*roles, Role.AMOUNT), found, strict=True):
         table.set_role(role, index)
     if not table.has(Role.TICKER):
-        _find_tickers(table, {})
-
-
-def _is_a_ticker(value: str) -> bool:
-    return bool(_SYMBOL.fullmatch(value)) and not wording.action_in(value)
+        labels.find_tickers(table, {})
 
 
 def figures_of(table: Table) -> list[int]:
@@ -179,38 +169,6 @@ def _is_nonzero(cell: str) -> bool:
     return bool((number := numbers.parse(cell)) and (number.point or number.comma))
 
 
-def _is_a_name(value: str) -> bool:
-    return not _SYMBOL.fullmatch(value) and (" " in value or (value.istitle() and len(value) > LONGEST_TYPED_TICKER))
-
-
-def _find_securities(table: Table, given: Mapping[int, Role]) -> None:
-    if not table.has(Role.ISIN):
-        for index, values in table.unused().items():
-            if sum(bool(ISIN.fullmatch(value) and isin_in(value)) for value in values) > len(values) / 2:
-                table.set_role(Role.ISIN, index)
-                break
-    for index, values in table.unused().items():
-        if not table.has(Role.EXCHANGE) and columns.names_exchanges(table, index):
-            table.set_role(Role.EXCHANGE, index)
-        elif not table.has(Role.ASSET_TYPE) and mostly(vocabulary.phrases("asset_types").whole, values):
-            table.set_role(Role.ASSET_TYPE, index)
-    if Role.TICKER not in given.values():
-        _find_tickers(table, given)
-
-
-def _find_names(table: Table) -> None:
-    """The securities' names are one to one with their codes, whatever their column is called."""
-    code, found = table.column(Role.ISIN, Role.TICKER), []
-    for index, values in table.unused().items() if not table.has(Role.DESCRIPTION) else ():
-        pairs = {(row.cell(code), row.cell(index)) for row in table.sampled if row.cell(code)}
-        is_paired = len(pairs) == len(dict(pairs)) == len({name for _, name in pairs}) > 1
-        are_words = not any(numbers.parse(value) or dates.readings(value) for value in values)
-        if is_paired and are_words and mostly(_is_a_name, values):
-            found.append(index)
-    if len(found) == 1:
-        table.set_role(Role.DESCRIPTION, found[0])
-
-
 def _unshift_cash(table: Table) -> None:
     """A row of cash may have no cell for a name, which puts its price of 1 under the quantity."""
     symbol, name, shares, price = map(table.column, (Role.TICKER, Role.DESCRIPTION, Role.QUANTITY, Role.PRICE))
@@ -218,43 +176,6 @@ def _unshift_cash(table: Table) -> None:
         is_cash = row.cell(shares) in ("1", "1.00") and vocabulary.phrases("cash").whole(row.cell(symbol))
         if is_cash and numbers.parse(row.cell(name)) and name is not None:
             row.cells[name:] = ["", *row.cells[name : len(table.header) - 1]]
-
-
-def _find_tickers(table: Table, given: Mapping[int, Role]) -> None:
-    if (ticker := table.column(Role.TICKER)) is not None:
-        says_so = vocabulary.phrases("column_hints").first(table.header[ticker]) == Role.TICKER
-        are_names = mostly(_is_a_name, table.sample(ticker))
-        if are_names and says_so and "name" in table.header[ticker].lower():  # the symbol, and then the name
-            table.set_role(Role.DESCRIPTION, ticker)
-            table.roles[Role.TICKER] = [table.append("Symbol", [r.cell(ticker).partition(" ")[0] for r in table.rows])]
-        if says_so or not are_names:
-            return
-        table.set_role(Role.DESCRIPTION, ticker)
-    taken = (table.column(Role.ISIN), table.column(Role.EXCHANGE))
-    for index, name in enumerate(map(vocabulary.fold, table.header)):
-        values = table.sample(index)
-        meant = name in columns.MAY_BE_TICKERS or any(m.role is Role.TICKER for m in vocabulary.meanings(name))
-        symbols = list(filter(_is_a_ticker, values))
-        symbols += filter(ISIN.fullmatch, values if symbols else ())
-        if meant and index not in given and len(symbols) > len(values) / 2 and index not in taken:
-            table.set_role(Role.TICKER, index)
-            return
-    codes = [index for index in table.unused() if _are_tickers(table, index)] if not table.has(Role.ISIN) else []
-    if len(codes) == 1:
-        table.set_role(Role.TICKER, codes[0])
-
-
-def _are_tickers(table: Table, index: int) -> bool:
-    """Whether a column of no known name has a code for each security: one to one with their names, if there are any."""
-    values, name = table.sample(index), table.column(Role.DESCRIPTION)
-    if not mostly(lambda value: _LETTERS.fullmatch(value) and _is_a_ticker(value), values):
-        return False
-    if mostly(numbers.currency_of, values):
-        return False
-    shares = table.column(Role.QUANTITY)
-    pairs = {(row.cell(index), row.cell(name)) for row in table.sampled if row.cell(index) and row.cell(shares)}
-    is_paired = len(pairs) == len(dict(pairs)) == len({its for _, its in pairs}) >= FEW_CODES
-    return is_paired or (len(set(values)) > 1 and (name is None or shares is None) and _acts(table))
 
 
 def _join_details(table: Table) -> None:
@@ -312,12 +233,8 @@ def _find_date(table: Table) -> None:
     index, security = max(days, key=days.__getitem__), table.column(Role.TICKER, Role.ISIN, Role.DESCRIPTION)
     pairs = {(row.cell(security), row.cell(index)) for row in table.sampled if row.cell(security)}
     is_dealt = table.has(Role.FEE) or len(pairs) > len(dict(pairs))
-    if _acts(table) or (is_dealt and not table.has(Role.COST, Role.UNIT_COST)):
+    if wording.acts(table) or (is_dealt and not table.has(Role.COST, Role.UNIT_COST)):
         table.roles[Role.DATE] = [index]
-
-
-def _acts(table: Table) -> bool:
-    return any(wording.action_in(value) for index in table.roles.get(Role.ACTION, ()) for value in table.sample(index))
 
 
 def _find_actions(table: Table) -> None:
@@ -339,6 +256,19 @@ def _is_of_letters(values: list[str]) -> bool:
     return all(len(value) < 3 for value in values) and {*map(wording.action_in, values)} != {"buy", "sell"}
 
 
+def _find_dividends(table: Table) -> None:
+    """Dated shares that multiply to a dividend, or are multiplied by one, earned it. They were not bought or listed."""
+    days = table.roles.get(Role.DATE) or [i for i, values in table.unused().items() if mostly(dates.readings, values)]
+    if not days or table.has(Role.ACTION, Role.VALUE, Role.COST, Role.UNIT_COST, Role.ACQUIRED):
+        return
+    figures = [i for role in (Role.PRICE, Role.AMOUNT) for i in table.roles.get(role, ())] + figures_of(table)
+    found = proofs.by_product(table, table.roles.get(Role.QUANTITY, []), figures, figures)
+    if found and any(wording.action_in(table.header[index]) == "dividend" for index in found[1:]):
+        table.roles[Role.DATE], table.roles[Role.PRICE] = days[:1], [found[1]]
+        table.roles.setdefault(Role.AMOUNT, [found[2]])
+        table.roles[Role.ACTION] = [table.append("Action", ["dividend" * has_figures(row) for row in table.rows])]
+
+
 def _drop_security_numbers(table: Table, given: Mapping[int, Role]) -> None:
     """A Swiss `Valor` numbers a security, and a Portuguese one is an amount. The first goes with its ISIN."""
     index, isin, dated = (table.column(role) for role in (Role.AMOUNT, Role.ISIN, Role.DATE))
@@ -355,7 +285,7 @@ def _drop_security_numbers(table: Table, given: Mapping[int, Role]) -> None:
 
 def _drop_limits(table: Table, given: Mapping[int, Role]) -> None:
     """Beside the average price of an order's fills, its own price is a limit. Nor is today's price a deal's."""
-    if (index := table.column(Role.PRICE)) is None or not _acts(table):
+    if (index := table.column(Role.PRICE)) is None or not wording.acts(table):
         return
     if table.has(Role.UNIT_COST):
         is_other = not all(map(numbers.parse, table.sample(index)))
@@ -397,7 +327,7 @@ def _find_figures(table: Table, given: Mapping[int, Role]) -> None:
 def _pass_over_running_totals(table: Table, given: Mapping[int, Role], named: tuple[int, ...]) -> None:
     """A history's total of shares, or of their value, may be the holding's. Then another column makes the product."""
     is_total = vocabulary.phrases("summary").first
-    may_run = [table.has(Role.DATE) and i not in given and is_total(table.header[i]) for i in named]
+    may_run = [table.has(Role.DATE) and i not in given and bool(is_total(table.header[i])) for i in named]
     may_run[2] = may_run[2] and not table.has(Role.AMOUNT)
     offered = ([index, *(figures_of(table) if runs else ())] for index, runs in zip(named, may_run, strict=True))
     if any(may_run) and (found := proofs.by_product(table, *offered)):
@@ -409,7 +339,7 @@ def _pass_over_running_totals(table: Table, given: Mapping[int, Role], named: tu
 
 def _find_value(table: Table) -> None:
     """Beside a cost that it is not, quantity times price is a market value."""
-    if not _acts(table) and table.has(Role.COST) and not table.has(Role.VALUE, Role.AMOUNT):
+    if not wording.acts(table) and table.has(Role.COST) and not table.has(Role.VALUE, Role.AMOUNT):
         figures = (table.roles.get(Role.QUANTITY, []), table.roles.get(Role.PRICE, []))
         found = proofs.by_product(table, *figures, table.roles[Role.COST] + figures_of(table))
         if found and found[2] not in table.roles[Role.COST]:
@@ -428,7 +358,7 @@ def _tell_lots_from_trades(table: Table, given: Mapping[int, Role]) -> None:
         if table.has(old) and not table.has(new) and old not in given.values():
             table.roles[new] = table.roles.pop(old)
 
-    acts = _acts(table)
+    acts = wording.acts(table)
     if acts or (table.literal and table.has(Role.ACTION)):
         is_of_lots = table.has(Role.VALUE, Role.GAIN) and table.has(Role.UNIT_COST) and table.has(Role.PRICE)
         reassign(Role.ACQUIRED, Role.ACQUIRED if is_of_lots else Role.DATE)

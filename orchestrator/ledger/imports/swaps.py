@@ -17,6 +17,7 @@ from orchestrator.ledger.records import TradeKind
 DOLLAR_COINS = frozenset({"USDT", "USDC", "BUSD", "FDUSD", "TUSD", "DAI"})
 """Each is pegged to the dollar, so what was bought with one has a cost."""
 CASH_PLACES = 8
+SATOSHIS = 10**8
 _PERCENT = re.compile(r"(\d+(?:\.\d+)?) ?%")
 _TIME = re.compile(r"\d:\d\d:\d\d")
 _WAYS = {"in": "Coins came in", "out": "Coins went out", "ignore": "Leave these rows out"}
@@ -99,7 +100,10 @@ class _Rows:
             if (figure := line.reading.figure(self.table, line.row, index)) and figure[0]:
                 source = self.units[index]
                 code = coins.code_of(line.row.cell(source)) if isinstance(source, int) else source
-                found.append(Leg(figure[1].currency or code or otherwise, figure[0]))
+                if isinstance(source, int) and line.row.cell(source) in ("sat", "sats"):
+                    found.append(Leg("BTC", figure[0] / SATOSHIS))
+                else:
+                    found.append(Leg(figure[1].currency or code or otherwise, figure[0]))
         return found
 
     def swap(self, line: Line, day: date) -> Swap | None:

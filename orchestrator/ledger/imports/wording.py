@@ -37,6 +37,11 @@ def action_in(text: str) -> str:
     return next(iter(actions_in(text)), "")
 
 
+def acts(table: Table) -> bool:
+    """Whether a column says what was done, in words that we know."""
+    return any(action_in(value) for index in table.roles.get(Role.ACTION, ()) for value in table.sample(index))
+
+
 @lru_cache(maxsize=4096)
 def way_of(text: str) -> int:
     """1 if the words say that something came in, -1 if that it went out, and otherwise 0."""
