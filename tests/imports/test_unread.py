@@ -53,7 +53,8 @@ async def test_the_answers_about_a_foreign_action_column_are_followed(load):
          "2025-04-01,Dividend,KO,50,,-3.83\n", {"KO": "50"}),
         ("Instrument,Units,Price\nNYSE,,\nKO.NYSE,2,60.00\nTSX,,\nRY.TSX,4,150.00\n", {"KO": "2", "RY.TO": "4"}),
         ("Date,Type,Asset,Amount,Price,Fee,Fee Asset,Total\n2025-01-15,Buy,BTC,0.5,42000.00,12.50,USD,21012.50\n"
-         "2025-11-05,Deposit,sats,5000,,,,\n", {"BTC-USD": "0.50005"}),
+         "2025-10-05,Deposit,ETH,1.5,,,,\n2025-11-05,Deposit,sats,5000,,,,\n",
+         {"BTC-USD": "0.50005", "ETH-USD": "1.5"}),
     ],
     ids=["signs prove it", "a sector", "a manager's code", "tickers in brackets", "long names", "cash in a name",
          "a running total", "a list of dividends", "tax on a dividend", "groups by market", "satoshis"],
@@ -75,8 +76,10 @@ async def test_what_the_file_proves_is_read_with_no_question(load, text, holding
         ("Date,Action,Symbol,Quantity,Price,Zorp\n2025-01-08,Buy,KO,5,60.00,\n2025-01-02,Deposit,,0,,500\n",
          "500 under"),
         ("Date,Operation,Coin,Change\n2025-01-08,Deposit,BTC,0.5\n2025-02-18,Zorp,BTC,-0.2\n", "or is still held"),
+        ("Date,Symbol,Quantity,Amount\n2025-01-08,KO,5,-300.00\n2025-02-18,KO,-2,140.00\n2025-04-01,KO,3,1.53\n",
+         "line 4: the row does not say"),
     ],
-    ids=["one code", "tickers", "sold lots", "cost", "sentence", "deposit", "staked"],
+    ids=["one code", "tickers", "sold lots", "cost", "sentence", "deposit", "staked", "a dividend with no action"],
 )  # fmt: skip
 async def test_what_could_change_the_holdings_is_asked_about(load, text, question):
     with pytest.raises(Refused, match=question):
@@ -112,3 +115,15 @@ async def test_a_bank_column_of_two_unknown_words_may_be_the_direction(load):
 async def test_with_no_header_a_column_of_minuses_and_one_for_the_other_rows_are_out_and_in(load):
     _, state = await load("budget", "03.11.2025;Miete;-500,00;\n04.11.2025;Strom;-24,00;\n10.11.2025;Lohn;;830,16\n")
     assert (Decimal(state["money_in"]), Decimal(state["money_out"])) == (Decimal("830.16"), 524)
+
+
+async def test_a_column_that_is_not_of_tickers_may_still_be_of_actions(load):
+    text = "Date,Tehing,Fund name,Units,Price\n2025-01-08,OST,North World,5,60.00\n2025-02-18,MYYK,North Gilt,2,7.00\n"
+    with pytest.raises(Refused, match="Does it say what was done"):
+        await load("portfolio", text, answers={"Tehing codes": "ignore"})
+
+
+async def test_a_statements_totals_on_each_row_are_not_its_amounts(load):
+    text = "Date,Description,Income,Expenses,Zorp\n2025-03-01,Payroll,900.00,4.50,900.00\n"
+    _, state = await load("budget", f"{text}2025-03-02,Cafe,900.00,4.50,-4.50\n")
+    assert (Decimal(state["money_in"]), Decimal(state["money_out"])) == (900, Decimal("4.50"))

@@ -342,6 +342,8 @@ def _action(line: Line, quantity: Decimal, amount: Decimal | None) -> tuple[str,
         return "", next(iter(texts + table.texts(line.row, Role.DESCRIPTION)[1:]), "")
     if quantity > 0 and (line.source.signs_only_cash or line.row.line in line.source.moved):
         return "sell" if (amount or ZERO) > 0 else "buy", ""
+    if not table.section and quantity > 0 and (amount or ZERO) > 0 and line.source.pays_for_shares:
+        return "", ""
     if not table.section and (amount or ZERO) * quantity >= 0:
         line.reading.note("No column says buy or sell, so positive quantities were read as purchases.")
     return "buy" if quantity > 0 else "sell", ""

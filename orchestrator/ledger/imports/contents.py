@@ -139,11 +139,13 @@ def _refine_bank(table: Table, given: Mapping[int, Role]) -> None:
         if index not in given and mostly(str.isdigit, table.sample(index)):  # an item's number
             table.drop(index)
     amount, debit, credit = (table.column(role) for role in (Role.AMOUNT, Role.DEBIT, Role.CREDIT))
+    amount = next(iter(figures_of(table)[::-1]), None) if amount is None else amount
     if amount is not None and debit is not None and credit is not None and not {debit, credit} & given.keys():
         # Money goes one way in a row, so two sides that are both filled, or never change, are the statement's totals.
         rows = [[_is_nonzero(row.cell(index)) for index in (debit, credit)] for row in table.sampled]
         is_fixed = len(set(table.sample(amount))) > len({(r.cell(debit), r.cell(credit)) for r in table.sampled}) == 1
-        if is_fixed or sum(map(all, rows)) > len(rows) / 2:
+        is_both = sum(map(all, rows)) > len(rows) / 2
+        if (is_fixed or is_both) if table.has(Role.AMOUNT) else (is_fixed and is_both):
             table.drop(debit)
             table.drop(credit)
     notes = [value for index in table.roles.get(Role.NOTE, ()) for value in table.sample(index)]

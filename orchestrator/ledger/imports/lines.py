@@ -60,6 +60,12 @@ class BrokerTable:
         return len(codes) == len(set(codes.values()))
 
     @cached_property
+    def pays_for_shares(self) -> bool:
+        """Whether some row has shares coming in and cash going out. Then one with both coming in is no purchase."""
+        shares, cash = self.table.column(Role.QUANTITY), self.table.column(*AMOUNTS)
+        return any(row.cell(shares)[:1].isdigit() and row.cell(cash).startswith(("-", "(")) for row in self.table.rows)
+
+    @cached_property
     def scales(self) -> dict[str, list[int]]:
         """For each security, how many of its price's units make one of its amount's, in each row that shows it."""
         found: dict[str, list[int]] = defaultdict(list)

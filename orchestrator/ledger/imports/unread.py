@@ -57,9 +57,11 @@ def _ask(reading: Reading, table: Table, index: int, role: Role) -> bool:
     """Whether the user gives the column this role."""
     question, yes = _QUESTIONS[role]
     text = f"{table.name(index)} holds {', '.join(sorted(set(table.sample(index))))[:QUOTED]}. {question}"
-    choices = {str(role): yes, str(Role.IGNORE): "No: leave the column out"}
-    if answer := reading.ask(table.sheet.where(table.rows[0]), table.name(index), text, choices):
-        table.set_role(Role(answer), index)
+    # A column that is not of tickers may still be of actions, so each question has its own key.
+    key = table.name(index) + " codes" * (role is Role.TICKER)
+    answer = reading.ask(table.sheet.where(table.rows[0]), key, text, {str(role): yes, str(Role.IGNORE): "No"})
+    if answer == role:
+        table.set_role(role, index)
     return answer == role
 
 
