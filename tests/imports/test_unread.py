@@ -125,5 +125,8 @@ async def test_a_column_that_is_not_of_tickers_may_still_be_of_actions(load):
 
 async def test_a_statements_totals_on_each_row_are_not_its_amounts(load):
     text = "Date,Description,Income,Expenses,Zorp\n2025-03-01,Payroll,900.00,4.50,900.00\n"
-    _, state = await load("budget", f"{text}2025-03-02,Cafe,900.00,4.50,-4.50\n")
+    text += "2025-03-02,Cafe,900.00,4.50,-4.50\n"
+    with pytest.raises(Refused, match="which columns"):
+        await load("budget", text)
+    _, state = await load("budget", text, columns={"Zorp": "amount"})
     assert (Decimal(state["money_in"]), Decimal(state["money_out"])) == (900, Decimal("4.50"))
