@@ -37,6 +37,11 @@ def action_in(text: str) -> str:
     return next(iter(actions_in(text)), "")
 
 
+def acts(table: Table) -> bool:
+    """Whether a column says what was done, in words that we know."""
+    return any(action_in(value) for index in table.roles.get(Role.ACTION, ()) for value in table.sample(index))
+
+
 @lru_cache(maxsize=4096)
 def way_of(text: str) -> int:
     """1 if the words say that something came in, -1 if that it went out, and otherwise 0."""
@@ -73,6 +78,7 @@ def lift_trades(table: Table) -> None:
         return
     found = [_trade_in(row.cell(index), has_security) or ("", "", "") for row in table.rows]
     table.drop(index)
+    table.in_sentences = True
     verbs = [row.cell(index).partition(" ")[0] * bool(parts[0]) for row, parts in zip(table.rows, found, strict=True)]
     if any(map(vocabulary.phrases("action_codes").whole, verbs)):  # a code is an action only in a cell of its own
         index = table.append("Action", (verb or row.cell(index) for row, verb in zip(table.rows, verbs, strict=True)))
