@@ -148,7 +148,7 @@ BANKS = {
         05/03/2025,POS,"'TIN KETTLE",-4.50,1995.50,"'Current","'600000-12345678",
         14/03/2025,S/O,"'LETTINGS",-1200.00,795.50,"'Current","'600000-12345678",
         """,
-        "USD",
+        "GBP",
         [],
     ),
     "no header, debit and credit": (

@@ -130,3 +130,31 @@ async def test_a_statements_totals_on_each_row_are_not_its_amounts(load):
         await load("budget", text)
     _, state = await load("budget", text, columns={"Zorp": "amount"})
     assert (Decimal(state["money_in"]), Decimal(state["money_out"])) == (900, Decimal("4.50"))
+
+
+async def test_of_two_amounts_the_accounts_is_the_one_in_a_single_currency(load):
+    text = """
+        Date,Description,Amount,Currency,Settled as,In
+        2025-03-03,Museum,-10.00,EUR,-8.40,GBP
+        2025-03-04,Bakery,-3.00,GBP,-3.00,GBP
+    """
+    _, state = await load("budget", text)
+    assert (Decimal(state["money_out"]), list(state["by_currency"])) == (Decimal("11.40"), ["GBP"])
+
+
+async def test_a_sort_code_tells_the_order_of_dates_and_the_currency(load):
+    _, state = await load("budget", "Date,Account,Amount,Memo\n05/09/2025,11-22-33 87654321,-60.00,Water\n")
+    assert (state["first_date"], state["currency"]) == ("2025-09-05", "GBP")
+
+
+@pytest.mark.parametrize(("amount", "left"), [("250.00", 750), ("-250.00", -750)], ids=["savings", "a card's debt"])
+async def test_equal_amounts_leave_the_balance_its_sign(load, amount, left):
+    rows = "".join(f"2025-0{n}-14,Monthly,{amount},{250 * n}.00\n" for n in (1, 2, 3))
+    await load("budget", f"Date,Description,Amount,Balance\n{rows}", spending="negative")
+    assert [each.amount for each in await ledger.cash()] == [left]
+
+
+async def test_coins_that_leave_under_a_word_for_rewards_are_asked_about(load):
+    text = "Date,Type,Coin,Amount\n2025-01-08,Deposit,BTC,0.5\n2025-02-18,Earn vault,BTC,-0.2\n"
+    with pytest.raises(Refused, match="still held"):
+        await load("portfolio", text)

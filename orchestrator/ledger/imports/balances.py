@@ -46,7 +46,10 @@ def prove(reading: Reading, table: Table, entries: list[Entry]) -> dict[str, Dec
         for entry in entries:
             entry.balance = (entry.balance or ZERO) + entry.amount
     is_owed = signs.follows_balance(entries, -1)  # a card's balance may be what is owed
-    if is_owed and not signs.follows_balance(entries) and signs.turn_sides(reading, table, entries):
+    if is_owed and signs.follows_balance(entries):  # equal amounts fit either way, so the dates must tell
+        first, *_, last = sorted((each for each in entries if each.balance is not None), key=attrgetter("date"))
+        is_owed = first.date == last.date or ((last.balance or ZERO) - (first.balance or ZERO)) * last.amount <= 0
+    elif is_owed and signs.turn_sides(reading, table, entries):
         is_owed = False
     sign = -1 if is_owed else 1
     if closing := _closing(entries, sign) or _closing(entries, -sign):

@@ -154,7 +154,23 @@ def _refine_bank(table: Table, given: Mapping[int, Role]) -> None:
         are_codes or (table.has(Role.AMOUNT) and not table.has(Role.NOTE))
     ):
         infer(table, "budget")
+    _check_by_currency(table, given)
     _check_by_balance(table, given)
+
+
+def _check_by_currency(table: Table, given: Mapping[int, Role]) -> None:
+    """Of two amounts that are each followed by a currency, the account's has the same one in every row."""
+
+    def currencies(index: int) -> set[str | None]:
+        return set(map(numbers.currency_of, table.sample(index + 1))) if index + 1 < len(table.header) else set()
+
+    amount = table.column(Role.AMOUNT)
+    if amount is None or amount in given or len(currencies(amount) - {None}) < 2:
+        return
+    for index in (each for each in figures_of(table) if len(currencies(each) - {None}) == len(currencies(each)) == 1):
+        at_home = [row for row in table.sampled if row.cell(index + 1) == row.cell(amount + 1)]
+        if at_home and all(row.cell(index) == row.cell(amount) for row in at_home):
+            table.roles |= {Role.AMOUNT: [index], Role.CURRENCY: [index + 1]}
 
 
 def _check_by_balance(table: Table, given: Mapping[int, Role]) -> None:

@@ -38,7 +38,10 @@ _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 MOST_QUESTIONS = 12
 """At once. A file with more unknown words probably has a column in the wrong role."""
 _YEAR_FIRST = ("ja", "zh", "ko", "hu")
-_DAY_FIRST = {"GBP", "AUD", "NZD", "INR", "SGD"}
+_SORT_CODE = re.compile(r"(?:\d\d-\d\d-\d\d |\d{6}-)\d{8}")
+"""With its account's number, as British banks write them."""
+_NOT_OF_DATES = re.compile(r"(?i)(?:account|sort ?code)(?: n\w+)?$")
+_DAY_FIRST = {"GBP", "CHF", "AUD", "NZD", "INR", "SGD"}
 """Currencies of countries whose files are in English, and put the day first."""
 _SHORT = 16
 """A longer cell is a description, which may name any currency."""
@@ -250,7 +253,11 @@ class Reading:
     def _date_clues(
         self, table: Table, cell: str, found: list[dates.Readings], orders: list[DateOrder]
     ) -> Iterator[tuple[str, list[DateOrder]]]:
-        rows = [[days for days in map(dates.readings, row.cells) if days] for row in table.rows[:SAMPLE]]
+        of_accounts = {
+            i for i, name in enumerate(table.header) if _NOT_OF_DATES.search(name)
+        }  # 11-22-33 is a sort code
+        texts = ([each for i, each in enumerate(row.cells) if i not in of_accounts] for row in table.rows[:SAMPLE])
+        rows = [[days for days in map(dates.readings, each) if days] for each in texts]
         others = [days for row in rows for days in row]
         others += [days for row in self.margins for days in dates.mentioned(row.text)]
         yield "as the file's other dates are", [o for o in orders if all(o in days for days in others)]
@@ -281,6 +288,9 @@ class Reading:
             for row in table.sampled
             for cell in table.texts(row, Role.DESCRIPTION, Role.CATEGORY, Role.ACTION, Role.NOTE)
         ]
+        accounts = (cell for table in self.tables for row in table.rows[:1] for cell in row.cells)
+        if any(_SORT_CODE.fullmatch(cell.lstrip("'")) for cell in accounts):
+            return "GB"
         for group, texts in (("country_columns", names), ("country_words", cells)):
             if found := {country for text in texts for country in vocabulary.phrases(group).all(text)}:
                 return found.pop() if len(found) == 1 else None

@@ -77,6 +77,7 @@ def events(dated: list[tuple[Line, date]]) -> list[Event]:
 def _has_left(swap: Swap) -> bool:
     """Coins that go with nothing in return, under a word that we do not know, may only have been staked."""
     is_known = not swap.text or _is_known(swap.text) or vocabulary.phrases("coin_actions").first(swap.text)
+    is_known = is_known and not (swap.is_reward and not wording.way_of(swap.text))  # a reward only comes in
     if is_known or not all(leg.amount < 0 and not leg.is_cash for leg in swap.legs) or not swap.legs:
         return True
     text = f"{swap.text[:60]!r} does not say whether {swap.legs[0].code} went out, or is still held."
