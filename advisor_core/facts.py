@@ -16,6 +16,10 @@ def _absent(value: object) -> bool:
     return value is None
 
 
+GIVEN = "Your input"
+"""The source of a figure that the user gave."""
+
+
 class Fact(BaseModel):
     """One figure. Money is in major units, and rates are fractions."""
 

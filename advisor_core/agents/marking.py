@@ -7,12 +7,12 @@ from advisor_core.display import as_text, show
 from advisor_core.facts import label_of
 from advisor_core.figure_check import Evidence, Ruling, fill
 from advisor_core.figure_check.reading import MARKER
-from advisor_core.messages import Voice
+from advisor_core.messages import Message, Voice
 
 GENERAL = "[general]"
 """How a model says that what follows is its own knowledge."""
 GENERAL_MARK = "†"
-GENERAL_NOTE = "General knowledge from the language model, not checked against a source."
+GENERAL_NOTE = Message("General knowledge from the language model, not checked against a source.")
 
 _END = re.compile(r"(?: ?\|)?\s*$")
 _YEAR = re.compile(r"20\d\d")

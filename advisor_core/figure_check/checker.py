@@ -157,7 +157,7 @@ def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[
     ranked = [word for word in claims.true if "foremost" in word.terms]
     known_marks = [mark for each in figures if each not in faulty for mark in (each.figure, *each.words)]
     unmet, passages = support(reading, needs, [*known_marks, *verdicts, *ranked], ours_only, cited)
-    ruling.passages += [each for each in passages if each not in ruling.passages]
+    ruling.passages = list(dict.fromkeys([*ruling.passages, *passages]))
     ruling.problems += [problem for mark, problem in doubts.items() if mark in unmet]
     if unmet and not ruling.problems:
         text = " … ".join(dict.fromkeys(map(reading.quote, unmet)))

@@ -54,11 +54,10 @@ class Claims:
         if reading.terms & {"aside", "speaker", *RATINGS} or reading.text.endswith(("?", ":")):
             return []
         denials = [w for w in reading.words if "not" in w.terms and w.terms.isdisjoint({"~instead", "payoff"})]
+        is_supposed = reading.terms & {"if", "may"} and reading.index.companies
         stated = {term for m in self.figures for name in m.entries[0].names for term in name}
         named = [w for m in self.mentions for w in m.marks if m.entries and isinstance(w, Word) and not m.stated]
-        named = [
-            w for w in named if (w.metrics or w.claims) and not w.terms & stated and not reading.terms & {"if", "may"}
-        ]
+        named = [w for w in named if (w.metrics or w.claims) and not w.terms & stated and not is_supposed]
         return [word for word in (*denials, *named) if word not in self._used]
 
     def _around(self, mark: Mark, after: int = 1) -> list[Fact]:
@@ -111,8 +110,9 @@ class Claims:
         limits = [reading.clause(m.marks[0], PHRASE) for m in self.figures if m.key in THRESHOLDS]
         is_to_come = word.claims & (MOVES | ORDERS) and not PAST.fullmatch(reading.quote(word))
         might = (is_to_come or "would" in reading.terms) and reading.governed(word, "may", PHRASE)
+        is_a_step = "would" in reading.terms and reading.quote(word).endswith("ing")  # "Raising it would"
         is_rated = reading.terms & RATINGS and reading.clause(word, PHRASE) in limits
-        return bool(might or is_rated or reading.governed(word, "if", PHRASE) or reading.is_asked(word))
+        return bool(might or is_a_step or is_rated or reading.governed(word, "if", PHRASE) or reading.is_asked(word))
 
     def _only_names(self, word: Word) -> bool:
         """As "high" does the 52-week high. In "revenue rose 6%", "rose" also gives the sign, and is decided."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import permutations
 
+from advisor_core.facts import GIVEN
 from advisor_core.figure_check.claims import Claims
 from advisor_core.figure_check.evidence import Evidence
 from advisor_core.figure_check.figures import Figure
@@ -59,7 +60,8 @@ def is_general(claims: Claims, is_marked: bool) -> bool:
         return False
     if not (reading.index.companies or reading.index.entries):
         return not (points and (is_dated or not (is_marked or is_generic)))
-    if "at_hand" in terms:
+    is_personal = "of_you" in terms and any(each.fact.source == GIVEN for each in reading.index.entries)
+    if "at_hand" in terms or (is_personal and not (in_an_example or "generic" in terms)):
         return False
     first_words = reading.folded.lstrip("-> ").split()[:2]
     is_of_a_fact = "yours" in terms or any(each.entries and not each.entries[0].metric for each in claims.mentions)
@@ -116,7 +118,7 @@ def may_illustrate(stated: Stated, is_marked: bool) -> bool:
         return False
     before = reading.folded[: figure.start]
     others = [each for each in reading.figures if each != figure and each.kind != "citation"]
-    earlier = [*(reading.previous.figures if reading.previous and is_example else ()), *others]
+    earlier = [*(reading.previous.figures if reading.previous and is_example and len(others) < 2 else ()), *others]
     is_last = all(each.end <= figure.start for each in others) and len(earlier) > 1 and not figure.edge
     if (result := _written_sum(reading, figure)) is not None:
         return figure.rounds_from(result)

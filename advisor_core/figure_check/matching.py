@@ -33,6 +33,7 @@ _FAULTS: dict[Kind, str] = {
     "currency": "is in the wrong currency.",
     "sign": "has the wrong sign.",
 }
+_SPENT = re.compile(r" (?:would |will |could )?(?:buy|get)")
 _ATTRIBUTED = re.compile(
     r"\byou(?:'ve| have)? (?:said|say|mention|told|gave|paid|bought|asked|suggest|propose|enter|type|want|plan|expect"
     r"|own|hold)|\b(?:if|suppos\w+|assuming|si|suponiendo|mencion\w+|indic\w+|dij\w+|propon\w+|pag\w+|compr[oa]\w*)\b"
@@ -128,8 +129,15 @@ class Stated:
         reading, clause = self.naming.reading, self.naming.reading.clause(self.figure)
         of_a_stock = any(reading.index.by_metric.get(m) for w in self.naming.leading for m in w.metrics | w.hints)
         neutral = self.figure.kind in DURATIONS or not (of_a_stock or reading.companies)
-        theirs = neutral or _ATTRIBUTED.search(reading.folded, clause.start, clause.end)
+        theirs = neutral or _SPENT.match(reading.folded, self.figure.end)
+        theirs = theirs or _ATTRIBUTED.search(reading.folded, clause.start, clause.end)
         return bool(theirs) and any(is_same(self.figure, typed) for typed in typed_figures(reading))
+
+    def is_of_a_label(self) -> bool:
+        """As the age is in "from 50, the catch-up is {ira_catch_up}"."""
+        reading = self.naming.reading
+        labels = (e.fact.label or "" for each in CITATION.findall(reading.text) for e in reading.index.cited(each))
+        return self.figure.bare and any(re.search(rf"age {self.figure.value:g}\b", each) for each in labels)
 
 
 def typed_figures(reading: Reading) -> Iterator[Figure]:
@@ -163,7 +171,7 @@ def match_figures(reading: Reading) -> list[Stated]:
             stated.entries, stated.name = matched, naming.name_of(matched[0]) or frozenset()
             if last and last.entries and _runs_backwards(last, stated):
                 stated.problem = _problem(stated, "period", matched)
-        elif figure.kind == "citation" or not stated.is_the_users():
+        elif figure.kind == "citation" or not (stated.is_the_users() or stated.is_of_a_label()):
             stated.problem = _problem(stated, fault, matched)
     return found
 

@@ -19,7 +19,9 @@ def needing_a_source(
 ) -> list[Mark]:
     """The doubts, and all else that the facts do not bear out. They bear out the figures that are `stated`."""
     reading = claims.reading
-    typed = fold(" ".join(reading.index.typed)) if "aside" in reading.terms else ""  # "I found nothing on a lawsuit."
+    said = reading.index.typed if "aside" in reading.terms else []  # "I found nothing on a lawsuit."
+    offered = [each.fact.label or "" for each in reading.index.entries] if said and reading.text.endswith("?") else []
+    typed = fold(" ".join([*said, *offered]))
     needs = [*doubts, *(word for word in (*claims.foreign, *claims.open) if fold(reading.quote(word)) not in typed)]
     is_supposed = {"if", "may"} <= reading.terms
     is_talk = is_supposed or reading.terms & {"speaker", "aside"} or not reading.text.endswith((".", "。", "!"))

@@ -12,7 +12,7 @@ from advisor_core.figure_check.deciding import MOVES
 from advisor_core.figure_check.evidence import Index, Subject
 from advisor_core.figure_check.figures import Figure
 from advisor_core.figure_check.folding import Mark, clean, fold
-from advisor_core.figure_check.reading import MARKER, PHRASE, STATEMENT, Reading, inside
+from advisor_core.figure_check.reading import CITATION, MARKER, PHRASE, STATEMENT, Reading, inside
 from advisor_core.figure_check.retelling import ITSELF, JUDGING, WORD, Term, retells, terms_in
 from advisor_core.figure_check.sentences import split_sentences
 from advisor_core.figure_check.vocabulary import Word, vocabulary
@@ -23,6 +23,7 @@ LIKE_A_PASSAGE, LIKE_A_FINDING = 0.4, 0.6
 SAME_LANGUAGE = 0.45
 """Terms match across languages, so a finding must also share this much of the sentence's letters."""
 LONGEST_QUOTE = 500
+FEWEST_TERMS = 3
 TERMS_PER_LIBERTY = 4
 """A retelling of a passage may have one everyday word of its own for this many of the passage's terms."""
 
@@ -102,8 +103,11 @@ def support(
         ours = [
             t for t in inside(terms_for(reading, reading), told.start, told.end) if t in terms or t.figure in beside
         ]
-        if not (reading.periods or reading.figures) and any(w in own and w.claims & MOVES for w in reading.words):
-            theirs = [each for each in theirs if each in cited]  # It may have moved the other way at another time.
+        # It may have moved the other way at another time, and a word or two may meet in any passage by chance.
+        is_undated = not (reading.periods or reading.figures)
+        is_short = sum(ITSELF not in each.meaning for each in ours) < FEWEST_TERMS
+        if is_undated and (is_short or any(w in own and w.claims & MOVES for w in reading.words)):
+            theirs = [each for each in theirs if each in cited]
         if set(own).isdisjoint(ours_only):
             found = (each for each in theirs if _is_copied(each, reading) or _says(each, ours, reading))
         else:  # Only a filing's own sentence, dated or cited, may give a figure under the name of one of ours.
@@ -188,7 +192,7 @@ def _keeps_its_year(ours: Sequence[Term], theirs: Sequence[Term], source: Readin
 
 
 def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence[Term]) -> bool:
-    """Our wording may be retold with as many everyday words again, unless it ranks things. A gap backs no figure."""
+    """Our wording may be retold with a few everyday words, unless it ranks things. A gap backs no figure."""
     clause = reading.clause(need)
     start = _unattributed(reading, clause, [need]).start
     ours = [each for each in inside(terms, start, clause.end) if ITSELF not in each.meaning]
@@ -199,21 +203,26 @@ def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence
     is_only_turned = all(isinstance(each, Word) and (each.claims or "not" in each.terms) for each in doubted)
     if is_only_turned or any(word.terms & {*JUDGING, "better", "worse", "than"} for word in reading.beside(need)):
         ours = [replace(each, is_everyday=False) for each in ours]
-    needed = [
-        each for each in ours if each.turns or not each.is_everyday or any(each.start == other.start for other in needs)
-    ]
+    needed = {t for t in ours if t.turns or not t.is_everyday or any(t.start == other.start for other in needs)}
+    statement = reading.clause(need, STATEMENT)
+    is_all_retold = all(t in terms for t in inside(terms_for(reading, reading), statement.start, statement.end))
+    cited = [e.fact for name in CITATION.findall(reading.quote(clause)) for e in reading.index.cited(name)]
     gaps = [] if any(each.figure for each in ours) else _gaps(reading, need)
-    for source in (*_wording(reading, need), *gaps):
+    for source in (*_wording(reading, need), *gaps) if needed else ():
         theirs = [each for each in terms_for(source, reading) if ITSELF not in each.meaning]
         shared = [term for term in ours if any(map(term.matches, theirs))]
-        is_named = any(not term.figure and (term.kind or not term.turns) for term in shared)  # Of what is it said?
-        is_close = set(needed) <= set(shared) and len(ours) <= 2 * len(shared) + 1
-        is_close &= len(shared) > 1 or any(term.kind for term in shared)
-        if needed and is_named and is_close and source in gaps and "aside" not in reading.terms:
-            # It must be retold to the end of a phrase: "no earnings date" is not "no earnings".
-            ends = {source.clause(each, PHRASE).end: each for each in theirs}.values()
-            is_close = any(term.matches(end) for term in terms if not term.turns for end in ends)
-        if needed and is_named and is_close and (retells(shared, theirs, source) or _reorders(shared, theirs, source)):
+        is_named = any(not t.figure and (t.kind or (len(shared) > 1 and not t.turns)) for t in shared)  # Of what?
+        liberties = (len(shared) + 1) // 3 if is_all_retold else len(shared) + 1
+        if not (is_named and needed <= set(shared) and len(ours) - len(shared) <= liberties):
+            continue
+        has_its_figures = all(any(each.rounds_from(fact.value) for each in source.figures) for fact in cited)
+        if source.figures and len(shared) > 2 and not has_its_figures:
+            continue
+        # A gap must be retold to the end of a phrase: "no earnings date" is not "no earnings".
+        ends = {source.clause(each, PHRASE).end: each for each in theirs}.values()
+        is_cut = source in gaps and not any(term.matches(end) for term in terms if not term.turns for end in ends)
+        is_told = retells(shared, theirs, source) or _reorders(shared, theirs, source)
+        if is_told and not (is_cut and "aside" not in reading.terms):
             return True
     return False
 

@@ -12,7 +12,7 @@ from pydantic import Field
 from advisor_core.answers import Answer
 from advisor_core.display import as_text, markdown_table
 from advisor_core.errors import BadInput
-from advisor_core.facts import label_of
+from advisor_core.facts import GIVEN, label_of
 from advisor_core.messages import ENGLISH, ByScreen, Message, Voice, Wording, composite, sentences
 from advisor_core.sheet import A, Sheet
 from advisor_core.skills import AnySkill
@@ -24,7 +24,6 @@ from orchestrator.storage import profiles
 
 Tone = Literal["good", "warn"]
 
-GIVEN = "Your input"
 SAVED = "Your saved profile"
 TRIED = "Your saved profile, with the changes tried"
 DEFAULT = "Default"

@@ -146,11 +146,6 @@ def _keep_results(context: ToolContext, briefs: Briefs) -> None:
 def _say_the_rest(reported: Reported, turn: Turn) -> None:
     report, version, lang = reported.report, reported.version, reported.report.lang
     said = {caution.text for caution in report.cautions}
-    if report.model_wrote:
-        mark = (
-            "The text above was written by a language model, {model}, and its figures were checked against the facts."
-        )
-        turn.say(f"*{tr(mark, lang, model=as_text(report.model or ''))}*", gist="")
     # A risk in the company's own words, if there is one, takes the last place.
     quoted = [risk for risk in report.risks if risk in report.citations][:1]
     sections: dict[str, Sequence[str]] = {

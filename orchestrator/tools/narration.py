@@ -11,6 +11,7 @@ from advisor_core.answers import Answer
 from advisor_core.display import show
 from advisor_core.figure_check import split_sentences
 from advisor_core.passages import Passage
+from orchestrator.advice.rendering.markdown import authorship
 from orchestrator.advice.report import Report
 from orchestrator.tools.profile import described
 
@@ -57,12 +58,14 @@ async def narrate(report: Report, turn: Turn) -> None:
         turn.notify(error.message)
         turn.uses_model = is_whole = False
     unsaid = [each for each in split_sentences(report.narrative) if not is_whole and each.strip() not in gate.released]
-    if rest := "".join(unsaid).strip():
-        turn.say(rest)
+    rest = "".join(unsaid).strip()
     if gate.passed:
         written = [with_marks(each.text, _marks(report, each.passages)) for each in gate.sentences]
         report.narrative = f"{''.join(written).strip()}\n\n{rest}".strip()
         report.model_wrote, report.model = [each.strip() for each in written if each.strip()], turn.usage.model
+        turn.say(f"*{authorship(report)}*", gist="")
+    if rest:
+        turn.say(rest)
 
 
 def _marks(report: Report, cited: list[Passage]) -> str:

@@ -12,6 +12,7 @@ from advisor_core.briefs.filings import Found
 from advisor_core.briefs.market import PriceHistory
 from advisor_core.briefs.news import NewsBrief
 from advisor_core.errors import AdvisorError, BadInput, NoData
+from advisor_core.facts import GIVEN
 from advisor_core.market.tickers import Ticker
 from advisor_core.messages import Message, sentences
 from advisor_core.sheet import Sheet
@@ -22,7 +23,7 @@ from orchestrator.analysts.client import ask
 from orchestrator.language.times import When
 from orchestrator.planning import inputs
 from orchestrator.specialists import stocks
-from orchestrator.specialists.worksheet import GIVEN, MissingInput
+from orchestrator.specialists.worksheet import MissingInput
 from orchestrator.tools.declaration import IN_CONVERSATION, tool
 from orchestrator.tools.measures import measures, series_of
 from orchestrator.tools.short_answers import Short, short
@@ -143,7 +144,9 @@ async def explain_price_move(ticker: Ticker, year: Year = None) -> Short:
         raise BadInput("That year has not begun. Ask about an earlier one.")
     sheet, when = Sheet(date.today()), When(years=(year,)) if year else When(months=1)
     prices = await record_return(sheet, ticker, when)
-    symbol, lead = prices.ticker or ticker, return_in_words(sheet, prices.ticker or ticker)
+    symbol = prices.ticker or ticker
+    way = "{name} fell in that time." if sheet["period_return"].value < 0 else "{name} rose in that time."
+    lead = sentences(Message(way, name=symbol), return_in_words(sheet, symbol))
     with suppress(AdvisorError):  # the demo, and some providers, have no index
         await record_return(sheet, MARKET, when, "market_")
         sheet.facts["market_period_return"] = sheet["market_period_return"].model_copy(update={"label": "S&P 500"})
@@ -183,6 +186,7 @@ async def _background(part: str, ticker: str, year: int | None) -> Answer:
         each
         for each in found.passages
         if each.date and year and 0 <= each.date.year - year <= 1 and str(year) in each.text
+        if not each.is_table and (each.date.year == year or each.form != "10-Q")
     ]
     gaps = found.gaps or ([] if passages else [Message("No filing that discusses {year} could be read.", year=year)])
     return found.model_copy(update={"passages": passages[:MOST_PASSAGES], "gaps": gaps})

@@ -7,21 +7,23 @@ from google.adk.tools.tool_context import ToolContext
 
 from advisor_core.briefs.market import MarketBrief
 from advisor_core.errors import BadInput
+from advisor_core.facts import GIVEN
 from advisor_core.market.tickers import Ticker
 from advisor_core.messages import Message, sentences
 from advisor_core.sheet import Sheet
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, MONTHS, SHARES, YEARS
+from orchestrator.advice.profile import Profile
 from orchestrator.analysts import quotes
 from orchestrator.analysts.client import ask
 from orchestrator.planning import inputs, time_value
 from orchestrator.planning.inputs import CurrencyCode, money, rate
 from orchestrator.specialists import risk, stocks
 from orchestrator.specialists.position_size import position_guidance
-from orchestrator.specialists.worksheet import GIVEN, MissingInput
+from orchestrator.specialists.worksheet import MissingInput
 from orchestrator.storage import profiles
 from orchestrator.tools.declaration import IN_CONVERSATION, tool
-from orchestrator.tools.profile import required_profile
+from orchestrator.tools.profile import remembered, required_profile
 from orchestrator.tools.short_answers import Short, short
 
 
@@ -137,7 +139,10 @@ async def size_position(
         sheet.functions = {"whole_shares": lambda money, each: money // each}
         sheet.work("shares", f"whole_shares({spent}, price)", SHARES, "Whole shares")
         lead = sheet.say("{amount} buys {shares} of {name} at {price}, before any fee.", name=symbol)
-        return short(title, lead, sheet, ("shares", "price"), ticker=symbol)
+        if brief.company.kind == "stock" and remembered(context).keys() == Profile.model_fields.keys():
+            guidance = await position_guidance(symbol, brief.facts.get("volatility"), required_profile(context).risk)
+            sheet.facts, lead = guidance.facts | sheet.facts, sentences(lead, guidance.notes[0])
+        return short(title, lead, sheet, ("shares", "price", "position_limit"), ticker=symbol)
     if brief.company.kind != "stock":
         said = 'The limit on one company does not apply to {name}. Ask "how should I invest?" for a mix that suits you.'
         return short(title, Message(said, name=symbol), {}, ticker=symbol)

@@ -5,6 +5,7 @@ import pytest
 from advisor_core.agents.marking import finished
 from advisor_core.agents.relevance import asked_about
 from advisor_core.answers import Answer
+from advisor_core.facts import GIVEN
 from advisor_core.figure_check import Evidence, check, rule_on
 from advisor_core.messages import ENGLISH
 from tests.figure_check.evidence import facts_of, plan
@@ -94,6 +95,37 @@ def evidence_of(answer):
     ],
 )
 def test_a_sentence_passes_and_its_false_twin_does_not(answer, true, false):
+    assert check(true, evidence_of(answer)) == []
+    assert check(false, evidence_of(answer))
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        (
+            "A monthly contribution of {needed} would reach the target odds.",
+            "A monthly contribution of {saved} would reach the target odds.",
+        ),
+        ("No Social Security is counted.", "Social Security is counted."),
+        ("The odds improve slowly with time.", "The odds improve quickly with time."),
+        ("[general] Fees lower returns.", "[general] You can safely stop saving."),
+        ("It depends on bonds.", "It depends on gold."),
+    ],
+)
+def test_a_note_cannot_be_retold_with_a_part_changed(true, false):
+    rows = [
+        ("saved", "Monthly contribution", 500, "USD"),
+        ("needed", "Monthly contribution for the target odds", 2049, "USD"),
+        ("target", "Target odds of success", 0.85, "fraction"),
+    ]
+    answer = plan("Retirement plan", rows)
+    answer.facts["saved"] = answer.facts["saved"].model_copy(update={"source": GIVEN})
+    answer.notes += ["A monthly contribution of 2,049.00 USD would reach the target odds.", "It depends on bonds."]
+    answer.notes += [
+        "No Social Security or pension is counted.",
+        "The odds improve slowly with time.",
+        "Holdings: gold",
+    ]
     assert check(true, evidence_of(answer)) == []
     assert check(false, evidence_of(answer))
 

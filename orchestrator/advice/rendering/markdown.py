@@ -10,6 +10,7 @@ from orchestrator.advice.rendering import contents
 from orchestrator.advice.rendering.writer import Writer
 from orchestrator.advice.report import Report
 from orchestrator.analysts.caveats import flag_of
+from orchestrator.language import tr
 
 MOST_STORIES = 10
 _OUTLOOK = ("fair_value", "expected_return", "chance_above_median", "chance_of_big_loss")
@@ -57,17 +58,25 @@ def _call(write: Writer) -> str:
     return write.grid(["Advice", report.ticker], rows)
 
 
+def authorship(report: Report) -> str:
+    """The note that follows what a model wrote."""
+    count, model = len(report.model_wrote), as_text(report.model or "")
+    said = "The {count} sentences above were written by a language model, {model}, and checked against the facts."
+    if count == 1:
+        said = "The sentence above was written by a language model, {model}, and checked against the facts."
+    return tr(said, report.lang, count=str(count), model=model)
+
+
 def summary_section(write: Writer) -> list[str]:
     """The call, the thesis and the reasons."""
     report = write.report
     by_model, by_code = contents.by_author(report)
-    mark = "The text above was written by a language model, {model}, and its figures were checked against the facts."
     return [
         write.heading(2, "Executive Summary and Advice"),
         _call(write),
         write.paragraph(report.thesis, "Thesis"),
         write.prose(by_model),
-        f"*{write.sentence(mark, model=as_text(report.model or ''))}*" if by_model else "",
+        f"*{authorship(report)}*" if by_model else "",
         write.prose(by_code),
         write.bullets(contents.untold_reasons(report), "Why this rating"),
         *_scorecard(write),

@@ -76,8 +76,8 @@ def events(dated: list[tuple[Line, date]]) -> list[Event]:
 
 def _has_left(swap: Swap) -> bool:
     """Coins that go with nothing in return, under a word that we do not know, may only have been staked."""
-    is_known = not swap.text or _is_known(swap.text) or vocabulary.phrases("coin_actions").first(swap.text)
-    is_known = is_known and not (swap.is_reward and not wording.way_of(swap.text))  # a reward only comes in
+    is_named = _is_known(swap.text) or vocabulary.phrases("coin_actions").first(swap.text)
+    is_known = not swap.text or (wording.way_of(swap.text) if swap.is_reward else is_named)  # a reward only comes in
     if is_known or not all(leg.amount < 0 and not leg.is_cash for leg in swap.legs) or not swap.legs:
         return True
     text = f"{swap.text[:60]!r} does not say whether {swap.legs[0].code} went out, or is still held."

@@ -12,7 +12,7 @@ from zlib import crc32
 from pydantic import Field
 
 from advisor_core.errors import AdvisorError
-from advisor_core.facts import Fact
+from advisor_core.facts import GIVEN, Fact
 from advisor_core.messages import ByScreen, Message, sentences
 from advisor_core.units import COUNT, MONEY, MONTHS
 from orchestrator import ledger
@@ -22,7 +22,7 @@ from orchestrator.ledger.flows import Flow
 from orchestrator.planning.budget.periods import Period, recent_period
 from orchestrator.planning.inputs import NumericArgument, money
 from orchestrator.specialists.holdings import slug
-from orchestrator.specialists.worksheet import GIVEN, MissingInput, Worksheet, lowered, span, worded
+from orchestrator.specialists.worksheet import MissingInput, Worksheet, lowered, span, worded
 
 IMPORTED = "Your imported transactions"
 MONTHS_AVERAGED = 12

@@ -5,6 +5,7 @@ import re
 from typing import Annotated, Any
 
 from advisor_core.errors import BadInput
+from advisor_core.facts import GIVEN
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, MONTHS
 from orchestrator.planning.household import DEBT_LIMIT, HOUSING_LIMIT, LEAST_EMERGENCY_MONTHS, MORTGAGE_RATE, Goal
@@ -13,7 +14,7 @@ from orchestrator.planning.simulation import least
 from orchestrator.planning.time_value import months_to_catch_up
 from orchestrator.specialists.goals.in_the_plan import GoalPlan, goals_to_come, is_as_saved, try_goal
 from orchestrator.specialists.goals.lifetime import household_of
-from orchestrator.specialists.worksheet import DEFAULT, GIVEN, Worksheet
+from orchestrator.specialists.worksheet import DEFAULT, Worksheet
 
 UNINSURED_DOWN_PAYMENT = 0.2
 """With less down, a conventional US loan carries private mortgage insurance."""

@@ -4,6 +4,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, Field
 
+from advisor_core.facts import GIVEN
 from advisor_core.messages import Message, Wording, composite
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, MONTHS, RATIO
@@ -11,7 +12,7 @@ from orchestrator import ledger
 from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, Asset, Debt
 from orchestrator.planning.inputs import Currency, money
 from orchestrator.specialists.holdings import InvestedSavings, assume_invested, convert_cash
-from orchestrator.specialists.worksheet import GIVEN, SAVED, MissingInput, Plan, Worksheet
+from orchestrator.specialists.worksheet import SAVED, MissingInput, Plan, Worksheet
 
 T = TypeVar("T")
 

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from advisor_core.errors import BadInput
+from advisor_core.facts import GIVEN
 from advisor_core.messages import Message, sentences
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, MONTHS
@@ -14,7 +15,7 @@ from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, Debt
 from orchestrator.planning.inputs import Currency, money, naming, rate, years
 from orchestrator.planning.market_history import market_history
 from orchestrator.specialists import projection
-from orchestrator.specialists.worksheet import DEFAULT, GIVEN, SAVED, MissingInput, Plan, Worksheet, labelled
+from orchestrator.specialists.worksheet import DEFAULT, SAVED, MissingInput, Plan, Worksheet, labelled
 
 _SCHEDULE = "Month-by-month schedule of payments"
 

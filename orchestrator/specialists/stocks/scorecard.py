@@ -12,6 +12,7 @@ from advisor_core.briefs.financials import Financials
 from advisor_core.briefs.market import Company, MarketBrief
 from advisor_core.briefs.studies import Study
 from advisor_core.errors import AnalystDown, BadInput, NoData, SourceDown
+from advisor_core.facts import GIVEN
 from advisor_core.formulas import inputs_of
 from advisor_core.messages import Amount, Message, Value, cause_of, composite, sentences
 from advisor_core.sheet import A, Sheet
@@ -20,7 +21,7 @@ from orchestrator.advice.multiples import restate_pe
 from orchestrator.analysts.client import ask
 from orchestrator.planning.inputs import Entry, argument
 from orchestrator.planning.stock_checks import BORROWERS, FUNDAMENTALS, Grade, Yardstick, overall
-from orchestrator.specialists.worksheet import DEFAULT, GIVEN, labelled
+from orchestrator.specialists.worksheet import DEFAULT, labelled
 
 
 class Bounds(Entry):
