@@ -1,12 +1,20 @@
 """What a question asks that a tool would leave out, so that its answer would be another question's."""
 
+from collections.abc import Sequence
+
+from advisor_core.agents.turn import Turn
 from advisor_core.figure_check.folding import fold
-from orchestrator.dialogue.calls import period_of
-from orchestrator.dialogue.intents import TERM, Intent, topics
+from orchestrator.dialogue.calls import SAVING, figures_for, period_of
+from orchestrator.dialogue.intents import TERM, Intent, intents, topics
+from orchestrator.dialogue.matching import Match
 from orchestrator.dialogue.measuring import alters
 from orchestrator.dialogue.reading import Reading, light
 from orchestrator.language.phrases import patterns, says
-from orchestrator.language.words import Word
+from orchestrator.language.times import figures_in
+from orchestrator.language.words import FILLER, Word, lexicon
+from orchestrator.tools.arguments import around
+from orchestrator.tools.measures import measures_among
+from orchestrator.tools.registry import TOOLS
 from orchestrator.tools.research.topics import topics_in
 
 _OF_A_TIME = {"topic", "year", "start_date", "period"}
@@ -35,3 +43,34 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
         found += [each for each in when.spans if each.key == "year" and not period_of(intent, when)]
     paid = patterns("intents")["paid_down"].findall(fold(reading.text)) if "principal" in fields else []
     return [*(text[each.start : each.end] for each in found), *paid]
+
+
+def in_doubt(intent: Intent, matches: Sequence[Match], reading: Reading, turn: Turn) -> list[Match]:
+    """What to offer in place of a tool that uses none of the numbers, or leaves some that another tool would use."""
+    folded, fields = fold(reading.text), intent.fields.keys()
+    figures = figures_in(folded, turn.lang)
+    taken = [*reading.when.spans, *measures_among(reading.words)]
+    taken += [each for each in lexicon().find(reading.words) if each.key not in (FILLER, "lasting")]  # "Form 4"
+    numbers = [each for each in figures if not Word("", each.start, each.end).within(taken)]
+    numbers = [each for each in numbers if not (each.kind == "percent" and "topic" in fields)]  # "is it above 3%?"
+    tries_every_age = intent.name == "find_plan_actions" and says(reading.text, "claiming")
+    if not numbers or intent.name not in TOOLS or fields & _ANY_WORDS or "=" in turn.question or tries_every_age:
+        return []
+
+    def uses(name: str) -> tuple[bool, bool]:
+        read = figures_for(name, reading, turn)
+        placed = [each for each in read.arguments.values() if not isinstance(each, str)]
+        some = bool(placed) or any(values for _, values in read.unsure)
+        return some, some and not (read.unused or read.unsure)
+
+    some, every = uses(intent.name)
+    held = [Match(0, intents()["analyze_portfolio"])] * (len(reading.tickers) > 1)
+    others = [each for each in (*matches, *held) if each.intent is not intent and _could_answer(each, reading)]
+    rivals = [] if every else [each for each in others if uses(each.intent.name)[1]]
+    is_an_age = all(patterns("arguments")["age"].search(around(folded, each, figures)) for each in numbers)
+    return [*rivals[:2], Match(0, intent)] if rivals or not (some or is_an_age) else []
+
+
+def _could_answer(match: Match, reading: Reading) -> bool:
+    name, takes_securities = match.intent.name, match.intent.fields.keys() & {"ticker", "tickers", "holdings"}
+    return name in TOOLS and name not in SAVING and bool(takes_securities or not reading.tickers)

@@ -63,7 +63,11 @@ class Stated:
         if self.is_whole and len(self.read.arguments) == 1 and list(said) == ["annual_income"]:
             return not ("annual_income" in fields or "monthly_income" in fields) or self.needs_no_tool
         own_pensions = [each for each in said.get("incomes", ()) if each.get("owner") != "partner"]
-        return self.needs_no_tool and not ("annual_pension" in fields and own_pensions)
+        only_payments = [each for each in said.get("debts", ()) if "balance" not in each]
+        is_taken = ("annual_pension" in fields and own_pensions) or (
+            "monthly_debt_payments" in fields and only_payments
+        )
+        return self.needs_no_tool and not is_taken
 
     @property
     def pay_of_both(self) -> dict[str, float]:

@@ -17,8 +17,8 @@ from orchestrator.language.words import Word, words_of
 from orchestrator.tools import glossary, roles
 from orchestrator.tools.measures import measures_among
 
-SURE, POSSIBLE = 0.68, 0.08
-"""A chance from the first is acted on, and one from the second is offered as a choice."""
+SURE, POSSIBLE, FAINT = 0.68, 0.08, 0.02
+"""A chance from the first is acted on, from the second offered, and from the third offered if the numbers fit it."""
 LEAST_EXAMPLES = 30
 """A tool with fewer has them repeated, so that a new one is not drowned out."""
 NONE = "none"
@@ -111,7 +111,8 @@ def _examples() -> Iterator[tuple[str, int | str, str, str]]:
 
 @cache
 def _tools(english: bool) -> Classifier:
-    return Classifier([(features_of(text, named, english, after), name) for text, named, after, name in _examples()])
+    examples = ((features_of(text, named, english, after), name) for text, named, after, name in _examples())
+    return Classifier.kept("tools" if english else "ideas", examples, repr(_declared()))  # a plugin adds its own
 
 
 @cache
@@ -157,8 +158,6 @@ def _count(reading: Reading, known: Context) -> int | str:
 
 def understood(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
     """The message less any asides, and the possible intents, likeliest first. Its first use takes seconds."""
-    if any(each.key == SUM for each in reading.ideas()):
-        roles.learnt()
     question = reading.question
     reading, rest = Reading(reading.text, question.tickers), Reading(reading.text.replace(question.text, " "), [])
     whole = _of_its_securities(reading, known)
@@ -221,7 +220,7 @@ def _ranked(reading: Reading, known: Context, named: int | str) -> list[Match]:
         return [Match(1, intents()[max(alike, key=alike.__getitem__)])]
     if chances[NONE] >= SURE:
         return []
-    possible = [name for name, chance in chances.items() if chance >= POSSIBLE and name != NONE]
+    possible = [name for name, chance in chances.items() if chance >= FAINT and name != NONE]
     return sorted((Match(chances[name], intents()[name]) for name in possible), key=lambda each: -each.chance)
 
 

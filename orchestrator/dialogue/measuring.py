@@ -29,8 +29,8 @@ def _features(text: str) -> set[str]:
 @cache
 def _figures() -> Classifier:
     listed = examples_in("measures")
-    lines = [(unnamed(line)[0], name) for name, each in listed.items() if name in (*measures(), OTHER) for line in each]
-    return Classifier([(_features(with_an_aside(text)), name) for text, name in lines])
+    lines = ((unnamed(line)[0], name) for name, each in listed.items() if name in (*measures(), OTHER) for line in each)
+    return Classifier.kept("figures", ((_features(with_an_aside(text)), name) for text, name in lines))
 
 
 @lru_cache(maxsize=64)  # choosing the tool asks, and so does making the call

@@ -13,21 +13,23 @@ from advisor_core.figure_check.folding import clean
 from advisor_core.market.lookup import find_tickers, written_tickers
 from advisor_core.messages import Message, composite, listing
 from orchestrator.dialogue import household
-from orchestrator.dialogue.accounting import left_out
+from orchestrator.dialogue.accounting import in_doubt, left_out
 from orchestrator.dialogue.calls import SAVING, calls_for, figures_for, with_figures
 from orchestrator.dialogue.features import is_unheard_of
 from orchestrator.dialogue.fixed_replies import REPLIES, WHAT_CAN_BE_TRIED, help_paragraphs
 from orchestrator.dialogue.follow_ups import follow_up
 from orchestrator.dialogue.intents import AGAIN, Intent, intents, known_ideas
-from orchestrator.dialogue.matching import LOOKUPS, SURE, Context, Match, sure_of, understood
+from orchestrator.dialogue.matching import LOOKUPS, POSSIBLE, SURE, Context, Match, sure_of, understood
 from orchestrator.dialogue.measuring import figure_asked, figure_to_offer
 from orchestrator.dialogue.offers import offer, reply
 from orchestrator.dialogue.reading import Reading, blanked, light
 from orchestrator.dialogue.securities import figures_named, read
 from orchestrator.language import tr, translate
+from orchestrator.language.learning import examples_in
 from orchestrator.language.phrases import patterns, plain, says
+from orchestrator.language.times import figures_in
 from orchestrator.language.words import Word, words_of
-from orchestrator.tools import glossary
+from orchestrator.tools import glossary, roles
 from orchestrator.tools.calling import GROUP, LAST_CALL, SUBJECT, Waiting, keep_waiting
 from orchestrator.tools.figures import asked_in
 from orchestrator.tools.measures import measures_among
@@ -56,7 +58,8 @@ async def route(
     reading = await read(text)
     known, reading = _in_context(context, reading)
     known = known._replace(lang=turn.lang, last=(context.state.get(LAST_CALL) or {}).get("name", ""))
-    reading, matches = await asyncio.to_thread(_matches, reading, known)
+    whole, (reading, faint) = reading, await asyncio.to_thread(_matches, reading, known)
+    matches = [each for each in faint if each.chance >= POSSIBLE]
     intent = _spelled_out(text) or sure_of(matches)
     stated = await household.stated_in(text, turn, context) if household.may_tell(text, reading) else None
     is_a_fact = stated and stated.is_no_change_to(intents()[known.last].fields if known.last in TOOLS else ())
@@ -77,6 +80,8 @@ async def route(
         return reply(turn, REPLIES[intent.name].text)
     if intent and (words := left_out(intent, reading)):
         turn.say(turn.voice.ours(Message("I cannot take this into account: {words}.", words=words)))
+    elif intent and (doubted := in_doubt(intent, faint, whole, turn)):
+        reading, matches = whole, doubted
     elif intent and (said := await _as_read_by(intent, reading, known, text)):
         calls = await calls_for(intent, said, known, context)
         figures = figures_for(str(calls[0].name), reading, turn)
@@ -142,6 +147,8 @@ def _matches(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
     if not (reading.tickers or reading.words) or (not known.last and re.fullmatch(r"\W*\d\S*( (year|month)s?)?", text)):
         return reading, []
     reading, matches = understood(reading, known)
+    if figures_in(plain(text)) and examples_in("roles").keys() & {known.last, *(each.intent.name for each in matches)}:
+        roles.learnt()  # here, so that the event loop does not wait for it
     return reading, [each for each in matches if not (supposes and each.intent.name == household.SAVE)]
 
 
@@ -152,7 +159,7 @@ def _spelled_out(text: str) -> Intent | None:
 def _is_about_research(context: CallbackContext, text: str) -> bool:
     follows = (context.state.get(LAST_CALL) or {}).get("name") == "research_loop"
     revises = (says(text, "add_to_plan") or says(text, "drop_from_plan") or says(text, "those")) and "watch" not in text
-    return says(text, "research") or plain(text).startswith("which of") or (follows and revises)
+    return says(text, "research") or bool(re.match("which of (?!the two)", plain(text))) or (follows and revises)
 
 
 async def _not_understood(

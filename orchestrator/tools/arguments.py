@@ -284,15 +284,21 @@ def _options(folded: str, schema: _Schema) -> Read:
     fields, denied = schema.get("properties", {}), {}
     found = {name: option for name in schema.get("required", ()) if (option := _option(folded, fields[name]))}
     for entry, pattern in patterns("options").items():
-        name, _, value = entry.partition("=")
-        for said in pattern.finditer(folded) if name in fields and (name != "country" or "sector" in fields) else ():
+        names, _, value = entry.partition("=")
+        name = next((each for each in names.split() if each in fields), "")
+        for said in pattern.finditer(folded) if name and (name != "country" or "sector" in fields) else ():
             kind = fields[name].get("type")
             if denial := patterns("intents")["without"].search(folded[: said.start()]):
                 denied[name] = folded[denial.start() : said.end()]
             else:
-                found.setdefault(name, [value] if kind == "array" else float(value) if kind == "number" else value)
-    if "target_allocation" in fields and (mix := _MIX.search(folded)):
-        found["target_allocation"] = {"stocks": int(mix[1]) / 100, "bonds": int(mix[2]) / 100}
+                is_literal = kind in ("number", "boolean")
+                found.setdefault(name, [value] if kind == "array" else json.loads(value) if is_literal else value)
+    if mix := _MIX.search(folded):
+        stocks, bonds = int(mix[1]) / 100, int(mix[2]) / 100
+        meanings = {"target_allocation": {"stocks": stocks, "bonds": bonds}, "stock_share": stocks}
+        name = next((each for each in meanings if each in fields and int(mix[1]) + int(mix[2]) == 100), "")
+        found |= {name: meanings[name]} if name else {}
+        denied[name] = mix[0]
     elif "target_allocation" in fields and len(shares := _SHARE.findall(folded)) > 1:
         found["target_allocation"] = {part: int(share) / 100 for share, part in shares}
     return Read(found, unused=[words for name, words in denied.items() if name not in found])

@@ -85,7 +85,7 @@ def learnt() -> Classifier:
                 figures = [figure for figure, _ in roles]
                 yield from ((_features(tool, folded, figure, figures), _label(role)) for figure, role in roles)
 
-    return Classifier(list(examples()))
+    return Classifier.kept("roles", examples())
 
 
 @cache
