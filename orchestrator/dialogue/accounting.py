@@ -67,8 +67,9 @@ def in_doubt(intent: Intent, matches: Sequence[Match], reading: Reading, turn: T
     held = [Match(0, intents()["analyze_portfolio"])] * (len(reading.tickers) > 1)
     others = [each for each in (*matches, *held) if each.intent is not intent and _could_answer(each, reading)]
     rivals = [] if every else [each for each in others if uses(each.intent.name)[1]]
-    is_an_age = all(patterns("arguments")["age"].search(around(folded, each, figures)) for each in numbers)
-    return [*rivals[:2], Match(0, intent)] if rivals or not (some or is_an_age) else []
+    contexts = [around(folded, each, figures) for each in numbers]
+    is_idle = all(patterns("arguments")["age"].search(each) or "top #" in each for each in contexts)
+    return [*rivals[:2], Match(0, intent)] if rivals or not (some or is_idle) else []
 
 
 def _could_answer(match: Match, reading: Reading) -> bool:

@@ -197,6 +197,8 @@ def _ranked(reading: Reading, known: Context, named: int | str) -> list[Match]:
     same = _word_for_word().get(_wording(reading.words), ())
     if name := next((name for count, name in same if count == named or (named in (0, UNSPOKEN) and count < 2)), None):
         return [Match(1, intents()[name])]
+    if not reading.tickers and says(reading.text, "its_meaning") and glossary.lexicon().find(reading.words):
+        return [Match(1, intents()["explain_term"])]
     english = language_of(reading.text, known.lang) == "en"
     ideas = {each.key for each in intents()[LOOKUP].ideas(reading) if weight_of(each.key) > PARTICLE}
     is_a_turn = known.after == "figure" and says(reading.text, "what_if")

@@ -206,3 +206,14 @@ async def test_a_misspelt_company_is_looked_up_by_its_name_and_a_word_is_not(cha
 def test_each_tool_can_be_offered_in_each_language(lang):
     labels = [intent.plainest for name, intent in intents().items() if name in TOOLS and intent.examples]
     assert [label for label in labels if label not in entries(lang)] == []
+
+
+async def test_a_tool_that_would_use_none_of_the_numbers_is_only_offered(known):
+    reply = await known(f"I hold 40 {NIMBUS} and 25 {HARBOR}. Are they a good buy?")
+    assert not reply.of("answered")
+    assert "Analyze my portfolio" in reply.text
+
+
+async def test_a_loan_payment_after_a_home_plan_changes_that_plan(chat):
+    await chat("What house can I afford on $105,000?")
+    assert values(await chat("i also pay 600 a month on a car loan"))["monthly_debt_payments"] == 600

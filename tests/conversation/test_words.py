@@ -161,3 +161,29 @@ def test_a_figure_that_has_no_arguments_unit_is_left_unplaced(tool, text):
 )
 def test_the_answer_to_a_question_is_read_in_its_unit(tool, name, text, expected):
     assert read_value(text, TOOLS[tool].schema["properties"][name], "en", name) == expected
+
+
+@pytest.mark.parametrize(
+    ("tool", "text", "name", "expected"),
+    [
+        ("optimize_tax_strategy", "Joint return, 240k in wages", "filing_status", "married_joint"),
+        ("optimize_tax_strategy", "married, but we send separate returns", "filing_status", "married_separate"),
+        ("optimize_tax_strategy", "I'm single", "filing_status", "single"),
+        ("optimize_tax_strategy", "I sold a single stock", "filing_status", None),
+        ("optimize_tax_strategy", "we have a family HDHP", "hsa_coverage", "family"),
+        ("optimize_tax_strategy", "my job has no 401k", "has_workplace_plan", False),
+        ("calculate_emergency_fund", "I have a steady job", "income_stability", "stable"),
+        ("calculate_emergency_fund", "my income fluctuates", "income_stability", "variable"),
+        ("calculate_emergency_fund", "my job isn't secure", "income_stability", "uncertain"),
+        ("assess_risk_profile", "in a crash I'd sell everything", "loss_reaction", "sell_all"),
+        ("assess_risk_profile", "I'm new to investing", "experience", "beginner"),
+        ("rebalance_portfolio", "rebalance without selling", "allow_sales", False),
+        ("rebalance_portfolio", "sell the oldest lots", "lot_method", "fifo"),
+        ("get_index_fund_recommendations", "index funds, I live in the UK", "market", "uk"),
+        ("get_index_fund_recommendations", "emerging markets funds", "roles", ["emerging_markets"]),
+        ("generate_personalized_portfolio", "a moderate portfolio", "risk_tolerance", "neutral"),
+        ("generate_personalized_portfolio", "an 80/20 portfolio", "stock_share", 0.8),
+    ],
+)
+def test_a_choice_is_read_from_its_ordinary_wording(tool, text, name, expected):
+    assert read_arguments(text, TOOLS[tool].schema, "en").arguments.get(name) == expected
