@@ -30,7 +30,8 @@ def test_the_examples_that_a_tool_shows_choose_it(skill):
 
 def test_the_phrases_name_only_arguments_that_exist():
     arguments = {name for tool in TOOLS.values() for name in tool.schema["properties"]}
-    assert {entry.partition("=")[0] for entry in [*patterns("arguments"), *patterns("options")]} <= arguments
+    entries = [*patterns("arguments"), *patterns("options")]
+    assert {name for entry in entries for name in entry.partition("=")[0].split()} <= arguments
 
 
 @pytest.mark.parametrize(
