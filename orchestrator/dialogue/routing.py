@@ -144,7 +144,9 @@ def _matches(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
     supposes = says(text, "trial") or not (
         is_stated if any(map(str.isdigit, text)) else re.search("profile|finances|perfil|nothing|update", plain(text))
     )
-    if not (reading.tickers or reading.words) or (not known.last and re.fullmatch(r"\W*\d\S*( (year|month)s?)?", text)):
+    if not (reading.tickers or reading.words) or (
+        not known.last and re.fullmatch(r"\W*\d[!-~]*( (year|month)s?)?", text)
+    ):
         return reading, []
     reading, matches = understood(reading, known)
     if figures_in(plain(text)) and examples_in("roles").keys() & {known.last, *(each.intent.name for each in matches)}:
