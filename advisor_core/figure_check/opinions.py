@@ -24,7 +24,8 @@ def needing_a_source(
     typed = fold(" ".join([*said, *offered]))
     needs = [*doubts, *(word for word in (*claims.foreign, *claims.open) if fold(reading.quote(word)) not in typed)]
     is_supposed = {"if", "may"} <= reading.terms
-    is_talk = is_supposed or reading.terms & {"speaker", "aside"} or not reading.text.endswith((".", "。", "!"))
+    is_a_sentence = reading.text.endswith((".", "。", "!")) and not (reading.text.isascii() and " " not in reading.text)
+    is_talk = is_supposed or reading.terms & {"speaker", "aside"} or not is_a_sentence
     if is_cited or not is_talk:  # A heading, a question, a supposition or an offer states nothing.
         # "These figures are for 2025" rests on its date, which is checked apart.
         dates = [each for each in reading.periods if each.kind == "date" and "at_hand" in reading.terms]

@@ -72,10 +72,12 @@ def follow_up(
     is_its_own = not matched or matched.name in (name, *SAVING)
     is_turned = says(text, "what_if") and not {each.key for each in reading.ideas()} & topics() - intent.vocabulary
     is_a_change = is_bare or is_turned or (is_its_own and (says(text, "what_if") or not says(text, "a_question")))
-    if "=" not in turn.question and (name in SAVING or not is_a_change):
+    # "Will my money last?" is asked of the plan just made.
+    is_repeated = matched is intent and last.get("used") and says(text, "a_question") and not figures_in(fold(text))
+    if "=" not in turn.question and (name in SAVING or not (is_a_change or is_repeated)):
         return None
     read = figures_for(name, reading, turn, last.get("used", {}) | _numbers(arguments))
-    if not (read.arguments or any(values for _, values in read.unsure)):
+    if not (is_repeated or read.arguments or any(values for _, values in read.unsure)):
         return None
     kept = {key: value for key, value in arguments.items() if not _is_replaced(key, read)}
     return with_figures([call(name, **kept)], read, turn, context)
@@ -200,6 +202,8 @@ def _assumption(reading: Reading, known: Context, last: dict[str, Any], is_asked
         return None
     around = fold(text[: figure.start] + "#" + text[figure.end :])
     sign = says(around, "more") - says(around, "less")
+    if not sign and again.get("added") and _says_nothing(reading):  # "And 10%?" is as much more, too.
+        sign = 1 if again["value"] > 0 else -1
     value = round(figure.value * (sign or figure.sign or 1), 10)
     ticker = next(iter([*reading.tickers, again.get("ticker") or known.subject]))
     return [

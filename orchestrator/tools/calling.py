@@ -191,6 +191,8 @@ class AdvisorTool(SkillTool):
         elif isinstance(error, Unanswered):
             if is_symbol(ticker := str(arguments.get("ticker", "")).upper()):
                 context.state[SUBJECT] = ticker
+            if len(tickers := arguments.get("tickers") or ()) > 1:  # "Which has more debt?" needs no profile.
+                context.state[GROUP], context.state[LAST_CALL] = tickers, {"name": self.name, "arguments": arguments}
             # Code reads the profile from the user's answer, so the tool that sets it need not wait.
             ask_user(context, error, None if self.name == "set_investor_profile" else self.name, arguments)
         elif isinstance(error, MissingInput) and not turn.chosen_by_model:

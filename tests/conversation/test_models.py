@@ -103,7 +103,10 @@ async def test_a_figure_that_is_wrong_twice_is_left_out(model):
     [
         ("Here is what I found.\n\n**Risks**\n- It has 77 shops.\n- It has 88 vans.", "Here is what I found."),
         ("## Summary\n- It has 77 shops.\n\n## Risks\n- That is all.", "## Risks\n- That is all."),
-        ("## All\n### Summary\n- It has 77 shops.\n### Risks\n- That is all.", "## All\n### Risks\n- That is all."),
+        (
+            "## Overview\n### Summary\n- It has 77 shops.\n### Risks\n- That is all.",
+            "## Overview\n### Risks\n- That is all.",
+        ),
         ("Here is what I found. The risks are:\n- It has 77 shops.", "Here is what I found."),
         ("Here is what I found.\n\n| What | Count |\n| --- | --- |\n| Shops | 77 |", "Here is what I found."),
         ("## Summary\n- It has 77 shops.\n- Here is what I found.", "## Summary\n- Here is what I found."),

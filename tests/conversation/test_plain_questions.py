@@ -135,6 +135,7 @@ async def test_a_question_in_other_words_reaches_its_tool(chat, text, tool, expe
 async def test_an_assumption_is_raised_and_then_set(known):
     growth = (await known(f"Should I buy {NIMBUS}?")).of("reported")[0].report.facts["growth"].value
     assert values(await known("what if growth is 5% higher?"))["growth_2"] == approx(growth + 0.05)
+    assert values(await known("and 10%?"))["growth_2"] == approx(growth + 0.1)
     assert values(await known("what if growth is 5%?"))["growth_2"] == 0.05
     assert values(await known("and 10%?"))["growth_2"] == 0.1
     assert (await known("how much should I buy?")).text.startswith("Keep the position under")
@@ -151,6 +152,20 @@ async def test_which_chooses_among_those_just_compared(known):
     debt = (await known("which has more debt?")).answer
     assert len(debts := [debt.facts[each].value for each in debt.shown]) == 2
     assert debts == sorted(debts, reverse=True)
+
+
+async def test_figures_are_compared_though_the_profile_was_never_given(chat):
+    assert (await chat(f"Compare {NIMBUS} and {HARBOR}")).of("question")
+    assert len((await chat("which has more debt?")).answer.shown) == 2
+
+
+async def test_a_plan_just_made_is_not_asked_for_again(chat):
+    plan = await chat("I'm 40 with 200k saved, save 500 a month and will spend 50k a year. Can I retire at 65?")
+    assert values(await chat("Will my money last?"))["success_rate"] == values(plan)["success_rate"]
+
+
+async def test_a_count_of_shares_comes_with_the_limit_on_one_company(known):
+    assert "Keep the position under" in (await known(f"How many shares of {NIMBUS} does $50,000 buy?")).text
 
 
 async def test_a_term_is_explained_even_after_its_figure(chat):
