@@ -10,6 +10,7 @@ from google.genai.types import FunctionCall
 from advisor_core.agents.checked import call
 from advisor_core.agents.turn import Turn
 from advisor_core.figure_check.folding import fold
+from advisor_core.units import FRACTION
 from orchestrator.dialogue.calls import SAVING, figures_for, period_of, with_figures
 from orchestrator.dialogue.intents import AGAIN, Intent, intents, topics
 from orchestrator.dialogue.matching import VALUING, Context
@@ -79,8 +80,18 @@ def follow_up(
     read = figures_for(name, reading, turn, last.get("used", {}) | _numbers(arguments))
     if not (is_repeated or read.arguments or any(values for _, values in read.unsure)):
         return None
+    _doubt_a_bare_rate(read, reading, arguments, intent)
     kept = {key: value for key, value in arguments.items() if not _is_replaced(key, read)}
     return with_figures([call(name, **kept)], read, turn, context)
+
+
+def _doubt_a_bare_rate(read: Read, reading: Reading, arguments: dict[str, Any], intent: Intent) -> None:
+    """ "And 10%?" changes a rate that the user gave. If they gave none, they are asked which."""
+    text, fields = reading.text, intent.fields if _says_nothing(reading) else {}
+    rates = [name for name, field in fields.items() if field.get("x-unit") == FRACTION]
+    for name in [each for each in read.arguments if each in rates and each not in arguments and len(rates) > 1]:
+        value, [figure, *_] = read.arguments.pop(name), figures_in(fold(text))
+        read.unsure.append((text[figure.start : figure.end], dict.fromkeys([name, *rates], value)))
 
 
 def _for_other_securities(

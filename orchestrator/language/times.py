@@ -8,6 +8,8 @@ from orchestrator.language.phrases import patterns
 from orchestrator.language.words import Word
 
 _MONTHS = {"past_day": 12 / 365, "past_week": 12 / 52, "past_month": 1, "past_year": 12, "past_decade": 120}
+_MONTHS |= {"quarter_before_last": 3, "year_before_last": 12}
+_MEANS = {"quarter_before_last": ("quarter", "ago"), "year_before_last": ("ago",)}
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ def time_of(text: str) -> When:
             spans.append(span)
             months = figure.value * DURATIONS[figure.kind]
     years = [int("".join(filter(str.isdigit, folded[each.start : each.end]))) for each in spans if each.key == "year"]
-    return When(tuple(years), months, frozenset(span.key for span in spans) & _WORDS.keys(), tuple(spans))
+    named = frozenset(name for span in spans for name in _MEANS.get(span.key, [span.key]))
+    return When(tuple(years), months, named & _WORDS.keys(), tuple(spans))
 
 
 def figures_in(folded: str, lang: str = "en") -> list[Figure]:

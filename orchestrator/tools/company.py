@@ -148,7 +148,9 @@ async def get_segments(
     best = max((fit for fit, _, _ in fits), default=0)
     named = [(split, part) for fit, split, part in fits if fit == best > 0][:MOST_PARTS]
     if named:
-        shown, lead = [split for split, _ in named], [_said(found, part, query) for _, part in named]
+        # One part may be both a segment and a region.
+        parts = {tuple(found.facts[each].value for each in part.values[:1]): part for _, part in named}
+        shown, lead = [split for split, _ in named], [_said(found, part, query) for part in parts.values()]
     else:
         shown = [each for each in splits if each.by in said] or splits
         largest = sentences(Message("The largest part:"), _said(found, shown[0].parts[0], query))

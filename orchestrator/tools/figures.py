@@ -126,7 +126,7 @@ class Lookup:
             return ids[round(when.months / (3 if period else 12)) :][:1]
         if when.months:
             return ids[: round(when.months / (3 if period else 12)) + 1]
-        return ids if when.named & {"trend", "quarters"} else ids[:1]
+        return ids[: 2 if "last_year" in when.named else None] if when.named & {"trend", "quarters"} else ids[:1]
 
     def _one(self, measure: Measure, fact_id: str, period: str, also: list[str]) -> str:
         fact, suffix = self.sheet[fact_id], fact_id.removeprefix(measure.id)

@@ -1,6 +1,8 @@
 """What the field's terms mean, in our own fixed words."""
 
+import re
 import tomllib
+from datetime import date
 from functools import cache
 from importlib.resources import files
 from typing import Annotated
@@ -8,15 +10,23 @@ from typing import Annotated
 from pydantic import Field
 
 from advisor_core.errors import NotFound
-from advisor_core.messages import sentences
+from advisor_core.facts import label_of
+from advisor_core.messages import Message, composite, listing, sentences
 from advisor_core.skills import skill
 from orchestrator.language.phrases import says
 from orchestrator.language.words import Lexicon, words_of
 from orchestrator.specialists import discovery
 from orchestrator.tools.declaration import IN_CONVERSATION, tool
-from orchestrator.tools.short_answers import Short
+from orchestrator.tools.limits import limits
+from orchestrator.tools.short_answers import Short, short
 
 MOST_TERMS = 3
+_LIMITS = {
+    **dict.fromkeys(("roth_ira", "traditional_ira"), ("ira_limit", "ira_limit_from_50")),
+    "plan_401k": ("workplace_limit", "workplace_limit_from_50"),
+    "hsa": ("hsa_limit", "hsa_family_limit"),
+}
+_OF_A_LIMIT = re.compile(r"(?i)(?<!income )\b(?:limit|max|cap\b)")
 NOT_IN_THE_GLOSSARY = "That term is not in my glossary."
 
 
@@ -52,6 +62,7 @@ def lexicon() -> Lexicon:
         "What does a P/E tell me?",
         "Why do companies do buybacks?",
         "What is the point of an ETF?",
+        "What is the IRA contribution limit?",
         "What does APR mean on a loan or a card?",
     ]
 )
@@ -61,4 +72,14 @@ async def explain_term(term: Annotated[str, Field(max_length=200)]) -> Short:
         raise NotFound(NOT_IN_THE_GLOSSARY)
     if len(names) > 1 and names[0] == "stock" and not says(term, "compare") and "differ" not in term:
         del names[0]  # "a stock's beta" asks about beta
-    return Short(title="Glossary", lead=sentences(*(entries()[name]["meaning"] for name in names[:MOST_TERMS])))
+    lead = sentences(*(entries()[name]["meaning"] for name in names[:MOST_TERMS]))
+    facts = limits(date.today().year).facts
+    shown = [each for name in names[:MOST_TERMS] for each in _LIMITS.get(name, ())]
+    if shown and _OF_A_LIMIT.search(term):
+        lead = sentences(
+            *(
+                Message("{problem}.", problem=composite(Message(label_of(each, facts[each])), listing([facts[each]])))
+                for each in shown
+            )
+        )
+    return short("Glossary", lead, facts, shown)

@@ -164,6 +164,27 @@ async def test_a_plan_just_made_is_not_asked_for_again(chat):
     assert values(await chat("Will my money last?"))["success_rate"] == values(plan)["success_rate"]
 
 
+async def test_a_bare_rate_is_not_guessed_to_be_one_that_was_never_given(chat):
+    await chat("I'm 40 with 200k saved, save 500 a month and will spend 50k a year. Can I retire at 65?")
+    reply = await chat("and 10%?")
+    assert (reply.of("answered"), reply.text.startswith("What is 10% here?")) == ([], True)
+
+
+async def test_the_quarter_before_last_is_not_the_last(chat):
+    facts = await statement(chat, "get_income_statement", period="quarterly")
+    days = sorted({fact.as_of for name, fact in facts.items() if name.startswith("revenue_3m")})
+    reply = await chat("What was Harbor Pantry's revenue the quarter before last?")
+    assert reply.text.startswith(f"Revenue of {HARBOR} in the quarter to {days[-2]}")
+
+
+async def test_last_years_change_is_from_the_year_before(chat):
+    assert len((await chat("Did Harbor Pantry's margins fall last year?")).answer.tables[0].rows) == 2
+
+
+async def test_a_legal_limit_comes_from_the_years_table(chat):
+    assert (await chat("What is the IRA limit?")).text.startswith("IRA contribution limit, 20")
+
+
 async def test_a_count_of_shares_comes_with_the_limit_on_one_company(known):
     assert "Keep the position under" in (await known(f"How many shares of {NIMBUS} does $50,000 buy?")).text
 
