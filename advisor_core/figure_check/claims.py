@@ -17,6 +17,7 @@ from advisor_core.figure_check.vocabulary import Word, vocabulary
 
 RATINGS = frozenset({"BUY", "HOLD", "SELL"})
 _A_FORECAST = re.compile(r"chance|target|expected_return|upside")
+_IS_TO_COME = re.compile(rf"{_A_FORECAST.pattern}|(?:terminal_)?growth$|consensus|forward|sum_|buy_|sell_")
 _A_PART = re.compile(r"(?:product|segment|region)_revenue_")
 _PASSIVE = re.compile(r"e[dn] by (?!\d|\{|about|far|a )")
 
@@ -49,7 +50,7 @@ class Claims:
             self._decide_presence(mention)
 
     def idle(self) -> list[Word]:
-        """The denials, and the names of figures, that no claim has taken up: "and so is the fair value"."""
+        """The denials, promises and names of figures that no claim has taken up: "and so is the fair value"."""
         reading = self.reading
         if reading.terms & {"aside", "speaker", *RATINGS} or reading.text.endswith(("?", ":")):
             return []
@@ -57,8 +58,14 @@ class Claims:
         is_supposed = reading.terms & {"if", "may"} and reading.index.companies
         stated = {term for m in self.figures for name in m.entries[0].names for term in name}
         named = [w for m in self.mentions for w in m.marks if m.entries and isinstance(w, Word) and not m.stated]
-        named = [w for w in named if (w.metrics or w.claims) and not w.terms & stated and not is_supposed]
-        return [word for word in (*denials, *named) if word not in self._used]
+        named = [
+            w
+            for w in named
+            if (w.metrics or w.claims or "~worth" in w.terms) and not w.terms & stated and not is_supposed
+        ]
+        known = [m for m in self.figures if m.entries[0].subject.ticker and not _IS_TO_COME.match(m.key)]
+        promises = [word for m in known for word in reading.governed(m.marks[0], "will")]  # "It should keep earning X."
+        return [word for word in (*denials, *named, *promises) if word not in self._used]
 
     def _around(self, mark: Mark, after: int = 1) -> list[Fact]:
         """The one fact that is meant before a mark, and those after it, if all are known and of one unit."""

@@ -95,6 +95,8 @@ def _is_consistent(claims: Claims, word: Word, rating: str, computed: set[str]) 
     beyond, side = _LIMITS[limit.key]
     way = min(ways, key=lambda each: distance(each, limit.marks[0]), default=None)
     is_beyond = bool(way.claims & side) if way else bool(reading.terms & {"may", "require", "if"})
+    if computed == {rating} == {beyond} and way and way.claims <= {"up", "down"}:  # It need not move to be that.
+        return False
     if is_denied:  # "It would no longer be a BUY above that."
         return rating == beyond and not is_beyond
     return is_beyond if rating == beyond else rating in computed or (rating == "HOLD" and not is_beyond)

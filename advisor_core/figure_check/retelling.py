@@ -62,7 +62,7 @@ def _term(reading: Reading, word: Word) -> Term | None:
     has_capitals = word.start > 0 and not reading.quote(word).islower() and reading.quote(word).isascii()
     is_a_name = word.foreign and has_capitals
     is_weighty = bool(
-        is_a_name or word.claims or word.terms & {*JUDGING, "slightly", "much", "BUY", "SELL", *_RESERVES}
+        is_a_name or word.claims or word.terms & {*JUDGING, "slightly", "much", "will", "BUY", "SELL", *_RESERVES}
     )
     is_measure = (
         (has_capitals and not own)

@@ -201,7 +201,9 @@ def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence
         ours = [each for each in earlier if each.kind == WORD][:1] + ours
     doubted = inside(needs, clause.start, clause.end)
     is_only_turned = all(isinstance(each, Word) and (each.claims or "not" in each.terms) for each in doubted)
-    if is_only_turned or any(word.terms & {*JUDGING, "better", "worse", "than"} for word in reading.beside(need)):
+    if is_only_turned or any(
+        word.terms & {*JUDGING, "better", "worse", "than", "will"} for word in reading.beside(need)
+    ):
         ours = [replace(each, is_everyday=False) for each in ours]
     needed = {t for t in ours if t.turns or not t.is_everyday or any(t.start == other.start for other in needs)}
     statement = reading.clause(need, STATEMENT)

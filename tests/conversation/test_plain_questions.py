@@ -172,7 +172,7 @@ async def test_a_bare_rate_is_not_guessed_to_be_one_that_was_never_given(chat):
 
 async def test_the_quarter_before_last_is_not_the_last(chat):
     facts = await statement(chat, "get_income_statement", period="quarterly")
-    days = sorted({fact.as_of for name, fact in facts.items() if name.startswith("revenue_3m")})
+    days = sorted({fact.as_of for name, fact in facts.items() if name.startswith("revenue_mrq")})
     reply = await chat("What was Harbor Pantry's revenue the quarter before last?")
     assert reply.text.startswith(f"Revenue of {HARBOR} in the quarter to {days[-2]}")
 

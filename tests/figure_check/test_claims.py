@@ -61,6 +61,8 @@ def evidence_of(answer):
         ),
         (ALPHA, "The target is above the price.", "The target is above the price, and so is the fair value."),
         (ALPHA, "Total debt is exceeded by revenue.", "Revenue is exceeded by total debt."),
+        (ALPHA, "Revenue grew to {revenue}.", "It trimmed its revenue to {revenue} from {revenue_prev1}."),
+        (ALPHA, "We expect a price of {target_price}.", "We expect free cash flow of {free_cash_flow}."),
         (ALPHA, "Revenue is growing.", "Revenue is no longer growing."),
         (ALPHA, "Revenue grew {revenue_growth}.", "Revenue will grow {revenue_growth}."),
         (ALPHA, "Revenue has not fallen.", "Revenue has never fallen."),
