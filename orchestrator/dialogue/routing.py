@@ -9,6 +9,7 @@ from google.genai.types import FunctionCall
 
 from advisor_core.agents.checked import call
 from advisor_core.agents.turn import Turn
+from advisor_core.figure_check import split_sentences
 from advisor_core.figure_check.folding import clean
 from advisor_core.market.lookup import find_tickers, written_tickers
 from advisor_core.messages import Message, composite, listing
@@ -80,7 +81,7 @@ async def route(
         return reply(turn, REPLIES[intent.name].text)
     if intent and (words := left_out(intent, reading)):
         turn.say(turn.voice.ours(Message("I cannot take this into account: {words}.", words=words)))
-    elif intent and (doubted := in_doubt(intent, faint, whole, turn)):
+    elif intent and not _ends_in_plain_advice(intent, text) and (doubted := in_doubt(intent, faint, whole, turn)):
         reading, matches = whole, doubted
     elif intent and (said := await _as_read_by(intent, reading, known, text)):
         calls = await calls_for(intent, said, known, context)
@@ -88,6 +89,11 @@ async def route(
         figures.arguments |= stated.pay_of_both if stated and intent.name == "complete_financial_plan" else {}
         return with_figures(calls, figures, turn, context)
     return await _not_understood(context, turn, waiting, reading, known, matches)
+
+
+def _ends_in_plain_advice(intent: Intent, text: str) -> bool:
+    """In "I have 5,000. Is KO a good buy?" the number leaves no doubt of what is asked."""
+    return intent.name == ADVICE and bool(plain_advice(split_sentences(text)[-1]))
 
 
 async def _as_read_by(intent: Intent, reading: Reading, known: Context, text: str) -> Reading | None:

@@ -134,6 +134,8 @@ async def test_a_dropped_file_is_corrected_before_it_is_saved_and_can_be_undone(
         "Symbol,Quantity,Zed\nNIMB.DEMO,10,500\n",
     )
     await page.locator(".drop").dispatch_event("drop", {"dataTransfer": dropped})
+    await expect(page.get_by_role("alert")).to_contain_text("500 under Zed is not explained")
+    await page.get_by_text("Columns, dates and numbers").click()
     await page.get_by_label("Meaning of Zed").select_option("cost")
     await expect(page.get_by_role("group", name="Records")).to_contain_text("500")
     assert await tab.faults() == []
