@@ -258,9 +258,9 @@ def _tools_of(agent: Any) -> list[str]:
 
 def _transfers(agent: Any) -> str:
     """A specialist is listed with the tools that only it has, since no description names all that it can do."""
-    lines = []
+    lines, held = [], _tools_of(agent)
     for each in _others(agent):
-        own = [name for name in _tools_of(each) if name not in _tools_of(agent) and each in agent.sub_agents]
+        own = [name for name in _tools_of(each) if name not in held] if each in agent.sub_agents else []
         lines.append(f"{each.name}: {each.description} {' '.join(own)}".strip())
     return prompt(__package__, "transfer", agents="\n".join(lines)) if lines else ""
 

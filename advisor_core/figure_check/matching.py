@@ -135,8 +135,7 @@ class Stated:
 
     def is_of_a_label(self) -> bool:
         """As the age is in "from 50, the catch-up is {ira_catch_up}"."""
-        reading = self.naming.reading
-        labels = (e.fact.label or "" for each in CITATION.findall(reading.text) for e in reading.index.cited(each))
+        labels = (entry.fact.label or "" for entry in self.naming.reading.cited())
         return self.figure.bare and any(re.search(rf"age {self.figure.value:g}\b", each) for each in labels)
 
 

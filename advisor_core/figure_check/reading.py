@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
 
-from advisor_core.figure_check.evidence import Index, Subject
+from advisor_core.figure_check.evidence import Entry, Index, Subject
 from advisor_core.figure_check.figures import DURATIONS, PREFIXES, Figure, find_figures, with_ranges
 from advisor_core.figure_check.folding import Mark, any_of, blank, clean, ends_with, fold
 from advisor_core.figure_check.periods import Period, find_dates, find_relative_periods
@@ -160,6 +160,11 @@ class Reading:
         """The mark as it was written."""
         return self.text[mark.start : mark.end].strip()
 
+    def cited(self, stretch: Mark | None = None) -> list[Entry]:
+        """The facts that it cites, or that one stretch of it does."""
+        text = self.quote(stretch) if stretch else self.text
+        return [entry for each in CITATION.findall(text) for entry in self.index.cited(each)]
+
     def between(self, first: Mark, second: Mark) -> str:
         """The folded text between two marks."""
         return self.folded[first.end : second.start]
@@ -252,8 +257,8 @@ class Reading:
             return True
         months = figure.value * DURATIONS[figure.kind]
         timed = any(entry.fact.unit in DURATIONS for entry in self.index.entries)
-        cited = [entry for each in CITATION.findall(self.text) for entry in self.index.cited(each)]
-        return (usual and not timed) or any(each.months == months for each in (cited if timed else self.index.entries))
+        entries = self.cited() if timed else self.index.entries
+        return (usual and not timed) or any(each.months == months for each in entries)
 
     def _only_counts(self, figure: Figure) -> bool:
         """Whether a small number only counts things that no fact does."""

@@ -12,7 +12,7 @@ from advisor_core.figure_check.deciding import MOVES
 from advisor_core.figure_check.evidence import Index, Subject
 from advisor_core.figure_check.figures import Figure
 from advisor_core.figure_check.folding import Mark, clean, fold
-from advisor_core.figure_check.reading import CITATION, MARKER, PHRASE, STATEMENT, Reading, inside
+from advisor_core.figure_check.reading import MARKER, PHRASE, STATEMENT, Reading, inside
 from advisor_core.figure_check.retelling import ITSELF, JUDGING, WORD, Term, retells, terms_in
 from advisor_core.figure_check.sentences import split_sentences
 from advisor_core.figure_check.vocabulary import Word, vocabulary
@@ -208,7 +208,7 @@ def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence
     needed = {t for t in ours if t.turns or not t.is_everyday or any(t.start == other.start for other in needs)}
     statement = reading.clause(need, STATEMENT)
     is_all_retold = all(t in terms for t in inside(terms_for(reading, reading), statement.start, statement.end))
-    cited = [e.fact for name in CITATION.findall(reading.quote(clause)) for e in reading.index.cited(name)]
+    cited = [entry.fact for entry in reading.cited(clause)]
     gaps = [] if any(each.figure for each in ours) else _gaps(reading, need)
     for source in (*_wording(reading, need), *gaps) if needed else ():
         theirs = [each for each in terms_for(source, reading) if ITSELF not in each.meaning]

@@ -10,15 +10,14 @@ from typing import Annotated
 from pydantic import Field
 
 from advisor_core.errors import NotFound
-from advisor_core.facts import label_of
-from advisor_core.messages import Message, composite, listing, sentences
+from advisor_core.messages import sentences
 from advisor_core.skills import skill
 from orchestrator.language.phrases import says
 from orchestrator.language.words import Lexicon, words_of
 from orchestrator.specialists import discovery
 from orchestrator.tools.declaration import IN_CONVERSATION, tool
 from orchestrator.tools.limits import limits
-from orchestrator.tools.short_answers import Short, short
+from orchestrator.tools.short_answers import Short, in_sentences, labelled, short
 
 MOST_TERMS = 3
 _LIMITS = {
@@ -72,14 +71,10 @@ async def explain_term(term: Annotated[str, Field(max_length=200)]) -> Short:
         raise NotFound(NOT_IN_THE_GLOSSARY)
     if len(names) > 1 and names[0] == "stock" and not says(term, "compare") and "differ" not in term:
         del names[0]  # "a stock's beta" asks about beta
-    lead = sentences(*(entries()[name]["meaning"] for name in names[:MOST_TERMS]))
-    facts = limits(date.today().year).facts
     shown = [each for name in names[:MOST_TERMS] for each in _LIMITS.get(name, ())]
+    facts = limits(date.today().year).facts if shown else {}
     if shown and _OF_A_LIMIT.search(term):
-        lead = sentences(
-            *(
-                Message("{problem}.", problem=composite(Message(label_of(each, facts[each])), listing([facts[each]])))
-                for each in shown
-            )
-        )
+        lead = in_sentences(labelled(each, facts) for each in shown)
+    else:
+        lead = sentences(*(entries()[name]["meaning"] for name in names[:MOST_TERMS]))
     return short("Glossary", lead, facts, shown)

@@ -42,6 +42,16 @@ def short(title: str, lead: str, facts: Mapping[str, Fact], shown: Iterable[str]
     return Short(title=title, lead=lead, facts={each: facts[each] for each in kept}, shown=listed, **fields)
 
 
+def labelled(fact_id: str, facts: Mapping[str, Fact]) -> str:
+    """A figure after its label."""
+    return composite(Message(label_of(fact_id, facts[fact_id])), listing([facts[fact_id]]))
+
+
+def in_sentences(parts: Iterable[str]) -> str:
+    """Each with its full stop."""
+    return sentences(*(Message("{problem}.", problem=each) for each in parts))
+
+
 def lead_for(answer: Answer, question: str) -> str:
     """For a long answer: its verdict, and the figure that the question asks for, or else its headlines."""
     if isinstance(answer, Short):
@@ -59,9 +69,7 @@ def lead_for(answer: Answer, question: str) -> str:
     asked = [name for name, pattern in patterns("leads").items() if name in names and pattern.search(plain(question))]
     named = asked or named
     leading = list(dict.fromkeys([*named[:1], *getattr(answer, "headlines", ())]))[:MOST_LEADING]
-    figures = [
-        composite(Message(label_of(each, answer.facts[each])), listing([answer.facts[each]])) for each in leading
-    ]
+    figures = [labelled(each, answer.facts) for each in leading]
     verdict = [verdict] if (verdict := getattr(answer, "verdict", None)) else []
     said_first = [*figures[:1], *verdict, *figures[1:]] if named else [*verdict, *figures]
-    return sentences(*(Message("{problem}.", problem=each) for each in said_first)) if said_first else ""
+    return in_sentences(said_first) if said_first else ""
