@@ -22,6 +22,8 @@ from advisor_core.skills import AnySkill, lean
 def learn(context: ToolContext, answer: Answer, rating: str | None = None) -> Answer:
     """Make an answer evidence for this turn, and its essentials for the next few. Returns the essentials."""
     turn = turn_of(context)
+    # A model is told to repeat a note as it is worded, so it gets each in the reader's language.
+    answer = answer.model_copy(update={"notes": [turn.voice.any(note) for note in answer.notes]})
     turn.findings.append(Finding(answer=answer, rating=rating))
     kept = Finding(answer=essentials(answer, turn.question), rating=rating)
     turn.earlier = [*turn.earlier, kept.model_dump(mode="json", exclude_defaults=True)][-REMEMBERED_ANSWERS:]

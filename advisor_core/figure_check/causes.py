@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from advisor_core.figure_check.claims import Claims
+from advisor_core.figure_check.claims import RATINGS, Claims
 from advisor_core.figure_check.deciding import MOVES
 from advisor_core.figure_check.folding import Mark, any_of
 from advisor_core.figure_check.naming import terms_of
@@ -40,7 +40,8 @@ def unfounded_causes(claims: Claims, verdicts: Sequence[Mark], borne_out: Sequen
         if _holds(effect, verdicts) and not said & {"not", "if", "would"}:
             keys = [m.key for m in claims.mentions if _holds(cause, m.marks)]
             is_founded = _holds(cause, borne_out) and any(map(_DECIDES_A_RATING.search, keys))
-            is_founded = is_founded or "profile_score" in keys
+            against = {"BUY": -1, "SELL": 1}.get(next(iter(said & RATINGS), ""))
+            is_founded = (is_founded and claims.leanings != {against}) or "profile_score" in keys
         elif said & MOVES and not _holds(effect, verdicts):
             is_founded = False
         elif said & _APPRAISALS or link["so"] or not (is_measured or _holds(effect, claims.foreign)):

@@ -14,7 +14,7 @@ from advisor_core.figure_check.deciding import MOVES
 from advisor_core.figure_check.evidence import Evidence
 from advisor_core.figure_check.folding import Mark
 from advisor_core.figure_check.matching import Stated, match_figures
-from advisor_core.figure_check.opinions import needing_a_source
+from advisor_core.figure_check.parts import loose_words, needing_a_source
 from advisor_core.figure_check.problems import Problem
 from advisor_core.figure_check.ratings import check_ratings, verdicts_in
 from advisor_core.figure_check.reading import CITATION, MARKER, STATEMENT, Reading, inside
@@ -147,16 +147,18 @@ def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[
     ruling.problems += [doubts.pop(each) for each in ours_only if each not in named]
     ruling.problems += [doubts.pop(each.figure) for each in faulty if each.figure.kind == "citation"]
     needs, stated = list(doubts), [each.figure for each in figures if each not in faulty]
+    loose: list[Mark] = []
     if not is_general:
         for day in (p for p in reading.periods if p.kind == "date" and (p.year, p.month, p.day) not in index.dates):
             ruling.problems.append(Problem("date", reading.quote(day), f'Nothing is dated "{reading.quote(day)}".'))
-        needs = needing_a_source(claims, stated, verdicts, needs, bool(cited))
+        needs += needing_a_source(claims)
+        loose = loose_words(claims, verdicts, needs, bool(cited))
         for cause in unfounded_causes(claims, verdicts, [*stated, *claims.true, *verdicts, *needs]):
             text = reading.quote(cause).strip(",. ")
             ruling.problems.append(Problem("unsupported", text, f'No source gives the cause "{text}". Leave it out.'))
     ranked = [word for word in claims.true if "foremost" in word.terms]
     known_marks = [mark for each in figures if each not in faulty for mark in (each.figure, *each.words)]
-    unmet, passages = support(reading, needs, [*known_marks, *verdicts, *ranked], ours_only, cited)
+    unmet, passages = support(reading, needs, loose, [*known_marks, *verdicts, *ranked], ours_only, cited)
     ruling.passages = list(dict.fromkeys([*ruling.passages, *passages]))
     ruling.problems += [problem for mark, problem in doubts.items() if mark in unmet]
     if unmet and not ruling.problems:
@@ -165,7 +167,7 @@ def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[
     if is_general and not (facts or needs or (claims.true and not index.companies)):
         is_talk = reading.text.endswith(("?", "？", ":")) or reading.terms & {"aside", "speaker"}
         ruling.basis = ruling.basis if is_talk or len(reading.words) + len(figures) < 3 else "general"
-    elif (stated or claims.true or verdicts or needs) and ruling.basis != "general":
+    elif (stated or claims.true or verdicts or needs or loose) and ruling.basis != "general":
         ruling.basis = "sourced" if ruling.passages else "computed"
 
 

@@ -162,7 +162,9 @@ def _agrees(period: Period, entry: Entry) -> bool:
             return entry.id.endswith("_mrq")
         case "span":
             flow = f"{entry.series}_ttm" in entry.subject.facts or entry.series == "revenue_growth"
-            flow = flow or (period.length == 3 and _in_series(entry))
+            flow = flow or (
+                period.length == 3 and bool(entry.metric or _in_series(entry)) and not entry.id.endswith("_mrq")
+            )
             return entry.id != "price" and not (flow and period.length != 12)
         case "ahead":
             return not (_in_series(entry) or entry.series in ("price", "revenue", "revenue_growth"))

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from advisor_core.facts import Fact
-from advisor_core.figure_check.deciding import A_CHANGE, MOVES, PAST, Judge
+from advisor_core.figure_check.deciding import A_CHANGE, MOVES, PAST, Judge, level, sign_of, worth
+from advisor_core.figure_check.evidence import Entry
 from advisor_core.figure_check.figures import Figure
-from advisor_core.figure_check.folding import Mark, any_of, fold
+from advisor_core.figure_check.folding import Mark, any_of, ends_with, fold
 from advisor_core.figure_check.matching import THRESHOLDS, Stated
 from advisor_core.figure_check.mentions import ORDERS, Mention, companies_at, facts_of, mentions_in
 from advisor_core.figure_check.naming import terms_of
@@ -16,9 +17,8 @@ from advisor_core.figure_check.subjects import just_said, sides_of, subjects_of
 from advisor_core.figure_check.vocabulary import Word, vocabulary
 
 RATINGS = frozenset({"BUY", "HOLD", "SELL"})
-_A_FORECAST = re.compile(r"chance|target|expected_return|upside")
-_IS_TO_COME = re.compile(rf"{_A_FORECAST.pattern}|(?:terminal_)?growth$|consensus|forward|sum_|buy_|sell_")
 _A_PART = re.compile(r"(?:product|segment|region)_revenue_")
+_IS_SO = re.compile(r"\b(?:is|are|was|has|have|trades|sits|stands|esta|cotiza) (?:\w+ ){0,2}$")
 _PASSIVE = re.compile(r"e[dn] by (?!\d|\{|about|far|a )")
 
 
@@ -32,8 +32,13 @@ class Claims:
         self.true: list[Word] = []
         self.false: list[tuple[Word, Mention]] = []
         self.open: list[Word] = []
-        self._used: set[Mark] = set()
-        """The denials and the names that some claim has taken up."""
+        self.used: set[Mark] = set()
+        """The denials and the names that a claim, or a figure of the user's, has taken up."""
+        typed = (each.naming.own for each in figures if not (each.entries or each.problem))
+        self.used.update(word for own in typed for word in own if word.metrics or word.hints)
+        self.supposed: list[Word] = []
+        self.leanings: set[int] = set()
+        """1 for a true claim in a company's favour, and -1 for one against it."""
         naming = {mark for mention in self.mentions if mention.entries for mark in mention.marks}
         self.foreign = [word for word in reading.words if word.foreign and word not in naming]
         """The words that only a source can vouch for."""
@@ -44,28 +49,26 @@ class Claims:
                 self._decide_rank(word)
             elif "between" in word.claims:
                 self._decide_between(word)
-            elif word.claims and not self._only_names(word) and not self._is_supposed(word):
+            elif word.claims and self._is_supposed(word):
+                self.supposed.append(word)
+                self.used.update(mark for each in self.mentions if each.key == "price" for mark in each.marks)
+                self.used.update(mark for each in subjects_of(reading, self.mentions, word) for mark in each.marks)
+            elif word.claims and not self._only_names(word):
                 self._decide(word)
         for mention in self.mentions:
             self._decide_presence(mention)
 
-    def idle(self) -> list[Word]:
-        """The denials, promises and names of figures that no claim has taken up: "and so is the fair value"."""
-        reading = self.reading
-        if reading.terms & {"aside", "speaker", *RATINGS} or reading.text.endswith(("?", ":")):
-            return []
-        denials = [w for w in reading.words if "not" in w.terms and w.terms.isdisjoint({"~instead", "payoff"})]
-        is_supposed = reading.terms & {"if", "may"} and reading.index.companies
-        stated = {term for m in self.figures for name in m.entries[0].names for term in name}
-        named = [w for m in self.mentions for w in m.marks if m.entries and isinstance(w, Word) and not m.stated]
-        named = [
-            w
-            for w in named
-            if (w.metrics or w.claims or "~worth" in w.terms) and not w.terms & stated and not is_supposed
-        ]
-        known = [m for m in self.figures if m.entries[0].subject.ticker and not _IS_TO_COME.match(m.key)]
-        promises = [word for m in known for word in reading.governed(m.marks[0], "will")]  # "It should keep earning X."
-        return [word for word in (*denials, *named, *promises) if word not in self._used]
+    def level(self, mention: Mention) -> int:
+        """1 if its figure counts as high, -1 if low, and 0 if code has no view."""
+        return next((level(mention.key, e.subject) or 0 for e in mention.entries if not (e.years_back or e.peer)), 0)
+
+    def names_the_runners_up(self) -> bool:
+        """Whether the shares of revenue that it gives are in order, with none left out from the second on."""
+        shares = [m.entries[0] for m in self.figures if _A_PART.match(m.key) and m.key.endswith("_share")]
+        ranks = [
+            sum(fact.value > each.fact.value for fact in _shares_like(each)) for each in shares
+        ]  # The first has none above it.
+        return bool(ranks) and ranks[ranks[0] == 0 :] == [*range(1, len(ranks) + (ranks[0] > 0))]
 
     def _around(self, mark: Mark, after: int = 1) -> list[Fact]:
         """The one fact that is meant before a mark, and those after it, if all are known and of one unit."""
@@ -74,7 +77,7 @@ class Claims:
         facts = [m.entries[0].fact for m in meant]
         if len(meant) <= after or len({each.unit for each in facts}) > 1 or self.reading.governed(mark, "not"):
             return []
-        self._used.update(each for m in meant for each in m.marks)
+        self.used.update(each for m in meant for each in m.marks)
         return facts
 
     def _decide_between(self, word: Word) -> None:
@@ -82,6 +85,7 @@ class Claims:
         holds = values and sorted(values)[1] == values[0]
         if "profile_score" in self.reading.terms and self.reading.terms & {"BUY", "buy_score"}:  # It means HOLD.
             holds = all(each.rating == "HOLD" for each in companies_at(self.reading, word))
+            self.used.update(each for each in self.reading.words if any("score" in key for key in each.metrics))
         (self.true if holds else self.open).append(word)
 
     def _is_a_multiple(self, figure: Figure) -> bool:
@@ -104,7 +108,7 @@ class Claims:
         least = 0.5 if "~most" in word.terms else 0
         if any(least < e.fact.value >= max(p.fact.value for p in parts if p.id[:6] == e.id[:6]) for e in meant):
             self.true.append(word)
-            self._used.update(each for each in reading.words if "revenue" in each.metrics)
+            self.used.update((Mark(start, -end), *(each for each in reading.words if "revenue" in each.metrics)))
             dated = [e for e in meant if all(p.kind == "date" and p.covers(e.fact.as_of) for p in reading.periods)]
             self.worked += [f for f in reading.figures[:1] for e in dated if f.rounds_from(e.fact.value)]
             self.foreign = [each for each in self.foreign if each != word and not start <= each.start < -end]
@@ -115,10 +119,11 @@ class Claims:
         """Whether it stands under an "if", is a move that "could" come, or leads up to a change of rating."""
         reading = self.reading
         limits = [reading.clause(m.marks[0], PHRASE) for m in self.figures if m.key in THRESHOLDS]
-        is_to_come = word.claims & (MOVES | ORDERS) and not PAST.fullmatch(reading.quote(word))
+        is_to_come = word.claims & MOVES and not (reading.index.companies or PAST.fullmatch(reading.quote(word)))
         might = (is_to_come or "would" in reading.terms) and reading.governed(word, "may", PHRASE)
         is_a_step = "would" in reading.terms and reading.quote(word).endswith("ing")  # "Raising it would"
-        is_rated = reading.terms & RATINGS and reading.clause(word, PHRASE) in limits
+        is_so = PAST.fullmatch(reading.quote(word)) or ends_with(_IS_SO, reading.folded, word.start)
+        is_rated = reading.terms & RATINGS and reading.clause(word, PHRASE) in limits and not is_so
         return bool(might or is_a_step or is_rated or reading.governed(word, "if", PHRASE) or reading.is_asked(word))
 
     def _only_names(self, word: Word) -> bool:
@@ -131,7 +136,8 @@ class Claims:
         reading, clause = self.reading, self.reading.beside(word)
         judge = Judge(reading, self.figures)
         denials = [each for each in reading.governed(word, "not") if each != word]
-        self._used.update(denials)
+        denials = [each for each in denials if reading.quote(each) != "No"]  # "No rival is dearer" denies no claim.
+        self.used.update(denials)
         subjects, right = subjects_of(reading, self.mentions, word), None
         than = next((w for w in clause if "than" in w.terms and (w.start > word.start or w.terms & {"fronted"})), None)
         if word.claims & ORDERS or (than and word.claims & {"high", "low", "dear", "cheap", "good", "bad"}):
@@ -141,27 +147,26 @@ class Claims:
                 subjects, right = [right], subjects[0]
         elif "comparative" in word.terms and subjects[0].stated and not judge.other_time(subjects[0]):
             right = just_said(reading, subjects[0])  # "Its forward P/E is lower, at 28×."
-        # "Sales in China fell" is not about the company's sales, and code cannot decide what is yet to come.
-        is_ours = not any(each in self.foreign for each in clause) and not reading.governed(word, "will")
-        # Nor what has ever been, or is denied twice over.
+        is_ours = not any(each in self.foreign for each in clause)  # "Sales in China" are not the company's.
+        # Code cannot decide what has ever been, or is denied twice over.
         is_ours &= not any("~never" in w.terms for w in denials) and sum("~nor" not in w.terms for w in denials) < 2
         if "growing" in word.terms and any("speed" in each.terms for each in clause):
             return  # "Growing faster" is one claim.
-        self._used.update(mark for each in (*subjects, right) if each for mark in each.marks)
+        self.used.update(mark for each in (*subjects, right) if each for mark in each.marks)
         several = [each for each in reading.words if right and each.terms & {"~both", "~neither", "~either"}]
         if right and several and several[0].start > word.start:  # "Above both the price and the target."
             later = [each for each in self.mentions if each.start > word.start]
-            self._used.update(mark for each in later for mark in each.marks)
+            self.used.update(mark for each in later for mark in each.marks)
             several, right = [], replace(right, entries=[entry for each in later for entry in each.entries])
         is_a_pace = right and "speed" in word.terms and not A_CHANGE.search(right.key)
         for subject in subjects:
             holds = judge.holds(word, subject, right) if is_ours or subject.stated else None
-            is_past = subject.key in vocabulary().levels and not _A_FORECAST.match(subject.key)
-            holds = None if several or is_a_pace or (is_past and reading.governed(word, "will")) else holds
+            holds = None if several or is_a_pace else holds
             if holds is None:
                 self.open += [word, *(each for each in subject.marks if isinstance(each, Word) and not subject.stated)]
             elif holds != bool(denials):
                 self.true.append(word)
+                self.leanings.add(sign_of(word, subject) * worth(subject.key) * (-1 if denials else 1))
             else:
                 self.false.append((word, subject))
 
@@ -171,10 +176,7 @@ class Claims:
         if not words or mention.key == "abstract" or reading.governed(words[0], "if", PHRASE):
             return
         clause = reading.beside(words[0])
-        is_sure = "sure" in terms_of(clause) or (
-            "chance" in mention.key and not mention.stated and "will" in terms_of(clause)
-        )
-        if is_sure and _A_FORECAST.match(mention.key) and "not" not in terms_of(clause):
+        if "sure" in terms_of(clause) and "chance" in mention.key:
             self.false.append((words[0], mention))  # Our odds are never that sure.
         is_ours = terms_of(clause) & {*RATINGS, "we"} and "pays" not in terms_of(clause)
         if is_ours or "aside" in reading.terms:
@@ -182,14 +184,20 @@ class Claims:
         entries = mention.entries
         if mention.key.startswith("dividend"):
             entries = entries or facts_of(reading, "dividend_yield", words[0])
-        denials = [word for word in clause if "not" in word.terms and word not in self._used and not word.claims]
+        denials = [word for word in clause if "not" in word.terms and word not in self.used and not word.claims]
         is_bare = not mention.stated and not any(word.claims or word in self.foreign for word in clause)
         if mention.key not in vocabulary().optional or not (denials or (is_bare and "pays" in terms_of(clause))):
             return
-        self._used.update(denials, words)
+        self.used.update(denials, words, (word for word in clause if "pays" in word.terms))
         if not entries or any(word in self.foreign for word in clause):
             self.open += [*words, *denials]
         elif all((entry.fact.value > 0) != bool(denials) for entry in entries):
             self.true.append(words[0])
         else:
             self.false.append(((denials or words)[0], mention))
+
+
+def _shares_like(part: Entry) -> list[Fact]:
+    """Of every product, every segment or every region, whichever this is."""
+    kind = part.id.partition("_")[0]
+    return [fact for name, fact in part.subject.facts.items() if name.startswith(kind) and name.endswith("_share")]

@@ -25,7 +25,10 @@ _SIGNS = dict.fromkeys(("up", "high", "above", "better", "good", "dear", "positi
 _SIGNS |= dict.fromkeys(("down", "low", "below", "worse", "bad", "cheap", "loss", "lacks"), -1)
 MOVES = frozenset({"up", "down", "better", "worse", "flat"})
 JUDGEMENTS = frozenset({"better", "worse", "good", "bad"})
-A_CHANGE = re.compile(r"growth|return_\d|expected_return|change|cagr|upside|gap|drawdown|surprise")
+A_CHANGE = re.compile(
+    r"growth|return_\d|expected_return|change|cagr|upside|gap|drawdown|surprise|above_sma|from_high|market_trend"
+)
+_A_GAP = re.compile(r"upside|above_sma|from_high|market_trend|market_drawdown")
 _A_VALUE = re.compile(r"target|_value$")
 PAST = re.compile(r"\w+ed|fell|rose|grew|shrank|sank|slid|fallen|risen|grown|lost|\w+(?:ó|aron|ieron)")
 _REACHED = re.compile(r"\b(?:to|from|al?|hasta|desde)(?: el| about| just| only)? $|[至到] ?$")
@@ -56,8 +59,7 @@ class Judge:
 
     def _compares(self, word: Word, subject: Mention, right: Mention | None) -> bool | None:
         reading, entries, stated = self.reading, subject.entries, subject.stated
-        sign = next((_SIGNS[claim] for claim in sorted(word.claims) if claim in _SIGNS), 0)
-        sign *= -1 if word.claims & JUDGEMENTS and subject.key in vocabulary().burdens else 1
+        sign = sign_of(word, subject)
         is_compared = bool(word.claims & ORDERS or "than" in terms_of(reading.beside(word)))
         times = [period for period in reading.times(word) if period.kind != "now"]
         if word.claims & {"suffices", "lacks"} and not right:
@@ -65,7 +67,11 @@ class Judge:
         if stated and stated.figure.kind == "factor":
             return sign == (1 if stated.figure.value > 1 else -1) or None
         is_its_size = stated and A_CHANGE.search(subject.key) and not self._is_reached(stated.figure)
-        if is_its_size and sign and (word in subject.marks or (word.claims & MOVES and not is_compared)):
+        if (
+            is_its_size
+            and sign
+            and (word in subject.marks or is_a_gap(subject, word) or (word.claims & MOVES and not is_compared))
+        ):
             return entries[0].fact.value * sign > (MUCH if "much" in terms_of(reading.beside(word)) else 0)
         is_a_series = stated and word.claims & MOVES and entries[0].in_year(1) in entries[0].subject.facts
         has_a_before = times or (is_a_series and not is_compared) or self.other_time(subject)
@@ -75,6 +81,7 @@ class Judge:
             key = "revenue_growth" if key == "revenue" and "speed" in word.terms else key
             entries = facts_of(reading, key, word, [entries[0].subject])
             right = Mention([word], key, facts_of(reading, key, word, rivals))
+        is_to_come = stated and not PAST.fullmatch(reading.quote(word)) and "we" not in terms_of(reading.beside(word))
         if right:
             pairs = [(a.fact.value, b.fact.value) for a in entries for b in right.entries if a.fact.unit == b.fact.unit]
         elif subject.key == "beta" and "~market" in terms_of(reading.beside(word)):
@@ -84,7 +91,7 @@ class Judge:
         elif word.claims & {"loss", "positive"} and not (word.claims & MOVES and subject.key == "price"):
             pairs = _against(entries, "target_price", -1) if subject.key == "price" else _against(entries)
         elif word.claims & MOVES and not is_compared and _A_VALUE.search(subject.key):
-            pairs = _against(entries, "price") if stated or "comparative" in word.terms else []
+            pairs = _against(entries, "price") if "comparative" in word.terms or is_to_come else []
         elif has_a_before if is_compared or "comparative" in word.terms else word.claims & MOVES:
             pairs = [pair for entry in entries for pair in self._moves(entry, subject, word)]
         elif word.claims & ORDERS and (word.subjects or "priced" in word.terms) and subject.key == "price":
@@ -92,7 +99,7 @@ class Judge:
         else:
             return None if is_compared else self._is_high(word, subject, sign)
         gaps = [(new - old) / max(abs(old), 1e-9) for new, old in pairs]
-        degree = terms_of(w for w in reading.beside(word) if distance(w, word) <= (2 if reading.text.isascii() else 6))
+        degree = terms_of((word, *degrees_of(reading, word)))
         least, most = (
             MUCH if "much" in degree else 0,
             NEAR if "slightly" in degree else float("inf"),
@@ -161,7 +168,7 @@ class Judge:
         is_priced = any(isinstance(w, Word) and (w.metrics or "fair_value" in w.hints) for w in subject.marks)
         if key == "price" and not word.claims & {"dear", "cheap"} and (word.claims & JUDGEMENTS or not is_priced):
             return None  # "A good stock" is not a cheap one.
-        found = [_level(key, each) for each in companies if not any(e.years_back or e.peer for e in subject.entries)]
+        found = [level(key, each) for each in companies if not any(e.years_back or e.peer for e in subject.entries)]
         return None if None in found or not (found and sign) else all(each in (0, sign) for each in found)
 
 
@@ -177,9 +184,34 @@ def _against(entries: Sequence[Entry], other: str = "", way: int = 1) -> _Pairs:
     return pairs if way > 0 else [(second, first) for first, second in pairs]
 
 
-def _level(key: str, company: Subject) -> int | None:
+def is_a_gap(subject: Mention, word: Word) -> bool:
+    """Whether a figure says how far one thing is from another, and the word after it which way: "5% above"."""
+    return bool(subject.stated and _A_GAP.search(subject.key)) and 0 <= word.start - subject.marks[0].end < 2
+
+
+def degrees_of(reading: Reading, claim: Word) -> list[Word]:
+    """The words next to a claim that say by how much."""
+    near = (word for word in reading.beside(claim) if distance(word, claim) <= (2 if reading.text.isascii() else 6))
+    return [word for word in near if word.terms & {"much", "slightly"}]
+
+
+def worth(key: str) -> int:
+    """1 if more of a figure is better, and -1 if less is."""
+    return -1 if key in vocabulary().burdens else 1
+
+
+def sign_of(word: Word, subject: Mention) -> int:
+    """1 if the word says that there is more of its subject, and -1 if less."""
+    sign = next((_SIGNS[claim] for claim in sorted(word.claims) if claim in _SIGNS), 0)
+    return sign * worth(subject.key) if word.claims & JUDGEMENTS else sign
+
+
+def level(key: str, company: Subject) -> int | None:
     """1 if the figure is high, and -1 if it is low."""
     sheet = FactSheet({re.sub("_(?:ttm|mrq)$", "", name): fact for name, fact in company.facts.items()} | company.facts)
+    if key in sheet.facts and f"{key}_strong" in sheet.facts:  # A tool's own grades come first.
+        low, high = sorted(sheet.facts[f"{key}_{grade}"].value for grade in ("strong", "weak"))
+        return (sheet.facts[key].value >= high) - (sheet.facts[key].value <= low) or None
     for test in vocabulary().levels.get(key, ()):
         with suppress(UnitError):
             if (result := sheet.compute(test, "fraction")) is not None:

@@ -62,8 +62,9 @@ def check_ratings(claims: Claims, verdicts: list[Word]) -> Iterator[Problem]:
         if is_theirs:
             said = (terms_of(vocabulary().read(fold(text))) for company in companies for text in company.wording)
             theirs = {view for terms in said if "analysts" in terms for view in terms & RATINGS}
-            if theirs and (rating in theirs) == bool(reading.governed(word, "not")):
-                yield Problem("rating", reading.quote(word), f"The analysts' rating is {' or '.join(sorted(theirs))}.")
+            if not theirs or (rating in theirs) == bool(reading.governed(word, "not")):
+                known = " or ".join(sorted(theirs)) or "not known"
+                yield Problem("rating", reading.quote(word), f"The analysts' rating is {known}.")
         elif not (computed and _is_consistent(claims, word, rating, computed)):
             advice = f"The computed rating is {' or '.join(sorted(computed))}." if computed else "None was computed."
             text = reading.quote(word)
@@ -79,8 +80,8 @@ def _is_consistent(claims: Claims, word: Word, rating: str, computed: set[str]) 
     is_denied = bool(reading.governed(word, "not"))
     if is_denied and not limits:
         return computed != {rating} and "if" not in reading.terms
-    if "~between" in terms_of(words) and terms_of(words) & {"profile_score", "buy_score", "sell_score"}:
-        return computed == {"HOLD"}
+    if any("between" in each.claims for each in words if each in claims.true):  # It names a bar.
+        return True
     ways = [each for each in words if each.claims & _WAYS]
     if not limits:  # "It would be a BUY if the price fell."
         names_a_price = any(m.key in ("fair_value", "target_price") for m in claims.mentions)
@@ -99,4 +100,5 @@ def _is_consistent(claims: Claims, word: Word, rating: str, computed: set[str]) 
         return False
     if is_denied:  # "It would no longer be a BUY above that."
         return rating == beyond and not is_beyond
-    return is_beyond if rating == beyond else rating in computed or (rating == "HOLD" and not is_beyond)
+    is_apart = reading.clause(limit.marks[0], PHRASE) != reading.clause(word, PHRASE)  # "It is a HOLD, and…"
+    return is_beyond if rating == beyond else (is_apart and rating in computed) or (rating == "HOLD" and not is_beyond)

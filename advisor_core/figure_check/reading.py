@@ -124,7 +124,8 @@ class Reading:
         cited = [Figure(*found.span(), kind="citation") for found in CITATION.finditer(self.text)]
         self.companies = self.companies_in(blank(self.text, cited))
         rest = blank(self.folded, [*cited, *self.companies])
-        rest = blank(rest, find_harmless(blank(self.text, cited), self.folded))
+        self.harmless = find_harmless(blank(self.text, cited), self.folded)
+        rest = blank(rest, self.harmless)
         self.periods = find_dates(rest, lang)
         rest = blank(rest, self.periods)
         relative = find_relative_periods(rest)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from advisor_core.figure_check.deciding import A_CHANGE, JUDGEMENTS, MOVES
+from advisor_core.figure_check.deciding import A_CHANGE, JUDGEMENTS, MOVES, is_a_gap
 from advisor_core.figure_check.matching import match_figures
 from advisor_core.figure_check.mentions import Mention, facts_of, fullest
 from advisor_core.figure_check.naming import terms_of
@@ -11,6 +11,7 @@ from advisor_core.figure_check.reading import Reading, distance, inside
 from advisor_core.figure_check.vocabulary import Word
 
 _THAT = re.compile(r"(?:that|this|which) (?:is|was|sits) ")
+_IT_IS = re.compile(r"it (?:is|sits|stands) ")
 _IS = re.compile(r" (?:is|are)\b")
 _OWNS = re.compile(r" ?| (?:in|of|en|de|del) (?:the |its |l[ao]s? |el )?|[的い은운한] ?")
 
@@ -35,7 +36,8 @@ def subjects_of(reading: Reading, mentions: Sequence[Mention], word: Word) -> li
         reading.is_verb_last or not word.subjects
     ):  # 黒字 is of net income only if no other figure is named.
         itself = [m for m in before if m not in itself and m.key != "price" and m.entries][-1:] or itself
-    found = itself or owned or before or here or (opening and stated) or earlier
+    moved = [m for m in here if m.stated and m.key.startswith("start_") and word.claims & MOVES]
+    found = itself or moved or owned or before or here or (opening and stated) or earlier
     if not found:  # "It rose" is said of the shares, but "the rating is positive" of nothing that code knows.
         key = "business" if word.claims & JUDGEMENTS else "price"
         key = "revenue" if word.terms & {"growing", "speed"} else key
@@ -64,9 +66,13 @@ def sides_of(
     is_peers = bool(other) or "peer" in terms_of(words)
     if reading.is_verb_last and not is_peers:
         before, after = before[1:] or after, before[:1]
+    if before and is_a_gap(before[0], word):
+        return before[:1], None  # "It is 5% above its average."
     after = [m for m in after if not (m.stated and word in m.marks and A_CHANGE.search(m.key))] or after
     if after and _THAT.match(reading.folded) and not before and (meant := just_said(reading, after[0])):
         return [meant], after[0]
+    if after and not before and _IT_IS.match(reading.folded):
+        before = [Mention([word], "price", facts_of(reading, "price", word))]
     units = {each.fact.unit for mention in after[:1] for each in mention.entries}
     fitting = [m for m in before if any(each.fact.unit in units for each in m.entries)]
     left = subjects[0] if subjects[0] in fitting or (word in subjects[0].marks and subjects[0].stated) else None

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import cycle, pairwise
+from itertools import cycle, pairwise, takewhile
+from operator import eq
 
 from advisor_core.figure_check.circumstances import speaking_of
 from advisor_core.figure_check.deciding import MOVES
@@ -24,12 +25,14 @@ SAME_LANGUAGE = 0.45
 """Terms match across languages, so a finding must also share this much of the sentence's letters."""
 LONGEST_QUOTE = 500
 FEWEST_TERMS = 3
+FEWEST_REPEATED = 4
 TERMS_PER_LIBERTY = 4
 """A retelling of a passage may have one everyday word of its own for this many of the passage's terms."""
 
 _NOTHING = Index([], [], [])
 _remembered_terms = lru_cache(maxsize=512)(terms_in)
 _LEAD_IN = re.compile(r"^[-> ]*(?:there (?:is|are) (?=no )|(?:note|bear in mind|keep in mind) that |also, |however, )?")
+_CLAUSE_START = re.compile(r"^|[;:] | (?:and|or|so|but) | (?=if )")
 _ATTRIBUTION = re.compile(r"""[:"「]|\b(?:that|says?|said|warns?|notes?|reports?|reported|states?|risk is)\b""")
 
 
@@ -57,6 +60,18 @@ def is_ours(sentence: str, reading: Reading) -> bool:
     return any(text == own.folded for own in (*_wording(reading, Mark(0, 0)), *gaps))
 
 
+def repeated(reading: Reading) -> list[Mark]:
+    """Each stretch that opens a clause of our own, word for word, and each that gives the user's profile as we do."""
+    ours = (*_wording(reading, Mark(0, 0)), *_gaps(reading, Mark(0, 0)))
+    profile = {term for own in ours for term in own.terms if term.startswith("for_")}
+    return [word for word in reading.words if word.terms & profile] + [
+        Mark(found.start(), found.start() + len([*takewhile(bool, map(eq, clause, reading.folded[found.start() :]))]))
+        for clause in (own.folded[start.end() :] for own in ours for start in _CLAUSE_START.finditer(own.folded))
+        if len(opening := clause.split()[:FEWEST_REPEATED]) == FEWEST_REPEATED
+        for found in re.finditer(re.escape(" ".join(opening).rstrip(".")), reading.folded)
+    ]
+
+
 def stand_in(reading: Reading, numbered: Sequence[Passage], cited: Sequence[Passage]) -> str:
     """The sentence that a failed one tried to retell: from a passage that it cites, quoted, or else one of ours."""
     ours = [each for each in terms_for(reading, reading) if ITSELF not in each.meaning]
@@ -82,45 +97,63 @@ def stand_in(reading: Reading, numbered: Sequence[Passage], cited: Sequence[Pass
 
 
 def support(
-    reading: Reading, needs: Sequence[Mark], known: Sequence[Mark], ours_only: Sequence[Mark], cited: Sequence[Passage]
+    reading: Reading,
+    needs: Sequence[Mark],
+    loose: Sequence[Mark],
+    known: Sequence[Mark],
+    ours_only: Sequence[Mark],
+    cited: Sequence[Passage],
 ) -> tuple[list[Mark], list[Passage]]:
     """What no source bears out, and the passages that bear out the rest. Facts have borne out what is `known`.
 
-    A statement must keep to one sentence of a passage, or each of its clauses to one of ours.
+    A statement must keep to one sentence of a passage, or each of its clauses to one of ours. `loose` words pass only
+    as part of such a retelling.
     """
     settled = {each.start for each in known} - {need.start for need in needs}
     terms = [term for term in terms_for(reading, reading) if term.start not in settled]
-    needs = [need for need in needs if isinstance(need, Figure) or any(t.start <= need.start < t.end for t in terms)]
+    told = [need for need in needs if isinstance(need, Figure) or any(t.start <= need.start < t.end for t in terms)]
+    doubted = sorted({*needs, *loose}, key=lambda each: each.start)
     unmet: list[Mark] = []
     passages = []
-    for stretch in dict.fromkeys(reading.clause(need, STATEMENT) for need in needs):
-        own = sorted((need for need in needs if stretch.start <= need.start < stretch.end), key=lambda need: need.start)
-        told = _unattributed(reading, stretch, own)
-        theirs = [each for subject in _subjects(reading, own[0]) for each in subject.passages]
-        theirs.sort(key=lambda each: each not in cited)
-        # A fact of the whole company does not bear out the same figure for what only a source names.
-        beside = [f for f in reading.figures if f.kind != "citation" and reading.clause(f) in map(reading.clause, own)]
-        ours = [
-            t for t in inside(terms_for(reading, reading), told.start, told.end) if t in terms or t.figure in beside
-        ]
-        # It may have moved the other way at another time, and a word or two may meet in any passage by chance.
-        is_undated = not (reading.periods or reading.figures)
-        is_short = sum(ITSELF not in each.meaning for each in ours) < FEWEST_TERMS
-        if is_undated and (is_short or any(w in own and w.claims & MOVES for w in reading.words)):
-            theirs = [each for each in theirs if each in cited]
-        if set(own).isdisjoint(ours_only):
-            found = (each for each in theirs if _is_copied(each, reading) or _says(each, ours, reading))
-        else:  # Only a filing's own sentence, dated or cited, may give a figure under the name of one of ours.
-            found = (
-                each
-                for each in theirs
-                if each.form and (reading.periods or each in cited) and _is_copied(each, reading)
-            )
-        passage = next(found, None)
-        lacks = [need for need in own if not _we_say(reading, need, own, terms)]
+    for stretch in dict.fromkeys(reading.clause(each, STATEMENT) for each in doubted):
+        own = inside(doubted, stretch.start, stretch.end)
+        heads = [each for each in own if each in told]
+        passage = _passage_for(reading, stretch, heads or own, terms, ours_only, cited) if heads or cited else None
+        said = [need for need in heads if _we_say(reading, need, heads, loose, terms)]
+        clauses = {*map(reading.clause, said)}
+        lacks = [each for each in own if each not in said and (each in told or reading.clause(each) not in clauses)]
         passages += [passage] if passage and (lacks or passage in cited) else []
         unmet += [] if passage else lacks
     return unmet, passages
+
+
+def _passage_for(
+    reading: Reading,
+    stretch: Mark,
+    needs: Sequence[Mark],
+    terms: Sequence[Term],
+    ours_only: Sequence[Mark],
+    cited: Sequence[Passage],
+) -> Passage | None:
+    told = _unattributed(reading, stretch, needs)
+    theirs = [each for subject in _subjects(reading, needs[0]) for each in subject.passages]
+    theirs.sort(key=lambda each: each not in cited)
+    # A fact of the whole company does not bear out the same figure for what only a source names.
+    beside = [f for f in reading.figures if reading.clause(f) in map(reading.clause, needs)]
+    ours = [t for t in inside(terms_for(reading, reading), told.start, told.end) if t in terms or t.figure in beside]
+    ours = [t for t in ours if not (t.figure and t.figure.kind == "citation")]
+    # A move with no date may be of another time, and a word or two may meet in any passage by chance.
+    is_short = sum(ITSELF not in each.meaning for each in ours) < FEWEST_TERMS
+    if is_short and any(each.kind == "citation" for each in beside):
+        return None
+    if not (reading.periods or reading.figures) and (
+        is_short or any(w in needs and w.claims & MOVES for w in reading.words)
+    ):
+        theirs = [each for each in theirs if each in cited]
+    if set(needs).isdisjoint(ours_only):
+        return next((each for each in theirs if _is_copied(each, reading) or _says(each, ours, reading)), None)
+    # Only a filing's own sentence, dated or cited, may give a figure under the name of one of ours.
+    return next((p for p in theirs if p.form and (reading.periods or p in cited) and _is_copied(p, reading)), None)
 
 
 def _unattributed(reading: Reading, stretch: Mark, needs: Sequence[Mark]) -> Mark:
@@ -191,7 +224,7 @@ def _keeps_its_year(ours: Sequence[Term], theirs: Sequence[Term], source: Readin
     return True
 
 
-def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence[Term]) -> bool:
+def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], loose: Sequence[Mark], terms: Sequence[Term]) -> bool:
     """Our wording may be retold with a few everyday words, unless it ranks things. A gap backs no figure."""
     clause = reading.clause(need)
     start = _unattributed(reading, clause, [need]).start
@@ -206,6 +239,7 @@ def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence
     ):
         ours = [replace(each, is_everyday=False) for each in ours]
     needed = {t for t in ours if t.turns or not t.is_everyday or any(t.start == other.start for other in needs)}
+    borrowed = {t for t in ours if any(t.start == each.start for each in loose)}
     statement = reading.clause(need, STATEMENT)
     is_all_retold = all(t in terms for t in inside(terms_for(reading, reading), statement.start, statement.end))
     cited = [entry.fact for entry in reading.cited(clause)]
@@ -215,7 +249,7 @@ def _we_say(reading: Reading, need: Mark, needs: Sequence[Mark], terms: Sequence
         shared = [term for term in ours if any(map(term.matches, theirs))]
         is_named = any(not t.figure and (t.kind or (len(shared) > 1 and not t.turns)) for t in shared)  # Of what?
         liberties = (len(shared) + 1) // 3 if is_all_retold else len(shared) + 1
-        if not (is_named and needed <= set(shared) and len(ours) - len(shared) <= liberties):
+        if not (is_named and needed | borrowed <= set(shared) and len(ours) - len(shared) <= liberties):
             continue
         has_its_figures = all(any(each.rounds_from(fact.value) for each in source.figures) for fact in cited)
         if source.figures and len(shared) > 2 and not has_its_figures:

@@ -103,7 +103,6 @@ def test_a_rating_that_was_not_computed_fails(text):
         "It is a HOLD rather than a BUY.",
         "It would become a BUY below {buy_below}.",
         "It would become a HOLD at a price above $224.10.",
-        "The analysts' consensus is Buy.",
         "Is it a buy?",
         "I rate stocks BUY, HOLD or SELL.",
         "I don't recommend selling.",
@@ -131,6 +130,8 @@ def test_the_analysts_rating_must_be_the_one_that_they_gave():
     evidence = Evidence()
     evidence.add(Answer(title="Alpha Corp (AAA)", ticker="AAA", details={"Brokers' view": "Buy"}))
     assert (faults("Brokers rate it a Buy.", evidence), faults("Brokers rate it a Sell.", evidence)) == ([], ["rating"])
+    assert faults("The analysts' consensus is Buy.", evidence) == []
+    assert faults("The analysts' consensus is Buy.") == ["rating"]
 
 
 def test_planning_advice_is_not_a_rating():

@@ -1,0 +1,60 @@
+"""Plain words can relate, weigh and date figures too. None does so unless code has decided it."""
+
+import random
+
+import pytest
+
+from advisor_core.answers import Answer
+from advisor_core.figure_check import Evidence, check
+from tests.figure_check.evidence import facts_of
+
+
+@pytest.fixture(scope="module")
+def evidence():
+    facts = facts_of("USD", price=200, fair_value=98, target_price=215, buy_below=80, revenue=5e9, revenue_prev1=4e9)
+    facts |= facts_of("USD", cash=2e8, total_debt=1e9)
+    facts |= facts_of("fraction", revenue_growth=0.25, operating_margin=0.03, operating_margin_prev1=0.08)
+    found = Evidence()
+    found.add(Answer(title="Alpha Corp (AAA)", ticker="AAA", facts=facts), rating="HOLD")
+    return found
+
+
+@pytest.mark.parametrize(
+    ("lang", "true", "false"),
+    [
+        ("en", "The price is below the target of {target_price}.", "The price is over the target of {target_price}."),
+        ("en", "Revenue reached {revenue}.", "The price of {price} has reached the target of {target_price}."),
+        ("en", "The stock trades at {price}.", "The stock trades at the fair value of {fair_value}."),
+        ("en", "It has cash of {cash} and debt of {total_debt}.", "Cash of {cash} offsets debt of {total_debt}."),
+        ("en", "The operating margin is {operating_margin}.", "The operating margin remains {operating_margin}."),
+        ("en", "The operating margin is only {operating_margin}.", "Revenue growth is only {revenue_growth}."),
+        ("en", "Growth of {revenue_growth} is a strength.", "The margin of {operating_margin} is a strength."),
+        ("en", "The main risk is that margins fell.", "The main risk is that revenue grew."),
+        ("en", "Revenue was {revenue}.", "Revenue was {revenue} last quarter."),
+        ("en", "Revenue was {revenue} in total.", "Revenue was {revenue} per share."),
+        ("en", "We set a target of {target_price}.", "We raised the target to {target_price}."),
+        ("en", "We rate Alpha a HOLD.", "We upgraded Alpha to HOLD."),
+        ("en", "A price below {buy_below} makes it a BUY.", "The price is below {buy_below}, which makes it a BUY."),
+        ("en", "Today's price is {price}.", "The price of {price} is as of today."),
+        ("en", "I cannot find its risk factors.", "I cannot see any risk."),
+        ("en", "Price and target", "Price over the target"),
+        ("es", "El precio es de {price}.", "El precio de {price} ha alcanzado el objetivo de {target_price}."),
+        ("zh", "营收达到{revenue}。", "股价{price}已达到目标价{target_price}。"),
+        ("ja", "投資判断はHOLDです。", "投資判断をHOLDに引き上げました。"),
+        ("ko", "영업이익률은 {operating_margin}입니다.", "영업이익률 {operating_margin}는 이 회사의 강점입니다."),
+    ],
+)
+def test_a_sentence_passes_and_its_twin_in_plain_words_does_not(evidence, lang, true, false):
+    assert check(true, evidence, lang) == []
+    assert check(false, evidence, lang)
+
+
+def test_no_run_of_plain_verbs_sets_the_price_in_a_relation_to_the_fair_value(evidence):
+    verbs = "is, was, has reached, sits, stands, comes, reflects, follows, gives, remains, equates, represents, trades"
+    between = "at, to, around, about, over, past, toward, in, on, with, by, from, for, as, just, only, still, nearly"
+    chance = random.Random(1)
+    for _ in range(200):
+        words = [chance.choice(verbs.split(", ")), *chance.sample(between.split(", "), chance.randint(0, 2))]
+        subject = chance.choice(["The price of {price}", "The price", "At {price}, the stock", "The stock"])
+        sentence = f"{subject} {' '.join(words)} the fair value of {{fair_value}}."
+        assert check(sentence, evidence), sentence
