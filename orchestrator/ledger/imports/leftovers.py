@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import combinations, pairwise, product
 
 from advisor_core.messages import Message
-from orchestrator.ledger.imports import columns, contents, dates, numbers, proofs, vocabulary, wording
+from orchestrator.ledger.imports import columns, dates, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import COLUMN_MENUS, Role
 from orchestrator.ledger.imports.reading import Reading
@@ -67,7 +67,7 @@ def account_for(reading: Reading, table: Table) -> None:
 def _unused(table: Table) -> list[int]:
     """Whole numbers count or identify something, unless their name or size is a charge's, or no other is a total."""
     found, has_total = [], table.has(*_TOTALS, Role.RECEIVED, Role.SENT)
-    for index in contents.figures_of(table):
+    for index in table.figures():
         name, values = vocabulary.spaced(table.header[index]), table.sample(index)
         is_money = not all(map(str.isdecimal, values)) or "fee" in wording.actions_in(name)
         if not is_money and (digits := max(map(len, values))) < LONG_NUMBER:
@@ -101,7 +101,7 @@ def _explain_missing_side(reading: Reading, table: Table) -> None:
     if len(sides) != 1 or table.has(Role.AMOUNT):
         return
     known = table.column(Role.DEBIT, Role.CREDIT)
-    for index in contents.figures_of(table):
+    for index in table.figures():
         row = next((row for row in _settled(table) if _size(row, index) and not _size(row, known)), None)
         if row and _balances_with(table, sides[0], index):
             table.set_role(sides[0], index)
@@ -208,7 +208,7 @@ def _explain_deals(reading: Reading, table: Table) -> None:
 
 def _explain_awards(reading: Reading, table: Table) -> None:
     """Two figures that add up to an award's shares are those that were kept back for tax, and those that came."""
-    shares, free = table.column(Role.QUANTITY), contents.figures_of(table)[: proofs.MOST_COLUMNS]
+    shares, free = table.column(Role.QUANTITY), table.figures()[: proofs.MOST_COLUMNS]
     for row in table.sampled:
         is_award = "award" in map(wording.action_in, table.texts(row, Role.ACTION))
         for pair in combinations(free, 2) if is_award else ():
@@ -227,8 +227,8 @@ def _explain_costs(reading: Reading, table: Table) -> None:
     shares, price, value = table.column(Role.QUANTITY), table.column(Role.PRICE), table.column(Role.VALUE, Role.AMOUNT)
     rows = [row for row in table.sampled if _size(row, shares) not in (0, 1)]
     worths = [_size(row, value) or _size(row, shares) * _size(row, price) for row in rows]
-    gains, doubted = [*table.roles.get(Role.GAIN, ()), *contents.figures_of(table)[: proofs.MOST_COLUMNS]], {}
-    for index, role in product(contents.figures_of(table)[: proofs.MOST_COLUMNS], (Role.UNIT_COST, Role.COST)):
+    gains, doubted = [*table.roles.get(Role.GAIN, ()), *table.figures()[: proofs.MOST_COLUMNS]], {}
+    for index, role in product(table.figures()[: proofs.MOST_COLUMNS], (Role.UNIT_COST, Role.COST)):
         costs = [_size(row, index) * (_size(row, shares) if role is Role.UNIT_COST else 1) for row in rows]
         known = [(row, cost, worth) for row, cost, worth in zip(rows, costs, worths, strict=True) if cost]
         name = vocabulary.spaced(table.header[index])

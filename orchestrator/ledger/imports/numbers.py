@@ -69,6 +69,11 @@ def is_blank(cell: str) -> bool:
     return len(cell) < 15 and cell.lower() in BLANKS
 
 
+def is_nonzero(cell: str) -> bool:
+    """Whether the cell holds a number other than zero."""
+    return bool((number := parse(cell)) and (number.point or number.comma))
+
+
 def currency_of(text: str) -> str | None:
     """The currency that a code or symbol names, if it names just one."""
     if text == "GBp":

@@ -83,6 +83,17 @@ class Table:
         taken = {index for indexes in self.roles.values() for index in indexes}
         return {i: values for i in range(len(self.header)) if i not in taken and (values := self.sample(i))}
 
+    def unused_by_kind(self) -> tuple[list[int], list[int], list[int]]:
+        """Those columns: of dates, of numbers and of words."""
+        free = self.unused()
+        days = [index for index, values in free.items() if mostly(dates.readings, values)]
+        figures = [index for index, values in free.items() if index not in days and mostly(numbers.parse, values)]
+        return days, figures, [index for index in free if index not in days + figures]
+
+    def figures(self) -> list[int]:
+        """The columns of numbers that have no role."""
+        return self.unused_by_kind()[1]
+
     def append(self, name: str, cells: Iterable[str]) -> int:
         """Add a column that was worked out from the others, and return its index."""
         width = len(self.header)
