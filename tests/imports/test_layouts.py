@@ -36,12 +36,14 @@ async def test_a_swiss_security_number_is_not_an_amount(load):
         14.03.2025;Kauf;908440;{PEAR};4;25.50;102.00
         17.03.2025;Kauf;908440;{PEAR};2;26.00;52.00
         """
-    await load("portfolio", text)
+    await load("portfolio", text, currency="CHF")
     assert [trade.amount for trade in await trades()] == [-102, -52]
 
 
 async def test_a_portuguese_valor_is_still_an_amount(load):
-    await load("portfolio", f"Data;Tipo;ISIN;Quantidade;Preço;Valor\n14/03/2025;Compra;{PEAR};4;25,00;101\n")
+    await load(
+        "portfolio", f"Data;Tipo;ISIN;Quantidade;Preço;Valor\n14/03/2025;Compra;{PEAR};4;25,00;101\n", currency="EUR"
+    )
     assert [trade.amount for trade in await trades()] == [-101]
 
 

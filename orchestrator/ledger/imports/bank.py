@@ -16,6 +16,7 @@ from orchestrator.ledger.records import ZERO, AccountType, Statement, Transactio
 
 DESCRIPTION_LENGTH = 300
 _LABEL_LENGTH = 32
+_BALANCE = ("balance", "saldo", "solde")
 _NET = ("net", "net amount", "netto")
 
 
@@ -117,7 +118,7 @@ def _entries(reading: Reading, table: Table) -> Iterator[Entry]:
             reading.undated(table, row)
             continue
         description = described(row)
-        if summary.opening(description[:_LABEL_LENGTH]) == "balance":
+        if summary.opening(description[:_LABEL_LENGTH]) == "balance" or description.lower() in _BALANCE:
             reading.leave(table, row, "a total or a balance")
             continue
         if description.startswith(("PENDING:", "PENDING -", "Pending:", "Pending -")):

@@ -7,6 +7,7 @@ from itertools import combinations
 from orchestrator.ledger.imports import numbers, proofs, vocabulary
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.tables import MOSTLY, Table, mostly
+from orchestrator.ledger.records import ZERO
 
 _WHOLE = re.compile(r"\d+(?:[., ]\d{3})*(?:[.,]0)?")
 _BANK_CODE = re.compile(r"[A-Z-]{2,4}")
@@ -40,8 +41,16 @@ def _sole(table: Table, figures: list[int]) -> dict[Role, list[int]]:
         return {}  # one is money in and the other money out, and nothing says which
     rows = max(len(table.sample(index)) for index in range(len(table.header)))
     money = [index for index in figures if not all(map(_WHOLE.fullmatch, table.sample(index)))] or figures
+    money = [index for index in money if not any(_is_a_balance(table, index, other) for other in money)]
     is_filled = len(money) == 1 and len(table.sample(money[0])) >= MOSTLY * rows
     return {Role.AMOUNT: money} if is_filled else {}
+
+
+def _is_a_balance(table: Table, index: int, moves: int) -> bool:
+    """Though rows are missing: it stays above all of the figures beside it, which have both signs."""
+    parsed = ([numbers.parse(cell) for cell in table.sample(each)] for each in (index, moves))
+    levels, steps = ([number.point or number.comma or ZERO for number in each if number] for each in parsed)
+    return min(steps) < 0 < max(steps) and min(levels) > max(map(abs, steps)) and max(levels) < proofs.FAR * min(levels)
 
 
 def refine(table: Table, given: Mapping[int, Role]) -> None:

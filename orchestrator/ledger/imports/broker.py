@@ -169,7 +169,7 @@ def _currency_of_listings(rows: list[Event]) -> str | None:
     """The one currency of the exchanges traded on, if no amount was converted. London has several, and no say."""
     deals = [event for event in rows if event.action in ("buy", "sell") and event.ticker]
     suffixes = {"".join((event.ticker or "").rpartition(".")[1:]) for event in deals} - {".L"}
-    if not suffixes <= MARKETS.keys() or not all(event.adds_up for event in deals):
+    if not suffixes <= MARKETS.keys() or not all(event.adds_up and event.security.listed for event in deals):
         return None
     currencies = {MARKETS[suffix][1] for suffix in suffixes}
     return currencies.pop() if len(currencies) == 1 else None
@@ -265,6 +265,9 @@ def _event(line: Line, day: date) -> Event | None:
     if event.action == "split" and not quantity and (ratio := price or amount) in history.USUAL_RATIOS:
         event.ratio = ratio
     if reason := _not_a_trade(event, is_sweep):
+        if reason == "no ticker" and table.has(Role.TICKER, Role.ISIN) and line.source.is_like_a_named_row(line.row):
+            text = f"the {event.action} of {abs(quantity)} names no security. Fill that in, or leave it out."
+            line.reading.ask(line.where, "no security", text, {"ignore": "Leave these rows out"})
         line.leave(reason)
         return None
     is_named = table.in_sentences or ticker or (security.title and price and not security.is_cash)

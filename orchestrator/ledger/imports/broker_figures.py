@@ -12,6 +12,7 @@ def refine(table: Table, given: Mapping[int, Role]) -> None:
     """Correct the roles that names gave."""
     _drop_security_numbers(table, given)
     _drop_limits(table, given)
+    _drop_volume(table, given)
     _find_dividends(table)
     _find_figures(table, given)
     _find_value(table)
@@ -89,6 +90,13 @@ def _drop_limits(table: Table, given: Mapping[int, Role]) -> None:
         table.drop(index)
 
 
+def _drop_volume(table: Table, given: Mapping[int, Role]) -> None:
+    """Beside the day's high and low, a volume is the market's."""
+    names, index = list(map(vocabulary.fold, table.header)), table.column(Role.QUANTITY)
+    if index is not None and index not in given and names[index] == "volume" and {"high", "low"} <= set(names):
+        table.set_role(Role.IGNORE, index)
+
+
 def _find_figures(table: Table, given: Mapping[int, Role]) -> None:
     """Fill in a missing quantity, price or amount with the column that makes the three agree."""
     total = Role.AMOUNT if table.has(Role.DATE) else Role.VALUE
@@ -114,6 +122,8 @@ def _find_figures(table: Table, given: Mapping[int, Role]) -> None:
         for role, index, known in zip((Role.QUANTITY, Role.PRICE, total), found, (quantity, price, None), strict=True):
             if known is None and not (role is total and index in (*totals, amount)):
                 table.set_role(role, index)
+    elif amount is None and price not in given and quantity is not None:
+        proofs.find_totals(table, total)
     elif vague and price is not None and totals == vague and table.has(Role.TICKER, Role.ISIN) and not free:
         table.set_role(Role.QUANTITY, vague[0])
 

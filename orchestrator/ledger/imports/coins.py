@@ -11,9 +11,14 @@ from orchestrator.ledger.imports.tables import Table, mostly
 _CODE = re.compile(r"([A-Za-z\d]{0,9}[A-Za-z][A-Za-z\d]{0,9})(?:\.[A-Z]{1,4})?(?: \(.*\))?")
 _WITH_UNIT = re.compile(r"(\(?[-+]?\d[\d.,]*) ?([A-Z][A-Z\d]{1,9}) ?(\)?)")
 IN_A_NOTE = re.compile(r"(?:converted|bought|sold) [\d.,]+ \w+ (?:to|for) (\d[\d,]*\.?\d*) ([A-Z]\w+)", re.IGNORECASE)
+_KIND_OF_MARKET = re.compile(r"^(?:SPOT|PERP)_|[-_](?:PERP|SWAP)$")
 _RATE = re.compile(r"[\d.,]+ [A-Z\d]{2,10}/[A-Z]{3,5}")
 _QUOTES = (*("USDT", "USDC", "FDUSD", "BUSD"), *(f"Z{code}" for code in ("USD", "EUR", "GBP", "CAD", "JPY")))
 _QUOTES += (*sorted(numbers.TRADED), "XXBT", "XBT", "BTC", "ETH", "BNB")
+DOLLAR_COINS = frozenset({"USDT", "USDC", "BUSD", "FDUSD", "TUSD", "DAI"})
+"""Each is pegged to the dollar, so what was bought with one has a cost."""
+_QUOTED_FIRST = ("USD", "EUR", "USDT", "BTC")
+"""None of these is priced in another coin, so a pair that starts with one is written the other way round."""
 # Kraken's spellings, and the names that exchanges gave to staked ether.
 _SAME = {"XBT": "BTC", "XXBT": "BTC", "XDG": "DOGE", "XXDG": "DOGE", "ETH2": "ETH"}
 _SAME |= {f"X{code}": code for code in ("ETH", "XRP", "LTC", "XLM", "XMR", "ETC", "ZEC")}
@@ -45,8 +50,10 @@ def _is_coin(code: str) -> bool:
 @lru_cache(maxsize=4096)
 def _pair(text: str) -> tuple[str, str] | None:
     """What is traded and what it is priced in, from `BTC/EUR` or `BTCEUR`."""
-    parts = re.split("[-/_]", text := text.upper())
+    parts = re.split("[-/_]", text := _KIND_OF_MARKET.sub("", text.upper()))
     splits = [parts] if len(parts) == 2 else [[text.removesuffix(q), q] for q in _QUOTES if text.endswith(q)]
+    if len(parts) == 2 and parts[0] in _QUOTED_FIRST and parts[1] not in (*numbers.TRADED, *DOLLAR_COINS):
+        splits = [parts[::-1]] if _is_coin(parts[1]) else splits
     found = [(code_of(base), code_of(quote)) for base, quote in splits if quote in _QUOTES and code_of(base)[1:]]
     return max(found, key=lambda pair: _is_coin(pair[0]), default=None) if not _is_coin(text) else None
 
@@ -59,9 +66,28 @@ def adopt(table: Table, given: Mapping[int, Role]) -> bool:
     before = dict(table.roles)
     kept = (Role.DATE, Role.STATUS, Role.ASSET_TYPE, Role.ACTION, Role.NOTE, Role.DESCRIPTION)
     table.roles = {role: indexes for role, indexes in before.items() if role in kept}
+    for index in (index for role in (Role.ASSET_TYPE, Role.ACTION) for index in before.get(role, ())):
+        values = table.sample(index)
+        if sum(value in numbers.TRADED or _is_coin(value) for value in values) > len(values) / 2:
+            table.drop(index)
     for index, role in given.items():
         table.set_role(role, index)
     _split_cells(table)
+    _name_columns(table, given)
+    if not columns.NUMBER_ROLES & set(given.values()):
+        _check_by_balance(table)
+    _find_legs(table)
+    if not table.has(Role.AMOUNT, Role.VALUE) and Role.PRICE not in given.values():
+        proofs.find_totals(table, Role.AMOUNT)
+    table.of_coins = any(unit_source(table, index) is not None for role in _LEGS for index in table.roles.get(role, ()))
+    if not table.of_coins:
+        table.roles = before
+    elif "Base" in table.header and not {Role.QUANTITY, Role.AMOUNT} & set(given.values()):
+        _check_by_price(table)
+    return table.of_coins
+
+
+def _name_columns(table: Table, given: Mapping[int, Role]) -> None:
     for index, values in table.unused().items():
         if mostly(dates.readings, values):
             continue
@@ -71,22 +97,59 @@ def adopt(table: Table, given: Mapping[int, Role]) -> bool:
             table.roles.setdefault(Role.CURRENCY, []).append(index)
         elif sum(map(bool, map(numbers.parse, values))) * 2 >= len(values):  # the rest are mistakes to report
             _name_figures(table, index, given)
-        elif sum(bool(wording.action_in(v) or vocabulary.phrases("coin_actions").first(v)) for v in values) * 2 >= len(
-            values
-        ):
+        elif _are_actions(values):
             table.roles.setdefault(Role.ACTION, []).append(index)
     for index in table.roles.pop(Role.GAIN, []):  # a plain Amount is of the coin, unless another column is
-        is_own = _in_name(table.header[index]) or not table.has(Role.QUANTITY, Role.SENT)
+        is_own = _is_coin(_in_name(table.header[index])) or not table.has(Role.QUANTITY, Role.SENT)
         table.roles.setdefault(Role.QUANTITY if is_own else Role.AMOUNT, []).append(index)
-    free = [index for index, values in table.unused().items() if mostly(numbers.parse, values)]
-    if not table.has(*_LEGS) and (found := proofs.by_product(table, free, *(table.roles.get(r, []) for r in _PRICED))):
+
+
+def _are_actions(values: list[str]) -> bool:
+    said = sum(bool(wording.action_in(value) or vocabulary.phrases("coin_actions").first(value)) for value in values)
+    return said * 2 >= len(values)
+
+
+def _find_legs(table: Table) -> None:
+    """With no name to go by, the coins are what the price multiplies to the amount, or the one figure with signs."""
+    if table.has(*_LEGS):
+        return
+    free, totals = table.figures(), table.roles.get(Role.AMOUNT)
+    signed = [index for index in free if {value[0] == "-" for value in table.sample(index)} == {True, False}]
+    if found := proofs.by_product(table, free, table.roles.get(Role.PRICE, []), totals or free):
         table.set_role(Role.QUANTITY, found[0])
-    table.of_coins = any(unit_source(table, index) is not None for role in _LEGS for index in table.roles.get(role, ()))
-    if not table.of_coins:
-        table.roles = before
-    elif "Base" in table.header and not {Role.QUANTITY, Role.AMOUNT} & set(given.values()):
-        _check_by_price(table)
-    return table.of_coins
+        table.set_role(Role.AMOUNT, found[2])
+    elif len(signed) == len(table.roles.get(Role.CURRENCY, ())) == 1 and not table.has(*_PRICED):
+        table.set_role(Role.QUANTITY, signed[0])
+
+
+def _check_by_balance(table: Table) -> None:
+    """A figure by which each coin's balance moves is all that happened to that coin, fees and all."""
+    units = table.roles.get(Role.CURRENCY, [])
+    of_coins = [index for index in units if not all(is_money(code_of(value)) for value in table.sample(index))]
+    assets = [index for index in of_coins if index == of_coins[0] or "fee" in table.header[index].lower()]
+    if len(assets) != 1:
+        return
+    figures = [i for i in range(len(table.header)) if mostly(numbers.parse, table.sample(i))]
+    found = proofs.by_balance_of_each(table, assets[0], figures[: 2 * proofs.MOST_COLUMNS])
+    if not found:
+        return
+    for index in figures:
+        if index != found[0] and proofs.by_balance_of_each(table, assets[0], [found[0], index]) == (found[0], index):
+            table.set_role(Role.BALANCE, index)
+    if table.roles.get(Role.QUANTITY) == [found[0]]:
+        return
+    # What was paid has a row of its own, or else its currency beside it. Of several such sums, the last is the net.
+    paid = [index for index in figures if index + 1 in units and index + 1 not in of_coins and index not in found][-1:]
+    moments = {(row.cell(table.column(Role.DATE)), row.cell(assets[0])) for row in table.rows}
+    if not paid and len(moments) == len(dict(moments)) and table.has(Role.PRICE, Role.AMOUNT):
+        return
+    for index in (*figures, *units):
+        table.set_role(Role.IGNORE, index)
+    for index in paid:
+        table.set_role(Role.AMOUNT, index)
+        table.set_role(Role.CURRENCY, index + 1)
+    for role, index in zip((Role.CURRENCY, Role.QUANTITY, Role.BALANCE), (*assets, *found), strict=True):
+        table.set_role(role, index)
 
 
 def _check_by_price(table: Table) -> None:
@@ -109,7 +172,9 @@ def _is_about_coins(table: Table) -> bool:
         if is_named or (_is_coin(_in_name(name)) and mostly(numbers.parse, values)):
             return True
         units = {found[2] for value in values if (found := _WITH_UNIT.fullmatch(value))}
-        pairs = {code for value in values if not value.endswith("-USD") for code in _pair(value) or ()}
+        paired = [pair for value in values if not value.endswith("-USD") and (pair := _pair(value))]
+        is_chance = len(paired) < len(values) / 2 and all(map(str.isalnum, values))  # CBETH is one coin
+        pairs = {code for pair in paired if not is_chance for code in pair}
         codes = units | pairs | (set(map(code_of, values)) if mostly(code_of, values) and not pairs else set())
         kinds = [vocabulary.phrases("coins").whole(code) for code in codes if code and not is_money(code)]
         if (
@@ -133,8 +198,8 @@ def _shares(table: Table, index: int) -> list[str]:
 
 def _in_name(name: str) -> str:
     """The coin or the currency in a name such as `BTC Amount`."""
-    words = (word for word in re.findall(r"[A-Z]{3,5}\b", name.replace("_", " ")))
-    return next((word for word in words if word in numbers.TRADED or _is_coin(word)), "")
+    words = (word for word in re.findall(r"[A-Z]{3,5}\b|\b(?:btc|eth)\b", name.replace("_", " ")))
+    return next((word.upper() for word in words if word in numbers.TRADED or _is_coin(word)), "")
 
 
 def _are_codes(values: list[str]) -> bool:

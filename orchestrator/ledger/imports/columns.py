@@ -150,6 +150,8 @@ def _meaning(table: Table, index: int, kind: Kind) -> vocabulary.Meaning | None:
             meaning = meaning._replace(role=instead, rank=meaning.rank + _SECOND_BEST)
         if meaning.rank >= vocabulary.GUESS_RANK and (is_code or (kind == "budget" and instead)):
             continue
+        if meaning.role is Role.ACTION and vocabulary.column_currency(name):  # Transaction USD
+            continue
         if meaning.role in ROLES[kind] and (not values or _could_be(meaning, values)):
             return meaning
     heads_its_figures = table.header[index + 1 : index + 2] == [""] and kind == "portfolio"

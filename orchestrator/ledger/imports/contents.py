@@ -48,6 +48,7 @@ def refine(table: Table, kind: Kind, given: Mapping[int, Role]) -> None:
             broker_figures.find_net_shares(table, given)
             _find_actions(table)
             _find_date(table)
+            listings.find_closed(table)
             wording.lift_trades(table)
             labels.find_names(table)
             _unshift_cash(table)

@@ -53,6 +53,8 @@ def select_sections(reading: Reading, tables: list[Table]) -> list[Table]:
         if table.has(Role.TICKER) and table.has(Role.EXCHANGE) and table.section not in _RECORDS
         for row in table.rows
     }
+    if not any(table.section in _RECORDS for table in tables):  # with nothing else, a valuation gives the positions
+        tables = [replace(t, section="open positions") if t.section.startswith("positions") else t for t in tables]
     chosen = []
     for table in tables:
         if table.section in _RECORDS:
@@ -95,7 +97,8 @@ def _completed(reading: Reading, table: Table, listed: dict[str, tuple[str, str]
         action = row.cell(table.column(Role.ACTION))
         if table.section == "corporate actions":
             action = "split" if "split" in row.text.lower() else "transfer"
-        cells = [*map(row.cell, range(width)), symbol, *listed.get(symbol, ("", "")), action]
+        listing = listed.get(symbol, (row.cell(table.column(Role.EXCHANGE)), ""))
+        cells = [*map(row.cell, range(width)), symbol, *listing, action]
         rows.append(Row(row.line, cells))
     added = {role: [width + offset] for offset, role in enumerate(_ADDED)}
     roles = table.roles | added
@@ -206,6 +209,7 @@ def _choose(reading: Reading, kind: Kind, found: list[Table]) -> None:
         return
     above: list[Row] = []
     chosen = set(map(id, usable))
+    unread.check_strays(reading, [table for table in found if table.header and not columns.is_usable(table, kind)])
     for table in found:
         is_read = id(table) in chosen
         outside = table.lead + ([] if is_read else table.rows)

@@ -10,6 +10,9 @@ from orchestrator.ledger.imports.tables import Table, mostly
 
 _SYMBOL = re.compile(r"[A-Z\d]{0,6}[A-Z][A-Z\d]{0,5}(?:[.:/-][A-Za-z]{1,4}|\.)?|\d{4,6}\.[A-Z]{1,2}")
 _LETTERS = re.compile(r"[A-Z][A-Z\d]{0,4}(?:[./-][A-Z]{1,3})?")
+_ASIAN = re.compile(r"[ぁ-힣]")
+_NUMBERED = re.compile(r"\d{4,6}")
+"""A ticker in East Asia. Elsewhere such a code is a broker's own."""
 FEW_CODES = 3
 """Two securities may differ in their kind or their market as they do in their tickers."""
 LONGEST_TYPED_TICKER = 4
@@ -44,10 +47,12 @@ def find_tickers(table: Table, given: Mapping[int, Role]) -> None:
             return
         table.set_role(Role.DESCRIPTION, ticker)
     taken = (table.column(Role.ISIN), table.column(Role.EXCHANGE))
+    is_asian = any(_ASIAN.search(cell) for row in table.sampled for cell in row.cells)
     for index, name in enumerate(map(vocabulary.fold, table.header)):
         values = table.sample(index)
         meant = name in columns.MAY_BE_TICKERS or any(m.role is Role.TICKER for m in vocabulary.meanings(name))
         symbols = list(filter(_is_a_ticker, values))
+        symbols += filter(_NUMBERED.fullmatch, values if is_asian else ())
         symbols += filter(ISIN.fullmatch, values if symbols else ())
         if meant and index not in given and len(symbols) > len(values) / 2 and index not in taken:
             table.set_role(Role.TICKER, index)

@@ -3,6 +3,7 @@
 A name that we do not know must lead to a question, and never to a figure that is quietly left out.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations, pairwise, product
@@ -21,6 +22,9 @@ LONG_NUMBER = 6
 """Digits of an id, which few prices have."""
 MOST_CHARGES = 4
 """Columns that lie between a gross amount and a net one."""
+LEAST_DEAL = 5
+"""Dollars. Few exchanges take a smaller order."""
+_TO_THE_DOLLAR = {"JPY": 100, "KRW": 1000, "INR": 50, "HUF": 300}
 _TOTALS = (Role.AMOUNT, Role.DEBIT, Role.CREDIT, Role.VALUE, Role.COST)
 _MONEY = (*_TOTALS, Role.PRICE, Role.UNIT_COST)
 _PAYMENTS = ("dividend", "interest", "fee")
@@ -39,17 +43,18 @@ _MEANINGS = {
 
 def account_for(reading: Reading, table: Table) -> None:
     """Give a role to each such column."""
-    if table.literal or table.section:
+    is_sold = table.has(Role.SOLD) and all(row.cell(table.column(Role.SOLD)) for row in table.sampled)
+    if table.literal or table.section or (is_sold and table.has(Role.ACQUIRED, Role.DATE)):
         return
     if not table.has(Role.DATE):
         _explain_costs(reading, table)
         return
     _explain_missing_side(reading, table)
+    if table.has(Role.PRICE) and not table.has(*_TOTALS) and Role.PRICE not in reading.options.columns.values():
+        _explain_prices(reading, table)
     _explain_empty_rows(reading, table)
     if table.of_coins:
-        for index in _unused(table):
-            if not vocabulary.phrases("coin_columns").first(vocabulary.spaced(table.header[index])):
-                _ask(reading, table, index, next(r for r in table.sampled if _size(r, index)), Role.FEE)
+        _explain_coins(reading, table)
     elif table.has(Role.QUANTITY):
         if Role.AMOUNT not in reading.options.columns.values():
             _prefer_net(table)
@@ -93,6 +98,46 @@ def _ask(reading: Reading, table: Table, index: int, row: Row, *roles: Role) -> 
     choices = {str(role): _MEANINGS[role] for role in (*roles, Role.IGNORE)}
     if answer := reading.ask(table.sheet.where(row), f"{table.name(index)} column", text, choices):
         table.set_role(Role(answer), index)
+
+
+def _explain_coins(reading: Reading, table: Table) -> None:
+    """Any figure of an exchange's may be a fee, unless its name says otherwise or it only repeats a total."""
+    totals = [index for role in _TOTALS for index in table.roles.get(role, ())]
+    for index in _unused(table):
+        filled = [row for row in table.sampled if _size(row, index)]
+        is_copy = any(all(_size(row, index) == _size(row, other) for row in filled) for other in totals)
+        if not is_copy and not vocabulary.phrases("coin_columns").first(vocabulary.spaced(table.header[index])):
+            _ask(reading, table, index, filled[0], Role.FEE)
+
+
+def _explain_prices(reading: Reading, table: Table) -> None:
+    """With no amount to prove it, a price may be the total: if it goes with the quantity, or makes deals of cents."""
+    shares, price = table.column(Role.QUANTITY), table.roles[Role.PRICE][0]
+    deals = defaultdict(list)
+    for row in table.sampled:
+        if _size(row, shares) and _size(row, price) and _side(table, row):
+            deals[tuple(table.texts(row, Role.TICKER, Role.ISIN, Role.CURRENCY))].append(row)
+
+    def spread(figures: list[Decimal]) -> Decimal:
+        return max(figures) / min(figures)
+
+    def is_tiny(row: Row) -> bool:
+        codes = {*row.cells, reading.options.currency, vocabulary.column_currency(table.header[price])}
+        least = LEAST_DEAL * max(_TO_THE_DOLLAR.get(code or "", 1) for code in codes)
+        return _size(row, shares) < 1 < _size(row, price) and _size(row, shares) * _size(row, price) < least
+
+    rows = [row for its in deals.values() for row in its]
+    follows = [
+        spread([_size(row, price) for row in its])
+        > spread([_size(row, price) / _size(row, shares) for row in its]) ** 2
+        for its in deals.values()
+        if spread(sizes := [_size(row, shares) for row in its]) >= proofs.FAR and (len(its) > 2 or min(sizes) < 1)
+    ]
+    if rows and (all(follows) if follows else all(map(is_tiny, rows))):
+        text = f"{table.name(price)} could be for one share or for all of them."
+        choices = {str(role): _MEANINGS[role] for role in (Role.AMOUNT, Role.PRICE)}
+        if answer := reading.ask(table.sheet.where(rows[0]), f"{table.name(price)} column", text, choices):
+            table.set_role(Role(answer), price)
 
 
 def _explain_missing_side(reading: Reading, table: Table) -> None:

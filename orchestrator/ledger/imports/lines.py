@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from orchestrator.ledger.imports import columns, dates, margins, numbers, proofs, vocabulary, wording
+from orchestrator.ledger.imports import columns, currencies, dates, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Refused, Role
 from orchestrator.ledger.imports.reading import Reading
@@ -35,7 +35,9 @@ class BrokerTable:
             index: columns.currency_source(table, index) for indexes in table.roles.values() for index in indexes
         }
         self.general_currency = columns.currency_source(table, None)
-        home, assumed = margins.home_currency(reading)
+        priced = table.column(Role.PRICE, Role.UNIT_COST)
+        self.price_unit = None if priced is None else self.currencies[priced]
+        home, assumed = currencies.home(reading)
         self.local_currency = None if assumed and table.language == "en" else home
         signs_shares, signs_cash = (
             not table.has(Role.ACTION) and any(row.cell(index).startswith(("-", "(")) for row in table.rows)
@@ -58,6 +60,20 @@ class BrokerTable:
         labels = {label for row in table.rows if row.cell(shares) for label in names(row)[:1]}
         codes = {vocabulary.fold(n): code for n in labels if (code := bracketed(n)) and not wording.action_in(n)}
         return len(codes) == len(set(codes.values()))
+
+    def is_like_a_named_row(self, row: Row) -> bool:
+        """Whether an unread column has the same word as in the rows of just one security, as a name would."""
+        label = self.table.reader(Role.TICKER, Role.ISIN)
+        return any(
+            len({code for other in self.table.sampled if other.cell(i) == row.cell(i) for code in label(other)[:1]})
+            == 1
+            for i in self._words
+            if row.cell(i)
+        )
+
+    @cached_property
+    def _words(self) -> list[int]:
+        return self.table.unused_by_kind()[2]
 
     @cached_property
     def pays_for_shares(self) -> bool:
@@ -163,6 +179,8 @@ class Line:
         identifier, name = self.text(Role.ISIN), _FIGURES_AFTER.sub("", name) if "@" in name else name
         if (strike := numbers.parse(self.row.cell(self.source.strike))) and (strike.point or strike.comma):
             kind = "option"
+        if isinstance(self.source.price_unit, int) and self.row.cell(self.source.price_unit) == "%":
+            kind = "bond"
         if symbol in self.source.coins and not kind and not identifier and self._is_a_coin(symbol, name, price):
             kind = "crypto"
         currency = self._as_written(self.table.column(Role.PRICE, Role.UNIT_COST))[1] or self.source.local_currency

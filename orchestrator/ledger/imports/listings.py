@@ -3,9 +3,28 @@
 from collections.abc import Mapping
 from datetime import timedelta
 
-from orchestrator.ledger.imports import dates, vocabulary, wording
+from orchestrator.ledger.imports import dates, numbers, vocabulary, wording
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.tables import Table
+
+
+def find_closed(table: Table) -> None:
+    """A journal has one row for a purchase and its sale, which it marks by a price at exit, or by the word closed."""
+    dated = table.column(Role.DATE, Role.ACQUIRED)
+    if dated is None or table.has(Role.SOLD):
+        return
+    for index, name in enumerate(table.header):
+        words = set(map(str.lower, table.sample(index)))
+        if vocabulary.phrases("exit_columns").whole(vocabulary.spaced(name)):
+            closed = [numbers.is_nonzero(row.cell(index)) for row in table.rows]
+        elif "open" in words and words <= {"open", "closed"} and not wording.acts(table):  # or else, of orders
+            closed = [row.cell(index).lower() == "closed" for row in table.rows]
+        else:
+            continue
+        cells = [row.cell(dated) * is_closed for row, is_closed in zip(table.rows, closed, strict=True)]
+        table.roles[Role.SOLD] = [table.append("Sold", cells)]
+        table.set_role(Role.IGNORE, index)
+        return
 
 
 def tell(table: Table, given: Mapping[int, Role]) -> None:
@@ -25,7 +44,9 @@ def tell(table: Table, given: Mapping[int, Role]) -> None:
         # One date on rows that have a market value is the day of the statement, not of a trade.
         days = {value for index in table.roles.get(Role.DATE, ()) for value in table.sample(index)}
         is_paid = all(value.startswith("-") for value in table.sample(table.roles[Role.VALUE][0]))
-        if not is_paid and (len(days) == 1 or (table.has(Role.COST) and _are_of_one_week(days))):
+        labels = [(*table.texts(row, Role.ACCOUNT, Role.TICKER, Role.ISIN, Role.DESCRIPTION),) for row in table.sampled]
+        is_priced_then = table.has(Role.COST) and _are_of_one_week(days) and len(set(labels)) == len(labels)
+        if not is_paid and (len(days) == 1 or is_priced_then):
             reassign(Role.DATE, Role.AS_OF)
     elif table.has(Role.UNIT_COST) and table.has(Role.PRICE) and not table.has(Role.AMOUNT):
         # A price paid beside today's price is a list of lots, unless it has sales.

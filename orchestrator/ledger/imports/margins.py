@@ -7,21 +7,13 @@ from functools import cache
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from babel.numbers import get_territory_currencies
-
 from orchestrator.ledger import filing
-from orchestrator.ledger.editing import DEFAULT_CURRENCY
-from orchestrator.ledger.imports import dates, numbers, vocabulary
+from orchestrator.ledger.imports import currencies, dates, numbers, vocabulary
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.reading import Reading
-from orchestrator.ledger.imports.securities import ISIN
 from orchestrator.ledger.imports.tables import Table
 from orchestrator.ledger.records import Account, AccountType, Scope, Statement
-
-_CURRENCY_OF_LANGUAGE = {"de": "EUR", "fr": "EUR", "es": "EUR", "nl": "EUR", "it": "EUR", "fi": "EUR"}
-_CURRENCY_OF_LANGUAGE |= {"sv": "SEK", "da": "DKK", "nb": "NOK", "pl": "PLN", "cs": "CZK", "hu": "HUF"}
-_CURRENCY_OF_LANGUAGE |= {"ja": "JPY", "zh": "CNY", "ko": "KRW", "ru": "RUB", "tr": "TRY", "ro": "RON"}
 
 _MASKED = re.compile(r"(?:[Xx*#•]{2,}|\.{3}|ending in |(?<=[A-Za-z] )-)(\d{3,})(?![\d.,/-]\d)")
 # Each repeat starts with a separator. Were that optional, a run of digits could be divided in exponentially many ways.
@@ -33,8 +25,6 @@ _ABOUT_ACCOUNT = re.compile(r"account|acct|iban|konto|depot|compte|cuenta|rekeni
 _FILLER = re.compile(r"(?i).*\baccount\(?s?\)?(?: name| number| activity for)?\b:?|\b(?:iban|positions|for)\b")
 _SNAPSHOT_DAY = re.compile(r"as of|as at|download|generated|export|period|date|stand|stichtag|erstellt", re.IGNORECASE)
 _AMERICAN_TIME = re.compile(r"\d ?[ap]\.?m\b|\bE[DS]?T\b", re.IGNORECASE)
-_IBAN = re.compile(r"([A-Z]{2})\d\d[A-Z\d]{11,30}")
-_PRICED_IN = re.compile(r"@ ?([A-Z]{3}) ?\d")
 _DIGITS_NEEDED = 3
 
 
@@ -138,50 +128,13 @@ def snapshot_day(reading: Reading) -> date | None:
     return None
 
 
-def home_currency(reading: Reading) -> tuple[str, bool]:
-    """The currency of amounts that name none, and whether it is only assumed."""
-    if reading.options.currency:
-        return reading.options.currency, False
-    words = (word for row in reading.margins for cell in row.cells for word in cell.split()[-1:] if len(cell) < 24)
-    named = {numbers.currency_of(word) for word in words if word.isupper() or not word.isalpha()} - {None}
-    if len(named) == 1:
-        return str(named.pop()), False
-    cells = (cell for table in reading.tables for row in (*reading.margins, *table.rows[:1]) for cell in row.cells)
-    countries = {found[1] for cell in cells if (found := _IBAN.fullmatch(cell.replace(" ", "")))}
-    if len(countries) == 1 and (used := get_territory_currencies(countries.pop())):
-        return used[0], True
-    language = reading.tables[0].language if reading.tables else "en"
-    usual = "EUR" if any(map(_has_decimal_commas, reading.tables)) else DEFAULT_CURRENCY
-    local = get_territory_currencies(reading.country)[0] if reading.country and reading.country != "US" else None
-    return _CURRENCY_OF_LANGUAGE.get(language) or local or _currency_of_codes(reading.tables) or usual, True
-
-
-def _has_decimal_commas(table: Table) -> bool:
-    """No bank writes dollars so. A list of tickers may be typed anywhere, with the prices of their own markets."""
-    columns = (index for role in (Role.AMOUNT, Role.DEBIT, Role.PRICE) for index in table.roles.get(role, ()))
-    amounts = (value for index in columns for value in table.sample(index))
-    marks = (number.mark for number in map(numbers.parse, amounts) if number)
-    return not table.has(Role.TICKER) and "comma" in marks
-
-
-def _currency_of_codes(tables: list[Table]) -> str | None:
-    """The one currency that a broker's rows name in passing, or that the countries of their ISINs have."""
-    texts = (" ".join(t.texts(row, Role.ACTION)) for t in tables for row in t.sampled)
-    if len(named := {word for text in texts for word in _PRICED_IN.findall(text)} & numbers.TRADED) == 1:
-        return str(named.pop())
-    codes = (value for table in tables for index in table.roles.get(Role.ISIN, ()) for value in table.sample(index))
-    countries = {code[:2] for code in codes if ISIN.fullmatch(code)}
-    used = {next(iter(get_territory_currencies(country)), None) for country in countries}
-    return used.pop() if len(used) == 1 else None
-
-
 def new_statement(reading: Reading, whose: Whose, kind: AccountType | None, layout: str) -> Statement:
     """An empty statement for an account. Without a `kind`, it is an investment account whose label tells its type."""
     if whose.type and whose.type.invests == (kind is None):
         kind = whose.type
     kind = kind or filing.type_from(f"{whose.label} {whose.details}" if whose.label else stem(reading))
     fallback = {AccountType.TAXABLE: "Brokerage", AccountType.IRA: "IRA"}.get(kind, kind.capitalize())
-    currency, assumed = home_currency(reading)
+    currency, assumed = currencies.home(reading)
     return Statement(
         Account(whose.label or fallback, kind, currency),
         Scope.ACTIVITY,

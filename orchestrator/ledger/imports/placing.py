@@ -67,6 +67,9 @@ async def place(connection: AsyncConnection, reading: Reading, kind: store.Kind,
             continue
         editing.check_type(account, statement.account.type)
         account = replace(account, type=statement.account.type) if statement.typed else account
+        if not found and statement.assumed_currency:
+            account = replace(account, currency=currencies.check_assumed(reading, statement, log.accounts.values()))
+            statement = Log().settled(statement, replace(statement.account, currency=account.currency))
         if not found:
             accounts.append(account)
             _note_assumptions(reading, statement, account)
@@ -151,7 +154,6 @@ def _note_assumptions(reading: Reading, statement: Statement, account: Account) 
         fix = ByScreen("`advisor portfolio account` changes that.", changes_that("account_type").page)
         reading.note(f"{account.name} was taken to be taxable.", fix)
     if statement.assumed_currency:
-        currencies.check_assumed(reading, statement)
         reading.note(f"The file names no currency, so {account.currency} was assumed.", changes_that("currency"))
 
 

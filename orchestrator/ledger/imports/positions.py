@@ -19,9 +19,13 @@ from orchestrator.ledger.imports.tables import Table
 from orchestrator.ledger.records import ZERO, Position, Scope, Statement
 
 PRICE_PLACES = 8
+ROUNDING = Decimal("0.0005")
 CLEARLY = 2
 """A cost is for one share, or for all, where that leaves it this many times nearer to the price, in logarithms."""
+DEAR = 1000
+"""Few shares cost this much each, and few lists of holdings have no total above it."""
 _VAGUE_COST = ("cost", "cost basis", "basis")
+_CASH_IN = re.compile(r"(?i:cash) \(?[A-Z]{3}\)?")
 _PENDING = re.compile(r"pending\b", re.IGNORECASE)
 _TOTAL = re.compile(r"\b(?:sub)?totals?\b", re.IGNORECASE)
 _PRICE = (Role.PRICE, Role.UNIT_COST)
@@ -41,6 +45,8 @@ def tell_snapshots(reading: Reading, table: Table) -> None:
     days = [set(by_day[day]) for day in sorted(by_day)]
     if len(days) < 2 or any(len(before & after) < len(before | after) / 2 for before, after in pairwise(days)):
         return
+    if _is_valued_once(lines):
+        return
     lists_cash = all(any(Security(symbol).is_cash for _, symbol in day) for day in days)
     is_valued = any(vocabulary.fold(table.header[i]) != "value" for i in table.roles.get(Role.VALUE, ()))
     if not lists_cash and not is_valued:
@@ -51,6 +57,17 @@ def tell_snapshots(reading: Reading, table: Table) -> None:
         if reading.ask(lines[0].where, "dated rows", text, choices) != "holdings":
             return
     table.roles[Role.AS_OF] = table.roles.pop(Role.DATE)
+
+
+def _is_valued_once(lines: list[Line]) -> bool:
+    """Whether the rows are lots: bought at several prices, and each security's all valued at one."""
+    paid, worth = defaultdict(set), defaultdict(list)
+    for line in lines:
+        if (shares := line.quantity()) and (value := line.money(Role.VALUE)[0]):
+            paid[line.label].add(line.text(*_PRICE))
+            worth[line.label].append(value / shares)
+    is_level = all(max(its) - min(its) <= ROUNDING * abs(max(its)) for its in worth.values())
+    return is_level and any(len(its) > 1 for its in paid.values()) and lines[0].table.has(Role.COST, Role.GAIN)
 
 
 def _is_a_deal(line: Line) -> bool:
@@ -78,7 +95,9 @@ def tell_cost(reading: Reading, table: Table) -> None:
             as_each += abs(log(abs(cost / price)))
             as_all += abs(log(abs(cost / shares / price)))
     is_each = as_each * CLEARLY < as_all
-    if lots and not as_each and not as_all and vocabulary.fold(name) == "cost":
+    costs = [(abs(cost), shares) for line, shares in lots if (cost := line.money(Role.COST)[0])]
+    may_be_each = all(cost < DEAR for cost, _ in costs) or any(cost < shares for cost, shares in costs)
+    if costs and not as_each and not as_all and (may_be_each or vocabulary.fold(name) == "cost"):
         choices = {"total": "The cost of all the shares", "each": "The cost of one share"}
         text = f"{name} could be for one share or for all of them."
         is_each = reading.ask(lots[0][0].where, name, text, choices) == "each"
@@ -123,6 +142,8 @@ def add(line: Line, statement: Statement) -> str | None:
         named = line.money(*_PRICE)[1]
     if quantity is None and not price and value and vocabulary.phrases("cash").first(line.text(Role.DESCRIPTION)):
         price = Decimal(1)  # a deposit has a symbol and a value, and no shares
+    if quantity == 1 and not price and _CASH_IN.fullmatch(line.label):
+        price = Decimal(1)
     security = line.security(price or (value / quantity if value and quantity and line.table.has(Role.VALUE) else None))
     is_short = any(text.lower() == "short" for text in line.row.cells) and not line.table.has(Role.ACQUIRED)
     if security.is_cash:

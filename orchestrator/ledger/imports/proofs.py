@@ -62,6 +62,41 @@ def by_product(table: Table, *candidates: list[int]) -> tuple[int, ...] | None:
             )
             # Anything times one is itself, so such a row proves nothing.
             telling = [(q * p, a, fee or ZERO) for q, p, a, fee in rows if q and p and a and abs(q) != 1 != p]
-            if telling and sum(starmap(comes_to, telling)) >= MOSTLY * len(telling):
+            if telling and sum(starmap(_is_the_product, telling)) >= MOSTLY * len(telling):
                 return chosen
+    return None
+
+
+def _is_the_product(gross: Decimal, amount: Decimal, fees: Decimal) -> bool:
+    """An amount of coins may be less than a cent's rounding, so its own last digit is all that it may be off by."""
+    return abs(abs(gross) - abs(amount)) <= SLACK * abs(amount) + abs(fees) + min(CENT, last_digit(amount))
+
+
+def last_digit(figure: Decimal) -> Decimal:
+    """What a figure may have lost by being rounded or cut short."""
+    return Decimal(1).scaleb(int(figure.as_tuple().exponent))
+
+
+def find_totals(table: Table, total: Role) -> None:
+    """A column named Price is the total, if another figure is what the quantity multiplies to make it."""
+    quantity, price = (table.roles.get(role, [])[:1] for role in (Role.QUANTITY, Role.PRICE))
+    if found := by_product(table, quantity, table.figures(), price):
+        table.set_role(total, found[2])
+        table.set_role(Role.PRICE, found[1])
+
+
+def by_balance_of_each(table: Table, asset: int, figures: list[int]) -> tuple[int, int] | None:
+    """The columns of each row's change and of the balance after it, where every asset has a balance of its own."""
+    rows = [row for row in table.rows if row.cell(asset) and has_figures(row)]
+    for chosen, mark, ordered in product(permutations(figures, 2), MARKS, (rows, rows[::-1])):
+        held, steps = dict[str, Decimal](), 0
+        for row in ordered:
+            change, balance = (getattr(numbers.parse(row.cell(index)), mark, None) for index in chosen)
+            if change is None or balance is None or held.get(row.cell(asset), balance - change) + change != balance:
+                break
+            steps += bool(change) and row.cell(asset) in held
+            held[row.cell(asset)] = balance
+        else:
+            if steps > 1:
+                return chosen[0], chosen[1]
     return None

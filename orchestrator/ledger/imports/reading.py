@@ -37,6 +37,8 @@ QUOTED = 120
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 MOST_QUESTIONS = 12
 """At once. A file with more unknown words probably has a column in the wrong role."""
+FIRST_YEAR_OF_COINS = 2011
+"""When the oldest of today's exchanges opened."""
 _YEAR_FIRST = ("ja", "zh", "ko", "hu")
 _SORT_CODE = re.compile(r"(?:\d\d-\d\d-\d\d |\d{6}-)\d{8}")
 """With its account's number, as British banks write them."""
@@ -263,6 +265,9 @@ class Reading:
         yield "as the file's other dates are", [o for o in orders if all(o in days for days in others)]
         past = [o for o in orders if max(days[o] for days in found) <= date.today() + dates.AHEAD]
         yield "since only that keeps them out of the future", past
+        if table.of_coins:
+            traded = [o for o in orders if min(days[o] for days in found).year >= FIRST_YEAR_OF_COINS]
+            yield "since coins were not traded earlier", traded
         yield "since only that keeps each row's dates together", [o for o in orders if dates.settle_promptly(rows, o)]
         yield "since only that puts the rows in order", [o for o in orders if dates.in_sequence(found, o)]
         if table.language in _YEAR_FIRST or (table.language != "en" and ("ymd" not in orders or "-" not in cell)):
@@ -306,11 +311,18 @@ class Reading:
                 seen[id(table), index] = {number.mark for number in found if number and number.mark}
         return seen
 
+    @cached_property
+    def _marks_unread(self) -> set[DecimalMark]:
+        """Those of the other columns of numbers, such as a rate of exchange."""
+        cells = (cell for table in self.tables for index in table.figures() for cell in table.sample(index))
+        return {number.mark for number in map(numbers.parse, cells) if number and number.mark}
+
     def _decimal_mark(self, table: Table, row: Row, index: int) -> DecimalMark:
         """The decimal mark for a number such as 1.200, which does not show it."""
         if self.options.decimal:
             return self.options.decimal
         marks = self._marks_seen.get((id(table), index)) or set().union(*self._marks_seen.values())
+        marks = marks or self._marks_unread
         if len(marks) > 1:  # rows from several exports, each true to itself
             others = (numbers.parse(row.cell(i)) for role in columns.NUMBER_ROLES for i in table.roles.get(role, ()))
             marks = {number.mark for number in others if number and number.mark} or marks

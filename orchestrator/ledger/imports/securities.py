@@ -23,7 +23,7 @@ _MONEY_FUND = re.compile(r"[A-Z]{3}XX|.*\*\*|\$CASH.*")
 _OPTION_SYMBOL = re.compile(
     r"[-+.]?[A-Z.]+\d? *\d{6}[CP][\d.]+|[A-Z.]+ .*\d.* (?:C|P|CALL|PUT)|[A-Z]+#[A-X]\d{4}[A-Z]\d+"
 )
-_OPTION_NAME = re.compile(r"\d+/\d+/\d+ (?:call|put) \$?\d|^(?:call|put)\b.*\d", re.IGNORECASE)
+_OPTION_NAME = re.compile(r"\d+/\d+/\d+ (?:call|put) \$?\d|^(?:call|put)(?:\b.*\d|$)", re.IGNORECASE)
 _BOND_NAME = re.compile(
     r"\bstates treas|\d ?%.*\d\d|\b(?:treas\w*|bills?|notes?|bonds?|cd|cpn|due)\b.*\d\d/\d\d", re.IGNORECASE
 )

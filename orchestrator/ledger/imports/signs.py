@@ -204,7 +204,7 @@ def _convention(reading: Reading, table: Table, entries: list[Entry]) -> int:
         flip = False
     elif follows_balance(entries, -1) or any(map(vocabulary.phrases("card_columns").first, table.header)):
         flip = True
-    elif positives >= LOPSIDED * len(negatives):
+    elif positives >= LOPSIDED * len(negatives) or disagree > agree:
         raise _unsettled("most amounts are positive, and nothing tells whether they are spending.")
     else:
         flip = False

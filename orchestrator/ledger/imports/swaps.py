@@ -14,13 +14,12 @@ from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.securities import Security
 from orchestrator.ledger.records import TradeKind
 
-DOLLAR_COINS = frozenset({"USDT", "USDC", "BUSD", "FDUSD", "TUSD", "DAI"})
-"""Each is pegged to the dollar, so what was bought with one has a cost."""
 CASH_PLACES = 8
 SATOSHIS = 10**8
 _PERCENT = re.compile(r"(\d+(?:\.\d+)?) ?%")
 _TIME = re.compile(r"\d:\d\d:\d\d")
 _WAYS = {"in": "Coins came in", "out": "Coins went out", "ignore": "Leave these rows out"}
+_PERPETUAL = re.compile(r"\bPERP[-_][A-Z\d]|[A-Z][-_]PERP\b|-USD[TC]?-SWAP\b")
 _NET = re.compile(r"\bnet\b|inclu", re.IGNORECASE)
 
 
@@ -67,7 +66,9 @@ def events(dated: list[tuple[Line, date]]) -> list[Event]:
         return []
     reader = _Rows([line for line, _ in dated])
     swaps = [swap for line, day in dated if (swap := reader.swap(line, day))]
-    are_apart = any(swap.may_include(fee) for swap in swaps for fee in swap.fees) and _are_fees_apart(swaps, reader)
+    are_apart = any(swap.legs and swap.may_include(fee) for swap in swaps for fee in swap.fees) and _are_fees_apart(
+        swaps, reader
+    )
     for swap in swaps:
         is_apart = are_apart if swap.fees_apart is None else swap.fees_apart
         swap.legs += _negated([fee for fee in swap.fees if is_apart or not swap.may_include(fee)])
@@ -108,6 +109,9 @@ class _Rows:
         return found
 
     def swap(self, line: Line, day: date) -> Swap | None:
+        if _PERPETUAL.search(line.row.text):
+            line.leave("a derivative")
+            return None
         swap = Swap(line, day, " ".join(map(vocabulary.spaced, line.table.texts(line.row, Role.ACTION))))
         said = vocabulary.phrases("coin_actions").all(swap.text)
         is_kept = "kept" in said and not re.search(r"reward|interest|income", swap.text, re.IGNORECASE)
@@ -133,6 +137,9 @@ class _Rows:
             own, came, went = came or went, [], []
         if came or went:
             swap.legs = [Leg(c, abs(n)) for c, n in came[:1]] + [Leg(c, -abs(n)) for c, n in (went or own)[:1]]
+        elif not own and not paid and (charged := self.legs(line, Role.FEE)):  # a fee and nothing else
+            swap.fees, swap.fees_apart = [Leg(code, abs(n)) for code, n in charged], True
+            return swap
         elif len(own) > 1 and self.is_signed:
             swap.legs = own
         elif not self._one_sided(swap, sorted(own + paid, key=lambda leg: leg.is_cash), prices):
@@ -159,7 +166,8 @@ class _Rows:
             swap.legs = [Leg(code or named, amount) for code, amount in swap.legs]
         if len(swap.legs) > 1 and prices and (fee := sum(n for code, n in swap.fees if code == swap.legs[1].code)):
             gap = abs(abs(swap.legs[0].amount * prices[0].amount) - abs(swap.legs[1].amount))
-            swap.fees_apart = gap < fee / 2
+            is_rounded = gap > 2 * fee and proofs.last_digit(swap.legs[1].amount) > gap
+            swap.fees_apart = None if is_rounded else gap < fee / 2
         elif len(swap.legs) > 1 and prices and swap.fees:
             swap.fees_apart = True
         elif swap.fees and lost == swap.fees[0].amount:
@@ -236,7 +244,7 @@ def _check_product(line: Line, dealt: Leg, price: Leg, paid: Leg) -> None:
 
 def _are_fees_apart(swaps: list[Swap], reader: _Rows) -> bool:
     """Whether fees are on top of the amounts: by the prices, the balance, or coins sold to exactly nothing."""
-    if shown := [swap.fees_apart for swap in swaps if swap.fees_apart is not None]:
+    if shown := [swap.fees_apart for swap in swaps if swap.legs and swap.fees_apart is not None]:
         return sum(shown) > len(shown) / 2
     table, scores = reader.table, []
     for sign in (0, 1):
@@ -290,7 +298,7 @@ def _events(swap: Swap) -> list[Event]:
         found += [_alone(swap, leg) for leg in legs]
     else:
         # With one coin against cash, the cash is its cost. Coins swapped for coins are a sale and a purchase.
-        dollars = next((Leg("USD", leg.amount) for leg in held if leg.code in DOLLAR_COINS), None)
+        dollars = next((Leg("USD", leg.amount) for leg in held if leg.code in coins.DOLLAR_COINS), None)
         worth = cash.pop(0) if cash and held else swap.worth or dollars
         found += [_event(swap, leg, TradeKind.OTHER) for leg in cash]
         for side in (-1, 1):

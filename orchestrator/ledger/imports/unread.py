@@ -10,6 +10,8 @@ from orchestrator.ledger.imports.tables import MOSTLY, Table, mostly
 
 FEW_WORDS = 30
 """A column with no more different words than this could be the actions, in a language that we do not know."""
+RECORD_CELLS = 4
+"""Fewer may be alike by chance."""
 _CODE = re.compile(r"[A-Z][A-Z\d]{0,11}(?:[./-][A-Z]{1,3})?")
 _MARK = re.compile(r"[^\W\d]{0,12}")
 _QUESTIONS = {
@@ -43,6 +45,25 @@ def tell_directions(reading: Reading, table: Table) -> None:
         words = {row.cell(index) for row in table.sampled}
         if len(words) == 2 and all(map(_MARK.fullmatch, words)) and _ask(reading, table, index, Role.DIRECTION):
             return
+
+
+def check_strays(reading: Reading, others: list[Table]) -> None:
+    """A row of a table that is not read may be a record all the same, if each of its cells is of a record's kind."""
+
+    def shape(table: Table, row: Row) -> str:
+        cells = row.cells[: len(table.header) - table.added]
+        return "".join(
+            "d" if dates.readings(c) else "n" if numbers.parse(c) else "w" if c else " " for c in cells
+        ).rstrip()
+
+    shapes = {shape(t, row) for t in reading.tables if others for row in t.sampled}
+    for table in others:
+        for row in table.sampled:
+            if (its := shape(table, row)) in shapes and len(its.replace(" ", "")) >= RECORD_CELLS:
+                text = (
+                    "the row looks like a record, but the names above it are not a record's. Correct or remove those."
+                )
+                reading.ask(table.sheet.where(row), "stray rows", text, {"ignore": "Leave these rows out"})
 
 
 def _nameless(table: Table) -> list[int]:

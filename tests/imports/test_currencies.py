@@ -1,0 +1,63 @@
+"""A file that names no currency is in dollars, unless it speaks against that."""
+
+import pytest
+
+from orchestrator import ledger
+from orchestrator.ledger.imports import Refused
+
+BANK = "Date,Description,Amount\n"
+DAY_FIRST = BANK + "14/03/2025,Corner shop,-4.50\n17/03/2025,Fuel,-40.00\n"
+IN_EUROS = "Date,Description,Amount,Currency\n2024-01-05,Baker,-3.00,EUR\n"
+LIST = "Symbol,Quantity,Average Cost\n"
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "clue"),
+    [
+        ("budget", DAY_FIRST, "14/03/2025"),
+        ("budget", BANK + "2025-03-14,Rent,-1'450.00\n", "1'450.00"),
+        ("budget", BANK + '2025-03-14,Rent,"-1,20,000.00"\n', "1,20,000.00"),
+        ("budget", BANK + "2025-03-14,Rent,-900.00 kr\n", "kr"),
+        ("budget", BANK + '03/14/2025,Rent,"-900,50"\n', "900,50"),
+        ("budget", BANK + "2025-03-14,Bäckerei,-4.00\n2025-03-15,Mühle,-9.00\n", "Bäckerei"),
+        ("budget", BANK + "2025-03-14,Пекарня,-400.00\n", "Пекарня"),
+        ("budget", 'Data,Descrição,Valor\n2025-03-14,Padaria,"-4,50"\n', "Data"),
+        ("portfolio", LIST + "ASHGROVE,4,2500\nELM,3,900\n", "ASHGROVE"),
+        ("portfolio", LIST + "ELM.TO,4,25\nOAK.TO,3,90\nKO,1,60\n", "ELM.TO"),
+    ],
+)
+async def test_a_file_that_speaks_against_dollars_is_asked_about(load, kind, text, clue):
+    with pytest.raises(Refused, match=f"{clue}.* suggests that it is not USD"):
+        await load(kind, text)
+    result, _ = await load(kind, text, currency="CHF")
+    assert [account.currency for account in result.accounts] == ["CHF"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "currency"),
+    [
+        ("budget", BANK + "03/14/2025,Café Rouge,-4.50\n03/15/2025,Fuel,-40.00\n", "USD"),
+        ("portfolio", "Date,Action,Symbol,Quantity,Price\n14/03/2025,Buy,KO,4,60.50\n", "USD"),
+        ("portfolio", "Datum;Typ;ISIN;Anzahl;Kurs;Betrag\n14.03.2025;Kauf;US1912161007;4;60,50;242,00\n", "EUR"),
+        ("budget", "Date;Text;Amount\n14-03-2025;Visa DKK 95,00 Elm;-95,00\n15-03-2025;Oak EUR 2,00;-15,00\n", "DKK"),
+    ],
+)
+async def test_a_file_that_shows_its_currency_is_not(load, kind, text, currency):
+    result, _ = await load(kind, text)
+    assert [account.currency for account in result.accounts] == [currency]
+
+
+async def test_the_owners_one_currency_answers_for_a_file_that_is_not_in_dollars(load):
+    await load("budget", IN_EUROS, account="Giro")
+    await load("budget", DAY_FIRST, account="Card")
+    await load("budget", BANK + "03/14/2025,Diner,-9.00\n", account="Checking")
+    assert [(row.account, row.currency) for row in await ledger.transactions() if row.date.day == 14] == [
+        ("Card", "EUR"),
+        ("Checking", "USD"),
+    ]
+
+
+async def test_an_accounts_currency_holds_for_its_later_files(load):
+    await load("budget", DAY_FIRST, account="Current", currency="GBP")
+    _, state = await load("budget", BANK + "20/04/2025,Baker,-3.00\n", account="Current")
+    assert state["by_currency"] == {"GBP": {"money_in": "0.00", "money_out": "47.50"}}
