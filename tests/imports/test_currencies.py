@@ -18,6 +18,7 @@ LIST = "Symbol,Quantity,Average Cost\n"
         ("budget", BANK + "2025-03-14,Rent,-1'450.00\n", "1'450.00"),
         ("budget", BANK + '2025-03-14,Rent,"-1,20,000.00"\n', "1,20,000.00"),
         ("budget", BANK + "2025-03-14,Rent,-900.00 kr\n", "kr"),
+        ("budget", "Date;Description;Amount\n2025-03-14;Rent;-900,50\n", "900,50"),
         ("budget", BANK + '03/14/2025,Rent,"-900,50"\n', "900,50"),
         ("budget", BANK + "2025-03-14,Bäckerei,-4.00\n2025-03-15,Mühle,-9.00\n", "Bäckerei"),
         ("budget", BANK + "2025-03-14,Пекарня,-400.00\n", "Пекарня"),
@@ -45,6 +46,15 @@ async def test_a_file_that_speaks_against_dollars_is_asked_about(load, kind, tex
 async def test_a_file_that_shows_its_currency_is_not(load, kind, text, currency):
     result, _ = await load(kind, text)
     assert [account.currency for account in result.accounts] == [currency]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Fecha,Concepto,Monto\n14/03/2025,Tienda,-45.50\n", "Datum;Buchungstext;Betrag\n14.03.2025;Miete;-1'450.00\n"],
+)
+async def test_a_language_of_the_euro_does_not_outweigh_the_rest_of_the_file(load, text):
+    with pytest.raises(Refused, match="suggests that it is not EUR"):
+        await load("budget", text)
 
 
 async def test_the_owners_one_currency_answers_for_a_file_that_is_not_in_dollars(load):

@@ -32,6 +32,17 @@ def holding(shares, cost):
         ),
         pytest.param(
             """
+            time,what,type,delta,amount
+            45671.25,Funding,EUR,900,900
+            45672.5,Order,EUR,−500,400
+            45672.5,Order,BTC,0.01,0.01
+            45672.5,Order,BTC,−0.0001,0.0099
+            """,
+            {"BTC-USD": holding("0.0099", 500)},
+            id="also as a spreadsheet leaves it",
+        ),
+        pytest.param(
+            """
             Date,Type,Currency,BTC before fee,Sum after fee,Unit,Moved,Left
             2025-01-14,Purchase,BTC,0.02,995.00,EUR,0.0199,0.0199
             2025-01-15,Purchase,BTC,0.01,497.50,EUR,0.0099,0.0298
@@ -158,6 +169,15 @@ async def test_what_is_no_share_or_coin_is_set_aside(load, text, reason):
             "Date,Action,Zorp,ISIN,Quantity,Price\n2025-01-14,Buy,Cola,US1912161007,4,60\n2025-01-15,Sell,Cola,,1,62\n",
             "the sell of 1 names no security",
         ),
+        (
+            "Date,Type,Coin,Quantity,Price,Fee\n2025-01-14,Buy,BTC,0.5,900,2\n2025-01-15,Buy,ETH,,90,2\n",
+            "ETH has no quantity",
+        ),
+        (
+            "Date,Type,Coin,Quantity,Price\n" + "2025-01-14,Buy,BTC,0.5,900\n" * 4 + "2025-01-15,Buy,<ETH>,2,90\n",
+            "not a coin",
+        ),
+        ("Symbol,Quantity\nPEP,2\n<b>KO</b>,4\n", "is not a ticker"),
     ],
 )
 async def test_a_row_of_shares_is_not_left_out_unasked(load, text, problem):
@@ -187,3 +207,16 @@ async def test_a_banks_values_prove_the_reading(load, text, came, went):
 async def test_signs_that_the_only_telling_row_contradicts_are_asked_about(load):
     with pytest.raises(Refused, match="--spending"):
         await load("budget", "Date,Description,Amount\n2025-03-14,Elm,15.90\n2025-03-15,Refund,-9.00\n")
+
+
+async def test_unsigned_cash_goes_the_way_of_its_words(load):
+    text = """
+        Date,Type,Symbol,Quantity,Amount
+        2025-01-13,cash_in,,,500
+        2025-01-14,Buy,KO,4,240
+        2025-01-15,Commission,KO,,5
+        2025-01-16,Commission refund,KO,,2
+        2025-01-17,cash_out,,,100
+        """
+    result, _ = await load("portfolio", text)
+    assert [trade.amount for trade in result.sample] == [500, -240, -5, 2, -100]

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import permutations
 
 from orchestrator.ledger.imports import columns, dates, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.tables import Table, mostly
 
-_CODE = re.compile(r"([A-Za-z\d]{0,9}[A-Za-z][A-Za-z\d]{0,9})(?:\.[A-Z]{1,4})?(?: \(.*\))?")
+_CODE = re.compile(r"([A-Za-z\d]{0,9}[A-Za-z][A-Za-z\d]{0,9})(?:\.[A-Z]{1,4})?(?: \(.*\))?\.?")
 _WITH_UNIT = re.compile(r"(\(?[-+]?\d[\d.,]*) ?([A-Z][A-Z\d]{1,9}) ?(\)?)")
 IN_A_NOTE = re.compile(r"(?:converted|bought|sold) [\d.,]+ \w+ (?:to|for) (\d[\d,]*\.?\d*) ([A-Z]\w+)", re.IGNORECASE)
 _KIND_OF_MARKET = re.compile(r"^(?:SPOT|PERP)_|[-_](?:PERP|SWAP)$")
@@ -28,7 +29,7 @@ _UNIT_WORDS = re.compile(r"asset|coin|ticker|symbol")
 _RANKED = ("ignore", "balance", "fee", "price", "value", "amount", "received", "sent", "quantity", "either")
 _PRICED = (Role.PRICE, Role.AMOUNT)
 _NAMES = ("coin", "cryptocurrency", "token")
-_LEGS = (Role.QUANTITY, Role.RECEIVED, Role.SENT)
+LEGS = (Role.QUANTITY, Role.RECEIVED, Role.SENT)
 
 
 @lru_cache(maxsize=4096)
@@ -79,7 +80,7 @@ def adopt(table: Table, given: Mapping[int, Role]) -> bool:
     _find_legs(table)
     if not table.has(Role.AMOUNT, Role.VALUE) and Role.PRICE not in given.values():
         proofs.find_totals(table, Role.AMOUNT)
-    table.of_coins = any(unit_source(table, index) is not None for role in _LEGS for index in table.roles.get(role, ()))
+    table.of_coins = any(unit_source(table, index) is not None for role in LEGS for index in table.roles.get(role, ()))
     if not table.of_coins:
         table.roles = before
     elif "Base" in table.header and not {Role.QUANTITY, Role.AMOUNT} & set(given.values()):
@@ -111,10 +112,10 @@ def _are_actions(values: list[str]) -> bool:
 
 def _find_legs(table: Table) -> None:
     """With no name to go by, the coins are what the price multiplies to the amount, or the one figure with signs."""
-    if table.has(*_LEGS):
+    if table.has(*LEGS):
         return
     free, totals = table.figures(), table.roles.get(Role.AMOUNT)
-    signed = [index for index in free if {value[0] == "-" for value in table.sample(index)} == {True, False}]
+    signed = [index for index in free if set(map(numbers.is_negative, table.sample(index))) == {True, False}]
     if found := proofs.by_product(table, free, table.roles.get(Role.PRICE, []), totals or free):
         table.set_role(Role.QUANTITY, found[0])
         table.set_role(Role.AMOUNT, found[2])
@@ -130,13 +131,14 @@ def _check_by_balance(table: Table) -> None:
     if len(assets) != 1:
         return
     figures = [i for i in range(len(table.header)) if mostly(numbers.parse, table.sample(i))]
-    found = proofs.by_balance_of_each(table, assets[0], figures[: 2 * proofs.MOST_COLUMNS])
-    if not found:
+    pairs = permutations(figures[: 2 * proofs.MOST_COLUMNS], 2)
+    fits = {pair: fit for pair in pairs if (fit := proofs.balance_of_each(table, assets[0], *pair)) > 1 / 2}
+    if not fits:
         return
-    for index in figures:
-        if index != found[0] and proofs.by_balance_of_each(table, assets[0], [found[0], index]) == (found[0], index):
-            table.set_role(Role.BALANCE, index)
-    if table.roles.get(Role.QUANTITY) == [found[0]]:
+    found = max(fits, key=lambda pair: (fits[pair], table.roles.get(Role.QUANTITY) == [pair[0]]))
+    for balance in (balance for change, balance in fits if change == found[0]):
+        table.set_role(Role.BALANCE, balance)
+    if fits[found] < 1 or table.roles.get(Role.QUANTITY) == [found[0]]:
         return
     # What was paid has a row of its own, or else its currency beside it. Of several such sums, the last is the net.
     paid = [index for index in figures if index + 1 in units and index + 1 not in of_coins and index not in found][-1:]
@@ -198,7 +200,7 @@ def _shares(table: Table, index: int) -> list[str]:
 
 def _in_name(name: str) -> str:
     """The coin or the currency in a name such as `BTC Amount`."""
-    words = (word for word in re.findall(r"[A-Z]{3,5}\b|\b(?:btc|eth)\b", name.replace("_", " ")))
+    words = (word for word in re.findall(r"[A-Z]{3,5}\b|\b(?:btc|eth|usd|eur|gbp)\b", name.replace("_", " ")))
     return next((word.upper() for word in words if word in numbers.TRADED or _is_coin(word)), "")
 
 
@@ -250,7 +252,7 @@ def unit_source(table: Table, index: int) -> int | str | None:
         i for i, unit in units.items() if unit == name or (of and of in (unit, f"{unit}ed", _UNIT_WORDS.sub("", unit)))
     ]:
         return own[0]
-    if code := _in_name(table.header[index]) * (index not in table.roles.get(Role.PRICE, ())):
+    if (code := _in_name(table.header[index])) and (is_money(code) or index not in table.roles.get(Role.PRICE, ())):
         return code
     plain = [i for i, unit in units.items() if not _UNIT_WORDS.sub("", unit)]
     if len(plain) > 1 and index + 1 in plain:
@@ -262,7 +264,7 @@ def unit_source(table: Table, index: int) -> int | str | None:
     spare = [
         i for i in beside if units[i] not in ("base", "quote") and not any(n.startswith(units[i][:2]) for n in names)
     ]
-    if any(index in table.roles.get(role, ()) for role in (*_LEGS, Role.BALANCE)):
+    if any(index in table.roles.get(role, ()) for role in (*LEGS, Role.BALANCE)):
         if spare and of and plain:
             return spare[0]
         found = [i for i in units if has_coins[i] and (i in plain or units[i] == "base")]

@@ -28,6 +28,7 @@ _ACCENTED = re.compile(r"[À-ÖØ-öø-ɏ]")
 _OTHER_SCRIPT = re.compile(r"(?=\w)[Ͱ-퟿]")
 _NOT_DOLLARS = re.compile(r"\d['’]\d{3}|\d,\d\d,\d{3}|(?i:(?<![a-z])(?:kr|fr|rs)(?![a-z]))|元")
 """Swiss and Indian thousands, and signs that several other currencies share."""
+_NOT_EUROS = re.compile(r"\$|\d['’]\d{3}|\b(?:monto|pesos|fr)\b", re.IGNORECASE)
 _MONEY = (Role.AMOUNT, Role.DEBIT, Role.CREDIT, Role.BALANCE, Role.PRICE, Role.VALUE, Role.COST, Role.UNIT_COST)
 
 
@@ -50,14 +51,21 @@ def home(reading: Reading) -> tuple[str, bool]:
 
 
 def _is_continental(table: Table) -> bool:
-    """With decimal commas, and no month before its day. A list of tickers has the prices of their own markets."""
-    columns = (index for role in (Role.AMOUNT, Role.DEBIT, Role.PRICE) for index in table.roles.get(role, ()))
+    """With decimal commas, and ISINs or the day first. A list of tickers has the prices of their own markets."""
+    columns = (
+        index for role in (Role.AMOUNT, Role.DEBIT, Role.PRICE, Role.VALUE) for index in table.roles.get(role, ())
+    )
     amounts = (value for index in columns for value in table.sample(index))
     marks = (number.mark for number in map(numbers.parse, amounts) if number)
-    days = (dates.readings(value) for index in table.roles.get(Role.DATE, ()) for value in table.sample(index))
+    days = (value for index in table.roles.get(Role.DATE, ()) for value in table.sample(index))
     if table.has(Role.TICKER) or table.language == "pt":  # as likely Brazil's as Portugal's
         return False
-    return "comma" in marks and not any(set(found) == {"mdy"} for found in days)
+    return "comma" in marks and (table.has(Role.ISIN) or any(map(_is_day_first, days)))
+
+
+def _is_day_first(cell: str) -> bool:
+    found = dates.readings(cell)
+    return bool(found) and ("mdy" not in found or bool(re.match(r"\d\d?\.\d", cell)))
 
 
 def _restated(table: Table) -> Iterator[str]:
@@ -152,8 +160,7 @@ def _customs_abroad(reading: Reading) -> Iterator[str]:
         if table.language != "en":
             yield table.name(table.column(Role.DATE, Role.QUANTITY) or 0)
         for index in table.roles.get(Role.DATE, ()) if not table.literal else ():
-            # Only a date that cannot have its month first counts, so that `--dates` settles all that it asks about.
-            yield from (cell for cell in table.sample(index) if "mdy" not in (dates.readings(cell) or ["mdy"]))
+            yield from filter(_is_day_first, table.sample(index))
         for index in (index for role in _MONEY for index in table.roles.get(role, ())):
             for cell in table.sample(index):
                 if (number := numbers.parse(cell)) and (number.mark == "comma" or _NOT_DOLLARS.search(cell)):
@@ -167,6 +174,9 @@ def _against(table: Table, assumed: str) -> Iterator[str]:
         codes = set(values) & numbers.TRADED if mostly(numbers.TRADED.__contains__, values) else set()
         if index in named or not values:
             continue
+        if assumed == "EUR" and any(index in table.roles.get(role, ()) for role in (Role.AMOUNT, Role.DEBIT)):
+            # The euro's languages are also Switzerland's and the Americas'.
+            yield from (text for text in (name, *values) if _NOT_EUROS.search(text))
         if vocabulary.phrases("foreign").first(vocabulary.spaced(name)):
             # It is left blank where a row is in the account's own currency.
             if assumed in codes and len(values) < len(table.sampled) and len(codes) > 1:

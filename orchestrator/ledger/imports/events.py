@@ -19,6 +19,7 @@ FAR_IN_TIME = Decimal(25)
 """A price seldom moves by this factor between two trades, even across a split. A tax on a dividend is further off."""
 _BETWEEN_OWN_ENTITIES = re.compile(r"transfer from (\w+) .+ to \1\b", re.IGNORECASE)
 _CANCELLED = re.compile(r"\b(?:cancel|cxl\b|storno|makuler|annul)", re.IGNORECASE)
+_REFUNDED = re.compile(r"refund|rebate|reimburs|erstattung|rembours|rimborso", re.IGNORECASE)
 _INCOME = {"dividend": "A dividend", "interest": "Interest", "fee": "A fee or a tax"}
 _WAYS = {"in": "Moved in", "out": "Moved out", "ignore": "Leave these rows out"}
 _OF_SHARES = {"buy": "A purchase", "sell": "A sale", "reinvest": "A reinvested dividend", "split": "A split"}
@@ -280,7 +281,8 @@ def _move_cash(event: Event, habits: Habits) -> None:
             amount = -abs(amount)
         kind = TradeKind.DEPOSIT if amount > 0 else TradeKind.WITHDRAWAL
     elif action == "fee":
-        kind, amount = TradeKind.FEE, amount if is_signed else -abs(amount or event.fees)
+        way = 1 if _REFUNDED.search(event.text) else -1
+        kind, amount = TradeKind.FEE, amount if is_signed else way * abs(amount or event.fees)
     elif action == "reinvest" and amount > 0:  # the dividend, whose purchase is the next row
         kind = TradeKind.DIVIDEND
     else:

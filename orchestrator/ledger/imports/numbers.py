@@ -74,6 +74,11 @@ def is_nonzero(cell: str) -> bool:
     return bool((number := parse(cell)) and (number.point or number.comma))
 
 
+def is_negative(cell: str) -> bool:
+    """Whether the cell holds a number below zero."""
+    return bool((number := parse(cell)) and (number.point or number.comma or 0) < 0)
+
+
 def currency_of(text: str) -> str | None:
     """The currency that a code or symbol names, if it names just one."""
     if text == "GBp":

@@ -140,9 +140,9 @@ def add(line: Line, statement: Statement) -> str | None:
     value, named = line.money(Role.VALUE, Role.AMOUNT, Role.COST, *_PRICE)
     if quantity and price and value and not named and proofs.comes_to(quantity * price, value):
         named = line.money(*_PRICE)[1]
-    if quantity is None and not price and value and vocabulary.phrases("cash").first(line.text(Role.DESCRIPTION)):
-        price = Decimal(1)  # a deposit has a symbol and a value, and no shares
-    if quantity == 1 and not price and _CASH_IN.fullmatch(line.label):
+    # A deposit has a symbol and a value, and no shares, or a 1 that fills the cell.
+    is_deposit = quantity is None and value and vocabulary.phrases("cash").first(line.text(Role.DESCRIPTION))
+    if not price and (is_deposit or (quantity == 1 and _CASH_IN.fullmatch(line.label))):
         price = Decimal(1)
     security = line.security(price or (value / quantity if value and quantity and line.table.has(Role.VALUE) else None))
     is_short = any(text.lower() == "short" for text in line.row.cells) and not line.table.has(Role.ACQUIRED)
@@ -150,6 +150,8 @@ def add(line: Line, statement: Statement) -> str | None:
         currency = named or numbers.currency_of(security.code) or statement.account.currency
         amount = (value if line.table.has(Role.VALUE, Role.AMOUNT) else None) or quantity or ZERO
         statement.balances[currency] = statement.balances.get(currency, ZERO) + amount
+    elif quantity and line.text(Role.TICKER) and not (security.ticker or security.unvalued):
+        raise line.refuse(f"{line.text(Role.TICKER)[:40]!r} is not a ticker. Correct it, or remove the row.")
     elif security.unvalued or not security.ticker or (quantity is None and not security.listed):
         line.leave(security.unvalued or ("no quantity" if security.ticker else "no ticker"))
     elif quantity is None:

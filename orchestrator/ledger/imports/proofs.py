@@ -85,18 +85,22 @@ def find_totals(table: Table, total: Role) -> None:
         table.set_role(Role.PRICE, found[1])
 
 
-def by_balance_of_each(table: Table, asset: int, figures: list[int]) -> tuple[int, int] | None:
-    """The columns of each row's change and of the balance after it, where every asset has a balance of its own."""
-    rows = [row for row in table.rows if row.cell(asset) and has_figures(row)]
-    for chosen, mark, ordered in product(permutations(figures, 2), MARKS, (rows, rows[::-1])):
-        held, steps = dict[str, Decimal](), 0
+def balance_of_each(table: Table, asset: int, change: int, balance: int) -> float:
+    """The share of rows whose change leads to their balance, where every asset has a balance of its own."""
+    best = 0.0
+    for mark, ordered in product(MARKS, (table.rows, table.rows[::-1])):
+        held, steps, breaks = dict[str, Decimal](), 0, 0
         for row in ordered:
-            change, balance = (getattr(numbers.parse(row.cell(index)), mark, None) for index in chosen)
-            if change is None or balance is None or held.get(row.cell(asset), balance - change) + change != balance:
+            moved, after = (getattr(numbers.parse(row.cell(index)), mark, None) for index in (change, balance))
+            if after is None:
+                continue
+            if moved is not None and (before := held.get(row.cell(asset))) is not None:
+                steps += bool(moved) and before + moved == after
+                breaks += before + moved != after
+            held[row.cell(asset)] = after
+            if breaks > steps + 1:
                 break
-            steps += bool(change) and row.cell(asset) in held
-            held[row.cell(asset)] = balance
-        else:
-            if steps > 1:
-                return chosen[0], chosen[1]
-    return None
+        best = max(best, steps / (steps + breaks) if steps > 1 else 0)
+        if best == 1:
+            break
+    return best

@@ -19,7 +19,7 @@ _NOT_TICKERS = frozenset(
     {"ACC", "DIST", "DIS", "INC", "THE", "ADR", "ETF", "NEW", "UK", "US", "CH", "DE", "A", "B", "C"}
 )
 # Nasdaq ends a money market fund's symbol in XX, and Fidelity stars its core fund.
-_MONEY_FUND = re.compile(r"[A-Z]{3}XX|.*\*\*|\$CASH.*")
+_MONEY_FUND = re.compile(r"[A-Z]{3}XX|[^*]+\*\*|\$CASH.*")
 _OPTION_SYMBOL = re.compile(
     r"[-+.]?[A-Z.]+\d? *\d{6}[CP][\d.]+|[A-Z.]+ .*\d.* (?:C|P|CALL|PUT)|[A-Z]+#[A-X]\d{4}[A-Z]\d+"
 )
@@ -64,7 +64,7 @@ _SUFFIX_AT_HOME |= {(country, "GBP"): ".L" for country in ("IE", "JE", "GG", "LU
 # Some brokers end a symbol with its country. Yahoo's own .BE, .NZ, .SG and .AT are exchanges, and are left alone.
 _SUFFIX_OF_COUNTRY = {
     country: suffix for suffix, (country, *_) in MARKETS.items() if country not in ("BE", "SG", "AT", "BR", "CA")
-} | {"UK": ".L"}
+} | {"UK": ".L", "SH": ".SS"}
 
 
 def _check_digit(body: str) -> str:
@@ -128,7 +128,9 @@ class Security:
     @cached_property
     def title(self) -> str:
         """Its name, from whichever column has one."""
-        name = self.name or next((text for text in (self.symbol, self.identifier) if " " in text), "")
+        name = self.name or next(
+            (text for text in (self.symbol, self.identifier) if " " in text or not text.isascii()), ""
+        )
         return _ISIN_WITHIN.sub("", name)[:NAME_LENGTH].strip() if isin_in(name) else name[:NAME_LENGTH].strip()
 
     @cached_property

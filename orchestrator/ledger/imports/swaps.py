@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from orchestrator.ledger.imports import coins, proofs, vocabulary, wording
+from orchestrator.ledger.imports import coins, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.events import Event
 from orchestrator.ledger.imports.lines import Line
 from orchestrator.ledger.imports.options import Role
@@ -18,6 +18,7 @@ CASH_PLACES = 8
 SATOSHIS = 10**8
 _PERCENT = re.compile(r"(\d+(?:\.\d+)?) ?%")
 _TIME = re.compile(r"\d:\d\d:\d\d")
+_SERIAL_TIME = re.compile(r"\d{5}\.\d+|\d{10,13}")
 _WAYS = {"in": "Coins came in", "out": "Coins went out", "ignore": "Leave these rows out"}
 _PERPETUAL = re.compile(r"\bPERP[-_][A-Z\d]|[A-Z][-_]PERP\b|-USD[TC]?-SWAP\b")
 _NET = re.compile(r"\bnet\b|inclu", re.IGNORECASE)
@@ -92,7 +93,7 @@ class _Rows:
     def __init__(self, lines: list[Line]) -> None:
         self.table = table = lines[0].table
         self.units = {index: coins.unit_source(table, index) for found in table.roles.values() for index in found}
-        self.is_signed = any(line.text(Role.QUANTITY).startswith(("-", "(")) for line in lines)
+        self.is_signed = any(numbers.is_negative(line.text(Role.QUANTITY)) for line in lines)
         self.rate = next((i for i, name in enumerate(table.header) if vocabulary.fold(name) == "fee"), None)
         self.notes = Counter(line.text(Role.NOTE) for line in lines)
 
@@ -102,6 +103,8 @@ class _Rows:
             if (figure := line.reading.figure(self.table, line.row, index)) and figure[0]:
                 source = self.units[index]
                 code = coins.code_of(line.row.cell(source)) if isinstance(source, int) else source
+                if isinstance(source, int) and not code and not numbers.may_be_currency(cell := line.row.cell(source)):
+                    raise line.refuse(f"{cell[:60]!r} is not a coin or a currency. Write a code such as BTC or EUR.")
                 if isinstance(source, int) and line.row.cell(source) in ("sat", "sats"):
                     found.append(Leg("BTC", figure[0] / SATOSHIS))
                 else:
@@ -109,14 +112,9 @@ class _Rows:
         return found
 
     def swap(self, line: Line, day: date) -> Swap | None:
-        if _PERPETUAL.search(line.row.text):
-            line.leave("a derivative")
-            return None
         swap = Swap(line, day, " ".join(map(vocabulary.spaced, line.table.texts(line.row, Role.ACTION))))
-        said = vocabulary.phrases("coin_actions").all(swap.text)
-        is_kept = "kept" in said and not re.search(r"reward|interest|income", swap.text, re.IGNORECASE)
-        if is_kept or (len(self.table.roles.get(Role.BALANCE, ())) == 1 and not line.text(Role.BALANCE)):
-            line.leave("coins that are still held" if is_kept else "not yet in the balance")
+        if reason := _changes_nothing(swap):
+            line.leave(reason)
             return None
         own, came, went = (self.legs(line, role) for role in (Role.QUANTITY, Role.RECEIVED, Role.SENT))
         paid, prices = self.legs(line, Role.AMOUNT)[:1], self.legs(line, Role.PRICE)[:1]
@@ -124,6 +122,8 @@ class _Rows:
         unit = self.units.get(self.table.column(Role.QUANTITY) or 0)
         if not own and isinstance(unit, int) and _is_share(line) and wording.action_in(swap.text) == "dividend":
             swap.payer = coins.code_of(line.row.cell(unit))
+        if isinstance(unit, int) and not (line.text(*coins.LEGS) or swap.payer):
+            _check_unmoved(swap, coins.code_of(line.row.cell(unit)))
         lost = abs(went[0].amount) - abs(came[0].amount) if came and went and came[0].code == went[0].code else None
         if came and went and vocabulary.phrases("way").whole(swap.text):
             # The other side is outside the account, in whichever coin or currency it was there.
@@ -225,6 +225,23 @@ class _Rows:
         return {"in": 1, "out": -1}.get(answer or "", 0)
 
 
+def _changes_nothing(swap: Swap) -> str:
+    """Why a row is set aside, if it is."""
+    line, said = swap.line, vocabulary.phrases("coin_actions").all(swap.text)
+    if _PERPETUAL.search(line.row.text):
+        return "a derivative"
+    if "kept" in said and not re.search(r"reward|interest|income", swap.text, re.IGNORECASE):
+        return "coins that are still held"
+    is_pending = len(line.table.roles.get(Role.BALANCE, ())) == 1 and not line.text(Role.BALANCE)
+    return "not yet in the balance" if is_pending else ""
+
+
+def _check_unmoved(swap: Swap, code: str) -> None:
+    """A row that deals in a coin, or gives its new balance, needs a quantity."""
+    if code and not coins.is_money(code) and (_is_a_deal(swap) or swap.line.text(Role.BALANCE)):
+        raise swap.line.refuse(f"{code} has no quantity. Fill it in, or remove the row.")
+
+
 def _is_known(word: str) -> bool:
     return bool(wording.action_in(word) or wording.way_of(word))
 
@@ -275,6 +292,7 @@ def _joined(swaps: list[Swap]) -> list[Swap]:
     joined: dict[object, Swap] = {}
     for place, swap in enumerate(swaps):
         moment = swap.line.row.cell(reference) or "".join(filter(_TIME.search, swap.line.row.cells))
+        moment = moment or "".join(filter(_SERIAL_TIME.fullmatch, swap.line.table.texts(swap.line.row, Role.DATE)))
         is_alone = swap.is_reward or re.search("deposit|withdraw", swap.text, re.IGNORECASE)
         is_leg = moment and not is_alone and len({leg.code for leg in swap.legs}) == 1
         first = joined.setdefault((swap.day, moment) if is_leg else place, swap)
