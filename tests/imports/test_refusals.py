@@ -89,7 +89,7 @@ async def test_the_named_flag_settles_day_and_month(load, order, first):
     ],
 )
 async def test_a_date_order_that_was_inferred_is_said(load, text, reason):
-    result, state = await load("budget", text)
+    result, state = await load("budget", text, currency="EUR")
     assert state["first_date"] == "2025-02-01"
     assert any("day first" in note and reason in note for note in result.notes)
 
@@ -100,7 +100,7 @@ async def test_flags_settle_the_sign_and_the_decimal_mark(load):
 
 
 async def test_named_columns_are_remembered_for_the_layout(load):
-    await load("budget", UNKNOWN, columns={"Kiedy": "date", "2": "description", "ile": "amount"})
+    await load("budget", UNKNOWN, columns={"Kiedy": "date", "2": "description", "ile": "amount"}, currency="PLN")
     result, state = await load("budget", "Razem;Ile;Co;Kiedy\n1,25;-10,00;Ccc;2025-04-01\n")
     assert (state["transactions"], state["money_out"]) == (3, "14.00")
     assert any("earlier file" in note for note in result.notes)
@@ -126,7 +126,8 @@ async def test_a_preview_shows_the_columns_of_a_refused_file_and_saves_nothing()
         ("Ile", "ignore"),
         ("Razem", "ignore"),
     ]
-    corrected = await imports.preview("budget", UNKNOWN.encode(), "bank.csv", imports.Options(columns={"3": "amount"}))
+    options = imports.Options(columns={"3": "amount"}, currency="PLN")
+    corrected = await imports.preview("budget", UNKNOWN.encode(), "bank.csv", options)
     assert (corrected.refused, corrected.added, str(corrected.sample[0].amount)) == (None, 2, "-1.50")
     assert await ledger.past_imports() == []
     assert (await imports.preview("budget", UNKNOWN.encode(), "bank.csv")).refused

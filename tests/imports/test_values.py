@@ -128,11 +128,11 @@ async def test_a_price_that_may_be_the_total_is_asked_about(load, rows, expected
 
 
 async def test_a_cost_basis_as_small_as_a_price_is_asked_about(load):
-    text = "Ticker,Quantity,Cost Basis\nKO,5,60\nPEP,3,150\n"
+    text = "Ticker,Quantity,Cost Basis\nKO,5,60\nPEP,3,150\nVTI,2,280\n"
     with pytest.raises(Refused, match="Cost Basis could be for one share or for all"):
         await load("portfolio", text)
     await load("portfolio", text, answers={"Cost Basis": "each"})
-    assert await held() == {"KO": holding(5, 300), "PEP": holding(3, 450)}
+    assert await held() == {"KO": holding(5, 300), "PEP": holding(3, 450), "VTI": holding(2, 560)}
 
 
 async def test_a_total_too_short_to_show_its_fee_goes_by_the_other_rows(load):

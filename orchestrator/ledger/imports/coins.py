@@ -131,6 +131,7 @@ def _check_by_balance(table: Table) -> None:
     if len(assets) != 1:
         return
     figures = [i for i in range(len(table.header)) if mostly(numbers.parse, table.sample(i))]
+    figures = [index for index in figures if index not in table.roles[Role.DATE]]
     pairs = permutations(figures[: 2 * proofs.MOST_COLUMNS], 2)
     fits = {pair: fit for pair in pairs if (fit := proofs.balance_of_each(table, assets[0], *pair)) > 1 / 2}
     if not fits:

@@ -23,7 +23,7 @@ ROUNDING = Decimal("0.0005")
 CLEARLY = 2
 """A cost is for one share, or for all, where that leaves it this many times nearer to the price, in logarithms."""
 DEAR = 1000
-"""Few shares cost this much each, and few lists of holdings have no total above it."""
+"""Few shares cost this much each, and few lists of several holdings have no total above it."""
 _VAGUE_COST = ("cost", "cost basis", "basis")
 _CASH_IN = re.compile(r"(?i:cash) \(?[A-Z]{3}\)?")
 _PENDING = re.compile(r"pending\b", re.IGNORECASE)
@@ -96,7 +96,8 @@ def tell_cost(reading: Reading, table: Table) -> None:
             as_all += abs(log(abs(cost / shares / price)))
     is_each = as_each * CLEARLY < as_all
     costs = [(abs(cost), shares) for line, shares in lots if (cost := line.money(Role.COST)[0])]
-    may_be_each = all(cost < DEAR for cost, _ in costs) or any(cost < shares for cost, shares in costs)
+    are_small = len(costs) > 2 and all(cost < DEAR for cost, _ in costs)
+    may_be_each = are_small or any(cost < shares for cost, shares in costs)
     if costs and not as_each and not as_all and (may_be_each or vocabulary.fold(name) == "cost"):
         choices = {"total": "The cost of all the shares", "each": "The cost of one share"}
         text = f"{name} could be for one share or for all of them."
