@@ -39,6 +39,7 @@ async def test_a_file_that_speaks_against_dollars_is_asked_about(load, kind, tex
     [
         ("budget", BANK + "03/14/2025,Café Rouge,-4.50\n03/15/2025,Fuel,-40.00\n", "USD"),
         ("portfolio", "Date,Action,Symbol,Quantity,Price\n14/03/2025,Buy,KO,4,60.50\n", "USD"),
+        ("portfolio", "date,type,coin,quantity,price_eur\n2025-03-14,buy,BTC,0.5,9000\n", "EUR"),
         ("portfolio", "Datum;Typ;ISIN;Anzahl;Kurs;Betrag\n14.03.2025;Kauf;US1912161007;4;60,50;242,00\n", "EUR"),
         ("budget", "Date;Text;Amount\n14-03-2025;Visa DKK 95,00 Elm;-95,00\n15-03-2025;Oak EUR 2,00;-15,00\n", "DKK"),
     ],

@@ -201,8 +201,8 @@ def _shares(table: Table, index: int) -> list[str]:
 
 def _in_name(name: str) -> str:
     """The coin or the currency in a name such as `BTC Amount`."""
-    words = (word for word in re.findall(r"[A-Z]{3,5}\b|\b(?:btc|eth|usd|eur|gbp)\b", name.replace("_", " ")))
-    return next((word.upper() for word in words if word in numbers.TRADED or _is_coin(word)), "")
+    words = (word.upper() for word in re.findall(r"[A-Z]{3,5}\b|\b(?:btc|eth|usd|eur|gbp)\b", name.replace("_", " ")))
+    return next((word for word in words if word in numbers.TRADED or _is_coin(word)), "")
 
 
 def _are_codes(values: list[str]) -> bool:
