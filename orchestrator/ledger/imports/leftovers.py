@@ -3,12 +3,13 @@
 A name that we do not know must lead to a question, and never to a figure that is quietly left out.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations, pairwise, product
 
 from advisor_core.messages import Message
-from orchestrator.ledger.imports import columns, contents, dates, numbers, proofs, vocabulary, wording
+from orchestrator.ledger.imports import columns, dates, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import COLUMN_MENUS, Role
 from orchestrator.ledger.imports.reading import Reading
@@ -21,6 +22,9 @@ LONG_NUMBER = 6
 """Digits of an id, which few prices have."""
 MOST_CHARGES = 4
 """Columns that lie between a gross amount and a net one."""
+LEAST_DEAL = 5
+"""Dollars. Few exchanges take a smaller order."""
+_TO_THE_DOLLAR = {"JPY": 100, "KRW": 1000, "INR": 50, "HUF": 300}
 _TOTALS = (Role.AMOUNT, Role.DEBIT, Role.CREDIT, Role.VALUE, Role.COST)
 _MONEY = (*_TOTALS, Role.PRICE, Role.UNIT_COST)
 _PAYMENTS = ("dividend", "interest", "fee")
@@ -39,17 +43,18 @@ _MEANINGS = {
 
 def account_for(reading: Reading, table: Table) -> None:
     """Give a role to each such column."""
-    if table.literal or table.section:
+    is_sold = table.has(Role.SOLD) and all(row.cell(table.column(Role.SOLD)) for row in table.sampled)
+    if table.literal or table.section or (is_sold and table.has(Role.ACQUIRED, Role.DATE)):
         return
     if not table.has(Role.DATE):
         _explain_costs(reading, table)
         return
     _explain_missing_side(reading, table)
+    if table.has(Role.PRICE) and not table.has(*_TOTALS) and Role.PRICE not in reading.options.columns.values():
+        _explain_prices(reading, table)
     _explain_empty_rows(reading, table)
     if table.of_coins:
-        for index in _unused(table):
-            if not vocabulary.phrases("coin_columns").first(vocabulary.spaced(table.header[index])):
-                _ask(reading, table, index, next(r for r in table.sampled if _size(r, index)), Role.FEE)
+        _explain_coins(reading, table)
     elif table.has(Role.QUANTITY):
         if Role.AMOUNT not in reading.options.columns.values():
             _prefer_net(table)
@@ -67,7 +72,7 @@ def account_for(reading: Reading, table: Table) -> None:
 def _unused(table: Table) -> list[int]:
     """Whole numbers count or identify something, unless their name or size is a charge's, or no other is a total."""
     found, has_total = [], table.has(*_TOTALS, Role.RECEIVED, Role.SENT)
-    for index in contents.figures_of(table):
+    for index in table.figures():
         name, values = vocabulary.spaced(table.header[index]), table.sample(index)
         is_money = not all(map(str.isdecimal, values)) or "fee" in wording.actions_in(name)
         if not is_money and (digits := max(map(len, values))) < LONG_NUMBER:
@@ -95,13 +100,53 @@ def _ask(reading: Reading, table: Table, index: int, row: Row, *roles: Role) -> 
         table.set_role(Role(answer), index)
 
 
+def _explain_coins(reading: Reading, table: Table) -> None:
+    """Any figure of an exchange's may be a fee, unless its name says otherwise or it only repeats a total."""
+    totals = [index for role in _TOTALS for index in table.roles.get(role, ())]
+    for index in _unused(table):
+        filled = [row for row in table.sampled if _size(row, index)]
+        is_copy = any(all(_size(row, index) == _size(row, other) for row in filled) for other in totals)
+        if not is_copy and not vocabulary.phrases("coin_columns").first(vocabulary.spaced(table.header[index])):
+            _ask(reading, table, index, filled[0], Role.FEE)
+
+
+def _explain_prices(reading: Reading, table: Table) -> None:
+    """With no amount to prove it, a price may be the total: if it goes with the quantity, or makes deals of cents."""
+    shares, price = table.column(Role.QUANTITY), table.roles[Role.PRICE][0]
+    deals = defaultdict(list)
+    for row in table.sampled:
+        if _size(row, shares) and _size(row, price) and _side(table, row):
+            deals[tuple(table.texts(row, Role.TICKER, Role.ISIN, Role.CURRENCY))].append(row)
+
+    def spread(figures: list[Decimal]) -> Decimal:
+        return max(figures) / min(figures)
+
+    def is_tiny(row: Row) -> bool:
+        codes = {*row.cells, reading.options.currency, vocabulary.column_currency(table.header[price])}
+        least = LEAST_DEAL * max(_TO_THE_DOLLAR.get(code or "", 1) for code in codes)
+        return _size(row, shares) < 1 < _size(row, price) and _size(row, shares) * _size(row, price) < least
+
+    rows = [row for its in deals.values() for row in its]
+    follows = [
+        spread([_size(row, price) for row in its])
+        > spread([_size(row, price) / _size(row, shares) for row in its]) ** 2
+        for its in deals.values()
+        if spread(sizes := [_size(row, shares) for row in its]) >= proofs.FAR and (len(its) > 2 or min(sizes) < 1)
+    ]
+    if rows and (all(follows) if follows else all(map(is_tiny, rows))):
+        text = f"{table.name(price)} could be for one share or for all of them."
+        choices = {str(role): _MEANINGS[role] for role in (Role.AMOUNT, Role.PRICE)}
+        if answer := reading.ask(table.sheet.where(rows[0]), f"{table.name(price)} column", text, choices):
+            table.set_role(Role(answer), price)
+
+
 def _explain_missing_side(reading: Reading, table: Table) -> None:
     """Beside money in there may be a column of money out, or the reverse. It has the rows that the first has not."""
     sides = [role for role in (Role.DEBIT, Role.CREDIT) if not table.has(role)]
     if len(sides) != 1 or table.has(Role.AMOUNT):
         return
     known = table.column(Role.DEBIT, Role.CREDIT)
-    for index in contents.figures_of(table):
+    for index in table.figures():
         row = next((row for row in _settled(table) if _size(row, index) and not _size(row, known)), None)
         if row and _balances_with(table, sides[0], index):
             table.set_role(sides[0], index)
@@ -208,7 +253,7 @@ def _explain_deals(reading: Reading, table: Table) -> None:
 
 def _explain_awards(reading: Reading, table: Table) -> None:
     """Two figures that add up to an award's shares are those that were kept back for tax, and those that came."""
-    shares, free = table.column(Role.QUANTITY), contents.figures_of(table)[: proofs.MOST_COLUMNS]
+    shares, free = table.column(Role.QUANTITY), table.figures()[: proofs.MOST_COLUMNS]
     for row in table.sampled:
         is_award = "award" in map(wording.action_in, table.texts(row, Role.ACTION))
         for pair in combinations(free, 2) if is_award else ():
@@ -227,8 +272,8 @@ def _explain_costs(reading: Reading, table: Table) -> None:
     shares, price, value = table.column(Role.QUANTITY), table.column(Role.PRICE), table.column(Role.VALUE, Role.AMOUNT)
     rows = [row for row in table.sampled if _size(row, shares) not in (0, 1)]
     worths = [_size(row, value) or _size(row, shares) * _size(row, price) for row in rows]
-    gains, doubted = [*table.roles.get(Role.GAIN, ()), *contents.figures_of(table)[: proofs.MOST_COLUMNS]], {}
-    for index, role in product(contents.figures_of(table)[: proofs.MOST_COLUMNS], (Role.UNIT_COST, Role.COST)):
+    gains, doubted = [*table.roles.get(Role.GAIN, ()), *table.figures()[: proofs.MOST_COLUMNS]], {}
+    for index, role in product(table.figures()[: proofs.MOST_COLUMNS], (Role.UNIT_COST, Role.COST)):
         costs = [_size(row, index) * (_size(row, shares) if role is Role.UNIT_COST else 1) for row in rows]
         known = [(row, cost, worth) for row, cost, worth in zip(rows, costs, worths, strict=True) if cost]
         name = vocabulary.spaced(table.header[index])

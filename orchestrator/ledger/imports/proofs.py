@@ -62,6 +62,45 @@ def by_product(table: Table, *candidates: list[int]) -> tuple[int, ...] | None:
             )
             # Anything times one is itself, so such a row proves nothing.
             telling = [(q * p, a, fee or ZERO) for q, p, a, fee in rows if q and p and a and abs(q) != 1 != p]
-            if telling and sum(starmap(comes_to, telling)) >= MOSTLY * len(telling):
+            if telling and sum(starmap(_is_the_product, telling)) >= MOSTLY * len(telling):
                 return chosen
     return None
+
+
+def _is_the_product(gross: Decimal, amount: Decimal, fees: Decimal) -> bool:
+    """An amount of coins may be less than a cent's rounding, so its own last digit is all that it may be off by."""
+    return abs(abs(gross) - abs(amount)) <= SLACK * abs(amount) + abs(fees) + min(CENT, last_digit(amount))
+
+
+def last_digit(figure: Decimal) -> Decimal:
+    """What a figure may have lost by being rounded or cut short."""
+    return Decimal(1).scaleb(int(figure.as_tuple().exponent))
+
+
+def find_totals(table: Table, total: Role) -> None:
+    """A column named Price is the total, if another figure is what the quantity multiplies to make it."""
+    quantity, price = (table.roles.get(role, [])[:1] for role in (Role.QUANTITY, Role.PRICE))
+    if found := by_product(table, quantity, table.figures(), price):
+        table.set_role(total, found[2])
+        table.set_role(Role.PRICE, found[1])
+
+
+def balance_of_each(table: Table, asset: int, change: int, balance: int) -> float:
+    """The share of rows whose change leads to their balance, where every asset has a balance of its own."""
+    best = 0.0
+    for mark, ordered in product(MARKS, (table.rows, table.rows[::-1])):
+        held, steps, breaks = dict[str, Decimal](), 0, 0
+        for row in ordered:
+            moved, after = (getattr(numbers.parse(row.cell(index)), mark, None) for index in (change, balance))
+            if after is None:
+                continue
+            if moved is not None and (before := held.get(row.cell(asset))) is not None:
+                steps += bool(moved) and before + moved == after
+                breaks += before + moved != after
+            held[row.cell(asset)] = after
+            if breaks > steps + 1:
+                break
+        best = max(best, steps / (steps + breaks) if steps > 1 else 0)
+        if best == 1:
+            break
+    return best

@@ -7,20 +7,20 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from orchestrator.ledger.imports import coins, proofs, vocabulary, wording
+from orchestrator.ledger.imports import coins, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.events import Event
 from orchestrator.ledger.imports.lines import Line
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.securities import Security
 from orchestrator.ledger.records import TradeKind
 
-DOLLAR_COINS = frozenset({"USDT", "USDC", "BUSD", "FDUSD", "TUSD", "DAI"})
-"""Each is pegged to the dollar, so what was bought with one has a cost."""
 CASH_PLACES = 8
 SATOSHIS = 10**8
 _PERCENT = re.compile(r"(\d+(?:\.\d+)?) ?%")
 _TIME = re.compile(r"\d:\d\d:\d\d")
+_SERIAL_TIME = re.compile(r"\d{5}\.\d+|\d{10,13}")
 _WAYS = {"in": "Coins came in", "out": "Coins went out", "ignore": "Leave these rows out"}
+_PERPETUAL = re.compile(r"\bPERP[-_][A-Z\d]|[A-Z][-_]PERP\b|-USD[TC]?-SWAP\b")
 _NET = re.compile(r"\bnet\b|inclu", re.IGNORECASE)
 
 
@@ -67,7 +67,9 @@ def events(dated: list[tuple[Line, date]]) -> list[Event]:
         return []
     reader = _Rows([line for line, _ in dated])
     swaps = [swap for line, day in dated if (swap := reader.swap(line, day))]
-    are_apart = any(swap.may_include(fee) for swap in swaps for fee in swap.fees) and _are_fees_apart(swaps, reader)
+    are_apart = any(swap.legs and swap.may_include(fee) for swap in swaps for fee in swap.fees) and _are_fees_apart(
+        swaps, reader
+    )
     for swap in swaps:
         is_apart = are_apart if swap.fees_apart is None else swap.fees_apart
         swap.legs += _negated([fee for fee in swap.fees if is_apart or not swap.may_include(fee)])
@@ -91,7 +93,7 @@ class _Rows:
     def __init__(self, lines: list[Line]) -> None:
         self.table = table = lines[0].table
         self.units = {index: coins.unit_source(table, index) for found in table.roles.values() for index in found}
-        self.is_signed = any(line.text(Role.QUANTITY).startswith(("-", "(")) for line in lines)
+        self.is_signed = any(numbers.is_negative(line.text(Role.QUANTITY)) for line in lines)
         self.rate = next((i for i, name in enumerate(table.header) if vocabulary.fold(name) == "fee"), None)
         self.notes = Counter(line.text(Role.NOTE) for line in lines)
 
@@ -101,6 +103,8 @@ class _Rows:
             if (figure := line.reading.figure(self.table, line.row, index)) and figure[0]:
                 source = self.units[index]
                 code = coins.code_of(line.row.cell(source)) if isinstance(source, int) else source
+                if isinstance(source, int) and not code and not numbers.may_be_currency(cell := line.row.cell(source)):
+                    raise line.refuse(f"{cell[:60]!r} is not a coin or a currency. Write a code such as BTC or EUR.")
                 if isinstance(source, int) and line.row.cell(source) in ("sat", "sats"):
                     found.append(Leg("BTC", figure[0] / SATOSHIS))
                 else:
@@ -109,10 +113,8 @@ class _Rows:
 
     def swap(self, line: Line, day: date) -> Swap | None:
         swap = Swap(line, day, " ".join(map(vocabulary.spaced, line.table.texts(line.row, Role.ACTION))))
-        said = vocabulary.phrases("coin_actions").all(swap.text)
-        is_kept = "kept" in said and not re.search(r"reward|interest|income", swap.text, re.IGNORECASE)
-        if is_kept or (len(self.table.roles.get(Role.BALANCE, ())) == 1 and not line.text(Role.BALANCE)):
-            line.leave("coins that are still held" if is_kept else "not yet in the balance")
+        if reason := _changes_nothing(swap):
+            line.leave(reason)
             return None
         own, came, went = (self.legs(line, role) for role in (Role.QUANTITY, Role.RECEIVED, Role.SENT))
         paid, prices = self.legs(line, Role.AMOUNT)[:1], self.legs(line, Role.PRICE)[:1]
@@ -120,6 +122,8 @@ class _Rows:
         unit = self.units.get(self.table.column(Role.QUANTITY) or 0)
         if not own and isinstance(unit, int) and _is_share(line) and wording.action_in(swap.text) == "dividend":
             swap.payer = coins.code_of(line.row.cell(unit))
+        if isinstance(unit, int) and not (line.text(*coins.LEGS) or swap.payer):
+            _check_unmoved(swap, coins.code_of(line.row.cell(unit)))
         lost = abs(went[0].amount) - abs(came[0].amount) if came and went and came[0].code == went[0].code else None
         if came and went and vocabulary.phrases("way").whole(swap.text):
             # The other side is outside the account, in whichever coin or currency it was there.
@@ -133,6 +137,9 @@ class _Rows:
             own, came, went = came or went, [], []
         if came or went:
             swap.legs = [Leg(c, abs(n)) for c, n in came[:1]] + [Leg(c, -abs(n)) for c, n in (went or own)[:1]]
+        elif not own and not paid and (charged := self.legs(line, Role.FEE)):  # a fee and nothing else
+            swap.fees, swap.fees_apart = [Leg(code, abs(n)) for code, n in charged], True
+            return swap
         elif len(own) > 1 and self.is_signed:
             swap.legs = own
         elif not self._one_sided(swap, sorted(own + paid, key=lambda leg: leg.is_cash), prices):
@@ -159,7 +166,8 @@ class _Rows:
             swap.legs = [Leg(code or named, amount) for code, amount in swap.legs]
         if len(swap.legs) > 1 and prices and (fee := sum(n for code, n in swap.fees if code == swap.legs[1].code)):
             gap = abs(abs(swap.legs[0].amount * prices[0].amount) - abs(swap.legs[1].amount))
-            swap.fees_apart = gap < fee / 2
+            is_rounded = gap > 2 * fee and proofs.last_digit(swap.legs[1].amount) > gap
+            swap.fees_apart = None if is_rounded else gap < fee / 2
         elif len(swap.legs) > 1 and prices and swap.fees:
             swap.fees_apart = True
         elif swap.fees and lost == swap.fees[0].amount:
@@ -217,6 +225,23 @@ class _Rows:
         return {"in": 1, "out": -1}.get(answer or "", 0)
 
 
+def _changes_nothing(swap: Swap) -> str:
+    """Why a row is set aside, if it is."""
+    line, said = swap.line, vocabulary.phrases("coin_actions").all(swap.text)
+    if _PERPETUAL.search(line.row.text):
+        return "a derivative"
+    if "kept" in said and not re.search(r"reward|interest|income", swap.text, re.IGNORECASE):
+        return "coins that are still held"
+    is_pending = len(line.table.roles.get(Role.BALANCE, ())) == 1 and not line.text(Role.BALANCE)
+    return "not yet in the balance" if is_pending else ""
+
+
+def _check_unmoved(swap: Swap, code: str) -> None:
+    """A row that deals in a coin, or gives its new balance, needs a quantity."""
+    if code and not coins.is_money(code) and (_is_a_deal(swap) or swap.line.text(Role.BALANCE)):
+        raise swap.line.refuse(f"{code} has no quantity. Fill it in, or remove the row.")
+
+
 def _is_known(word: str) -> bool:
     return bool(wording.action_in(word) or wording.way_of(word))
 
@@ -236,7 +261,7 @@ def _check_product(line: Line, dealt: Leg, price: Leg, paid: Leg) -> None:
 
 def _are_fees_apart(swaps: list[Swap], reader: _Rows) -> bool:
     """Whether fees are on top of the amounts: by the prices, the balance, or coins sold to exactly nothing."""
-    if shown := [swap.fees_apart for swap in swaps if swap.fees_apart is not None]:
+    if shown := [swap.fees_apart for swap in swaps if swap.legs and swap.fees_apart is not None]:
         return sum(shown) > len(shown) / 2
     table, scores = reader.table, []
     for sign in (0, 1):
@@ -267,6 +292,7 @@ def _joined(swaps: list[Swap]) -> list[Swap]:
     joined: dict[object, Swap] = {}
     for place, swap in enumerate(swaps):
         moment = swap.line.row.cell(reference) or "".join(filter(_TIME.search, swap.line.row.cells))
+        moment = moment or "".join(filter(_SERIAL_TIME.fullmatch, swap.line.table.texts(swap.line.row, Role.DATE)))
         is_alone = swap.is_reward or re.search("deposit|withdraw", swap.text, re.IGNORECASE)
         is_leg = moment and not is_alone and len({leg.code for leg in swap.legs}) == 1
         first = joined.setdefault((swap.day, moment) if is_leg else place, swap)
@@ -290,7 +316,7 @@ def _events(swap: Swap) -> list[Event]:
         found += [_alone(swap, leg) for leg in legs]
     else:
         # With one coin against cash, the cash is its cost. Coins swapped for coins are a sale and a purchase.
-        dollars = next((Leg("USD", leg.amount) for leg in held if leg.code in DOLLAR_COINS), None)
+        dollars = next((Leg("USD", leg.amount) for leg in held if leg.code in coins.DOLLAR_COINS), None)
         worth = cash.pop(0) if cash and held else swap.worth or dollars
         found += [_event(swap, leg, TradeKind.OTHER) for leg in cash]
         for side in (-1, 1):
