@@ -3,20 +3,24 @@
 import gc
 import stat
 from collections.abc import Iterable
+from contextlib import nullcontext
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import typer
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from advisor_core.console import run_async
 from advisor_core.display import as_text
 from advisor_core.errors import AdvisorError, BadInput
-from orchestrator.cli.ledger_screen import stored_totals, table
+from orchestrator import ledger
+from orchestrator.cli.ledger_screen import learn_splits, stored_totals, table
 from orchestrator.cli.terminal import has_the_terminal, print_aside, print_json, print_markdown, read_line
 from orchestrator.ledger import imports
 from orchestrator.ledger.imports.results import Change
+from orchestrator.ledger.rehearsal import rehearsing
 from orchestrator.ledger.store import Kind
 
 ROWS_SHOWN = 50
@@ -37,30 +41,38 @@ def import_files(
     given = {"columns": _roles(kind, columns or []), "answers": _answers(answers or []), **flags}
     gc.disable()  # a large file makes a million objects and no cycles, and scanning them takes a quarter of the time
     try:
-        for done, path in enumerate(paths):
-            try:
-                _import_file(kind, path, given, preview, as_json)
-            except AdvisorError as error:
-                if preview or len(paths) == 1:
-                    raise
-                raise BadInput(f"{error}\n{_what_remains(paths, done)}") from error
+        with rehearsing() if preview else nullcontext():
+            for done, path in enumerate(paths):
+                try:
+                    _import_file(kind, path, given, preview, as_json)
+                except AdvisorError as error:
+                    if len(paths) == 1:
+                        raise
+                    raise BadInput(f"{error}\n{_what_remains(paths, done, preview)}") from error
     finally:
         gc.enable()
-    if preview and len(paths) > 1:
-        print_markdown("Each file was set against what is stored now, and not against the files before it.")
+    if as_json:
+        return
+    if preview:
+        print_markdown("Nothing was changed.")
+    elif kind == "budget":
+        print_markdown(stored_totals(run_async(imports.budget_state())))
 
 
-def _what_remains(paths: list[Path], done: int) -> str:
+def _what_remains(paths: list[Path], done: int, preview: bool) -> str:
     """A flag holds for every file named, so the same command with the answer would misfile the others."""
     before, after = (", ".join(path.name for path in part) for part in (paths[:done], paths[done + 1 :]))
-    parts = [before and f"Imported before it: {before}.", after and f"Not read: {after}."]
+    parts = [
+        before and f"{'Previewed' if preview else 'Imported'} before it: {before}.",
+        after and f"Not read: {after}.",
+    ]
     return " ".join(filter(None, [*parts, f"A flag holds for every file, so give {paths[done].name} alone."]))
 
 
 def _import_file(kind: Kind, path: Path, given: dict[str, Any], preview: bool, as_json: bool) -> None:
     """A refusal is also a JSON document where one was asked for."""
     try:
-        result, state = _asking(kind, path, imports.Options(**given), preview, may_ask=not as_json)
+        result = _asking(kind, path, imports.Options(**given), preview, as_json)
     except AdvisorError as error:
         if as_json:
             asked = [question.model_dump(mode="json") for question in getattr(error, "questions", ())]
@@ -68,27 +80,30 @@ def _import_file(kind: Kind, path: Path, given: dict[str, Any], preview: bool, a
             print_json(refusal | ({"questions": asked} if asked else {}))
         raise
     if as_json:
-        print_json((state.model_dump(mode="json") if state else {}) | _without_refusal(result))
+        stored = imports.budget_state if kind == "budget" else imports.portfolio_state
+        state = {} if preview else run_async(stored()).model_dump(mode="json")
+        print_json(state | _without_refusal(result))
     else:
-        print_markdown("\n\n".join(filter(None, _report(kind, result, state))))
+        print_markdown("\n\n".join(filter(None, _report(kind, result))))
     if result.refused:
         raise BadInput(result.refused)
 
 
-def _asking(
-    kind: Kind, path: Path, options: imports.Options, preview: bool, may_ask: bool
-) -> tuple[imports.Preview, BaseModel | None]:
+def _asking(kind: Kind, path: Path, options: imports.Options, preview: bool, as_json: bool) -> imports.Preview:
     data = _contents(path)
     while True:
         try:
-            return run_async(_import(kind, data, path.name, options, preview))
+            return run_async(_import(kind, data, path.name, options, preview, as_json))
         except imports.Refused as refusal:
-            if not (refusal.questions and may_ask and has_the_terminal()):
+            if refusal.questions and not as_json and has_the_terminal():
+                for question in refusal.questions:
+                    if not (answered := _ask(path.name, question, options)):
+                        raise
+                    options = answered
+            elif preview:  # with what was understood
+                return run_async(imports.preview(kind, data, path.name, options))
+            else:
                 raise
-            for question in refusal.questions:
-                if not (answered := _ask(path.name, question, options)):
-                    raise
-                options = answered
 
 
 def _ask(file: str, question: imports.Query, options: imports.Options) -> imports.Options | None:
@@ -158,12 +173,15 @@ def _contents(path: Path) -> bytes:
 
 
 async def _import(
-    kind: Kind, data: bytes, name: str, options: imports.Options, preview: bool
-) -> tuple[imports.Preview, BaseModel | None]:
-    if preview:
-        return await imports.preview(kind, data, name, options), None
-    result = await imports.commit(kind, data, name, options)
-    return result, await (imports.budget_state() if kind == "budget" else imports.portfolio_state())
+    kind: Kind, data: bytes, name: str, options: imports.Options, preview: bool, as_json: bool
+) -> imports.Preview:
+    """A preview is the import itself, in a rehearsal. A script's does not wait for the market."""
+    commit = partial(imports.commit, kind, data, name, options)
+    if kind == "portfolio" and not as_json:
+        await learn_splits(commit)
+    result = await commit()
+    result.notes += await ledger.split_notes(change.name for change in result.changes if change.what == "shares")
+    return imports.Preview(**{name: value for name, value in result if name != "import_id"}) if preview else result
 
 
 def _without_refusal(result: imports.Preview) -> dict[str, Any]:
@@ -173,12 +191,12 @@ def _without_refusal(result: imports.Preview) -> dict[str, Any]:
     )
 
 
-def _report(kind: Kind, result: imports.Preview, state: BaseModel | None) -> Iterable[str]:
+def _report(kind: Kind, result: imports.Preview) -> Iterable[str]:
     accounts = ", ".join(f"{as_text(a.name)} ({a.type}, {a.currency})" for a in result.accounts)
     counts = f"{result.added:,} new, {result.duplicates:,} already known, {len(result.set_aside):,} set aside"
     if not result.refused:
         yield f"{as_text(result.file)}: {counts}." + (f" Accounts: {accounts}." if accounts else "")
-    for found in result.tables if state is None else ():
+    for found in () if isinstance(result, imports.Imported) else result.tables:
         yield table([f"{c.number} {c.name}: {c.role}" for c in found.columns], found.rows[:5])
     yield from _changes(result.changes)
     yield table(["Set aside", "Why", "Row"], [(s.where, s.reason, s.text) for s in result.set_aside[:ROWS_SHOWN]])
@@ -190,14 +208,10 @@ def _report(kind: Kind, result: imports.Preview, state: BaseModel | None) -> Ite
             f"Titles and other text with no record: {', '.join(lines[:12])}{', and more' * (len(lines) > 12)}."
         )
     yield "\n".join(f"- {_with_code(note)}" for note in notes)
-    if isinstance(state, imports.BudgetState):
-        yield stored_totals(state)
-    elif isinstance(state, imports.PortfolioState):
-        yield table(["Holding", "Quantity"], state.holdings.items())
-    if isinstance(result, imports.Imported) and result.import_id:
-        yield f"Undo this with `advisor {kind} undo {result.import_id}`."
-    elif not result.refused:
-        yield "Nothing was changed."
+    if isinstance(result, imports.Imported):
+        yield (
+            f"Undo this with `advisor {kind} undo {result.import_id}`." if result.import_id else "Nothing was changed."
+        )
 
 
 def _with_code(note: str) -> str:

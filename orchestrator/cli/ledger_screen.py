@@ -1,7 +1,7 @@
 """What the `portfolio` and `budget` commands print of what is stored."""
 
-from collections.abc import Iterable, Sequence
-from datetime import date
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -17,16 +17,15 @@ from orchestrator.ledger.imports import numbers
 from orchestrator.ledger.store import Kind
 
 
-async def learn_splits() -> None:
-    """Ask the market, if shares were counted on an earlier day. With no answer, the splits already known stand."""
-    if any(min(days) < date.today() for days in (await ledger.investments()).days.values()):
-        from orchestrator.analysts import client
-        from orchestrator.specialists.pricing import price_ledger
+async def learn_splits(commit: Callable[[], Awaitable[object]] | None = None) -> None:
+    """Ask the market for the splits of what is held, or of what would be after an import."""
+    from orchestrator.analysts import client
+    from orchestrator.specialists.portfolio.importing import ask_for_splits, splits_after
 
-        try:
-            await price_ledger("USD")
-        finally:
-            await client.close()
+    try:
+        await (ledger.learn_splits(await splits_after(commit)) if commit else ask_for_splits())
+    finally:
+        await client.close()
 
 
 def show_portfolio(as_json: bool, lots: bool) -> None:
@@ -40,27 +39,39 @@ def show_portfolio(as_json: bool, lots: bool) -> None:
     if as_json:
         print_json(state.model_dump(mode="json") | {"positions": _plain(holdings), "cash": _plain(cash)})
         return
-    rows: list[Sequence[object]] = []
-    for held in holdings:
-        parts = held.lots if lots else [ledger.Lot(held.quantity, held.cost, held.as_of)]
-        rows += [
-            (
-                held.account,
-                held.account_type,
-                held.ticker,
-                _units(lot.quantity),
-                _money(lot.cost, held.currency),
-                lot.acquired,
-            )
-            for lot in parts
-        ]
-    tables = (
-        table(["Account", "Type", "Ticker", "Quantity", "Cost", "Acquired" if lots else "As of"], rows),
-        _cash(cash),
-    )
+    tables = (_holdings(holdings, lots), _cash(cash))
     print_markdown(
         "\n\n".join(filter(None, tables)) or "No holdings yet. Add some with `advisor portfolio import FILE`."
     )
+
+
+def _holdings(holdings: Iterable[ledger.Holding], lots: bool) -> str:
+    rows = [
+        (h.account, h.account_type, h.ticker, _units(lot.quantity), _money(lot.cost, h.currency), lot.acquired)
+        for h in holdings
+        for lot in (h.lots if lots else [ledger.Lot(h.quantity, h.cost, h.as_of)])
+    ]
+    return table(["Account", "Type", "Ticker", "Quantity", "Cost", "Acquired" if lots else "As of"], rows)
+
+
+def edit_holding(edit: Callable[[], Awaitable[int]]) -> None:
+    """Make an edit, and print the lots that it took away and those that it made."""
+
+    async def lots() -> Counter[tuple[str, str, str, ledger.Lot]]:
+        return Counter((h.account, h.ticker, h.currency, lot) for h in await ledger.holdings() for lot in h.lots)
+
+    async def make() -> tuple[int, list[Sequence[object]]]:
+        before, number, after = await lots(), await edit(), await lots()
+        return number, [
+            (change, account, ticker, _units(lot.quantity), _money(lot.cost, currency), lot.acquired)
+            for change, its in (("Before", before - after), ("After", after - before))
+            for account, ticker, currency, lot in its.elements()
+        ]
+
+    number, rows = run_async(make())
+    if rows:
+        print_markdown(table(["Lot", "Account", "Ticker", "Quantity", "Cost", "Acquired"], rows) + "\n")
+    saved("portfolio", number)
 
 
 def show_budget(as_json: bool) -> None:

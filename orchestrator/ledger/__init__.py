@@ -10,6 +10,7 @@ from orchestrator.ledger.reading import (
     investments,
     learn_splits,
     past_imports,
+    split_notes,
     trades,
     transactions,
 )
@@ -64,6 +65,7 @@ __all__ = [
     "set_category",
     "set_holding",
     "set_lots",
+    "split_notes",
     "trades",
     "transactions",
     "undo",

@@ -10,7 +10,7 @@ from functools import partial
 from operator import itemgetter
 
 from orchestrator.ledger import moves, splits
-from orchestrator.ledger.lots import CENT, DUST, Pile, cost_of, costing, explained, quantity_of, resized
+from orchestrator.ledger.lots import CENT, DUST, Pile, cost_of, costing, explained, quantity_of, recounted, resized
 from orchestrator.ledger.records import (
     ZERO,
     Account,
@@ -249,12 +249,11 @@ class _Replay:
         lots = said.lots
         currency = said.rows[0].currency if said.rows else pile.currency
         held = [lot if currency == pile.currency else replace(lot, cost=None) for lot in pile.lots]
-        if said.scope is Scope.SET and lots and held and (lots[0].acquired or quantity_of(held) != lots[0].quantity):
-            (lot,), cost, days = lots, cost_of(held), {lot.acquired for lot in held}
-            kept = None if cost is None else round(cost * lot.quantity / quantity_of(held), 2)
-            day = lot.acquired or (days.pop() if len(days) == 1 else None)
-            lots = [Lot(lot.quantity, kept if lot.cost is None else lot.cost, day)]
-        pile.restate(lots if said.scope is Scope.EDIT and len(lots) > 1 else explained(lots, held), currency)
+        if said.scope is Scope.SET and lots:
+            lots = recounted(held, lots[0])
+        elif said.scope is not Scope.EDIT or len(lots) <= 1:
+            lots = explained(lots, held)
+        pile.restate(lots, currency)
 
 
 def _holding(account: Account, ticker: str, pile: Pile, trades: list[Trade], stated: list[Stated]) -> Holding:

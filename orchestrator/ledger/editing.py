@@ -16,6 +16,7 @@ from orchestrator.heavy import heavy_unless
 from orchestrator.ledger import filing, reading, register, store
 from orchestrator.ledger.book import keep_book
 from orchestrator.ledger.log import AccountEdit, Log, TickerEdit, named
+from orchestrator.ledger.lots import recounted
 from orchestrator.ledger.records import Account, AccountType, Holding, Import, Lot, Position, Scope, Statement
 
 DEFAULT_ACCOUNT = "Brokerage"
@@ -46,7 +47,7 @@ async def set_holding(
 ) -> int:
     """Set what an account holds of a security (0 removes it), or `add` a lot. Returns the number that undoes it.
 
-    `cost` is for all of `quantity`. Left out, it stays the same per share.
+    `cost` is for all of `quantity`. The lots that are held keep their dates and costs, as `lots.recounted` has it.
     """
     lots = [Lot(quantity, cost, acquired)]
     return await _state_lots(ticker, lots, Scope.ADD if add else Scope.SET, account, account_type, currency)
@@ -85,13 +86,22 @@ async def _state_lots(
         money = checked_currency(currency) if currency else old.currency if old else target.currency
         if old and money != old.currency and (scope is Scope.ADD or lots[0].cost is None):
             raise BadInput(f"The cost of {ticker} in {target.name} is in {old.currency}. Give this in it too.")
+        if old and scope is Scope.SET and lots[0].acquired and _would_lose_dates(old, lots[0].quantity):
+            how = ByScreen("`advisor portfolio add` adds a purchase, and the Portfolio page edits each lot.")
+            raise BadInput(sentences(f"{ticker} has lots of several dates, which one date would replace.", how))
         edit.positions = [Position("", ticker, lot.quantity, money, lot.cost, lot.acquired) for lot in lots]
         said = f"{'Added' if scope is Scope.ADD else 'Set'} {ticker}"
         return await store.save(connection, "portfolio", said, [store.prepare(connection, edit)], added=1)
 
 
 async def _holdings(connection: AsyncConnection) -> list[Holding]:
-    return keep_book(await store.load(connection, "portfolio")).holdings
+    return keep_book(await store.load(connection, "portfolio"), await reading.known_splits(connection)).holdings
+
+
+def _would_lose_dates(held: Holding, quantity: Decimal) -> bool:
+    """Whether one date could go only in place of several."""
+    days = {lot.acquired for lot in recounted(held.lots, Lot(quantity))}
+    return len(days) > 1 and None not in days
 
 
 async def set_cash(
@@ -133,7 +143,7 @@ async def rename_security(old: str, new: str) -> str:
     """Know a security by another ticker, in what is stored and in later imports. Returns it in Yahoo's spelling."""
     old, new = old.strip(), _symbol(new)
     async with store.changing_after(partial(store.load, kind="portfolio")) as (connection, statements):
-        tickers = {row.ticker for s in statements for rows in (s.positions, s.trades) for row in rows if row.ticker}
+        tickers = {ticker for statement in statements for ticker in statement.tickers}
         if not (found := next((ticker for ticker in tickers if ticker.casefold() == old.casefold()), None)):
             where = ByScreen("with `advisor portfolio show`", "on the Portfolio page")
             raise NotFound(Message("No holding or trade has the ticker {old}. See them {where}.", old=old, where=where))

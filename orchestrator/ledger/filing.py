@@ -51,6 +51,12 @@ class Filing(NamedTuple):
 
 
 def find_account(statement: Statement, known: list[Statement]) -> Filing:
+    """Where there is doubt, the owner chooses from every account, the likeliest first."""
+    account, doubts = _likely(statement, known)
+    return Filing(doubts=[*doubts, *(a for a in by_account(known) if a not in doubts)]) if doubts else Filing(account)
+
+
+def _likely(statement: Statement, known: list[Statement]) -> Filing:
     """By its number, else by its rows. A likeness settles it only where a mistake would not change the money."""
     candidates = by_account(known)
     for account, earlier in candidates.items():
@@ -85,14 +91,11 @@ def find_account(statement: Statement, known: list[Statement]) -> Filing:
         sequels = [account for account in sequels if account.type is statement.account.type] or sequels
         doubts = sequels + [a for a in candidates if a not in alike and _shares_rows(statement, candidates[a])]
         return Filing(sequels[0]) if len(doubts) == 1 and sequels else Filing(doubts=doubts)
-    doubts = [a for a, earlier in candidates.items() if a in alike or _tickers([statement]) & _tickers(earlier)]
+    tickers = statement.tickers
+    doubts = [a for a, earlier in candidates.items() if a in alike or any(tickers & s.tickers for s in earlier)]
     if statement.scope is Scope.ACTIVITY and len(alike) == 1 and sequels:
         return Filing(sequels[0])
     return Filing(doubts=doubts)
-
-
-def _tickers(statements: list[Statement]) -> set[str]:
-    return {row.ticker for s in statements for rows in (s.positions, s.trades) for row in rows if row.ticker}
 
 
 def _shares_rows(statement: Statement, earlier: list[Statement]) -> bool:

@@ -107,3 +107,24 @@ def explained(stated: list[Lot], traded: Sequence[Lot]) -> list[Lot]:
         return stated
     lots[unknown[0]] = replace(lots[unknown[0]], cost=rest)
     return lots
+
+
+def recounted(held: Sequence[Lot], told: Lot) -> list[Lot]:
+    """The lots, once the owner has said how many shares there are, and perhaps their whole cost and a date.
+
+    The oldest shares go, as in a sale, and more are a lot of their own. The date and the cost go to the lots that lack
+    them, and else correct them all.
+    """
+    pile, more = Pile(lots=deque(held)), told.quantity - quantity_of(held)
+    pile.take(max(-more, ZERO))
+    lots = [*pile.lots, *[Lot(more)] * (more > DUST)]
+    if told.acquired:
+        has_undated = any(not lot.acquired for lot in lots)
+        lots = [lot if lot.acquired and has_undated else replace(lot, acquired=told.acquired) for lot in lots]
+    if told.cost is None or not lots:
+        return lots
+    unknown, rest = [lot for lot in lots if lot.cost is None], told.cost - sum((lot.cost or ZERO for lot in lots), ZERO)
+    if not unknown or rest < 0:
+        return costing(lots, told.cost)
+    costed = iter(costing(unknown, rest))
+    return [next(costed) if lot.cost is None else lot for lot in lots]

@@ -30,6 +30,7 @@ from orchestrator.ledger.records import (
     Transaction,
     by_account,
 )
+from orchestrator.ledger.rehearsal import rehearsal
 from orchestrator.ledger.splits import Splits
 
 _SPLITS = TypeAdapter(Splits)
@@ -57,7 +58,20 @@ async def accounts() -> list[Account]:
 async def known_splits(connection: AsyncConnection) -> dict[str, Splits]:
     """What the market last said of the owner's securities."""
     rows = await connection.execute(select(tables.splits).filter_by(owner=current_owner()))
-    return {row.ticker: _SPLITS.validate_json(row.record) for row in rows}
+    tried = rehearsal.get()
+    return {row.ticker: _SPLITS.validate_json(row.record) for row in rows} | (tried.splits if tried else {})
+
+
+async def split_notes(tickers: Iterable[str]) -> list[str]:
+    """Why the shares of some of these securities are not as a file gave them."""
+    async with database.transaction() as connection:
+        known = await known_splits(connection)
+    return [
+        f"{ticker} split {ratio.numerator} for {ratio.denominator} on {day}, and its shares are counted after that."
+        for ticker in sorted(known.keys() & set(tickers))
+        for day, ratio in known[ticker].real.items()
+        if not known[ticker].unlike
+    ]
 
 
 async def learn_splits(said: Mapping[str, Splits]) -> bool:
@@ -65,6 +79,9 @@ async def learn_splits(said: Mapping[str, Splits]) -> bool:
     async with database.transaction() as connection:
         known = await known_splits(connection)
     news = {t: its for t, its in said.items() if its != known.get(t) and (its.ratios or t in known)}
+    if tried := rehearsal.get():
+        tried.splits |= news
+        return bool(news)
     for ticker, its in news.items():
         async with database.transaction() as connection:
             record = {"record": _SPLITS.dump_json(its).decode()}

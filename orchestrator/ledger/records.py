@@ -4,6 +4,7 @@ import datetime as dt
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
+from typing import NamedTuple
 
 ZERO = Decimal(0)
 
@@ -169,6 +170,20 @@ class Transaction:
     """The category that our own export gave it, or the parts of a split, as written there."""
 
 
+class Total(NamedTuple):
+    """The signed sum of transactions of one month, category and currency, and the days of the first and the last."""
+
+    first: dt.date
+    last: dt.date
+    category: str
+    currency: str
+    amount: Decimal
+
+    @property
+    def month(self) -> str:
+        return self.first.isoformat()[:7]
+
+
 @dataclass(frozen=True, slots=True)
 class Import:
     """One file or one edit, which can be undone."""
@@ -222,6 +237,10 @@ class Statement:
     balances: dict[str, Decimal] = field(default_factory=dict)
     trades: list[Trade] = field(default_factory=list)
     transactions: list[Transaction] = field(default_factory=list)
+
+    @property
+    def tickers(self) -> set[str]:
+        return {row.ticker for rows in (self.positions, self.trades) for row in rows if row.ticker}
 
     def supersedes(self, earlier: "Statement") -> bool:
         """Whether this replaces one that was imported before it. It does unless both are dated and this is older."""

@@ -25,7 +25,8 @@ from orchestrator.heavy import heavy_unless
 from orchestrator.ledger import reading, store
 from orchestrator.ledger.balances import cash_of
 from orchestrator.ledger.categories import Parts, Rules, fold, phrase_for, read_parts, write_parts
-from orchestrator.ledger.records import Cash, Transaction, by_account
+from orchestrator.ledger.records import Cash, Total, Transaction, by_account
+from orchestrator.ledger.rehearsal import rehearsal
 from orchestrator.ledger.tables import owners, register
 
 MONTH = r"^\d{4}(-(0[1-9]|1[0-2]))?$"
@@ -73,15 +74,6 @@ class Page(BaseModel):
     totals: dict[str, Sums]
 
 
-class Total(NamedTuple):
-    """The signed sum of a month's transactions in one category and currency."""
-
-    month: str
-    category: str
-    currency: str
-    amount: float
-
-
 class _Basis(BaseModel):
     """What a copy was made from."""
 
@@ -125,11 +117,13 @@ async def page(search: Search) -> Page:
 @heavy_unless(store.is_small)
 async def monthly_totals() -> list[Total]:
     """Every month's sums, oldest first."""
-    groups = (func.substr(register.c.day, 1, 7).label("month"), register.c.category, register.c.currency)
-    query = select(*groups, func.sum(register.c.share)).where(register.c.owner == current_owner()).group_by(*groups)
+    c, day = register.c, dt.date.fromisoformat
+    query = select(func.min(c.day), func.max(c.day), c.category, c.currency, func.sum(c.share))
+    query = query.where(c.owner == current_owner()).group_by(func.substr(c.day, 1, 7), c.category, c.currency)
     await bring_up_to_date()
     async with database.transaction() as connection:
-        return sorted(Total(*row) for row in await connection.execute(query))
+        rows = await connection.execute(query)
+    return sorted(Total(day(a), day(b), name, code, Decimal(f"{total:.6f}")) for a, b, name, code, total in rows)
 
 
 class Tally(NamedTuple):
@@ -201,7 +195,7 @@ async def keeping(connection: AsyncConnection) -> AsyncIterator[None]:
     """Around the saving of a statement that adds no transaction, and so is not worth a new copy."""
     kept, before = await _kept(connection), await _basis(connection)
     yield
-    if kept.statements == before.statements:
+    if kept.statements == before.statements and not rehearsal.get():
         await _mark(connection, kept.model_copy(update={"statements": (await _basis(connection)).statements}))
 
 
@@ -261,7 +255,7 @@ async def _mark(connection: AsyncConnection, basis: _Basis) -> None:
 async def bring_up_to_date() -> _Basis:
     """Make the copy agree with the log."""
     async with database.transaction() as connection:
-        if (basis := await _basis(connection)) == await _kept(connection):
+        if (basis := await _basis(connection)) == await _kept(connection) or rehearsal.get():
             return basis
     async with store.changing_after(_copy) as (connection, rows):
         kept, basis = await _kept(connection), await _basis(connection)

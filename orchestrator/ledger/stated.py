@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from itertools import accumulate
 
 from orchestrator.ledger.lots import DUST, quantity_of
 from orchestrator.ledger.records import ZERO, Lot, Position, Scope, Statement, Trade, TradeKind, newest
@@ -35,20 +36,26 @@ class Stated:
         if self.scope is Scope.POSITIONS or is_count or not self.lots:
             return self.as_of
         day = min(self.as_of, max(earliest, self.last_trade, *(lot.acquired or date.min for lot in self.lots)))
-        is_explained = min(abs(self._beyond(day, trades, known)), abs(self.unexplained(day, trades, known))) <= DUST
+        beyond = self._beyond(day, trades, known)
+        is_explained = abs(beyond) <= DUST or (
+            self.scope is not Scope.SET and abs(self.unexplained(day, trades, known)) <= DUST
+        )
         return day if is_explained and day > date.min else self.as_of
 
     def unexplained(self, day: date, trades: list[Trade], known: list[Lot]) -> Decimal:
         """The shares that neither the trades up to a day, nor the known lots, nor a lot's own date accounts for."""
-        return self._beyond(day, trades, known) - self._bought_unseen([t for t in trades if t.date <= day], known)
+        beyond, trades = self._beyond(day, trades, known), [t for t in trades if t.date <= day]
+        if self.scope is Scope.SET:
+            # A count leaves past sales as they were, so only shares that were sold and never seen bought are older.
+            trades.sort(key=lambda trade: (trade.date, -trade.quantity))
+            return min(beyond, -min(accumulate((t.quantity for t in trades), initial=ZERO)))
+        return beyond - self._bought_unseen(trades, known)
 
     def _beyond(self, day: date, trades: list[Trade], known: list[Lot]) -> Decimal:
         return quantity_of(self.lots) - sum((t.quantity for t in trades if t.date <= day), quantity_of(known))
 
     def _bought_unseen(self, trades: list[Trade], known: list[Lot]) -> Decimal:
         """The shares in dated lots that nothing is seen to bring in. They are still held, so no sale took them."""
-        if self.scope is Scope.SET:
-            return ZERO
         came: dict[int | None, Decimal] = defaultdict(Decimal)
         for lot in known:
             came[lot.acquired.toordinal() if lot.acquired else None] += lot.quantity

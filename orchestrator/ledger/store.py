@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date
 from functools import cache
 from itertools import groupby
@@ -18,6 +18,7 @@ from advisor_core.owners import current_owner
 from orchestrator.ledger import tables
 from orchestrator.ledger.log import EDITS, Assignment, Edit, Log, Mentions, TickerEdit
 from orchestrator.ledger.records import Account, AccountType, Position, Scope, Statement, Trade, TradeKind, Transaction
+from orchestrator.ledger.rehearsal import rehearsal
 
 Kind = Literal["portfolio", "budget"]
 
@@ -53,6 +54,10 @@ async def is_small() -> bool:
 async def changing() -> AsyncIterator[AsyncConnection]:
     """A transaction that waits for the owner's other changes, so that two uploads of one file cannot both count."""
     async with database.transaction() as connection:
+        if rehearsal.get():
+            yield connection
+            await connection.rollback()
+            return
         row = database.upsert(connection, tables.owners).values(owner=current_owner(), last_import=0)
         await connection.execute(row.on_conflict_do_update(index_elements=["owner"], set_={"owner": current_owner()}))
         yield connection
@@ -103,10 +108,13 @@ async def _heads(connection: AsyncConnection) -> tuple[Log, dict[int, Statement]
             heads[row.id] = Statement(account, Scope(row.scope), row.as_of, *about)
             steps.append(heads[row.id])
         steps += EDITS.validate_json(row.edits) if row.edits else []
+    if tried := rehearsal.get():
+        heads |= {-place: step for place, step in enumerate(tried.steps, 1) if isinstance(step, Statement)}
+        steps += tried.steps
     if not any(isinstance(step, TickerEdit) for step in steps):
         return Log.of(steps), heads
     tickers = await _tickers(connection)
-    mentions = {id(head): Mentions(frozenset(tickers[id_])) for id_, head in heads.items()}
+    mentions = {id(head): Mentions(frozenset(tickers[id_] | head.tickers)) for id_, head in heads.items()}
     return Log.of(each for step in steps for each in (step, mentions.get(id(step))) if each), heads
 
 
@@ -165,6 +173,8 @@ def account_key(statement: Statement, number: int, place: int) -> str:
 
 async def next_number(connection: AsyncConnection) -> int:
     """The number that `save` will give, inside `changing`."""
+    if tried := rehearsal.get():
+        return -len(tried.steps) - 1
     last = await connection.execute(select(tables.owners.c.last_import).filter_by(owner=current_owner()))
     return int(last.scalar_one()) + 1
 
@@ -178,6 +188,11 @@ async def save(
     added: int = 0,
 ) -> int:
     """Add one entry to the log, inside `changing`, and return its number."""
+    if tried := rehearsal.get():
+        unsaved = await next_number(connection)
+        tried.steps += [replace(s, key=account_key(s, unsaved, place)) for place, (s, _) in enumerate(statements)]
+        tried.steps += edits
+        return unsaved
     owner, count = current_owner(), tables.owners.c.last_import
     counted = update(tables.owners).where(tables.owners.c.owner == owner).values(last_import=count + 1)
     number: int = (await connection.execute(counted.returning(count))).scalar_one()

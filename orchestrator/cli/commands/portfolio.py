@@ -1,6 +1,7 @@
 """`advisor portfolio`: import a broker's files, and see or correct what is held."""
 
 from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -69,9 +70,10 @@ def _edit(
     currency: flags.Currency = None,
 ) -> None:
     from orchestrator import ledger
-    from orchestrator.cli.ledger_screen import saved, typed_number
+    from orchestrator.cli.ledger_screen import edit_holding, typed_number
 
-    edit = ledger.set_holding(
+    edit = partial(
+        ledger.set_holding,
         ticker,
         typed_number(quantity),
         account=account,
@@ -81,7 +83,7 @@ def _edit(
         currency=currency,
         add=context.info_name == "add",
     )
-    saved("portfolio", run_async(edit))
+    edit_holding(edit)
 
 
 group.command("add", help="Add shares to an account, as a new tax lot.")(_edit)

@@ -1,67 +1,57 @@
 """A typical month of a household's transactions."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from statistics import median
 
-from orchestrator.ledger.flows import Flow
+from orchestrator.ledger.categories import NOT_SPENDING, Category
+from orchestrator.ledger.records import ZERO, Total
 
 DAYS_A_MONTH = Decimal("30.4375")
+MONTHS_AVERAGED = 12
+"""A year takes in the bills that come only once in it."""
 SLACK_DAYS = 7
 """A first or last month is partial if it starts or ends this much short of where the other months do."""
 
 
 @dataclass(frozen=True)
 class Period:
-    """The flows of the months that are averaged."""
+    """The days that are averaged, and the number of months that they count as."""
 
-    flows: list[Flow]
+    first: date
+    last: date
     months: Decimal
-    trimmed: bool
+    trimmed: bool = False
     """Whether a partial month at either end was left out."""
 
-    @property
-    def first(self) -> date:
-        return self.flows[0].transaction.date
 
-    @property
-    def last(self) -> date:
-        return self.flows[-1].transaction.date
-
-    def monthly(self, flows: Sequence[Flow], rates: Mapping[str, Decimal]) -> Decimal:
-        """The signed monthly average of some of its flows, in the currency that `rates` convert to."""
-        return sum((f.transaction.amount * rates[f.transaction.currency] for f in flows), Decimal(0)) / self.months
-
-    def by_category(self, rates: Mapping[str, Decimal]) -> dict[str, Decimal]:
-        """Each category's signed monthly average."""
-        grouped: dict[str, list[Flow]] = defaultdict(list)
-        for flow in self.flows:
-            grouped[flow.category].append(flow)
-        return {category: self.monthly(flows, rates) for category, flows in grouped.items()}
-
-    def uneven_accounts(self) -> list[str]:
-        """The accounts whose transactions span fewer of the months than the others' do together."""
-        seen: dict[str, set[tuple[int, int]]] = defaultdict(set)
-        for flow in self.flows:
-            seen[flow.transaction.account].add((flow.transaction.date.year, flow.transaction.date.month))
-        every = set().union(*seen.values())
-        return [account for account, months in seen.items() if (min(months), max(months)) != (min(every), max(every))]
-
-
-def recent_period(flows: Sequence[Flow], most_months: int) -> Period:
-    """The latest whole months that have transactions. `flows` are oldest first, and there is at least one."""
-    grouped: dict[tuple[int, int], list[Flow]] = defaultdict(list)
-    for flow in flows:
-        grouped[flow.transaction.date.year, flow.transaction.date.month].append(flow)
-    months = list(grouped.values())
-    starts, ends = ([month[at].transaction.date.day for month in months] for at in (0, -1))
-    late = len(months) > 1 and starts[0] > median(starts[1:]) + SLACK_DAYS
-    early = len(months) > 1 and ends[-1] < median(ends[:-1]) - SLACK_DAYS
-    if whole := months[late : len(months) - early][-most_months:]:
-        return Period([flow for month in whole for flow in month], Decimal(len(whole)), late or early)
+def recent_period(totals: Iterable[Total], most_months: int, today: date) -> Period:
+    """The latest whole months that have transactions, of which there is at least one."""
+    days: dict[tuple[int, int], set[date]] = defaultdict(set)
+    for total in totals:
+        days[total.first.year, total.first.month] |= {total.first, total.last}
+    months = sorted((min(its), max(its)) for its in days.values())
+    (first, _), (_, last) = months[0], months[-1]
+    late = len(months) > 1 and first.day > median(start.day for start, _ in months[1:]) + SLACK_DAYS
+    early = len(months) > 1 and last.day < median(end.day for _, end in months[:-1]) - SLACK_DAYS
+    unfinished = len(months) > 1 and last >= today.replace(day=1)
+    if whole := months[late : len(months) - (early or unfinished)][-most_months:]:
+        return Period(whole[0][0], whole[-1][1], Decimal(len(whole)), late or early or unfinished)
     # One statement that runs from the middle of a month to the middle of the next.
-    days = (flows[-1].transaction.date - flows[0].transaction.date).days + 1
-    return Period(list(flows), min(max(Decimal(1), round(days / DAYS_A_MONTH, 1)), Decimal(len(months))), False)
+    length = round(((last - first).days + 1) / DAYS_A_MONTH, 1)
+    return Period(first, last, min(max(Decimal(1), length), Decimal(len(months))))
+
+
+def monthly(
+    totals: Sequence[Total], period: Period, rates: Mapping[str, Decimal]
+) -> tuple[Decimal, dict[str, Decimal]]:
+    """A month's income, and its spending by category, largest first and net of refunds, where `rates` convert to."""
+    sums: dict[str, Decimal] = defaultdict(Decimal)
+    for total in totals:
+        if period.first <= total.first <= period.last:
+            sums[total.category] += total.amount * rates[total.currency]
+    means = {name: round(sums[name] / period.months, 2) for name in sorted(sums, key=lambda name: (sums[name], name))}
+    return means.get(Category.INCOME, ZERO), {name: -mean for name, mean in means.items() if name not in NOT_SPENDING}

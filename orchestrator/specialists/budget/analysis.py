@@ -8,12 +8,12 @@ from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONEY
 from orchestrator import ledger
 from orchestrator.ledger.categories import DISCRETIONARY, Category
+from orchestrator.planning.budget.periods import MONTHS_AVERAGED
 from orchestrator.planning.budget.recurring import Recurring, find_recurring
 from orchestrator.planning.inputs import Currency, naming, rate, years
 from orchestrator.specialists.budget.saving import SAVINGS_RETURN, SavingsReturn
 from orchestrator.specialists.budget.spending import (
     IMPORTED,
-    MONTHS_AVERAGED,
     Expenses,
     History,
     HistoryMonths,

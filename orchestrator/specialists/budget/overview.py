@@ -1,6 +1,8 @@
 """Each month's income and spending by category, beside the owner's limits."""
 
-from collections import defaultdict
+from datetime import date
+from decimal import Decimal
+from itertools import groupby
 
 from pydantic import BaseModel, Field
 
@@ -8,6 +10,8 @@ from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.ledger import register
 from orchestrator.ledger.categories import NOT_SPENDING, Category
+from orchestrator.ledger.records import Total
+from orchestrator.planning.budget.periods import MONTHS_AVERAGED, Period, monthly, recent_period
 from orchestrator.storage import profiles
 
 
@@ -35,6 +39,8 @@ class BudgetOverview(BaseModel):
 
     currency: str
     months: list[MonthRow]
+    average: MonthRow = Field(description="As `analyze_budget` has it. Its `month` is empty.")
+    averaged: tuple[date, date] | None = Field(description="The first and the last day in the average.")
     categories: list[CategoryRow]
     rules: dict[str, str] = Field(description="Each phrase's category.")
     balances: list[ledger.Cash] = Field(description="Of the accounts whose files state one.")
@@ -45,18 +51,16 @@ async def budget_overview() -> BudgetOverview:
     """What the Budget page opens with."""
     currency, log, totals = await profiles.base_currency(), await ledger.choices(), await register.monthly_totals()
     rates, failed = await quotes.exchange_rates((total.currency for total in totals), currency)
-    sums: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for total in totals:
-        sums[total.month][total.category] += (
-            total.amount * rates[total.currency].value if total.currency in rates else 0
-        )
-    months = []
-    for month, its in sums.items():
-        spent = {
-            name: round(-its[name], 2) + 0 for name in sorted(its, key=its.__getitem__) if name not in NOT_SPENDING
-        }
-        income = round(its.get(Category.INCOME, 0), 2)
-        months.append(MonthRow(month=month, income=income, spending=round(sum(spent.values()), 2), categories=spent))
+    factors = {code: Decimal(str(fact.value)) for code, fact in rates.items()}
+
+    def row(name: str, its: list[Total], period: Period) -> MonthRow:
+        income, spent = monthly([total for total in its if total.currency in factors], period, factors)
+        return MonthRow(month=name, income=income, spending=sum(spent.values()), categories=spent)
+
+    whole = Period(date.min, date.max, Decimal(1))
+    months = [row(month, list(its), whole) for month, its in groupby(totals, lambda total: total.month)]
+    converted = [total for total in totals if total.currency in factors]
+    period = recent_period(converted, MONTHS_AVERAGED, date.today()) if converted else None
     categories = [
         CategoryRow(
             name=name,
@@ -71,6 +75,8 @@ async def budget_overview() -> BudgetOverview:
     return BudgetOverview(
         currency=currency,
         months=months,
+        average=row("", totals, period or whole),
+        averaged=(period.first, period.last) if period else None,
         categories=categories,
         rules=log.rules,
         balances=await register.balances(),

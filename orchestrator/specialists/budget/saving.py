@@ -10,9 +10,10 @@ from advisor_core.units import COUNT, FRACTION, MONEY, MONTHS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.ledger.categories import DISCRETIONARY
+from orchestrator.planning.budget.periods import MONTHS_AVERAGED
 from orchestrator.planning.household import EMERGENCY_MONTHS, LEAST_EMERGENCY_MONTHS, IncomeStability
 from orchestrator.planning.inputs import Currency, NumericArgument, money, naming, rate, years
-from orchestrator.specialists.budget.spending import IMPORTED, MONTHS_AVERAGED, History, HistoryMonths, open_history
+from orchestrator.specialists.budget.spending import IMPORTED, History, HistoryMonths, open_history
 from orchestrator.specialists.projection import INFLATION, Inflation
 from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet, worded
 

@@ -5,7 +5,9 @@ Only totals become facts, notes or gaps, since those go to models.
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import Annotated
 from zlib import crc32
 
@@ -19,14 +21,13 @@ from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.ledger.categories import NOT_SPENDING, Category, category_named, fold
 from orchestrator.ledger.flows import Flow
-from orchestrator.planning.budget.periods import Period, recent_period
+from orchestrator.ledger.records import Total
+from orchestrator.planning.budget.periods import MONTHS_AVERAGED, Period, monthly, recent_period
 from orchestrator.planning.inputs import NumericArgument, money
 from orchestrator.specialists.holdings import slug
 from orchestrator.specialists.worksheet import MissingInput, Worksheet, lowered, span, worded
 
 IMPORTED = "Your imported transactions"
-MONTHS_AVERAGED = 12
-"""A year takes in the bills that come only once in it."""
 _IMPORT = ByScreen(
     Message("Or import a statement with `advisor budget import`."), Message("Or import a statement on the Budget page.")
 )
@@ -49,6 +50,7 @@ class History:
     """The imported transactions that can be put in one currency."""
 
     flows: list[Flow]
+    totals: list[Total]
     period: Period
     rates: dict[str, Fact]
     unconverted: dict[str, AdvisorError]
@@ -59,9 +61,19 @@ class History:
 
     def averages(self) -> tuple[Decimal, dict[str, Decimal]]:
         """Monthly income, and monthly spending by category, net of refunds."""
-        totals = self.period.by_category(self.factors)
-        spending = {category: -total for category, total in totals.items() if category not in NOT_SPENDING}
-        return totals.get(Category.INCOME, Decimal(0)), spending
+        return monthly(self.totals, self.period, self.factors)
+
+    @cached_property
+    def averaged(self) -> list[Flow]:
+        return [flow for flow in self.flows if self.period.first <= flow.transaction.date <= self.period.last]
+
+    def uneven_accounts(self) -> list[str]:
+        """The accounts whose transactions span fewer of the months than the others' do together."""
+        seen: dict[str, set[tuple[int, int]]] = defaultdict(set)
+        for flow in self.averaged:
+            seen[flow.transaction.account].add((flow.transaction.date.year, flow.transaction.date.month))
+        every = set().union(*seen.values())
+        return [account for account, months in seen.items() if (min(months), max(months)) != (min(every), max(every))]
 
 
 async def load_history(currency: str, months: int) -> History | None:
@@ -72,7 +84,8 @@ async def load_history(currency: str, months: int) -> History | None:
     if not rates:
         raise next(iter(failed.values()))
     flows = [flow for flow in flows if flow.transaction.currency in rates]
-    return History(flows, recent_period(flows, months), rates, failed)
+    totals = [Total(t.date, t.date, f.category, t.currency, t.amount) for f in flows for t in [f.transaction]]
+    return History(flows, totals, recent_period(totals, months, date.today()), rates, failed)
 
 
 async def monthly_averages(currency: str) -> tuple[float, float] | None:
@@ -91,7 +104,7 @@ async def open_history(sheet: Worksheet) -> History | None:
     sheet.details["Period"] = span(period.first, period.last)
     sheet.put("months_averaged", float(period.months), MONTHS, "Months averaged", IMPORTED, period.last)
     with sheet.aside():
-        sheet.put("transaction_count", len(period.flows), COUNT, "Transactions", IMPORTED, period.last)
+        sheet.put("transaction_count", len(history.averaged), COUNT, "Transactions", IMPORTED, period.last)
     for currency, fact in history.rates.items():
         if currency != sheet.currency:
             label = Message("{currency} exchange rate", currency=currency)
@@ -101,7 +114,7 @@ async def open_history(sheet: Worksheet) -> History | None:
         sheet.gap("Transactions in {code} are left out, for want of an exchange rate.", code=code)
     if period.trimmed:
         sheet.note("A month that the transactions cover only in part is left out of the averages.")
-    if uneven := period.uneven_accounts():
+    if uneven := history.uneven_accounts():
         sheet.gap("The averages may be too low: some months have no transactions from {names}.", names=uneven)
     _transfers(sheet, history)
     return history
@@ -115,9 +128,9 @@ async def open_spending(sheet: Worksheet, given: dict[str, float] | None) -> tup
     if history:
         income, spending = history.averages()
         if income > 0:
-            sheet.assume("monthly_income", float(round(income, 2)), IMPORTED, history.period.last)
+            sheet.assume("monthly_income", float(income), IMPORTED, history.period.last)
         if not given:
-            amounts.update({category: float(round(amount, 2)) for category, amount in spending.items()})
+            amounts.update({category: float(amount) for category, amount in spending.items()})
             source, as_of = IMPORTED, history.period.last
     elif not given:
         raise MissingInput(
@@ -161,13 +174,16 @@ def add_up(sheet: Worksheet, fact_id: str, parts: list[str], label: str) -> None
 
 
 def _transfers(sheet: Worksheet, history: History) -> None:
+    factors = history.factors
+
     def put(fact_id: str, label: str, flows: list[Flow]) -> bool:
         if flows:
-            amount = float(round(abs(history.period.monthly(flows, history.factors)), 2))
+            total = sum((flow.transaction.amount * factors[flow.transaction.currency] for flow in flows), Decimal(0))
+            amount = float(round(abs(total) / history.period.months, 2))
             sheet.put(fact_id, amount, MONEY, label, IMPORTED, history.period.last)
         return bool(flows)
 
-    out = [flow for flow in history.period.flows if flow.transaction.amount < 0]
+    out = [flow for flow in history.averaged if flow.transaction.amount < 0]
     moved = [flow for flow in out if flow.category == Category.TRANSFER]
     if put("monthly_transfers", "Monthly transfers and card payments", moved):
         sheet.note("Monthly transfers and card payments of {monthly_transfers} are not counted as spending.")

@@ -6,13 +6,14 @@ from decimal import Decimal
 
 import numpy as np
 
+from advisor_core.errors import AdvisorError
 from advisor_core.market.tickers import is_symbol
 from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.ledger.book import Place
 from orchestrator.planning.performance import Change, Line, Prices
 from orchestrator.planning.positions import Portfolio
-from orchestrator.specialists.pricing import Priced
+from orchestrator.specialists.pricing import Priced, listing_of
 
 PAYMENT_DELAY = timedelta(31)
 """A dividend is paid within about a month of the day that the market dates it."""
@@ -86,7 +87,7 @@ async def lines_of_ledger(portfolio: Portfolio, priced: Priced) -> list[Line]:
                 changes[place].append(Change(lot.acquired, float(lot.quantity), cost))
     return [
         Line(
-            ticker=f"{place[1]} ({codes[place]})" if (place[1], codes[place]) in priced.unlike else place[1],
+            ticker=line_name(priced, place[1], codes[place]),
             quantity=float(holdings[place].quantity) if place in holdings else 0,
             changes=sorted(history, key=lambda change: (change.day, not change.is_split)),
             dividends=dividends[place],
@@ -96,9 +97,22 @@ async def lines_of_ledger(portfolio: Portfolio, priced: Priced) -> list[Line]:
     ]
 
 
-def listed(lines: list[Line]) -> list[str]:
-    """The tickers that the market may have. Anything else would be looked up as a company's name."""
-    return [line.ticker for line in lines if is_symbol(line.ticker)]
+def line_name(priced: Priced, ticker: str, currency: str) -> str:
+    """Its ticker, unless the market has another security under that."""
+    return f"{ticker} ({currency})" if (ticker, currency) in priced.unlike else ticker
+
+
+async def histories(
+    lines: list[Line], priced: Priced | None, currency: str
+) -> tuple[dict[str, Prices], dict[str, AdvisorError]]:
+    """The market's daily prices for the lines that have them, and why others have none."""
+
+    async def history_of(ticker: str) -> Prices:
+        return await quotes.history_in(await listing_of(priced.book, ticker, currency) if priced else ticker, currency)
+
+    # What is not a ticker would be looked up as a company's name.
+    found, failed = await quotes.each(history_of, (line.ticker for line in lines if is_symbol(line.ticker)))
+    return {ticker: history for ticker, history in found.items() if len(history.days) > 1}, failed
 
 
 def _rate_on(rates: Prices, day: date) -> float:

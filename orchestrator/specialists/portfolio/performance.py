@@ -26,8 +26,8 @@ from orchestrator.specialists.holdings import (
     open_portfolio,
     value_priced,
 )
-from orchestrator.specialists.portfolio.lines import lines_of_ledger, lines_of_lots, listed
-from orchestrator.specialists.pricing import listing_of, price_ledger
+from orchestrator.specialists.portfolio.lines import histories, lines_of_ledger, lines_of_lots
+from orchestrator.specialists.pricing import price_ledger
 from orchestrator.specialists.worksheet import Plan, Worksheet, labelled, span
 
 Period = Literal["1mo", "3mo", "6mo", "ytd", "1y", "2y", "3y", "5y", "10y", "max"]
@@ -101,13 +101,7 @@ async def analyze_portfolio_performance(
         priced = await price_ledger(sheet.currency)
         portfolio = narrow(sheet, checked(sheet, await value_priced(priced, sheet.currency)), account)
         lines = await lines_of_ledger(portfolio, priced)
-
-    async def history_of(ticker: str) -> Prices:
-        symbol = await listing_of(priced.book, ticker, sheet.currency) if priced else ticker
-        return await quotes.history_in(symbol, sheet.currency)
-
-    prices, failed = await quotes.each(history_of, listed(lines))
-    prices = {ticker: history for ticker, history in prices.items() if len(history.days) > 1}
+    prices, failed = await histories(lines, priced, sheet.currency)
     if lacking := sorted({line.ticker for line in lines} - set(prices)):
         sheet.gap("There is no price history for {names}, so the returns leave it out.", names=lacking)
     if not (lines := [line for line in lines if line.ticker in prices]):

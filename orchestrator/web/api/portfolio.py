@@ -12,6 +12,7 @@ from orchestrator import ledger
 from orchestrator.ledger.register import MOST_ROWS, PAGE_ROWS
 from orchestrator.specialists.portfolio import years
 from orchestrator.specialists.portfolio.overview import Overview, portfolio_overview
+from orchestrator.specialists.portfolio.worth import Worth, worth_over_time
 from orchestrator.web.api.context import StopsWithCaller
 
 router = APIRouter(tags=["ledger"], route_class=StopsWithCaller)
@@ -58,6 +59,12 @@ class Renaming(BaseModel):
 async def get_portfolio() -> Overview:
     """Every holding at the latest prices, by account, and what needs attention."""
     return await portfolio_overview()
+
+
+@router.get("/portfolio/worth")
+async def get_portfolio_worth() -> Worth:
+    """The value of holdings and cash over time."""
+    return await worth_over_time()
 
 
 @router.get("/portfolio/years")

@@ -10,7 +10,6 @@ import { icon } from "../ui/icons.js";
 import { card } from "../ui/layout.js";
 import { listing } from "../ui/listing.js";
 import { action, slot } from "../ui/states.js";
-import { average } from "./months.js";
 import { categoryOptions, ruleForm } from "./register.js";
 
 export function categoriesView() {
@@ -31,9 +30,9 @@ const removeButton = (name, remove) =>
   button([icon("close"), h("span", "unseen", `Remove ${name}`)], remove, "quiet small");
 
 /** @param {Api["BudgetOverview"]} budget @param {Changed} changed */
-function limits({ currency, categories, months }, changed) {
-  const [trouble, money, mean] = [h("div"), moneyIn([currency]), average(months)];
-  const usual = (/** @type {Api["CategoryRow"]} */ { name }) => mean.categories[name] ?? 0;
+function limits({ currency, categories, average }, changed) {
+  const [trouble, money] = [h("div"), moneyIn([currency])];
+  const usual = (/** @type {Api["CategoryRow"]} */ { name }) => average.categories[name] ?? 0;
 
   /** Saved with no redraw, so that Tab goes on to the next field.
    * @param {HTMLInputElement} input @param {string} name @param {() => object} change */

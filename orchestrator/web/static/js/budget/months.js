@@ -12,7 +12,6 @@ import { listing } from "../ui/listing.js";
 import { callout, empty, loading } from "../ui/states.js";
 import { register } from "./register.js";
 
-const AVERAGED = 12;
 const CHARTED = 24;
 const TABLED = 6;
 const ON_A_PHONE = 2;
@@ -39,7 +38,7 @@ export function monthView({ accounts }, query) {
       const { offset, ...kept } = search;
       history.replaceState(null, "", `${to("budget")}?${new URLSearchParams(kept)}`);
       const focused = document.activeElement?.id;
-      const shown = budget.months.find((each) => each.month === search.month) ?? average(budget.months);
+      const shown = budget.months.find((each) => each.month === search.month) ?? budget.average;
       fill(totals, totalsOf(budget, shown, look));
       fill(spending, spendingOf(budget, shown, search.category, look));
       if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
@@ -56,21 +55,17 @@ export function monthView({ accounts }, query) {
   });
 }
 
-/** Of the last twelve months that are over, if any is. @param {Api["MonthRow"][]} all @returns {Api["MonthRow"]} */
-export function average(all) {
-  const over = all.filter(({ month }) => month < new Date().toLocaleDateString("sv").slice(0, 7));
-  const months = (over.length > 0 ? over : all).slice(-AVERAGED);
-  const mean = (/** @type {(row: Api["MonthRow"]) => number} */ of) =>
-    months.reduce((sum, row) => sum + of(row), 0) / months.length;
-  const names = [...new Set(months.flatMap((row) => Object.keys(row.categories)))];
-  const categories = Object.fromEntries(names.map((name) => [name, mean((row) => row.categories[name] ?? 0)]));
-  return { month: "", income: mean((row) => row.income), spending: mean((row) => row.spending), categories };
+/** Which months the average is of. @param {Api["BudgetOverview"]} budget */
+export function averagedOver({ averaged }) {
+  const months = new Set(averaged?.map((day) => monthName(String(day).slice(0, 7))));
+  return months.size > 0 ? `The average is of ${[...months].join(" to ")}.` : "";
 }
 
 /** @typedef {(change: { month?: string, category?: string }) => unknown} Look */
 
 /** @param {Api["BudgetOverview"]} budget @param {Api["MonthRow"]} shown @param {Look} look */
-function totalsOf({ currency, months, unconverted, balances }, { month, income, spending }, look) {
+function totalsOf(budget, { month, income, spending }, look) {
+  const { currency, months, unconverted, balances } = budget;
   const [money, left] = [moneyIn([currency]), income - spending];
   const at = months.findIndex((each) => each.month === month);
   /** @param {string} sign @param {string} label @param {Api["MonthRow"] | undefined} other */
@@ -86,7 +81,7 @@ function totalsOf({ currency, months, unconverted, balances }, { month, income, 
     h("li", {}, h("span", "muted", `${account}: `), moneyIn([code])(amount), code !== currency && ` ${code}`),
   );
   return [
-    h("div", "row spread", title, steps),
+    h("div", "row spread", title, steps || h("span", "fine", averagedOver(budget))),
     pairs(
       [
         ["Spending", withUnit(money(spending), currency)],
@@ -135,7 +130,8 @@ function spendingOf({ currency, categories }, shown, chosen, look) {
 }
 
 export function trendsView() {
-  return loading(api.budget, ({ currency, months }) => {
+  return loading(api.budget, (budget) => {
+    const { currency, months, average: mean } = budget;
     if (months.length === 0) return empty("No transactions yet", "Import a statement to see them here.");
     const [charted, tabled, whole] = [months.slice(-CHARTED), months.slice(-TABLED), fixed(0)];
     const x = charted.map(({ month }) => monthName(month, "short"));
@@ -143,7 +139,6 @@ export function trendsView() {
     const series = (key, color) => {
       return { name: words(key), key: color, type: "bar", x, y: charted.map((row) => row[key]), marker: { color } };
     };
-    const mean = average(months);
     /** @typedef {{ name: string, of: (row: Api["MonthRow"]) => number }} Trend */
     /** @type {Trend[]} */
     const rows = [...new Set([mean, ...tabled].flatMap((row) => Object.keys(row.categories)))].map((name) => ({
@@ -174,7 +169,7 @@ export function trendsView() {
       ),
       card(
         "Spending by category",
-        h("p", "fine", `In ${currency}. The average is of the last twelve months with transactions, before this one.`),
+        h("p", "fine", `In ${currency}. ${averagedOver(budget)}`),
         listing("Spending by month", columns, [{ head, rows }], { order: { label: "Average", falling: true } }),
       ),
     ];

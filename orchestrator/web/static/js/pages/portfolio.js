@@ -7,7 +7,7 @@ import { ledgerPage } from "../files/stored.js";
 import { tidy } from "../format.js";
 import { purchaseForm } from "../portfolio/editors.js";
 import { activityView, yearsView } from "../portfolio/history.js";
-import { holdingsView, valueChart } from "../portfolio/holdings.js";
+import { holdingsView } from "../portfolio/holdings.js";
 import { go, to } from "../routing.js";
 import { answerView } from "../ui/answer.js";
 import { redrawOnChange } from "../ui/fresh.js";
@@ -47,15 +47,8 @@ export function portfolioPage(visit) {
 
 function performance() {
   const result = slot();
-  /** @param {Api["AnswerView"]} view */
-  function draw(view) {
-    const { curve, currency } = /** @type {Api["tools.Performance"]} */ (/** @type {unknown} */ (view.answer));
-    const drawn = answerView(view);
-    drawn.firstElementChild?.after(card("Value over time", valueChart(curve, currency, false)));
-    return drawn;
-  }
   const show = (/** @type {string} */ period) =>
-    result.show(() => api.run("analyze_portfolio_performance", { period }), draw);
+    result.show(() => api.run("analyze_portfolio_performance", { period }), answerView);
   void show("1y");
   return [h("div", "row no-print", choices("Period", PERIODS, "1y", show)), result.element];
 }

@@ -10,7 +10,7 @@ import { fitting, moneyIn, percent, toned, withUnit } from "../ui/amounts.js";
 import { BLUE, chart, faded, line } from "../ui/chart.js";
 import { bullets, pairs, ratingBadge } from "../ui/layout.js";
 import { listing, twoLines } from "../ui/listing.js";
-import { messageOf, slot } from "../ui/states.js";
+import { loading, slot } from "../ui/states.js";
 import { cashEditor, holdingEditor, purchaseForm } from "./editors.js";
 
 /** @typedef {{ of: Api["AccountRows"], held?: Api["HoldingRow"] }} Row With no holding, it is the account's cash. */
@@ -68,24 +68,15 @@ function drawn(overview, changed) {
 
 /** @param {string} currency */
 function valueOverTime(currency) {
-  const place = slot();
-  const load = () =>
-    api.run("analyze_portfolio_performance").then(
-      ({ answer }) => /** @type {Api["tools.Performance"]} */ (/** @type {unknown} */ (answer)),
-      (error) => messageOf(error),
-    );
-  void place.show(load, (answer) =>
-    typeof answer === "string" ? h("p", "muted", answer) : valueChart(answer.curve, currency, true),
-  );
-  return h("section", "card stack trend", h("h2", {}, "Value over time"), place.element);
-}
-
-/** @param {Api["tools.Point"][]} curve @param {string} currency @param {boolean} short */
-export function valueChart(curve, currency, short) {
-  const [days, values] = [curve.map((point) => point.day), curve.map((point) => point.value)];
-  const series = line(`Securities that have market prices, in ${currency}`, days, values, BLUE);
-  const area = { ...series, fill: /** @type {const} */ ("tozeroy"), fillcolor: faded(BLUE, 0.12) };
-  return chart("The value of your securities over time", [area], { y: { hoverformat: ",.0f" }, short });
+  const drawn = loading(api.worth, ({ days, values, notes }) => {
+    const series = line(`Holdings and cash, in ${currency}`, days, values, BLUE);
+    const area = { ...series, fill: /** @type {const} */ ("tozeroy"), fillcolor: faded(BLUE, 0.12) };
+    return [
+      chart("The value of your portfolio over time", [area], { y: { hoverformat: ",.0f" }, short: true }),
+      notes.length > 0 && h("p", "fine", notes.join(" ")),
+    ];
+  });
+  return h("section", "card stack trend", h("h2", {}, "Value over time"), drawn);
 }
 
 /** @param {Api["Overview"]} overview @param {Changed} changed */
