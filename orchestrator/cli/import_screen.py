@@ -15,8 +15,7 @@ from pydantic import ValidationError
 from advisor_core.console import run_async
 from advisor_core.display import as_text
 from advisor_core.errors import AdvisorError, BadInput
-from orchestrator import ledger
-from orchestrator.cli.ledger_screen import learn_splits, stored_totals, table
+from orchestrator.cli.ledger_screen import stored_totals, table
 from orchestrator.cli.terminal import has_the_terminal, print_aside, print_json, print_markdown, read_line
 from orchestrator.ledger import imports
 from orchestrator.ledger.imports.results import Change
@@ -177,10 +176,17 @@ async def _import(
 ) -> imports.Preview:
     """A preview is the import itself, in a rehearsal. A script's does not wait for the market."""
     commit = partial(imports.commit, kind, data, name, options)
+    notes = []
     if kind == "portfolio" and not as_json:
-        await learn_splits(commit)
+        from orchestrator.analysts import client
+        from orchestrator.specialists.portfolio.importing import foresee_splits
+
+        try:
+            notes = await foresee_splits(commit)
+        finally:
+            await client.close()
     result = await commit()
-    result.notes += await ledger.split_notes(change.name for change in result.changes if change.what == "shares")
+    result.notes += notes
     return imports.Preview(**{name: value for name, value in result if name != "import_id"}) if preview else result
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -17,15 +18,16 @@ from orchestrator.ledger.imports import numbers
 from orchestrator.ledger.store import Kind
 
 
-async def learn_splits(commit: Callable[[], Awaitable[object]] | None = None) -> None:
-    """Ask the market for the splits of what is held, or of what would be after an import."""
-    from orchestrator.analysts import client
-    from orchestrator.specialists.portfolio.importing import ask_for_splits, splits_after
+async def learn_splits() -> None:
+    """Ask the market, if shares were counted on an earlier day. With no answer, the splits already known stand."""
+    if any(min(days) < date.today() for days in (await ledger.investments()).days.values()):
+        from orchestrator.analysts import client
+        from orchestrator.specialists.pricing import ask_for_splits
 
-    try:
-        await (ledger.learn_splits(await splits_after(commit)) if commit else ask_for_splits())
-    finally:
-        await client.close()
+        try:
+            await ask_for_splits()
+        finally:
+            await client.close()
 
 
 def show_portfolio(as_json: bool, lots: bool) -> None:
@@ -118,8 +120,9 @@ def list_imports(kind: Kind, as_json: bool) -> None:
     if as_json:
         print_json(_plain(made))
     else:
-        rows = [(entry.id, entry.made, entry.source, entry.added) for entry in made]
-        print_markdown(table(["Number", "Made", "File or edit", "Records added"], rows) or "Nothing is imported yet.")
+        rows = [(entry.id, entry.made, entry.source, ", ".join(entry.accounts), entry.added) for entry in made]
+        columns = ["Number", "Made", "File or edit", "Accounts", "Records added"]
+        print_markdown(table(columns, rows) or "Nothing is imported yet.")
 
 
 def undo(kind: Kind, number: int | None) -> None:

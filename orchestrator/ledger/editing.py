@@ -16,7 +16,7 @@ from orchestrator.heavy import heavy_unless
 from orchestrator.ledger import filing, reading, register, store
 from orchestrator.ledger.book import keep_book
 from orchestrator.ledger.log import AccountEdit, Log, TickerEdit, named
-from orchestrator.ledger.lots import recounted
+from orchestrator.ledger.lots import quantity_of, recounted
 from orchestrator.ledger.records import Account, AccountType, Holding, Import, Lot, Position, Scope, Statement
 
 DEFAULT_ACCOUNT = "Brokerage"
@@ -86,11 +86,12 @@ async def _state_lots(
         money = checked_currency(currency) if currency else old.currency if old else target.currency
         if old and money != old.currency and (scope is Scope.ADD or lots[0].cost is None):
             raise BadInput(f"The cost of {ticker} in {target.name} is in {old.currency}. Give this in it too.")
-        if old and scope is Scope.SET and lots[0].acquired and _would_lose_dates(old, lots[0].quantity):
+        if old and scope is Scope.SET and lots[0].acquired and _would_lose_dates(old, lots[0]):
             how = ByScreen("`advisor portfolio add` adds a purchase, and the Portfolio page edits each lot.")
             raise BadInput(sentences(f"{ticker} has lots of several dates, which one date would replace.", how))
         edit.positions = [Position("", ticker, lot.quantity, money, lot.cost, lot.acquired) for lot in lots]
-        said = f"{'Added' if scope is Scope.ADD else 'Set'} {ticker}"
+        count = f"{quantity_of(lots).normalize():,f}"
+        said = f"Added {count} {ticker}" if scope is Scope.ADD else f"Set {ticker} to {count}"
         return await store.save(connection, "portfolio", said, [store.prepare(connection, edit)], added=1)
 
 
@@ -98,9 +99,9 @@ async def _holdings(connection: AsyncConnection) -> list[Holding]:
     return keep_book(await store.load(connection, "portfolio"), await reading.known_splits(connection)).holdings
 
 
-def _would_lose_dates(held: Holding, quantity: Decimal) -> bool:
+def _would_lose_dates(held: Holding, told: Lot) -> bool:
     """Whether one date could go only in place of several."""
-    days = {lot.acquired for lot in recounted(held.lots, Lot(quantity))}
+    days = {lot.acquired for lot in recounted(held.lots, replace(told, acquired=None))}
     return len(days) > 1 and None not in days
 
 
@@ -115,7 +116,9 @@ async def set_cash(
         edit = _edit_of(log, Scope.EDIT, account, [], account_type, currency)
         code = checked_currency(currency) if currency else log.accounts.get(edit.key, edit.account).currency
         edit.balances[code] = amount
-        return await store.save(connection, "portfolio", "Set cash", [store.prepare(connection, edit)], added=1)
+        return await store.save(
+            connection, "portfolio", f"Set cash to {amount:,f} {code}", [store.prepare(connection, edit)], added=1
+        )
 
 
 async def edit_account(name: str, *, new_name: str | None = None, account_type: AccountType | None = None) -> Account:

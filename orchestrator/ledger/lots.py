@@ -113,8 +113,10 @@ def recounted(held: Sequence[Lot], told: Lot) -> list[Lot]:
     """The lots, once the owner has said how many shares there are, and perhaps their whole cost and a date.
 
     The oldest shares go, as in a sale, and more are a lot of their own. The date and the cost go to the lots that lack
-    them, and else correct them all.
+    them, and else correct them all. Other shares at the same cost are a split, which each lot has had.
     """
+    if told.cost and told.cost == cost_of(held):
+        held = resized(held, told.quantity)
     pile, more = Pile(lots=deque(held)), told.quantity - quantity_of(held)
     pile.take(max(-more, ZERO))
     lots = [*pile.lots, *[Lot(more)] * (more > DUST)]
@@ -124,7 +126,7 @@ def recounted(held: Sequence[Lot], told: Lot) -> list[Lot]:
     if told.cost is None or not lots:
         return lots
     unknown, rest = [lot for lot in lots if lot.cost is None], told.cost - sum((lot.cost or ZERO for lot in lots), ZERO)
-    if not unknown or rest < 0:
+    if not unknown or rest <= 0:
         return costing(lots, told.cost)
     costed = iter(costing(unknown, rest))
     return [next(costed) if lot.cost is None else lot for lot in lots]

@@ -1,5 +1,6 @@
 """The current owner's accounts and what is in them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from functools import cache
@@ -67,10 +68,10 @@ async def split_notes(tickers: Iterable[str]) -> list[str]:
     async with database.transaction() as connection:
         known = await known_splits(connection)
     return [
-        f"{ticker} split {ratio.numerator} for {ratio.denominator} on {day}, and its shares are counted after that."
+        f"The shares of {ticker} are counted after it split {' and '.join(each)}."
         for ticker in sorted(known.keys() & set(tickers))
-        for day, ratio in known[ticker].real.items()
-        if not known[ticker].unlike
+        if (each := [f"{r.numerator} for {r.denominator} on {day}" for day, r in known[ticker].real.items()])
+        and not known[ticker].unlike
     ]
 
 
@@ -158,7 +159,16 @@ async def categorized() -> list[Flow]:
 
 async def past_imports(kind: store.Kind | None = None) -> list[Import]:
     """The imports and edits that can be undone, oldest first."""
-    table = tables.imports
+    table, stored = tables.imports, tables.statements
+    mine, names = table.c.owner == current_owner(), defaultdict[int, list[str]](list)
     async with database.transaction() as connection:
-        rows = await connection.execute(select(table).where(table.c.owner == current_owner()).order_by(table.c.number))
-    return [Import(row.number, row.kind, row.source, row.made, row.added) for row in rows if kind in (None, row.kind)]
+        log = await store.log(connection)
+        filed = select(stored.c.import_id, stored.c.account).join(table).where(mine).order_by(stored.c.id)
+        for entry, key in await connection.execute(filed):
+            names[entry] += [log.accounts[key].name] if key in log.accounts else []
+        rows = await connection.execute(select(table).where(mine).order_by(table.c.number))
+    return [
+        Import(row.number, row.kind, row.source, row.made, row.added, tuple(dict.fromkeys(names[row.id])))
+        for row in rows
+        if kind in (None, row.kind)
+    ]

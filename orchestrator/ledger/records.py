@@ -194,6 +194,8 @@ class Import:
     source: str
     made: dt.date
     added: int
+    accounts: tuple[str, ...]
+    """Those that its records went into, as they are named now."""
 
 
 # A statement is what one file, or one edit, says about one account. The ledger is a list of them.

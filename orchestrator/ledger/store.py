@@ -108,7 +108,7 @@ async def _heads(connection: AsyncConnection) -> tuple[Log, dict[int, Statement]
             heads[row.id] = Statement(account, Scope(row.scope), row.as_of, *about)
             steps.append(heads[row.id])
         steps += EDITS.validate_json(row.edits) if row.edits else []
-    if tried := rehearsal.get():
+    if tried := rehearsal.get():  # whose statements have their records, and ids below zero
         heads |= {-place: step for place, step in enumerate(tried.steps, 1) if isinstance(step, Statement)}
         steps += tried.steps
     if not any(isinstance(step, TickerEdit) for step in steps):
@@ -153,7 +153,17 @@ async def load(connection: AsyncConnection, kind: Kind | None = None, *, transac
         statement.trades += [Trade(name, day, TradeKind(what), *rest) for day, what, *rest in rows]
     for statement, name, rows in await rows_of(tables.transactions) if transactions else ():
         statement.transactions += [Transaction(name, *values) for values in rows]
+    found |= {id_: _named(statement, names[statement.key]) for id_, statement in found.items() if id_ < 0}
     return [known.settled(statement, known.accounts[statement.key]) for statement in found.values()]
+
+
+def _named(rehearsed: Statement, name: str) -> Statement:
+    return replace(
+        rehearsed,
+        positions=[replace(row, account=name) for row in rehearsed.positions],
+        trades=[replace(row, account=name) for row in rehearsed.trades],
+        transactions=[replace(row, account=name) for row in rehearsed.transactions],
+    )
 
 
 def prepare(connection: AsyncConnection, statement: Statement) -> Prepared:

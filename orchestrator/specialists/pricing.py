@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
-from math import prod
+from math import inf, prod
+from time import monotonic
 
 import numpy as np
 
@@ -79,11 +80,7 @@ async def price_ledger(currency: str) -> Priced:
     ]
     histories, _ = await quotes.each(lambda ticker: quotes.price_history(ticker, periods[ticker]), sold)
     histories |= {ticker: quote.prices for ticker, quote in found.items()}
-    paid = {place: (day, price) for place, day, price in _prices_paid(book) if place[0] in histories}
-    unlike = {
-        place for place, (day, price) in paid.items() if await _differs(histories[place[0]], place[1], day, price)
-    }
-    said = {ticker: _splits(history, book.days[ticker], ticker, unlike) for ticker, history in histories.items()}
+    said, unlike = await _splits_in(book, histories)
     if await ledger.learn_splits(said):
         book = await ledger.investments()
         more, lacking = await quoted({*found, *failed})
@@ -96,7 +93,35 @@ async def price_ledger(currency: str) -> Priced:
             priced.impossible.add((held.account, held.ticker))
             gap = "{ticker} never cost as much a share as you give, so a split is missing. Correct its shares."
             priced.doubts.append(Message(gap, ticker=held.ticker))
+    if unlisted := sorted(
+        {each.ticker for each in priced.securities if isinstance(each, Security) and each.source == FILE}
+    ):
+        priced.gaps.append(Message("There is no market price now for {names}, so your file's is used.", names=unlisted))
     return priced
+
+
+async def ask_for_splits(tickers: Collection[str] | None = None, seconds: float = inf) -> list[str]:
+    """Learn the splits alone, which is one request a security. Returns those that the market did not answer for."""
+    book, deadline = await ledger.investments(), monotonic() + seconds
+
+    async def history_of(ticker: str) -> PriceHistory:
+        if monotonic() > deadline:
+            raise SourceDown(unvalued(ticker, None))
+        return await quotes.price_history(await listing_of(book, ticker, "USD"), _period(min(book.days[ticker])))
+
+    counted = (ticker for ticker, days in book.days.items() if is_symbol(ticker) and min(days) < date.today())
+    histories, failed = await quotes.each(history_of, (t for t in counted if tickers is None or t in tickers))
+    await ledger.learn_splits((await _splits_in(book, histories))[0])
+    return sorted(ticker for ticker, error in failed.items() if isinstance(error, SourceDown | AnalystDown))
+
+
+async def _splits_in(book: Book, histories: dict[str, PriceHistory]) -> tuple[dict[str, Splits], set[tuple[str, str]]]:
+    """Each history's splits, and `Priced.unlike`."""
+    paid = {place: (day, price) for place, day, price in _prices_paid(book) if place[0] in histories}
+    unlike = {
+        place for place, (day, price) in paid.items() if await _differs(histories[place[0]], place[1], day, price)
+    }
+    return {ticker: _splits(its, book.days[ticker], ticker, unlike) for ticker, its in histories.items()}, unlike
 
 
 async def listing_of(book: Book, ticker: str, currency: str) -> str:
@@ -222,8 +247,6 @@ def _security(
         priced.doubts.append(Message(gap, ticker=held.ticker, currency=held.currency, name=name))
     if not held.price or held.currency not in priced.rates or (held.price_is_traded and not is_unlisted):
         return unvalued(held.ticker, error)
-    gap = "{ticker} is valued at the price in your file, because it has no market price now."
-    priced.gaps.append(Message(gap, ticker=held.ticker))
     security = _at_file_price(held, float(held.price) * priced.rates[held.currency])
     return replace(security, ticker=f"{held.ticker} ({held.currency})") if is_other else security
 

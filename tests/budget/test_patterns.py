@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from orchestrator.ledger import Transaction
 from orchestrator.ledger.categories import categorize
 from orchestrator.ledger.flows import classify
-from orchestrator.planning.budget.periods import recent_period
+from orchestrator.ledger.records import Total
+from orchestrator.planning.budget.periods import monthly, recent_period
 from orchestrator.planning.budget.recurring import find_recurring
 
 
@@ -77,5 +78,6 @@ def test_recurring_charges(rows, expected):
 
 @given(st.integers(0, 364), st.integers(120, 400))
 def test_steady_daily_spending_averages_to_about_a_month_of_it_wherever_the_file_is_cut(start, days):
-    period = recent_period(flows_of(*every(1, "SHOP", *[10] * days, start=start)), 12)
-    assert float(-period.monthly(period.flows, {"USD": Decimal(1)})) == pytest.approx(304, rel=0.13)
+    totals = [Total(t.date, t.date, "other", "USD", t.amount) for t in every(1, "SHOP", *[10] * days, start=start)]
+    _, spending = monthly(totals, recent_period(totals, 12, date(2030, 1, 1)), {"USD": Decimal(1)})
+    assert float(spending["other"]) == pytest.approx(304, rel=0.13)

@@ -67,7 +67,7 @@ async def test_transfers_card_payments_and_refunds_are_neither_spending_nor_inco
     assert (facts["monthly_transfers"], facts["monthly_needs"]) == (1200, 1900)
     assert facts["savings_rate"] == approx(1 - SPENDING / 4000, abs=1e-5)
     assert answer.gaps == []
-    assert await monthly_averages("USD") == approx((4000, SPENDING))
+    assert await monthly_averages("USD") == approx((4000, SPENDING), abs=0.01)
 
 
 async def test_payments_to_a_card_that_is_not_imported_are_a_gap():

@@ -86,7 +86,7 @@ def test_a_file_past_the_limit_is_refused_by_its_size(advisor, tmp_path):
 def test_a_refusal_among_several_files_says_which_were_imported(advisor, tmp_path):
     for name, ticker in (("a", "VTI"), ("b", "BND"), ("c", "KO")):
         (tmp_path / f"{name}.csv").write_text(f"Ticker,Shares,Value\n{ticker},1000,\nCash,,4744.8\n")
-    assert "not against the files before it" in advisor("portfolio import a.csv b.csv --preview")[1]
+    assert "Previewed before it: a.csv." in advisor("portfolio import a.csv b.csv --preview")[2]
     status, out, error = advisor("portfolio import a.csv b.csv c.csv")
     assert status == 1
     assert "Imported before it: a.csv. Not read: c.csv." in error

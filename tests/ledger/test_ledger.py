@@ -359,3 +359,46 @@ async def test_a_cost_set_at_the_terminal_holds_back_no_later_trade():
     await ledger.set_holding("VTI", Decimal(15), cost=Decimal(6000))
     await history("2025-09-02,Buy,VTI,3,500", account="Mine")
     assert [(each.quantity, each.cost) for each in await ledger.holdings()] == [(18, 7500)]
+
+
+OLD, NEW, LATER = date(2023, 1, 10), date(2024, 3, 1), date(2025, 6, 2)
+
+
+@pytest.mark.parametrize(
+    ("quantity", "told", "lots"),
+    [
+        (12, {}, [(2, 460, OLD), (10, 4100, NEW)]),
+        (4, {}, [(4, 1640, NEW)]),
+        (20, {}, [(5, None, None), (5, 1150, OLD), (10, 4100, NEW)]),
+        (20, {"cost": 7250, "acquired": LATER}, [(5, 1150, OLD), (10, 4100, NEW), (5, 2000, LATER)]),
+        (15, {"cost": 10500}, [(5, 2300, OLD), (10, 8200, NEW)]),
+        (30, {"cost": 5250}, [(10, 1150, OLD), (20, 4100, NEW)]),  # a split that no file or market told of
+        (10, {"acquired": LATER}, [(10, 4100, LATER)]),
+    ],
+)
+async def test_setting_a_holding_keeps_its_lots_and_its_past_sales(quantity, told, lots):
+    await history(*TWO_BUYS_AND_A_SALE)
+    given = {name: Decimal(value) if name == "cost" else value for name, value in told.items()}
+    await ledger.set_holding("VTI", Decimal(quantity), **given)
+    assert (await ledger.holdings())[0].lots == tuple(ledger.Lot(*lot) for lot in lots)
+    assert await sold() == [(ledger.Lot(5, 1150, OLD), 2055)]
+
+
+async def test_setting_a_holding_that_was_oversold_keeps_its_later_purchase():
+    await history("2023-01-10,Sell,VTI,5,230", "2024-03-01,Buy,VTI,10,410")
+    await ledger.set_holding("VTI", Decimal(10))
+    assert (await ledger.holdings())[0].lots == (ledger.Lot(10, 4100, NEW),)
+
+
+async def test_one_date_does_not_replace_several():
+    await history(*TWO_BUYS_AND_A_SALE)
+    with pytest.raises(BadInput, match="several dates"):
+        await ledger.set_holding("VTI", Decimal(15), acquired=LATER)
+
+
+async def test_the_log_says_what_each_entry_did_and_to_which_account():
+    await history(*TWO_BUYS_AND_A_SALE, account="Mine")
+    await ledger.set_holding("VTI", Decimal(12))
+    await ledger.edit_account("Mine", new_name="Ours")
+    entries = [(each.source, each.accounts) for each in await ledger.past_imports()]
+    assert entries == [("file.csv", ("Ours",)), ("Set VTI to 12", ("Ours",)), ("Renamed Mine to Ours", ())]

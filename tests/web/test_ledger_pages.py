@@ -75,3 +75,27 @@ async def test_a_sale_of_shares_with_no_date_is_not_called_short_term(site, tab)
     await site.upload("portfolio", b"Date,Action,Ticker,Shares,Price\n2025-02-03,Sell,NIMB.DEMO,5,70\n")
     await tab.visit("portfolio/years")
     await expect(tab.page.get_by_role("table", name="Sales")).to_contain_text("Date not known")
+
+
+async def test_each_file_is_previewed_after_those_before_it_and_after_splits(standin, tab, monkeypatch):
+    monkeypatch.delenv("ADVISOR_DEMO")
+    await tab.visit("portfolio")
+    rows = ["2024-05-01,Buy,VELM,100,", "2024-05-01,Buy,VELM,100,\n2024-05-02,Buy,VELM,1,"]  # 4 for 1 in June
+    files = [
+        {"name": f"{at}.csv", "mimeType": "text/csv", "buffer": f"Date,Action,Ticker,Shares,Price\n{row}".encode()}
+        for at, row in enumerate(rows)
+    ]
+    await tab.page.locator("input[type=file]").set_input_files(files)
+    change = tab.page.get_by_role("row", name="VELM shares").get_by_role("cell")
+    await expect(change).to_have_text(["Added", "–", "400"])
+    assert await ledger.past_imports() == []
+    await tab.page.get_by_role("button", name="Import", exact=True).click()
+    await expect(change).to_have_text(["Changed", "400", "404"])
+
+
+async def test_a_column_of_an_analysis_has_one_precision_and_its_unit_once(site, tab):
+    await site.upload("budget", bank_statement())
+    await tab.visit("budget/spending")
+    card = tab.page.locator(".card", has_text="Spending by category (USD)")
+    await expect(card.locator("li", has_text="Housing").locator(".figure")).to_have_text(["1,800.00", "66.91%"])
+    await expect(card.locator("li", has_text="Subscriptions").locator(".figure")).to_have_text(["20.00", "0.74%"])

@@ -108,7 +108,8 @@ async def portfolio_overview() -> Overview:
         gain=sum(row.gain or 0 for row in known),
         cash=sum(portfolio.cash.values()),
         attention=[*(Concern(text=text) for text in _merged(urgent)), *_concerns(priced, portfolio, accounts)],
-        notes=_merged(gap for gap in portfolio.gaps if gap not in urgent),
+        notes=_merged(gap for gap in portfolio.gaps if gap not in urgent)
+        + await ledger.split_notes(held.ticker for held in priced.book.holdings),
         accounts=accounts,
     )
 
@@ -153,7 +154,7 @@ def _concerns(priced: Priced, portfolio: Portfolio, accounts: list[AccountRows])
     if names := _listed(row.ticker for row in taxable if row.cost and (row.gain or 0) < -NOTABLE_LOSS * row.cost):
         yield Concern(text=f"Selling {names} at a loss could lower your tax.")
     if names := _listed(row.ticker for _, row in rows if any(lot.cost is None for lot in row.lots)):
-        yield Concern(text=f"The cost of {names} is not known, so its gain is not counted. Edit it to add the cost.")
+        yield Concern(text=f"No gain is counted for {names}, for want of a cost. Open a holding to add one.")
     days = [(h.account, h.as_of) for h in priced.book.holdings] + [(t.account, t.date) for t in priced.book.trades]
     newest = dict(sorted(days))
     if names := _listed(name for name, day in newest.items() if portfolio.as_of - day > STALE):
@@ -177,4 +178,5 @@ def _merged(gaps: Iterable[str]) -> list[str]:
 
 def _listed(names: Iterable[str]) -> str:
     found = list(dict.fromkeys(names))
-    return ", ".join(found[:MOST_NAMED]) + (f" and {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else "")
+    more = len(found) - MOST_NAMED
+    return f"{', '.join(found[:MOST_NAMED])} and {more} more" if more > 1 else ", ".join(found)

@@ -54,7 +54,10 @@ async def worth_over_time() -> Worth:
     undated = sorted({line.ticker for line in lines if line.held_between(dt.date.min, dt.date.min)})
     start = min([*moved, end - dt.timedelta(DAYS_A_YEAR if undated or not moved else 1)])
     days = np.unique(np.linspace(0, (end - start).days, MOST_POINTS).round().astype(int)) + np.datetime64(start)
-    values = _cash(priced, balances, rates, days)
+    # What the total leaves out would otherwise show as cash that vanished when it was bought.
+    left_out = {name for name, its in held.items() if not isinstance(its, Security)}
+    counted = [trade for trade in priced.book.trades if not (trade.quantity and trade.ticker in left_out)]
+    values = _cash(counted, balances, rates, days)
     for line in lines:
         # Trades that come to more shares than are held would leave fewer than none before them.
         values += daily_values([line], prices, days).values.clip(0)
@@ -83,11 +86,11 @@ def _in_files(priced: Priced, rates: dict[str, float]) -> dict[str, Prices]:
     }
 
 
-def _cash(priced: Priced, balances: list[ledger.Cash], rates: dict[str, float], days: Days) -> Floats:
+def _cash(trades: list[ledger.Trade], balances: list[ledger.Cash], rates: dict[str, float], days: Days) -> Floats:
     """Each known balance, worked back through what moved it, at today's exchange rate."""
     now = {(cash.account, cash.currency): float(cash.amount) for cash in balances if cash.currency in rates}
     then = {place: np.full(len(days), amount) for place, amount in now.items()}
-    for trade in priced.book.trades:
+    for trade in trades:
         if (place := (trade.account, trade.currency)) in then and trade.amount:
             then[place][days < np.datetime64(trade.date)] -= float(trade.amount)
     # A history that lacks its withdrawals works back to less than nothing.

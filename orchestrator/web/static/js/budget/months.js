@@ -58,7 +58,7 @@ export function monthView({ accounts }, query) {
 /** Which months the average is of. @param {Api["BudgetOverview"]} budget */
 export function averagedOver({ averaged }) {
   const months = new Set(averaged?.map((day) => monthName(String(day).slice(0, 7))));
-  return months.size > 0 ? `The average is of ${[...months].join(" to ")}.` : "";
+  return months.size > 0 ? `The average covers ${[...months].join(" to ")}.` : "";
 }
 
 /** @typedef {(change: { month?: string, category?: string }) => unknown} Look */
@@ -129,15 +129,23 @@ function spendingOf({ currency, categories }, shown, chosen, look) {
   ];
 }
 
+/** Those with no transactions too, so that a gap in the statements shows. @param {Api["MonthRow"][]} months */
+function lastMonths(months) {
+  const [year, month] = months[months.length - 1].month.split("-").map(Number);
+  const before = (/** @type {number} */ back) => new Date(Date.UTC(year, month - 1 - back)).toISOString().slice(0, 7);
+  return Array.from({ length: CHARTED }, (_, at) => before(CHARTED - 1 - at)).filter((each) => each >= months[0].month);
+}
+
 export function trendsView() {
   return loading(api.budget, (budget) => {
     const { currency, months, average: mean } = budget;
     if (months.length === 0) return empty("No transactions yet", "Import a statement to see them here.");
-    const [charted, tabled, whole] = [months.slice(-CHARTED), months.slice(-TABLED), fixed(0)];
-    const x = charted.map(({ month }) => monthName(month, "short"));
+    const [charted, tabled, whole] = [lastMonths(months), months.slice(-TABLED), fixed(0)];
+    const x = charted.map((month) => monthName(month, "short"));
     /** @param {"income" | "spending"} key @param {string} color @returns {import("../ui/chart.js").Series} */
     const series = (key, color) => {
-      return { name: words(key), key: color, type: "bar", x, y: charted.map((row) => row[key]), marker: { color } };
+      const y = charted.map((month) => months.find((row) => row.month === month)?.[key] ?? null);
+      return { name: words(key), key: color, type: "bar", x, y, marker: { color } };
     };
     /** @typedef {{ name: string, of: (row: Api["MonthRow"]) => number }} Trend */
     /** @type {Trend[]} */

@@ -82,7 +82,7 @@ export function register(budget, accounts, search, onSearch, changed) {
           return [h("p", "muted", `No transaction matches${search.month && ` in ${monthName(search.month)}`}.`), more];
         const sums = Object.entries(page.totals).map(([code, { money_in, money_out }]) => {
           const money = moneyIn([code]);
-          return ` · ${money(money_in)} in, ${money(money_out)} out${Object.keys(page.totals).length > 1 ? ` ${code}` : ""}`;
+          return ` · ${money(money_in)} in, ${money(money_out)} out, in ${code}`;
         });
         return [
           h("p", { class: "fine", role: "status" }, counted(page.count, "transaction"), sums),
@@ -198,7 +198,7 @@ export function ruleForm(options, changed, like) {
   const phrase = h("input", { type: "text", required: true, value: like?.phrase, placeholder: "A merchant" });
   const category = select([["", "Choose"], ...options], Object.keys(like?.categories ?? {})[0] ?? "");
   category.required = true;
-  const fields = [labelled("Description has the words", phrase), labelled("Put it in", category)];
+  const fields = [labelled("Words to match", phrase), labelled("Put it in", category)];
   const save = () => api.correct("categories", { phrase: phrase.value, category: category.value });
   const title = like && h("h3", {}, "Sort all like it");
   return editForm(save, changed, title, h("div", "inline", fields, h("button", "button", "Save the rule")));

@@ -57,7 +57,7 @@ export function review(kind, ledger, upload, { at, count, hurry }) {
         const hasUnused = seen.tables.some((each) => each.columns.some(({ role }) => role === "ignore"));
         reading.open ||= seen.refused ? !isAsking : hasUnused && !hurry && count === 1;
         save.disabled = saveAll.disabled = !!seen.refused;
-        save.textContent = seen.added > 0 ? `Import ${counted(seen.added, "record")}` : "Import";
+        save.textContent = seen.added > 0 && count === 1 ? `Import ${counted(seen.added, "record")}` : "Import";
         if (hurry && !seen.refused && seen.changes.every((change) => change.action !== "removed")) save.click();
         hurry = false;
         return !isAsking && outcomeOf(seen);
@@ -70,8 +70,8 @@ export function review(kind, ledger, upload, { at, count, hurry }) {
   const buttons = [
     save,
     !isLast && saveAll,
-    count > 1 && button("Skip this file", () => finish({})),
-    button("Cancel", () => finish({ rest: "cancel" }), "quiet"),
+    count > 1 && button("Skip", () => finish({})),
+    button(at > 0 ? "Stop" : "Cancel", () => finish({ rest: "cancel" }), "quiet"),
   ];
   const title = h("h2", { tabindex: -1 }, `Check ${upload.name}`);
   const head = h("div", "row spread", title, count > 1 && h("span", "badge", `File ${at + 1} of ${count}`));

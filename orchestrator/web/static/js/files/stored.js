@@ -18,7 +18,7 @@ const RECENT = 20;
 /**
  * Until something is stored, it is only the ways to begin.
  * @param {Kind} kind @param {string} about @param {Visit} visit
- * @param {Record<string, [string, (ledger: Api["Ledger"]) => Child]>} views Each one's label and content, by name.
+ * @param {Record<string, [Child, (ledger: Api["Ledger"]) => Child]>} views Each one's label and content, by name.
  * @param {(ledger: Api["Ledger"]) => Child} [byHand] The way to begin with no file.
  */
 export async function ledgerPage(kind, about, { parts: [asked], signal }, views, byHand) {
@@ -28,7 +28,7 @@ export async function ledgerPage(kind, about, { parts: [asked], signal }, views,
   /** @type {typeof views} */
   const all = { ...views, files: ["Files", () => [accountList(kind, ledger), history(kind, ledger)]] };
   const open = asked && Object.hasOwn(all, asked) ? asked : Object.keys(all)[0];
-  const labels = Object.entries(all).map(([name, [label]]) => /** @type {[string, string]} */ ([name, label]));
+  const labels = Object.entries(all).map(([name, [label]]) => /** @type {[string, Child]} */ ([name, label]));
   return [heading(words(kind), "", files.picker()), files.element, tabs(kind, labels, open), all[open][1](ledger)];
 }
 
@@ -75,8 +75,8 @@ function history(kind, { imports }) {
     return button(["Undo", h("span", "unseen", ` ${source}`)], undo, "small");
   }
 
-  const about = (/** @type {Api["Import"]} */ { made, added }) =>
-    day(made) + (added > 0 ? ` · ${counted(added, "record")}` : "");
+  const about = (/** @type {Api["Import"]} */ { made, added, accounts }) =>
+    [day(made), accounts.join(", "), added > 0 && counted(added, "record")].filter(Boolean).join(" · ");
   /** @param {string} label @param {Api["Import"][]} rows */
   const listed = (label, rows) =>
     listing(

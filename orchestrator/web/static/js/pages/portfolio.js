@@ -36,7 +36,7 @@ export function portfolioPage(visit) {
       holdings: ["Holdings", holdingsView],
       performance: ["Performance", performance],
       activity: ["Activity", activityView],
-      years: ["Gains and dividends", yearsView],
+      years: [["Gains", h("span", "wide-only", " and dividends")], yearsView],
       allocation: ["Allocation", () => toolResult("analyze_portfolio")],
       stress: ["Stress tests", stress],
       trades: ["Trade list", () => loading(api.household, trades)],

@@ -75,7 +75,7 @@ export function holdingEditor({ name: account }, { ticker, lots, lot_currency, h
   const naming = editForm(
     () => api.correct("tickers", { old: ticker, new: renamed.value }),
     changed,
-    h("div", "inline", labelled("Its ticker at Yahoo Finance", renamed), h("button", "button", "Save the ticker")),
+    h("div", "inline", labelled("Yahoo Finance ticker", renamed), h("button", "button", "Save the ticker")),
   );
   const report = h("a", { href: to("report", ticker) }, has_report ? "Open its report" : "Get a report on it");
   return [

@@ -98,14 +98,15 @@ function holdingList({ currency, value: whole, accounts }, changed) {
     if (!held)
       return twoLines(
         "Cash",
-        of.balances.length === 0
-          ? "Not given"
-          : of.balances.some((each) => each.estimated) && "Summed from its history",
+        of.balances.length === 0 ? "Not given" : of.balances.some((each) => each.estimated) && "From its history",
       );
     const count = h("span", "narrow-only", `${fitting([held.quantity])(held.quantity)} × `);
     const rating = held.rating && h("span", "narrow-only", " ", ratingBadge(held.rating));
     return twoLines([h("b", {}, held.ticker), rating], [count, held.name !== held.ticker && held.name]);
   }
+
+  const fromFile = (/** @type {Api["HoldingRow"]} */ { is_listed, priced_on }) =>
+    !is_listed && priced_on && `In your file, ${day(priced_on)}`;
 
   /** @param {Row} row */
   function rating({ held }) {
@@ -125,12 +126,12 @@ function holdingList({ currency, value: whole, accounts }, changed) {
     { label: "Holding", kind: "fills", cell: name, by: ({ held }) => held?.ticker },
     {
       label: "Rating",
-      kind: "wide-only",
+      kind: all.some((held) => held.has_report) ? "wide-only" : "unused",
       cell: rating,
       by: ({ held }) => RATINGS.indexOf(held?.rating ?? "") + 1 || null,
     },
     figure("Shares", "quantity", shares),
-    figure("Price", "price", price),
+    { ...figure("Price", "price", price), cell: ({ held }) => held && twoLines(price(held.price), fromFile(held)) },
     figure("Cost", "cost", money),
     {
       label: "Gain",

@@ -37,7 +37,7 @@ export function verdict({ report, flag, narrative, model_narrative, untold_reaso
   const author = `Written by a language model, ${report.model}, and checked against the facts and sources.`;
   const known = Object.entries(labels).filter(([id]) => figures.has(id));
   const tiles = pairs(
-    known.map(([id, label]) => [label, figures.figure(id, true)]),
+    known.map(([id, label]) => [label, figures.figure(id, { unitApart: true })]),
     "tiles",
   );
   return h(

@@ -10,7 +10,7 @@ import { passageList } from "./passages.js";
 import { prose } from "./prose.js";
 import { callout } from "./states.js";
 
-const LONG = 20; // rows: beyond this, a currency in every cell is clutter
+const LONG = 20; // rows: beyond this, a table scrolls under its headings
 const FEW = 2; // so few figures need no card of their own
 
 /** @param {Api["AnswerView"]} view @param {Child} [next] What follows the finding, ahead of its charts. @returns {HTMLElement} */
@@ -70,38 +70,42 @@ export function gapsOf(gaps) {
 }
 
 /** A table whose cells may be the ids of facts. @param {Api["Table"]} given @param {Figures} figures */
-export function factTable({ title, columns, rows }, figures, unitApart = false) {
-  const cell = (/** @type {string} */ text) => (figures.has(text) ? figures.figure(text, unitApart) : text);
-  const cells = rows.map((row) => row.map(cell));
+export function factTable({ title, columns, rows }, figures, written = rows.map(() => /** @type {string[]} */ ([]))) {
+  const cell = (/** @type {string} */ text, /** @type {string | undefined} */ as) =>
+    figures.has(text) ? figures.figure(text, { as }) : text;
   return table(
     title,
-    columns.map(cell),
-    cells,
+    columns.map((text) => cell(text, undefined)),
+    rows.map((row, at) => row.map((text, column) => cell(text, written[at][column]))),
     (column) =>
       column > 0 && (rows.some((row) => figures.has(row[column])) || rows.every((row) => row[column] === "–")),
   );
 }
 
-/** @param {Api["Table"]} given @param {Figures} figures */
+/** A column has one precision, and a currency that all its figures share stands once.
+ * @param {Api["Table"]} given @param {Figures} figures */
 function tableCard(given, figures) {
-  const [unit, ...others] = new Set(
-    given.rows.flat().flatMap((cell) => (figures.has(cell) ? figures.facts[cell].unit : [])),
+  const evened = given.columns.map((_, at) => figures.column(given.rows.map((row) => row[at])));
+  const written = given.rows.map((_, row) => evened.map(({ cells }) => cells[row]));
+  const currencies = [...new Set(evened.flatMap(({ currency }) => currency ?? []))];
+  const isOne = currencies.length === 1;
+  const columns = given.columns.map((name, at) => [name, !isOne && evened[at].currency].filter(Boolean).join(", "));
+  const drawn = card(
+    isOne ? `${given.title} (${currencies[0]})` : given.title,
+    given.shares ? breakdown(given, figures, written) : factTable({ ...given, columns }, figures, written),
   );
-  const saysItOnce = given.rows.length > LONG && others.length === 0 && /^[A-Z]{3}$/.test(unit);
-  const title = saysItOnce ? `${given.title} (${unit})` : given.title;
-  const drawn = card(title, given.shares ? breakdown(given, figures) : factTable(given, figures, saysItOnce));
-  drawn.classList.toggle("unit-once", saysItOnce);
+  drawn.classList.toggle("long", given.rows.length > LONG);
   drawn.style.setProperty("--columns", String(given.columns.length));
   return drawn;
 }
 
-/** Each part's share of a whole. @param {Api["Table"]} given @param {Figures} figures */
-function breakdown({ rows }, figures) {
+/** Each part's share of a whole. @param {Api["Table"]} given @param {Figures} figures @param {string[][]} written */
+function breakdown({ rows }, figures, written) {
   return bars(
-    rows.map(([name, ...cells]) => ({
+    rows.map(([name, ...cells], row) => ({
       name: [name, cells.filter((cell) => !figures.has(cell)).map((cell) => h("span", "fine", ` · ${cell}`))],
       value: figures.facts[cells[cells.length - 1]]?.value ?? 0,
-      shown: cells.filter((cell) => figures.has(cell)).map((id) => figures.figure(id)),
+      shown: cells.flatMap((id, at) => (figures.has(id) ? figures.figure(id, { as: written[row][at + 1] }) : [])),
     })),
     { whole: 1 },
   );

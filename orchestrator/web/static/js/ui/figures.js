@@ -2,6 +2,7 @@
 
 import { button, fill, h, outsideLink } from "../dom.js";
 import { day, words } from "../format.js";
+import { fixed } from "./amounts.js";
 import { drawer, pairs, table } from "./layout.js";
 
 /** The facts of one answer or report. */
@@ -23,20 +24,35 @@ export class Figures {
   }
 
   /** The figure as a button, or a dash if it is missing. Of several that read alike, the reader chooses.
-   * @param {string} id @returns {HTMLElement} */
-  figure(id, unitApart = false, alike = [id]) {
+   * @param {string} id @param {{ as?: string, unitApart?: boolean, alike?: string[] }} how @returns {HTMLElement} */
+  figure(id, { as, unitApart = false, alike = [id] } = {}) {
     if (!this.has(id)) return h("span", { class: "muted", title: "Not available" }, "–");
-    const [, number, unit] = (unitApart && this.shown[id].match(/^(.*\d)\s(\D+)$/)) || [, this.shown[id]];
+    const [, number, unit] = (unitApart && this.shown[id].match(/^(.*\d)\s(\D+)$/)) || [, as || this.shown[id]];
     const [title, onclick] = [alike.map((each) => this.label(each)).join(", or "), () => explain(this, alike)];
     const attributes = { type: "button", class: "figure", title, onclick, "aria-haspopup": "dialog" };
     return h("button", attributes, number, unit && h("small", {}, ` ${unit}`));
+  }
+
+  /** A column of amounts, percentages or shares, written to one precision. Any other column is left blank.
+   * @param {string[]} ids @returns {{ cells: string[], currency?: string }} */
+  column(ids) {
+    const known = ids.filter((id) => this.has(id));
+    const parts = known.map((id) => this.shown[id].match(/^-?[\d,]+(?:\.(\d+))?(%| [A-Z]{3}| shares?)$/));
+    const [unit, ...others] = new Set(parts.map((each) => each?.[2].trim().replace(/^share$/, "shares")));
+    if (!unit || others.length > 0) return { cells: [] };
+    const currency = /^[A-Z]{3}$/.test(unit) ? unit : undefined;
+    const places = parts.map((each) => each?.[1]?.length ?? 0).sort();
+    // Large amounts go without cents, so money takes the precision that most of the column has.
+    const write = fixed(places[currency ? places.length >> 1 : places.length - 1]);
+    const cell = (/** @type {number} */ value) => (unit === "%" ? `${write(100 * value)}%` : write(value));
+    return { cells: ids.map((id) => (this.has(id) ? cell(this.facts[id].value) : "")), currency };
   }
 
   /** Those of these facts that are known, with their names. @param {string[]} ids @param {"pairs" | "tiles"} [kind] */
   list(ids, kind = "pairs") {
     const known = ids.filter((id) => this.has(id));
     return pairs(
-      known.map((id) => [this.label(id), this.figure(id, kind === "tiles")]),
+      known.map((id) => [this.label(id), this.figure(id, { unitApart: kind === "tiles" })]),
       kind,
     );
   }
@@ -49,7 +65,7 @@ export class Figures {
     const pieces = text.split(new RegExp(`(?<![\\d.,-])(${any.join("|")})(?!\\w)`));
     return pieces.map((piece, index) => {
       const alike = index % 2 === 1 ? Object.keys(this.shown).filter((id) => this.shown[id] === piece) : [];
-      return alike.length > 0 ? this.figure(alike[0], false, alike) : piece;
+      return alike.length > 0 ? this.figure(alike[0], { alike }) : piece;
     });
   }
 }

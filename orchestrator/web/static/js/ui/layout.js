@@ -42,7 +42,7 @@ export function pairs(entries, kind = "pairs") {
 
 /**
  * Links between the views of one page.
- * @param {string} page @param {[string, string][]} views Each one's name and label. @param {string} open
+ * @param {string} page @param {[string, Child][]} views Each one's name and label. @param {string} open
  */
 export function tabs(page, views, open) {
   const links = views.map(([name, label]) =>
