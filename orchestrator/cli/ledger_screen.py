@@ -1,6 +1,7 @@
 """What the `portfolio` and `budget` commands print of what is stored."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -21,10 +22,10 @@ async def learn_splits() -> None:
     """Ask the market, if shares were counted on an earlier day. With no answer, the splits already known stand."""
     if any(min(days) < date.today() for days in (await ledger.investments()).days.values()):
         from orchestrator.analysts import client
-        from orchestrator.specialists.pricing import price_ledger
+        from orchestrator.specialists.pricing import ask_for_splits
 
         try:
-            await price_ledger("USD")
+            await ask_for_splits()
         finally:
             await client.close()
 
@@ -40,27 +41,39 @@ def show_portfolio(as_json: bool, lots: bool) -> None:
     if as_json:
         print_json(state.model_dump(mode="json") | {"positions": _plain(holdings), "cash": _plain(cash)})
         return
-    rows: list[Sequence[object]] = []
-    for held in holdings:
-        parts = held.lots if lots else [ledger.Lot(held.quantity, held.cost, held.as_of)]
-        rows += [
-            (
-                held.account,
-                held.account_type,
-                held.ticker,
-                _units(lot.quantity),
-                _money(lot.cost, held.currency),
-                lot.acquired,
-            )
-            for lot in parts
-        ]
-    tables = (
-        table(["Account", "Type", "Ticker", "Quantity", "Cost", "Acquired" if lots else "As of"], rows),
-        _cash(cash),
-    )
+    tables = (_holdings(holdings, lots), _cash(cash))
     print_markdown(
         "\n\n".join(filter(None, tables)) or "No holdings yet. Add some with `advisor portfolio import FILE`."
     )
+
+
+def _holdings(holdings: Iterable[ledger.Holding], lots: bool) -> str:
+    rows = [
+        (h.account, h.account_type, h.ticker, _units(lot.quantity), _money(lot.cost, h.currency), lot.acquired)
+        for h in holdings
+        for lot in (h.lots if lots else [ledger.Lot(h.quantity, h.cost, h.as_of)])
+    ]
+    return table(["Account", "Type", "Ticker", "Quantity", "Cost", "Acquired" if lots else "As of"], rows)
+
+
+def edit_holding(edit: Callable[[], Awaitable[int]]) -> None:
+    """Make an edit, and print the lots that it took away and those that it made."""
+
+    async def lots() -> Counter[tuple[str, str, str, ledger.Lot]]:
+        return Counter((h.account, h.ticker, h.currency, lot) for h in await ledger.holdings() for lot in h.lots)
+
+    async def make() -> tuple[int, list[Sequence[object]]]:
+        before, number, after = await lots(), await edit(), await lots()
+        return number, [
+            (change, account, ticker, _units(lot.quantity), _money(lot.cost, currency), lot.acquired)
+            for change, its in (("Before", before - after), ("After", after - before))
+            for account, ticker, currency, lot in its.elements()
+        ]
+
+    number, rows = run_async(make())
+    if rows:
+        print_markdown(table(["Lot", "Account", "Ticker", "Quantity", "Cost", "Acquired"], rows) + "\n")
+    saved("portfolio", number)
 
 
 def show_budget(as_json: bool) -> None:
@@ -107,8 +120,9 @@ def list_imports(kind: Kind, as_json: bool) -> None:
     if as_json:
         print_json(_plain(made))
     else:
-        rows = [(entry.id, entry.made, entry.source, entry.added) for entry in made]
-        print_markdown(table(["Number", "Made", "File or edit", "Records added"], rows) or "Nothing is imported yet.")
+        rows = [(entry.id, entry.made, entry.source, ", ".join(entry.accounts), entry.added) for entry in made]
+        columns = ["Number", "Made", "File or edit", "Accounts", "Records added"]
+        print_markdown(table(columns, rows) or "Nothing is imported yet.")
 
 
 def undo(kind: Kind, number: int | None) -> None:

@@ -1,5 +1,6 @@
 """The current owner's accounts and what is in them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from functools import cache
@@ -30,6 +31,7 @@ from orchestrator.ledger.records import (
     Transaction,
     by_account,
 )
+from orchestrator.ledger.rehearsal import rehearsal
 from orchestrator.ledger.splits import Splits
 
 _SPLITS = TypeAdapter(Splits)
@@ -57,7 +59,20 @@ async def accounts() -> list[Account]:
 async def known_splits(connection: AsyncConnection) -> dict[str, Splits]:
     """What the market last said of the owner's securities."""
     rows = await connection.execute(select(tables.splits).filter_by(owner=current_owner()))
-    return {row.ticker: _SPLITS.validate_json(row.record) for row in rows}
+    tried = rehearsal.get()
+    return {row.ticker: _SPLITS.validate_json(row.record) for row in rows} | (tried.splits if tried else {})
+
+
+async def split_notes(tickers: Iterable[str]) -> list[str]:
+    """Why the shares of some of these securities are not as a file gave them."""
+    async with database.transaction() as connection:
+        known = await known_splits(connection)
+    return [
+        f"The shares of {ticker} are counted after it split {' and '.join(each)}."
+        for ticker in sorted(known.keys() & set(tickers))
+        if (each := [f"{r.numerator} for {r.denominator} on {day}" for day, r in known[ticker].real.items()])
+        and not known[ticker].unlike
+    ]
 
 
 async def learn_splits(said: Mapping[str, Splits]) -> bool:
@@ -65,6 +80,9 @@ async def learn_splits(said: Mapping[str, Splits]) -> bool:
     async with database.transaction() as connection:
         known = await known_splits(connection)
     news = {t: its for t, its in said.items() if its != known.get(t) and (its.ratios or t in known)}
+    if tried := rehearsal.get():
+        tried.splits |= news
+        return bool(news)
     for ticker, its in news.items():
         async with database.transaction() as connection:
             record = {"record": _SPLITS.dump_json(its).decode()}
@@ -141,7 +159,16 @@ async def categorized() -> list[Flow]:
 
 async def past_imports(kind: store.Kind | None = None) -> list[Import]:
     """The imports and edits that can be undone, oldest first."""
-    table = tables.imports
+    table, stored = tables.imports, tables.statements
+    mine, names = table.c.owner == current_owner(), defaultdict[int, list[str]](list)
     async with database.transaction() as connection:
-        rows = await connection.execute(select(table).where(table.c.owner == current_owner()).order_by(table.c.number))
-    return [Import(row.number, row.kind, row.source, row.made, row.added) for row in rows if kind in (None, row.kind)]
+        log = await store.log(connection)
+        filed = select(stored.c.import_id, stored.c.account).join(table).where(mine).order_by(stored.c.id)
+        for entry, key in await connection.execute(filed):
+            names[entry] += [log.accounts[key].name] if key in log.accounts else []
+        rows = await connection.execute(select(table).where(mine).order_by(table.c.number))
+    return [
+        Import(row.number, row.kind, row.source, row.made, row.added, tuple(dict.fromkeys(names[row.id])))
+        for row in rows
+        if kind in (None, row.kind)
+    ]

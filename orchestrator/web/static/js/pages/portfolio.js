@@ -7,7 +7,7 @@ import { ledgerPage } from "../files/stored.js";
 import { tidy } from "../format.js";
 import { purchaseForm } from "../portfolio/editors.js";
 import { activityView, yearsView } from "../portfolio/history.js";
-import { holdingsView, valueChart } from "../portfolio/holdings.js";
+import { holdingsView } from "../portfolio/holdings.js";
 import { go, to } from "../routing.js";
 import { answerView } from "../ui/answer.js";
 import { redrawOnChange } from "../ui/fresh.js";
@@ -36,7 +36,7 @@ export function portfolioPage(visit) {
       holdings: ["Holdings", holdingsView],
       performance: ["Performance", performance],
       activity: ["Activity", activityView],
-      years: ["Gains and dividends", yearsView],
+      years: [["Gains", h("span", "wide-only", " and dividends")], yearsView],
       allocation: ["Allocation", () => toolResult("analyze_portfolio")],
       stress: ["Stress tests", stress],
       trades: ["Trade list", () => loading(api.household, trades)],
@@ -47,15 +47,8 @@ export function portfolioPage(visit) {
 
 function performance() {
   const result = slot();
-  /** @param {Api["AnswerView"]} view */
-  function draw(view) {
-    const { curve, currency } = /** @type {Api["tools.Performance"]} */ (/** @type {unknown} */ (view.answer));
-    const drawn = answerView(view);
-    drawn.firstElementChild?.after(card("Value over time", valueChart(curve, currency, false)));
-    return drawn;
-  }
   const show = (/** @type {string} */ period) =>
-    result.show(() => api.run("analyze_portfolio_performance", { period }), draw);
+    result.show(() => api.run("analyze_portfolio_performance", { period }), answerView);
   void show("1y");
   return [h("div", "row no-print", choices("Period", PERIODS, "1y", show)), result.element];
 }

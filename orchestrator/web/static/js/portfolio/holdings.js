@@ -10,7 +10,7 @@ import { fitting, moneyIn, percent, toned, withUnit } from "../ui/amounts.js";
 import { BLUE, chart, faded, line } from "../ui/chart.js";
 import { bullets, pairs, ratingBadge } from "../ui/layout.js";
 import { listing, twoLines } from "../ui/listing.js";
-import { messageOf, slot } from "../ui/states.js";
+import { loading, slot } from "../ui/states.js";
 import { cashEditor, holdingEditor, purchaseForm } from "./editors.js";
 
 /** @typedef {{ of: Api["AccountRows"], held?: Api["HoldingRow"] }} Row With no holding, it is the account's cash. */
@@ -68,24 +68,15 @@ function drawn(overview, changed) {
 
 /** @param {string} currency */
 function valueOverTime(currency) {
-  const place = slot();
-  const load = () =>
-    api.run("analyze_portfolio_performance").then(
-      ({ answer }) => /** @type {Api["tools.Performance"]} */ (/** @type {unknown} */ (answer)),
-      (error) => messageOf(error),
-    );
-  void place.show(load, (answer) =>
-    typeof answer === "string" ? h("p", "muted", answer) : valueChart(answer.curve, currency, true),
-  );
-  return h("section", "card stack trend", h("h2", {}, "Value over time"), place.element);
-}
-
-/** @param {Api["tools.Point"][]} curve @param {string} currency @param {boolean} short */
-export function valueChart(curve, currency, short) {
-  const [days, values] = [curve.map((point) => point.day), curve.map((point) => point.value)];
-  const series = line(`Securities that have market prices, in ${currency}`, days, values, BLUE);
-  const area = { ...series, fill: /** @type {const} */ ("tozeroy"), fillcolor: faded(BLUE, 0.12) };
-  return chart("The value of your securities over time", [area], { y: { hoverformat: ",.0f" }, short });
+  const drawn = loading(api.worth, ({ days, values, notes }) => {
+    const series = line(`Holdings and cash, in ${currency}`, days, values, BLUE);
+    const area = { ...series, fill: /** @type {const} */ ("tozeroy"), fillcolor: faded(BLUE, 0.12) };
+    return [
+      chart("The value of your portfolio over time", [area], { y: { hoverformat: ",.0f" }, short: true }),
+      notes.length > 0 && h("p", "fine", notes.join(" ")),
+    ];
+  });
+  return h("section", "card stack trend", h("h2", {}, "Value over time"), drawn);
 }
 
 /** @param {Api["Overview"]} overview @param {Changed} changed */
@@ -107,14 +98,15 @@ function holdingList({ currency, value: whole, accounts }, changed) {
     if (!held)
       return twoLines(
         "Cash",
-        of.balances.length === 0
-          ? "Not given"
-          : of.balances.some((each) => each.estimated) && "Summed from its history",
+        of.balances.length === 0 ? "Not given" : of.balances.some((each) => each.estimated) && "From its history",
       );
     const count = h("span", "narrow-only", `${fitting([held.quantity])(held.quantity)} × `);
     const rating = held.rating && h("span", "narrow-only", " ", ratingBadge(held.rating));
     return twoLines([h("b", {}, held.ticker), rating], [count, held.name !== held.ticker && held.name]);
   }
+
+  const fromFile = (/** @type {Api["HoldingRow"]} */ { is_listed, priced_on }) =>
+    !is_listed && priced_on && `In your file, ${day(priced_on)}`;
 
   /** @param {Row} row */
   function rating({ held }) {
@@ -134,12 +126,12 @@ function holdingList({ currency, value: whole, accounts }, changed) {
     { label: "Holding", kind: "fills", cell: name, by: ({ held }) => held?.ticker },
     {
       label: "Rating",
-      kind: "wide-only",
+      kind: all.some((held) => held.has_report) ? "wide-only" : "unused",
       cell: rating,
       by: ({ held }) => RATINGS.indexOf(held?.rating ?? "") + 1 || null,
     },
     figure("Shares", "quantity", shares),
-    figure("Price", "price", price),
+    { ...figure("Price", "price", price), cell: ({ held }) => held && twoLines(price(held.price), fromFile(held)) },
     figure("Cost", "cost", money),
     {
       label: "Gain",
