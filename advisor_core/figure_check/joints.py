@@ -13,7 +13,7 @@ from advisor_core.figure_check.folding import Mark, any_of
 LONGEST_JOINT = 6
 """In words."""
 _WORD = r"'?[a-z]+|[<>=≈:]"
-_TO_AN_OBJECT = re.compile(r" (?:(?:at|to|with|on|in|by|from|for|as) )*(?:the |its |our )?")
+_TO_AN_OBJECT = re.compile(r" (?:(?:at|to|with|on|in|by|from|for|as|of|through|next|alongside) )*(?:the |its |our )?")
 _NEW_SUBJECT = {"it", "they", "we", "you", "there", "and", "but", "while", "so", "because", "that", "y", "pero"}
 
 

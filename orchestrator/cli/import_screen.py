@@ -5,7 +5,6 @@ import stat
 from collections.abc import Iterable
 from contextlib import nullcontext
 from decimal import Decimal
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +91,7 @@ def _asking(kind: Kind, path: Path, options: imports.Options, preview: bool, as_
     data = _contents(path)
     while True:
         try:
-            return run_async(_import(kind, data, path.name, options, preview, as_json))
+            return run_async(_import(kind, data, path.name, options, preview))
         except imports.Refused as refusal:
             if refusal.questions and not as_json and has_the_terminal():
                 for question in refusal.questions:
@@ -171,22 +170,9 @@ def _contents(path: Path) -> bytes:
         raise BadInput(f"{path} cannot be read ({error.strerror}). Check the path. Nothing was imported.") from None
 
 
-async def _import(
-    kind: Kind, data: bytes, name: str, options: imports.Options, preview: bool, as_json: bool
-) -> imports.Preview:
-    """A preview is the import itself, in a rehearsal. A script's does not wait for the market."""
-    commit = partial(imports.commit, kind, data, name, options)
-    notes = []
-    if kind == "portfolio" and not as_json:
-        from orchestrator.analysts import client
-        from orchestrator.specialists.portfolio.importing import foresee_splits
-
-        try:
-            notes = await foresee_splits(commit)
-        finally:
-            await client.close()
-    result = await commit()
-    result.notes += notes
+async def _import(kind: Kind, data: bytes, name: str, options: imports.Options, preview: bool) -> imports.Preview:
+    """A preview is the import itself, in a rehearsal."""
+    result = await imports.commit(kind, data, name, options)
     return imports.Preview(**{name: value for name, value in result if name != "import_id"}) if preview else result
 
 
@@ -205,6 +191,8 @@ def _report(kind: Kind, result: imports.Preview) -> Iterable[str]:
     for found in () if isinstance(result, imports.Imported) else result.tables:
         yield table([f"{c.number} {c.name}: {c.role}" for c in found.columns], found.rows[:5])
     yield from _changes(result.changes)
+    if any(each.what == "shares" for each in result.changes):
+        yield "Importing uses no network. `advisor portfolio show` asks the market for any split since, and applies it."
     yield table(["Set aside", "Why", "Row"], [(s.where, s.reason, s.text) for s in result.set_aside[:ROWS_SHOWN]])
     if len(result.set_aside) > ROWS_SHOWN:
         yield "More rows were set aside. `--preview --json` lists them all."

@@ -31,7 +31,6 @@ from orchestrator.ledger.records import (
     Transaction,
     by_account,
 )
-from orchestrator.ledger.rehearsal import rehearsal
 from orchestrator.ledger.splits import Splits
 
 _SPLITS = TypeAdapter(Splits)
@@ -59,8 +58,7 @@ async def accounts() -> list[Account]:
 async def known_splits(connection: AsyncConnection) -> dict[str, Splits]:
     """What the market last said of the owner's securities."""
     rows = await connection.execute(select(tables.splits).filter_by(owner=current_owner()))
-    tried = rehearsal.get()
-    return {row.ticker: _SPLITS.validate_json(row.record) for row in rows} | (tried.splits if tried else {})
+    return {row.ticker: _SPLITS.validate_json(row.record) for row in rows}
 
 
 async def split_notes(tickers: Iterable[str]) -> list[str]:
@@ -80,9 +78,6 @@ async def learn_splits(said: Mapping[str, Splits]) -> bool:
     async with database.transaction() as connection:
         known = await known_splits(connection)
     news = {t: its for t, its in said.items() if its != known.get(t) and (its.ratios or t in known)}
-    if tried := rehearsal.get():
-        tried.splits |= news
-        return bool(news)
     for ticker, its in news.items():
         async with database.transaction() as connection:
             record = {"record": _SPLITS.dump_json(its).decode()}

@@ -231,6 +231,8 @@ class Statement:
     """The same for files that came from the same kind of export."""
     assumed_currency: bool = False
     """Whether nothing named the currency, so that a known account's own is the better one."""
+    assumed_type: bool = False
+    """Whether the file did not state the account's type. It is not stored."""
     typed: bool = False
     """Whether the user gave the account's type, which then holds for the whole account."""
     key: str = ""

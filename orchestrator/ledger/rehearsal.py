@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from orchestrator.ledger.log import Edit
 from orchestrator.ledger.records import Statement
-from orchestrator.ledger.splits import Splits
 
 
 @dataclass
@@ -15,18 +14,16 @@ class Rehearsal:
     """What would have been saved, in order."""
 
     steps: list[Statement | Edit] = field(default_factory=list)
-    splits: dict[str, Splits] = field(default_factory=dict)
 
 
 rehearsal: ContextVar[Rehearsal | None] = ContextVar("rehearsal", default=None)
 
 
 @contextmanager
-def rehearsing() -> Iterator[Rehearsal]:
-    """It starts from any rehearsal that is under way, and leaves that as it was. It does not reach a worker."""
-    outer = rehearsal.get() or Rehearsal()
-    token = rehearsal.set(inner := Rehearsal(list(outer.steps), dict(outer.splits)))
+def rehearsing() -> Iterator[None]:
+    """It does not reach a worker."""
+    token = rehearsal.set(Rehearsal())
     try:
-        yield inner
+        yield
     finally:
         rehearsal.reset(token)

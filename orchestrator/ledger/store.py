@@ -104,8 +104,8 @@ async def _heads(connection: AsyncConnection) -> tuple[Log, dict[int, Statement]
     for row in await connection.execute(query.order_by(imports.c.number, stored.c.id)):
         if row.id is not None:
             account = Account(row.name, AccountType(row.type), row.currency)
-            about = (row.dated, row.identity, row.layout, row.assumed_currency, row.typed, row.account)
-            heads[row.id] = Statement(account, Scope(row.scope), row.as_of, *about)
+            about = (row.dated, row.identity, row.layout, row.assumed_currency)
+            heads[row.id] = Statement(account, Scope(row.scope), row.as_of, *about, typed=row.typed, key=row.account)
             steps.append(heads[row.id])
         steps += EDITS.validate_json(row.edits) if row.edits else []
     if tried := rehearsal.get():  # whose statements have their records, and ids below zero

@@ -2,13 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
-from math import inf, prod
-from time import monotonic
+from math import prod
 
 import numpy as np
 
@@ -100,19 +99,16 @@ async def price_ledger(currency: str) -> Priced:
     return priced
 
 
-async def ask_for_splits(tickers: Collection[str] | None = None, seconds: float = inf) -> list[str]:
-    """Learn the splits alone, which is one request a security. Returns those that the market did not answer for."""
-    book, deadline = await ledger.investments(), monotonic() + seconds
+async def ask_for_splits() -> None:
+    """Learn the splits alone, which is one request a security."""
+    book = await ledger.investments()
 
     async def history_of(ticker: str) -> PriceHistory:
-        if monotonic() > deadline:
-            raise SourceDown(unvalued(ticker, None))
         return await quotes.price_history(await listing_of(book, ticker, "USD"), _period(min(book.days[ticker])))
 
     counted = (ticker for ticker, days in book.days.items() if is_symbol(ticker) and min(days) < date.today())
-    histories, failed = await quotes.each(history_of, (t for t in counted if tickers is None or t in tickers))
+    histories, _ = await quotes.each(history_of, counted)
     await ledger.learn_splits((await _splits_in(book, histories))[0])
-    return sorted(ticker for ticker, error in failed.items() if isinstance(error, SourceDown | AnalystDown))
 
 
 async def _splits_in(book: Book, histories: dict[str, PriceHistory]) -> tuple[dict[str, Splits], set[tuple[str, str]]]:

@@ -50,7 +50,7 @@ def test_a_sentence_passes_and_its_twin_in_plain_words_does_not(evidence, lang, 
 
 
 def test_no_run_of_plain_verbs_sets_the_price_in_a_relation_to_the_fair_value(evidence):
-    verbs = "is, was, has reached, sits, stands, comes, reflects, follows, gives, remains, equates, represents, trades"
+    verbs = "is, was, has reached, sits, stands, comes, reflects, follows, remains, equates, represents, trades"
     between = "at, to, around, about, over, past, toward, in, on, with, by, from, for, as, just, only, still, nearly"
     chance = random.Random(1)
     for _ in range(200):

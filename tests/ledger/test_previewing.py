@@ -6,8 +6,9 @@ from decimal import Decimal
 
 import pytest
 
+from advisor_core.owners import acting_as
 from orchestrator import ledger
-from orchestrator.ledger import imports
+from orchestrator.ledger import export, imports
 from orchestrator.ledger.rehearsal import rehearsing
 from tests.advice.test_commands import advisor
 from tests.ledger.test_undoing import STEPS, state
@@ -63,18 +64,12 @@ async def test_a_rehearsal_comes_to_what_saving_does_and_leaves_nothing(either_d
     assert await state() == rehearsed
 
 
-@pytest.mark.parametrize("flags", [["--preview"], []])
-def test_shares_are_shown_after_the_splits_since(standin, tmp_path, flags):
+def test_an_import_asks_no_market_and_says_where_splits_are_applied(standin, tmp_path):
     files = saved(tmp_path, f"{TRADES}2024-05-01,Buy,VELM,100,")  # it split 4 for 1 in June
-    printed = advisor("portfolio", "import", *files, *flags).stdout
-    assert "| VELM shares |  | 400 |" in printed
-    assert "after it split 4 for 1" in printed
-
-
-def test_an_import_needs_no_market_and_says_when_it_had_none(tmp_path):
-    printed = advisor("portfolio", "import", *saved(tmp_path, f"{TRADES}2024-05-01,Buy,VELM,100,")).stdout
+    printed = advisor("portfolio", "import", *files).stdout
     assert "| VELM shares |  | 100 |" in printed
-    assert "The market has not answered for VELM." in printed
+    assert "advisor portfolio show" in printed
+    assert json.loads(advisor("portfolio", "show", "--json").stdout)["holdings"] == {"VELM": "400"}
 
 
 async def test_the_question_offers_every_account_with_the_likeliest_first():
@@ -83,3 +78,11 @@ async def test_the_question_offers_every_account_with_the_likeliest_first():
         await imports.commit("portfolio", text.encode(), "file.csv", imports.Options(account=name))
     (question,) = (await imports.preview("portfolio", b"Ticker,Shares\nVTI,3", "file.csv")).questions
     assert [value for value, _ in question.choices] == ["Mine", "Cash only", "Roth", "Brokerage"]
+
+
+async def test_a_type_that_our_export_states_is_not_called_assumed():
+    typed = await imports.commit("portfolio", f"{TRADES}2025-01-08,Buy,KO,1,60".encode(), "file.csv")
+    assert "taken to be taxable" in typed.notes[0]
+    for text in await export.holdings_csv(), await export.trades_csv():
+        with acting_as("elsewhere"):
+            assert (await imports.preview("portfolio", text.encode(), "export.csv")).notes == []

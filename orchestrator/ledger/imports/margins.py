@@ -142,5 +142,6 @@ def new_statement(reading: Reading, whose: Whose, kind: AccountType | None, layo
         dated=False,
         identity=whose.number or vocabulary.fold(whose.label),
         layout=layout,
+        assumed_type=kind is not whose.type,
         assumed_currency=assumed,
     )

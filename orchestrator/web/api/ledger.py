@@ -1,7 +1,6 @@
 """Broker and bank files, and the ledger that they go into."""
 
 import asyncio
-from functools import partial
 from typing import Literal
 
 from fastapi import APIRouter, Response
@@ -13,7 +12,6 @@ from orchestrator.ledger import export, imports
 from orchestrator.ledger.categories import Category
 from orchestrator.ledger.imports import Imported, Options, Preview, Role
 from orchestrator.ledger.store import Kind
-from orchestrator.specialists.portfolio import importing
 from orchestrator.web.api.context import DOWNLOAD, StopsWithCaller, download
 
 LARGEST_FILE = MAX_UPLOAD_BYTES * 5 // 8
@@ -73,8 +71,7 @@ async def import_file(kind: Kind, upload: Upload) -> Response:
 
 async def _read(kind: Kind, upload: Upload, save: bool) -> Response:
     await asyncio.sleep(_BREATH_SECONDS)
-    read = importing.import_upload if kind == "portfolio" else partial(imports.import_upload, kind)
-    result = await read(upload.content, upload.name, upload.options, save=save)
+    result = await imports.import_upload(kind, upload.content, upload.name, upload.options, save=save)
     return Response(result, media_type="application/json")
 
 
