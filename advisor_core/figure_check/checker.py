@@ -21,6 +21,7 @@ from advisor_core.figure_check.reading import CITATION, MARKER, STATEMENT, Readi
 from advisor_core.figure_check.sentences import cells_as_sentences, header_of, is_row, split_sentences
 from advisor_core.figure_check.support import is_ours, stand_in, support
 from advisor_core.passages import Passage
+from advisor_core.units import YEARS
 
 LONGEST_SENTENCE = 1500
 MOST_FIGURES = 40
@@ -33,7 +34,10 @@ Teaching = Literal["never", "unmarked", "marked"]
 """Whether a sentence may be general knowledge, and if so whether it was given as such."""
 
 # Models often write `${price}` or `{net_margin}%`, though the filled figure brings its own unit.
-_WITH_UNIT = re.compile(rf"(?:(?:US)?[$€£¥₩] ?)?{CITATION.pattern}(?: ?[%×]|x\b| (?P<code>[A-Z]{{3}})\b)?", re.ASCII)
+_WITH_UNIT = re.compile(
+    rf"(?:(?:US)?[$€£¥₩] ?)?{CITATION.pattern}(?: ?[%×]|x\b| (?P<word>years|months|shares)\b| (?P<code>[A-Z]{{3}})\b)?",
+    re.ASCII,
+)
 _ENGLISH_QUOTE = re.compile(r"""["“「«][ -~]*\b(?:the|of|and|in|to|was)\b[ -~]*["”」»]""")
 _UNSUPPORTED = 'No fact or source says "{}". Keep to what the facts show, in plain words, or to a source\'s own words.'
 
@@ -79,7 +83,10 @@ def fill(text: str, facts: Evidence | Mapping[str, Fact], lang: str = "en", labe
         if fact is None:
             return found[0]
         label = f" ({labels[name]})" if name in labels else ""
-        return show(fact, lang) + label + (f" {found['code']}" if found["code"] not in (None, fact.unit) else "")
+        is_an_age = fact.unit == YEARS and text.endswith((" age ", " retire at "), 0, found.start())
+        unit = found["code"] or found["word"]
+        shown = f"{fact.value:g}" if is_an_age and not unit else show(fact, lang)
+        return shown + label + (f" {unit}" if unit not in (None, fact.unit) else "")
 
     return _WITH_UNIT.sub(figure, text)
 

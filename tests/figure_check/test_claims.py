@@ -6,7 +6,7 @@ from advisor_core.agents.marking import finished
 from advisor_core.agents.relevance import asked_about
 from advisor_core.answers import Answer
 from advisor_core.facts import GIVEN
-from advisor_core.figure_check import Evidence, check, rule_on
+from advisor_core.figure_check import Evidence, check, fill, rule_on
 from advisor_core.messages import ENGLISH
 from tests.figure_check.evidence import facts_of, plan
 
@@ -141,3 +141,15 @@ def test_an_earlier_years_citation_prints_its_year():
 
 def test_a_question_that_names_no_figure_asks_about_none():
     assert asked_about("Talk me through it", facts_of("USD", revenue_9m_20251031=1e9)) == []
+
+
+@pytest.mark.parametrize(
+    ("written", "filled"),
+    [
+        ("It lasts to age {end}.", "It lasts to age 74."),
+        ("You are {end} years old.", "You are 74 years old."),
+        ("It lasts {end}.", "It lasts 74 years."),
+    ],
+)
+def test_a_filled_figure_has_its_unit_once(written, filled):
+    assert fill(written, facts_of("years", end=74)) == filled

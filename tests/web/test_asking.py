@@ -176,3 +176,13 @@ async def test_a_message_that_could_not_be_sent_is_kept(tab):
     await tab.page.context.set_offline(False)
     await tab.button("Send").click()
     await expect(tab.page.locator(".stories")).to_contain_text("Voltwing")
+
+
+async def test_a_legal_limit_that_a_model_cites_opens_its_source(tab, monkeypatch):
+    with scripted_model(default="The IRA contribution limit for 2026 is {ira_limit}.") as model:
+        for name, value in model.environment.items():
+            monkeypatch.setenv(name, value)
+        await tab.visit("ask")
+        await tab.say("Remind me about the IRA rules for 2026, in your own words")
+        await tab.page.locator(".prose").get_by_role("button", name="7,500").click()
+        await expect(tab.page.get_by_role("dialog")).to_contain_text("IRA contribution limit, 2026")

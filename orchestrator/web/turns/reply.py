@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, computed_field
 
+from advisor_core.agents.updates import ShownFigure
 from advisor_core.agents.usage import Step, Usage, usage_of
 from advisor_core.display import show
 from advisor_core.messages import Caveat
@@ -26,6 +27,7 @@ class Prose(BaseModel):
 
     kind: Literal["prose"] = "prose"
     text: str
+    figures: list[ShownFigure] = Field([], description="Those that a model stated, each with its fact.")
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -116,10 +118,12 @@ class TurnView(BaseModel):
     def _say(self, sentence: updates.Sentence) -> None:
         if sentence.restates:  # the update that it puts into words has a block of its own
             return
+        figures = [on_page(each) for each in sentence.figures]
         if self.blocks and isinstance(last := self.blocks[-1], Prose):
             last.text += sentence.text
+            last.figures += figures
         elif sentence.text.strip():
-            self.blocks.append(Prose(text=sentence.text))
+            self.blocks.append(Prose(text=sentence.text, figures=figures))
 
     def _settle(self, card: ReportCard) -> None:
         for index, block in enumerate(self.blocks):

@@ -13,6 +13,12 @@ export class Figures {
     this.shown = shown;
   }
 
+  /** Those of some sentences, as they are written there. @param {Api["ShownFigure"][]} figures */
+  static stated(figures) {
+    const facts = figures.map(({ fact, id }, at) => [at, { ...fact, label: fact.label ?? words(id) }]);
+    return new Figures(Object.fromEntries(facts), Object.fromEntries(figures.map(({ text }, at) => [at, text])));
+  }
+
   /** @param {string} id */
   has(id) {
     return Object.hasOwn(this.facts, id);

@@ -21,12 +21,14 @@ const ENDINGS = {
 export class Known {
   /** @type {Map<string, Figures>} Oldest first. */
   sets = new Map();
+  /** @type {Map<string, Figures>} What a model stated. A whole answer comes first, as it has a formula's inputs. */
+  stated = new Map();
 
   /** @param {string} text */
   inText(text) {
     /** @type {(string | HTMLElement)[]} */
     let pieces = [text];
-    for (const figures of [...this.sets.values()].reverse())
+    for (const figures of [...this.stated.values(), ...this.sets.values()].reverse())
       pieces = pieces.flatMap((piece) => (typeof piece === "string" ? figures.inText(piece) : piece));
     return pieces;
   }
@@ -47,6 +49,7 @@ export function turnView(first, say, known) {
   function learn(turn) {
     turn.blocks.forEach((block, index) => {
       const key = `${turn.id}/${index}`;
+      if (block.kind === "prose") known.stated.set(key, Figures.stated(block.figures ?? []));
       if (block.kind === "answer")
         [block.view, ...block.view.parts].forEach((each, part) =>
           known.sets.set(`${key}/${part}`, new Figures(each.answer.facts, each.shown)),
