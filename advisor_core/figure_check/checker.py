@@ -14,6 +14,7 @@ from advisor_core.figure_check.deciding import MOVES
 from advisor_core.figure_check.evidence import Evidence
 from advisor_core.figure_check.folding import Mark
 from advisor_core.figure_check.matching import Stated, match_figures
+from advisor_core.figure_check.misuse import misused
 from advisor_core.figure_check.parts import loose_words, needing_a_source
 from advisor_core.figure_check.problems import Problem
 from advisor_core.figure_check.ratings import check_ratings, verdicts_in
@@ -159,7 +160,7 @@ def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[
         for day in (p for p in reading.periods if p.kind == "date" and (p.year, p.month, p.day) not in index.dates):
             ruling.problems.append(Problem("date", reading.quote(day), f'Nothing is dated "{reading.quote(day)}".'))
         needs += needing_a_source(claims)
-        loose = loose_words(claims, verdicts, needs, bool(cited))
+        loose = [*loose_words(claims, verdicts, needs, bool(cited)), *misused(claims)]
         for cause in unfounded_causes(claims, verdicts, [*stated, *claims.true, *verdicts, *needs]):
             text = reading.quote(cause).strip(",. ")
             ruling.problems.append(Problem("unsupported", text, f'No source gives the cause "{text}". Leave it out.'))

@@ -105,6 +105,9 @@ class Claims:
             return
         start, end, _ = min(named, key=lambda each: each[:2])
         meant = [entry for *place, entry in named if place == [start, end]]
+        meant = [each for each in meant if each.id.startswith("segment") or "~seg" not in word.terms]
+        if not meant:
+            return
         least = 0.5 if "~most" in word.terms else 0
         if any(least < e.fact.value >= max(p.fact.value for p in parts if p.id[:6] == e.id[:6]) for e in meant):
             self.true.append(word)

@@ -55,7 +55,8 @@ class Judge:
         if word.metrics & {"buy_score", "sell_score"}:  # "High enough for a BUY" names what it is compared with.
             pairs = _against(facts_of(reading, "profile_score", word), next(iter(word.metrics)))
             return all((own >= limit) == ("above" in word.claims) for own, limit in pairs) if pairs else None
-        return self._compares(word, subject, right)
+        is_of_another_year = right and any(f"{e.id}_real" in e.subject.facts for e in (*entries, *right.entries))
+        return None if is_of_another_year else self._compares(word, subject, right)
 
     def _compares(self, word: Word, subject: Mention, right: Mention | None) -> bool | None:
         reading, entries, stated = self.reading, subject.entries, subject.stated
@@ -118,7 +119,12 @@ class Judge:
             s.rating == "BUY" if s.rating else s.tone and s.tone == "good" for s in companies_at(self.reading, word)
         ]
         is_of_the_call = subject.key in ("price", "expected_return", "required_return", "volatility", "upside")
-        if None in found or not found or (self.reading.index.companies and not is_of_the_call):
+        if (
+            None in found
+            or not found
+            or "success" in subject.key
+            or (self.reading.index.companies and not is_of_the_call)
+        ):
             return None
         return all(each == (sign > 0) for each in found)
 

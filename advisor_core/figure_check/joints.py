@@ -50,7 +50,7 @@ def _runs_on(gap: str, last: Part, part: Part) -> bool:
     """Whether a part runs into another figure's: "revenue is {revenue} a quarter", or "it trades at fair value"."""
     if not last.figure or part.figure == last.figure:
         return False
-    is_an_object = last.kind == "N" and part.is_an_estimate and not last.is_an_estimate
+    is_an_object = last.kind == part.kind == "N" and part.is_an_estimate and not last.is_an_estimate
     return bool(_TO_AN_OBJECT.fullmatch(gap)) if is_an_object else last.kind + gap + part.kind == "F F"
 
 

@@ -92,7 +92,7 @@ class Stated:
     def is_named(self, entry: Entry) -> bool:
         """Whether it names the fact. A citation, a duration or a plan's figure need only have no other name."""
         above, is_a_ratio, _ = entry.id.replace("_", " ").partition(" to ")
-        if is_a_ratio and self.naming.reading.folded.startswith(f" its {above}", self.figure.end):
+        if is_a_ratio and re.match(f" (?:its )?{above}(?! to )", self.naming.reading.folded[self.figure.end :]):
             return False  # It is upside down.
         if entry.id.startswith(SUM):  # Its working is shown. It may be the user's income, and never a company's.
             is_theirs = "yours" in self.naming.reading.terms

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import date
 from itertools import pairwise
 
 from advisor_core.facts import GIVEN
@@ -14,8 +13,7 @@ from advisor_core.figure_check.figures import DURATIONS
 from advisor_core.figure_check.folding import Mark, ends_with, fold
 from advisor_core.figure_check.joints import Part, loose_ends
 from advisor_core.figure_check.mentions import Mention
-from advisor_core.figure_check.periods import Period
-from advisor_core.figure_check.reading import STATEMENT, Reading
+from advisor_core.figure_check.reading import STATEMENT
 from advisor_core.figure_check.support import repeated
 from advisor_core.figure_check.vocabulary import Word
 from advisor_core.units import FRACTION
@@ -23,10 +21,9 @@ from advisor_core.units import FRACTION
 _PARTICLES = frozenset({"we", "advice", "may", "if", "than", "pays", "total", "will", "per_share", "year", "average"})
 """In Chinese, Japanese and Korean these join parts too, as do the plain words, which are not read at all."""
 _YEARLY = re.compile(
-    r"growth|yield|(?<!success)_rate$|(?<!period)_return$|expense_ratio|inflation|cost$|volatility|fees"
+    r"growth|yield|(?<!success)_rate$|(?<!period)(?<!total)_return$|expense_ratio|inflation|cost$|volatility|fees"
 )
 _WEIGHS = re.compile(r"(?:risk|concern|issue|problem|reason|downside)s?(?! factors)|worry")
-_AS_OF = re.compile(r"(?:\b(?:as of|is|are|(?:is|are) (?:from|for)|es de) |[はが은는是] ?)$")
 _ONLY = re.compile(r"\b(?:only|just|solo|apenas)(?: el)? $")
 _AN_ESTIMATE = re.compile(r"target|consensus|\w+_value$|expected_return|(?:implied_|terminal_)?growth$")
 
@@ -51,7 +48,6 @@ def loose_words(claims: Claims, verdicts: Sequence[Mark], needs: Sequence[Mark],
     parts, ours = _parts(claims, verdicts, needs), repeated(reading)
     loose = [*loose_ends(reading.folded, parts, _what_holds(claims, verdicts, needs, ours))]
     unspaced = [word for word in reading.words if not reading.folded[word.start].isascii()]
-    loose += [each for each in reading.periods if _calls_it_fresh(reading, each)]
     loose += [word for word in unspaced if word.terms.isdisjoint(_PARTICLES) and not _is_within(word, parts)]
     loose = [word for word in loose if not _is_within(word, ours)]
     is_a_sentence = reading.text.endswith((".", "。", "!")) and not (reading.text.isascii() and " " not in reading.text)
@@ -106,12 +102,6 @@ def _parts(claims: Claims, verdicts: Sequence[Mark], needs: Sequence[Mark]) -> l
     return [each for each in parts.values() if reading.quote(each).lower() != "we"]
 
 
-def _calls_it_fresh(reading: Reading, period: Period) -> bool:
-    """Whether it says that an old price is of today. "Today's price" is only a name for the latest."""
-    ages = [(date.today() - each.fact.as_of).days for each in reading.index.by_metric.get("price", ())]
-    return period.kind == "today" and any(ages) and bool(ends_with(_AS_OF, reading.folded, period.start))
-
-
 def _is_in_a_name(word: Word, entry: Entry) -> bool:
     return any(word.terms & name for name in (entry.labels if "price" in word.terms else entry.names))
 
@@ -131,6 +121,7 @@ def _what_holds(claims: Claims, verdicts: Sequence[Mark], needs: Sequence[Mark],
         "users": any(each.kind != "citation" for each in reading.figures) and not (facts or needs),
         "yearly": any(each.fact.unit == FRACTION and _YEARLY.search(each.key) for each in facts),
         "retold": needs,
+        "several": len(facts) != 1,
         "alone": all(n < 2 for n in Counter(reading.clause(each.marks[0]) for each in claims.mentions).values()),
         "runner_up": claims.names_the_runners_up(),
         "plan": is_a_plan and not verdicts,

@@ -37,6 +37,7 @@ class Term(Mark):
         is_bare = len(scales) > 1 and "percent" not in (ours.kind, theirs.kind)
         currencies = not (ours.currencies and theirs.currencies) or bool(ours.currencies & theirs.currencies)
         is_alike = is_bare or (ours.kind == theirs.kind and currencies)
+        is_alike = is_alike and (ours.kind != "plain" or (ours.sign < 0) == (theirs.sign < 0))
         return is_alike and any(ours.rounds_from(theirs.value * scale) for scale in (scales if is_bare else (1,)))
 
 

@@ -113,13 +113,15 @@ def support(
     terms = [term for term in terms_for(reading, reading) if term.start not in settled]
     told = [need for need in needs if isinstance(need, Figure) or any(t.start <= need.start < t.end for t in terms)]
     doubted = sorted({*needs, *loose}, key=lambda each: each.start)
+    # Under the name of one of our facts, another figure of ours passes only in our very words.
+    misnamed = [each for each in ours_only if not any(m.start <= each.start < m.end for m in repeated(reading))]
     unmet: list[Mark] = []
     passages = []
     for stretch in dict.fromkeys(reading.clause(each, STATEMENT) for each in doubted):
         own = inside(doubted, stretch.start, stretch.end)
         heads = [each for each in own if each in told]
         passage = _passage_for(reading, stretch, heads or own, terms, ours_only, cited) if heads or cited else None
-        said = [need for need in heads if _we_say(reading, need, heads, loose, terms)]
+        said = [need for need in heads if need not in misnamed and _we_say(reading, need, heads, loose, terms)]
         clauses = {*map(reading.clause, said)}
         lacks = [each for each in own if each not in said and (each in told or reading.clause(each) not in clauses)]
         passages += [passage] if passage and (lacks or passage in cited) else []

@@ -1,0 +1,65 @@
+"""A rightly named figure can still be misused: a level as a change, a forecast as history, a goal as the case."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from advisor_core.figure_check.claims import Claims
+from advisor_core.figure_check.deciding import A_CHANGE, MOVES
+from advisor_core.figure_check.figures import DURATIONS
+from advisor_core.figure_check.folding import Mark, ends_with
+from advisor_core.figure_check.mentions import ORDERS, Mention
+from advisor_core.figure_check.periods import Period
+from advisor_core.figure_check.reading import Reading, inside
+
+_A_DIFFERENCE = re.compile(rf"{A_CHANGE.pattern}|above_|from_high|trend|advantage|sav(?:ing|ed)|shortfall|surplus|sum_")
+_A_FORECAST = re.compile(r"expected_return|target_price|chance_")
+_NOT_YET_SO = frozenset({"goal", "target_price", "require", "expect"})
+"""A label with one of these is of what is wanted or foreseen."""
+_BY, _IS, _WAS = (
+    re.compile(r"\bby (?:about )?$"),
+    re.compile(r"\b(?:is|are|was) $"),
+    re.compile(r"\b(?:was|were|returned|earned|delivered) $"),
+)
+_AS_OF = re.compile(r"(?:\b(?:as of|is|are|(?:is|are) (?:from|for)|es de) |[はが은는是] ?)$")
+
+
+def misused(claims: Claims) -> Iterator[Mark]:
+    """Each such figure, and each time that none of the figures covers."""
+    reading = claims.reading
+    for each in (each for each in claims.figures if each.entries[0].fact.unit not in DURATIONS):
+        if _passes_for_a_change(reading, each) or _passes_for_the_case(reading, each):
+            yield each.marks[0]
+    yield from (each for each in reading.periods if _calls_it_fresh(reading, each) or _is_too_long(claims, each))
+
+
+def _passes_for_a_change(reading: Reading, mention: Mention) -> bool:
+    figure = mention.marks[0]
+    moves = (word for word in reading.words if word.claims & MOVES and word not in mention.marks)
+    is_a_move = any(reading.between(word, figure) == " " for word in moves) and "return" not in mention.key
+    is_ordered = any(word.claims & ORDERS for word in inside(reading.words, figure.end + 1, figure.end + 2))
+    is_a_gap = ends_with(_IS if is_ordered else _BY, reading.folded, figure.start)
+    is_a_multiple = any(each == figure and each.kind == "factor" for each in reading.figures)
+    return bool(is_a_move or is_a_gap) and not (_A_DIFFERENCE.search(mention.key) or is_a_multiple)
+
+
+def _passes_for_the_case(reading: Reading, mention: Mention) -> bool:
+    entry = mention.entries[0]
+    if _A_FORECAST.match(mention.key) and entry.subject.ticker:
+        return bool(ends_with(_WAS, reading.folded, mention.start))
+    is_wanted = not entry.metric and any(label & _NOT_YET_SO for label in entry.labels[:1])
+    return is_wanted and reading.terms.isdisjoint({*_NOT_YET_SO, "may", "will", "if", "~against"})
+
+
+def _calls_it_fresh(reading: Reading, period: Period) -> bool:
+    """Whether it says that an old price is of today. "Today's price" is only a name for the latest."""
+    is_old = any(each.fact.as_of < date.today() for each in reading.index.by_metric.get("price", ()))
+    return period.kind == "today" and is_old and bool(ends_with(_AS_OF, reading.folded, period.start))
+
+
+def _is_too_long(claims: Claims, period: Period) -> bool:
+    """Whether it is a span of years, beside a company's figures that reach over some other."""
+    entries = [each.entries[0] for each in claims.figures]
+    spans = [each.months or 12 * each.years_back for each in entries]
+    is_of_years = period.kind == "span" and period.length > 12 and all(each.metric for each in entries)
+    return bool(is_of_years and spans) and period.length not in spans
