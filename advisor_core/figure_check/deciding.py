@@ -50,7 +50,8 @@ class Judge:
             return self._is_high(word, Mention([word], "volatility"), -1)  # "The shares are steady."
         if word.terms & {"~stall", "~stagnant", "~flat"} and "growth" in subject.key and entries:
             return all(abs(each.fact.value) <= FLAT for each in entries)
-        if word.claims <= {"loss", "positive"} and any(each.fact.unit in (RATIO, COUNT) for each in entries):
+        is_unsigned = word.claims <= {"loss", "positive"} and any(e.fact.unit in (RATIO, COUNT) for e in entries)
+        if is_unsigned or (word.claims & JUDGEMENTS and subject.key == "implied_growth"):  # Good for whom?
             return None
         if word.metrics & {"buy_score", "sell_score"}:  # "High enough for a BUY" names what it is compared with.
             pairs = _against(facts_of(reading, "profile_score", word), next(iter(word.metrics)))

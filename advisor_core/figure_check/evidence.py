@@ -165,6 +165,7 @@ class Evidence:
         subject.gaps += answer.gaps
         for name, value in answer.details.items():
             subject.wording += [f"{name}: {value}", f"{answer.title * bool(answer.ticker)}: {value} is the {name}"]
+            subject.wording += [f"{name} on {answer.title.partition(':')[0]} is {value}"] if answer.ticker else []
         sources = dict.fromkeys(fact.source for fact in answer.facts.values() if fact.source)
         subject.wording += [f"The figures come from {source}." for source in sources]
         for table in answer.tables:

@@ -30,6 +30,13 @@ def misused(claims: Claims) -> Iterator[Mark]:
     for each in (each for each in claims.figures if each.entries[0].fact.unit not in DURATIONS):
         if _passes_for_a_change(reading, each) or _passes_for_the_case(reading, each):
             yield each.marks[0]
+    undecided = reading.periods[1:] if claims.true and not reading.figures else ()  # A claim is decided for one time.
+    yield from (
+        each
+        for each in undecided
+        if reading.folded.startswith("and", reading.clause(each).start)
+        and not any(word.claims for word in reading.beside(each))
+    )
     yield from (each for each in reading.periods if _calls_it_fresh(reading, each) or _is_too_long(claims, each))
 
 
