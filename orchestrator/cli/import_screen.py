@@ -88,18 +88,18 @@ def _import_file(kind: Kind, path: Path, given: dict[str, Any], preview: bool, a
 
 
 def _asking(kind: Kind, path: Path, options: imports.Options, preview: bool, as_json: bool) -> imports.Preview:
-    data = _contents(path)
+    data, unattended = _contents(path), as_json or not has_the_terminal()
     while True:
         try:
-            return run_async(_import(kind, data, path.name, options, preview))
+            return run_async(_import(kind, data, path.name, options, preview, unattended))
         except imports.Refused as refusal:
-            if refusal.questions and not as_json and has_the_terminal():
+            if refusal.questions and not unattended:
                 for question in refusal.questions:
                     if not (answered := _ask(path.name, question, options)):
                         raise
                     options = answered
             elif preview:  # with what was understood
-                return run_async(imports.preview(kind, data, path.name, options))
+                return run_async(imports.preview(kind, data, path.name, options, unattended=unattended))
             else:
                 raise
 
@@ -170,9 +170,11 @@ def _contents(path: Path) -> bytes:
         raise BadInput(f"{path} cannot be read ({error.strerror}). Check the path. Nothing was imported.") from None
 
 
-async def _import(kind: Kind, data: bytes, name: str, options: imports.Options, preview: bool) -> imports.Preview:
+async def _import(
+    kind: Kind, data: bytes, name: str, options: imports.Options, preview: bool, unattended: bool
+) -> imports.Preview:
     """A preview is the import itself, in a rehearsal."""
-    result = await imports.commit(kind, data, name, options)
+    result = await imports.commit(kind, data, name, options, unattended=unattended)
     return imports.Preview(**{name: value for name, value in result if name != "import_id"}) if preview else result
 
 

@@ -131,14 +131,15 @@ def undo(kind: Kind, number: int | None) -> None:
     print_markdown(f"Undid {undone.id}: {as_text(undone.source)}.")
 
 
-def edit_account(name: str, new_name: str | None, account_type: str | None) -> None:
-    """Rename an account or change its type, and say so."""
-    if not (new_name or account_type):
-        raise typer.BadParameter("give --rename or --type.")
+def edit_account(name: str, new_name: str | None, account_type: str | None, currency: str | None) -> None:
+    """Rename an account or change its type or currency, and say so."""
+    if not (new_name or account_type or currency):
+        raise typer.BadParameter("give --rename, --type or --currency.")
     kind = ledger.AccountType(account_type) if account_type else None
-    account = run_async(ledger.edit_account(name, new_name=new_name, account_type=kind))
+    account = run_async(ledger.edit_account(name, new_name=new_name, account_type=kind, currency=currency))
     renamed = f"{as_text(name)} is now named {as_text(account.name)}. " if new_name else ""
-    print_markdown(f"{renamed}The type of {as_text(account.name)} is {account.type}.")
+    money = f" Its currency is {account.currency}." if currency else ""
+    print_markdown(f"{renamed}The type of {as_text(account.name)} is {account.type}.{money}")
 
 
 def typed_number(text: str) -> Decimal:

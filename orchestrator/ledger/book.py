@@ -138,12 +138,12 @@ class _Replay:
 
     def plan(self, place: Place, indexes: list[int], stated: list[Stated]) -> None:
         """Line up one holding's events."""
-        added: dict[date, Decimal] = defaultdict(Decimal)
+        split: dict[date, list[Decimal]] = defaultdict(list)
         for index in indexes:
             trade = self.trades[index]
             if trade.kind is TradeKind.SPLIT:
                 # A reverse split is often two rows, one taking all the shares away and one giving the new ones.
-                added[trade.date] += trade.quantity
+                split[trade.date].append(trade.quantity)
             elif trade.quantity < 0:
                 turn = _Turn.LEAVE if index in self._leaving else _Turn.SELL
                 self.events.append((trade.date, turn, partial(self._leave, place, index)))
@@ -151,12 +151,12 @@ class _Replay:
                 turn = _Turn.ARRIVE if index in self.carried else _Turn.BUY
                 self.events.append((trade.date, turn, partial(self._arrive, place, index)))
         currency = self.trades[indexes[0]].currency if indexes else ""
-        self.events += [(day, _Turn.SPLIT, partial(self._split, place, n, currency)) for day, n in added.items()]
+        self.events += [(day, _Turn.SPLIT, partial(self._split, place, n, currency)) for day, n in split.items()]
         its = [self.trades[index] for index in indexes]
         # `known` is what was last stated, as of `floor`, and what has been typed since.
         floor, latest, known = date.min, date.min, list[Lot]()
         for said in stated:
-            last_split = max((day for day in added if day <= said.as_of), default=date.min)
+            last_split = max((day for day in split if day <= said.as_of), default=date.min)
             if said.scope is Scope.ADD:
                 (row,) = said.rows
                 day = max(floor, row.acquired or said.as_of, last_split)
@@ -182,14 +182,17 @@ class _Replay:
     def _add(self, place: Place, lot: Lot, currency: str) -> None:
         self.piles[place].add([lot], currency)
 
-    def _split(self, place: Place, added: Decimal, currency: str) -> None:
-        pile = self.piles[place]
+    def _split(self, place: Place, rows: list[Decimal], currency: str) -> None:
+        pile, added, gone = self.piles[place], sum(rows, ZERO), -sum((n for n in rows if n < 0), ZERO)
+        if gone + added > 0 and (unseen := gone - quantity_of(pile.lots)) > DUST:
+            # The shares that were given up for the new ones were there, though the history starts after their purchase.
+            pile.restate([Lot(unseen), *pile.lots], pile.currency or currency)
         if (held := quantity_of(pile.lots)) and held + added > 0:
             pile.restate(resized(pile.lots, held + added), pile.currency)
         elif added > 0:
             pile.add([Lot(added)], currency)
         else:
-            pile.take(-added)
+            pile.restate([], pile.currency)
 
     def _leave(self, place: Place, index: int) -> None:
         trade, pile = self.trades[index], self.piles[place]

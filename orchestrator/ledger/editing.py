@@ -121,8 +121,10 @@ async def set_cash(
         )
 
 
-async def edit_account(name: str, *, new_name: str | None = None, account_type: AccountType | None = None) -> Account:
-    """Rename an account, or correct its type."""
+async def edit_account(
+    name: str, *, new_name: str | None = None, account_type: AccountType | None = None, currency: str | None = None
+) -> Account:
+    """Rename an account, or correct its type, or the currency that was assumed for its files."""
     async with store.changing() as connection:
         log = await store.log(connection)
         accounts = log.accounts.values()
@@ -130,14 +132,22 @@ async def edit_account(name: str, *, new_name: str | None = None, account_type: 
             names = ", ".join(account.name for account in accounts) or "none yet"
             raise NotFound(f"There is no account named {name!r}. Your accounts: {names}.")
         new_name = filing.checked_name(new_name) if new_name and new_name != old.name else None
-        new = replace(old, name=new_name or old.name, type=account_type or old.type)
+        currency = checked_currency(currency) if currency else old.currency
+        new = replace(old, name=new_name or old.name, type=account_type or old.type, currency=currency)
         check_type(old, new.type)
         if named(new.name, accounts) not in (None, old):
             raise BadInput(f"There is already an account named {new.name!r}. Choose another name.")
         said = f"Renamed {old.name} to {new.name}" if new_name else f"Made {old.name} {new.type}"
         kind: store.Kind = "portfolio" if old.type.invests else "budget"
-        if new_name or account_type:
-            await store.save(connection, kind, said, edits=[AccountEdit(log.key_of(old), new_name, account_type)])
+        edit = AccountEdit(log.key_of(old), new_name, account_type, currency if currency != old.currency else None)
+        if edit.currency:
+            statements = await store.load(connection, kind, transactions=False)
+            if not any(each.assumed_currency for each in statements if each.key == edit.key):
+                problem = "The currency of {name} was stated, not assumed. Undo its import, and import it in another."
+                raise BadInput(Message(problem, name=old.name))
+            said = f"{said}, in {currency}" if new_name or account_type else f"Put {old.name} in {currency}"
+        if new_name or account_type or edit.currency:
+            await store.save(connection, kind, said, edits=[edit])
     return new
 
 

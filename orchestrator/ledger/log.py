@@ -13,11 +13,12 @@ from orchestrator.ledger.records import ZERO, Account, AccountType, Statement
 
 @dataclass(frozen=True)
 class AccountEdit:
-    """A new name or type for the account with this key."""
+    """A new name, type or currency for the account with this key."""
 
     key: str
     name: str | None = None
     type: AccountType | None = None
+    currency: str | None = None
     op: Literal["account"] = "account"
 
 
@@ -112,7 +113,12 @@ class Log:
                 log._take(step)
         for change in changes:
             old = log.accounts[change.key]
-            log.accounts[change.key] = replace(old, name=change.name or old.name, type=change.type or old.type)
+            log.accounts[change.key] = replace(
+                old,
+                name=change.name or old.name,
+                type=change.type or old.type,
+                currency=change.currency or old.currency,
+            )
         # A name that the user gave is never the one to take a number.
         chosen, named = {change.key for change in changes if change.name}, list[Account]()
         for key in sorted(log.accounts, key=lambda key: key not in chosen):

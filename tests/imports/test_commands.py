@@ -93,3 +93,15 @@ def test_a_refusal_among_several_files_says_which_were_imported(advisor, tmp_pat
     assert "| VTI shares |  | 1,000 |" in out
     assert "| USD cash |  | 4,744.80 |" in out
     assert "Brokerage is now named Mine." in advisor("portfolio account Brokerage --rename Mine")[1]
+
+
+def test_a_scripts_assumed_currency_is_corrected_afterwards_and_that_is_undone(advisor, tmp_path):
+    (tmp_path / "uk.csv").write_text("Date,Description,Amount\n14/03/2025,Corner shop,-4.50\n")
+    status, out, _ = advisor("budget import uk.csv --json")
+    assert (status, json.loads(out)["currency"]) == (0, "USD")
+    assert "Its currency is GBP" in advisor("budget account Bank --currency gbp")[1]
+    assert '"-4.50","GBP"' in advisor("budget export")[1]
+    assert "GBP" in advisor("budget transactions --json")[1]
+    advisor("budget undo")
+    assert '"-4.50","USD"' in advisor("budget export")[1]
+    assert "GBP" not in advisor("budget transactions --json")[1]

@@ -2,7 +2,9 @@
 
 import pytest
 
+from advisor_core.errors import BadInput
 from orchestrator import ledger
+from orchestrator.ledger import imports
 from orchestrator.ledger.imports import Refused
 
 BANK = "Date,Description,Amount\n"
@@ -72,3 +74,48 @@ async def test_an_accounts_currency_holds_for_its_later_files(load):
     await load("budget", DAY_FIRST, account="Current", currency="GBP")
     _, state = await load("budget", BANK + "20/04/2025,Baker,-3.00\n", account="Current")
     assert state["by_currency"] == {"GBP": {"money_in": "0.00", "money_out": "47.50"}}
+
+
+@pytest.mark.parametrize("text", [DAY_FIRST, "Date;Description;Amount\n2025-03-14;Rent;-900,50\n"])
+async def test_a_script_keeps_dollars_where_only_a_custom_speaks_against_them(text):
+    result = await imports.commit("budget", text.encode(), "file.csv", unattended=True)
+    assert [account.currency for account in result.accounts] == ["USD"]
+    assert "suggests that the currency is not USD" in " ".join(result.notes)
+    assert "`advisor budget account Bank --currency CODE`" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("budget", BANK + "14/03/2025,Rent,-900.00 kr\n"),
+        ("budget", BANK + "14/03/2025,Пекарня,-400.00\n"),
+        ("budget", BANK + "14/03/2025,Rent,-1'450.00\n"),
+        ("portfolio", "Date,Action,Fund name,Quantity,Price\n14/03/2025,Buy,Elm Growth Fund,4,60.50\n"),
+    ],
+)
+async def test_a_script_is_refused_on_stronger_evidence_or_for_a_brokers_file(kind, text):
+    with pytest.raises(Refused, match="suggests that it is not USD"):
+        await imports.commit(kind, text.encode(), "file.csv", unattended=True)
+
+
+async def test_a_currency_that_was_stated_is_not_relabelled(load):
+    await load("budget", IN_EUROS, account="Giro")
+    with pytest.raises(BadInput, match="was stated"):
+        await ledger.edit_account("Giro", currency="GBP")
+
+
+@pytest.mark.parametrize(
+    ("name", "symbol"), [("US Dollar", ""), ("Schweizer Franken", ""), ("USD", ""), ("Euro", "EUR")]
+)
+@pytest.mark.parametrize("action", ["Fx", "Buy"])
+async def test_a_row_named_after_a_currency_is_no_holding(load, action, name, symbol):
+    rows = f"2025-03-14,{action},{symbol},{name},500,0.90,450.00\n2025-03-14,Buy,DG,Dollar General,2,80.00,160.00\n"
+    result, state = await load("portfolio", "Date,Type,Symbol,Security name,Shares,Price,Amount\n" + rows)
+    assert (state["holdings"], [row.reason for row in result.set_aside]) == ({"DG": "2"}, ["a currency trade"])
+
+
+async def test_a_position_named_after_a_currency_is_cash(load):
+    text = "Symbol,Description,Quantity,Price,Value\n,Euro,500,1.10,550.00\nUSD,Ultra Semiconductors,2,80.00,160.00\n"
+    _, state = await load("portfolio", text)
+    assert state["holdings"] == {"USD": "2"}
+    assert [(cash.amount, cash.currency) for cash in await ledger.cash("portfolio")] == [(550, "USD")]

@@ -220,3 +220,100 @@ async def test_unsigned_cash_goes_the_way_of_its_words(load):
         """
     result, _ = await load("portfolio", text)
     assert [trade.amount for trade in result.sample] == [500, -240, -5, 2, -100]
+
+
+async def test_a_remark_gives_no_ticker_to_cash(load):
+    rows = ["Buy,KO,10,60,-600", "Deposit,,,,900", "Reward,,,,2", "Interest,,,,3", "Fee,,,,-1"]
+    lines = [f"2025-01-15,{row},checked" for row in rows]
+    result, _ = await load("portfolio", "\n".join(["Date,Action,Symbol,Quantity,Price,Amount,Remarks", *lines]))
+    assert [row.ticker for row in result.sample] == ["KO", None, None, None, None]
+
+
+async def test_a_separator_may_have_a_mark_on_each_side(load):
+    _, state = await load("budget", "Date~|~Description~|~Amount~|~\n2025-03-14~|~Rent~|~-950.00~|~\n")
+    assert state["money_out"] == "950.00"
+
+
+@pytest.mark.parametrize(("charged", "refunded"), [("1.00", "-1.00"), ("-1.00", "1.00")])
+async def test_the_balance_shows_a_fee_that_was_given_back(load, charged, refunded):
+    text = f"""
+        Date,Description,Amount,Fee,Balance
+        2025-03-01,Baker,-5.00,0.00,500.00
+        2025-03-02,Shop,-90.00,{charged},409.00
+        2025-03-03,Shop refund,90.00,{refunded},500.00
+    """
+    _, state = await load("budget", text)
+    assert (state["money_in"], state["money_out"]) == ("91.00", "96.00")
+
+
+async def test_a_few_rows_with_a_running_balance_are_in_order(load):
+    rows = "08/02/2023,Salary,900,900\n09/02/2023,Rent,-500,400\n08/05/2023,Grocer,-40,360\n"
+    _, state = await load("budget", "Date,Description,Amount,Balance\n" + rows, currency="GBP")
+    assert (state["first_date"], state["last_date"]) == ("2023-02-08", "2023-05-08")
+
+
+async def test_a_card_that_names_its_spending_in_chinese(load):
+    rows = "2025/01/05,（消费）书店,30.00\n2025/01/06,（退款）书店,-10.00\n2025/01/07,（消费）面馆,25.00\n"
+    _, state = await load("budget", "交易日期,交易摘要,交易金额\n" + rows)
+    assert (state["money_in"], state["money_out"]) == ("10.00", "55.00")
+
+
+async def test_a_ticker_may_be_followed_by_its_market(load):
+    rows = "2025-03-14,Buy,KO US,4,60.50\n2025-03-14,Buy,BP LN Equity,9,4.20\n"
+    _, state = await load("portfolio", "Date,Action,FinancialInstrument,Quantity,Price\n" + rows)
+    assert state["holdings"] == {"BP.L": "9", "KO": "4"}
+
+
+async def test_names_of_columns_may_be_written_in_ascii(load):
+    text = "Czas transakcji;Papier;Gielda;K/S;Ilosc;Kurs;Waluta\n14.03.2025;Wiaz SA;WWA-GPW;K;7;20,50;PLN\n"
+    _, state = await load("portfolio", text)
+    assert state["holdings"] == {"Wiaz SA": "7"}
+
+
+async def test_the_result_of_a_position_moves_only_cash(load):
+    text = """
+        Type,Ticker,Time,Amount,Comment
+        Stock purchase,KO,2025-01-15,-120.00,OPEN BUY 2 @ 60.00
+        Close trade,OIL,2025-01-16,7.00,Profit of position #9
+    """
+    result, state = await load("portfolio", text)
+    assert (state["holdings"], sum(row.amount for row in result.sample)) == ({"KO": "2"}, -113)
+
+
+EXCHANGE = "Timestamp,Transaction Type,In/Out,Amount Fiat,Fiat,Amount Asset,Asset,Asset class,Spread\n"
+EXCHANGE += "2024-01-15,buy,outgoing,900.00,EUR,0.5,ETH,Cryptocurrency,0.40\n"
+
+
+@pytest.mark.parametrize(
+    ("moves", "held"),
+    [
+        (["transfer,outgoing", "transfer(stake),incoming"], "0.5"),
+        (["transfer(unstake),outgoing", "transfer,incoming"], "0.5"),
+        (["transfer,incoming", "stake,outgoing"], "0.7"),
+        (["unstake,incoming", "transfer,outgoing"], "0.3"),
+    ],
+)
+async def test_a_transfer_that_is_one_side_of_staking_changes_nothing(load, moves, held):
+    rows = "".join(f"2024-02-20,{move},400.00,EUR,0.2,ETH,Cryptocurrency,-\n" for move in moves)
+    _, state = await load("portfolio", EXCHANGE + rows)
+    assert state["holdings"] == {"ETH-USD": held}
+
+
+async def test_a_metal_is_not_the_coin_of_that_name(load):
+    rows = "2024-02-20,buy,outgoing,400.00,EUR,0.01,BTC,Cryptocurrency,-\n"
+    rows += "2024-02-21,buy,outgoing,600.00,EUR,10.0,Gold,Metal,-\n"
+    _, state = await load("portfolio", EXCHANGE + rows)
+    assert state["holdings"] == {"BTC-USD": "0.01", "ETH-USD": "0.5", "Gold (no ticker)": "10"}
+
+
+@pytest.mark.parametrize(
+    "moves",
+    [
+        "2024-02-20,Transfer,0.5,BTC,0.5,BTC,0.001,BTC\n",
+        "2024-02-20,Send,,,0.5,BTC,0.001,BTC\n2024-02-20,Receive,0.499,BTC,,,,\n",
+    ],
+)
+async def test_a_move_between_wallets_costs_its_fee_once(load, moves):
+    header = "Date,Type,Received Quantity,Received Currency,Sent Quantity,Sent Currency,Fee Amount,Fee Currency\n"
+    _, state = await load("portfolio", header + "2024-01-15,Buy,1.0,BTC,30000,USD,,\n" + moves)
+    assert state["holdings"] == {"BTC-USD": "0.999"}

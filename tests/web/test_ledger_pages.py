@@ -28,6 +28,20 @@ async def test_several_files_are_imported_from_the_first_screen_and_undone_toget
     assert await ledger.transactions() == []
 
 
+async def test_a_currency_is_asked_for_and_one_that_was_assumed_is_corrected(site, tab):
+    await tab.visit("budget")
+    await tab.choose_file("bank.csv", b"Date,Description,Amount\n14/03/2025,Rent,-950.00\n")
+    await expect(tab.page.get_by_role("alert")).to_contain_text("suggests that it is not USD")
+    await site.upload("budget", b"Date,Description,Amount\n2025-03-14,Rent,-950.00\n")
+    await tab.page.reload()
+    await tab.link("Files").click()
+    await tab.page.get_by_role("group", name="Accounts").get_by_role("button").first.click()
+    await tab.page.get_by_role("textbox", name="Currency").fill("GBP")
+    await tab.button("Save the account").click()
+    await expect(tab.page.get_by_role("cell", name="GBP", exact=True)).to_be_visible()
+    assert [row.currency for row in await ledger.transactions()] == ["GBP"]
+
+
 async def test_a_search_leads_to_other_months_and_a_transaction_is_split(site, tab):
     rows = b"Date,Description,Amount\n2025-01-20,Costco,-240.10\n2025-02-20,Payroll,900.00\n"
     await site.upload("budget", rows)

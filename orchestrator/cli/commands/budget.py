@@ -129,11 +129,16 @@ def edit_category(
 
 
 @group.command("account")
-def edit_account(name: flags.AccountName, new_name: flags.NewName = None, kind: flags.BankType = None) -> None:
-    """Rename an account, or say whether it is a card."""
+def edit_account(
+    name: flags.AccountName,
+    new_name: flags.NewName = None,
+    kind: flags.BankType = None,
+    currency: flags.Currency = None,
+) -> None:
+    """Rename an account, or say whether it is a card or what its currency is."""
     from orchestrator.cli import ledger_screen
 
-    ledger_screen.edit_account(name, new_name, kind)
+    ledger_screen.edit_account(name, new_name, kind, currency)
 
 
 flags.add_undo_commands(group, "budget")

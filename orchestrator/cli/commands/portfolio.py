@@ -117,11 +117,16 @@ def rename(old: Annotated[str, typer.Argument(help="The ticker or ISIN as import
 
 
 @group.command("account")
-def edit_account(name: flags.AccountName, new_name: flags.NewName = None, kind: flags.InvestmentType = None) -> None:
-    """Rename an account, or say how it is taxed."""
+def edit_account(
+    name: flags.AccountName,
+    new_name: flags.NewName = None,
+    kind: flags.InvestmentType = None,
+    currency: flags.Currency = None,
+) -> None:
+    """Rename an account, or say how it is taxed or what its currency is."""
     from orchestrator.cli import ledger_screen
 
-    ledger_screen.edit_account(name, new_name, kind)
+    ledger_screen.edit_account(name, new_name, kind, currency)
 
 
 flags.add_undo_commands(group, "portfolio")

@@ -150,12 +150,28 @@ def _deduct_fees(reading: Reading, table: Table, entries: list[Entry]) -> None:
     """Fees in a column of their own are money out, unless the balance or the amount's name shows them included."""
     if not any(entry.fee for entry in entries):
         return
+    _turn_refunded_fees(table, entries)
     included, apart = (len(signs.breaks(entries, fees=fees)[0]) for fees in (0, 1))
     name = vocabulary.fold(table.name(table.column(Role.AMOUNT, Role.DEBIT, Role.CREDIT) or 0))
     if apart < included or (apart == included and name not in _NET):
         for entry in entries:
             entry.amount -= entry.fee
         reading.note("Fees, which the file lists apart, were counted in each transaction's amount.")
+
+
+def _turn_refunded_fees(table: Table, entries: list[Entry]) -> None:
+    """In a column with both signs, the fees of one were given back, if the running balance follows better so."""
+    index, broken = table.column(Role.FEE), len(signs.breaks(entries, fees=1)[0])
+    for is_negative in (True, False) if broken else ():
+        refunds = [
+            entry for entry in entries if entry.fee and numbers.is_negative(entry.row.cell(index)) == is_negative
+        ]
+        for entry in refunds:
+            entry.fee = -entry.fee
+        if len(refunds) < sum(bool(entry.fee) for entry in entries) and len(signs.breaks(entries, fees=1)[0]) < broken:
+            return
+        for entry in refunds:
+            entry.fee = -entry.fee
 
 
 def _add(table: Table, entries: list[Entry], closing: dict[str, Decimal], statement: Statement) -> None:

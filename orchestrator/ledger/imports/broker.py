@@ -236,13 +236,14 @@ def _event(line: Line, day: date) -> Event | None:
     if amount is None or (not currency and price and proofs.comes_to(quantity * price, amount)):
         currency = price_currency or currency
     is_sweep = security.is_cash and bool(security.listed) and not security.code.lstrip("$").startswith("CASH")
+    is_sweep = is_sweep and not security.is_currency
     ticker = None if security.is_cash or not (quantity or security.code) else security.ticker
     event = Event(
         line.where, line.row, day, *_action(line, quantity, amount), security, ticker, quantity, amount, currency
     )
     event.priced, event.price = bool(price), price if price and price_currency in (None, currency) else None
     event.is_net = line.row.line in line.source.moved
-    event.may_be_a_deal = bool(ticker) and (table.in_sentences or not table.has(Role.QUANTITY))
+    event.may_be_a_deal = bool(ticker) and _may_hide_shares(line)
     _add_charges(line, event)
     is_counted_cash = not security.code and amount and abs(quantity) == abs(amount)
     is_named_fund = price and security.title and not security.is_cash
@@ -276,6 +277,13 @@ def _event(line: Line, day: date) -> Event | None:
             f"the {event.action} of {security.ticker or 'shares'} has no quantity. Fill it in, or remove the row."
         )
     return event
+
+
+def _may_hide_shares(line: Line) -> bool:
+    """Whether a row may be a deal whose shares were not found, as the file has no column for them."""
+    if line.table.has(Role.QUANTITY) and not line.table.in_sentences:
+        return False
+    return not any(map(vocabulary.phrases("position_results").first, line.table.texts(line.row, Role.ACTION)))
 
 
 def _implied_price(line: Line, quantity: Decimal, amount: Decimal | None) -> Decimal | None:
@@ -313,6 +321,9 @@ def _not_a_trade(event: Event, is_sweep: bool) -> str:
     is_payment = not event.quantity and not security.code and event.action in ("interest", "fee")
     if (security.unvalued and not is_payment) or event.action == "option":
         return security.unvalued or NothingToImport.OPTION
+    is_money = security.is_currency or (event.action == "forex" and not (security.code or security.isin))
+    if is_money and abs(event.quantity) not in (0, 1) and event.action in ("buy", "sell", "forex"):  # 1 fills a cell
+        return "a currency trade"
     earns = event.action in ("dividend", "interest", "reinvest") and (event.amount or ZERO) > 0
     if event.action == "sweep" or (is_sweep and not earns and event.action != "transfer"):
         return "moves cash to or from a sweep fund"

@@ -90,7 +90,10 @@ def _currency_of_codes(tables: list[Table]) -> str | None:
 
 
 def check_assumed(reading: Reading, statement: Statement, accounts: Iterable[Account] = ()) -> str:
-    """The currency for a new account. Where the file speaks against the assumed one, it is the owner's, or is asked."""
+    """The currency for a new account. Where the file speaks against the assumed one, it is the owner's, or is asked.
+
+    A script cannot be asked, so its bank file stays in dollars if only a custom speaks against them.
+    """
     assumed = statement.account.currency
     name = next((name for table in reading.tables for name in _against(table, assumed)), None)
     if not name and assumed == DEFAULT_CURRENCY:
@@ -98,13 +101,17 @@ def check_assumed(reading: Reading, statement: Statement, accounts: Iterable[Acc
     if not name and assumed == DEFAULT_CURRENCY and reading.country != "US" and not _is_priced_in_dollars(statement):
         names = [row.description for row in statement.transactions[:SAMPLE]]
         names += [row.name for row in _rows(statement)[:SAMPLE] if row.name]
-        name = _often(_OTHER_SCRIPT, names, least=1)
+        sums = (cell for cell in _sums(reading) if _NOT_DOLLARS.search(cell))
+        script, sign = _often(_OTHER_SCRIPT, names, least=1), next(sums, None)
         custom = next(_customs_abroad(reading), None) or _often(_ACCENTED, names, least=2)
         kept = {account.currency for account in accounts}
-        # Many countries share a custom, so it fits whichever other currency the owner keeps.
-        if custom and not name and len(kept) == 1 and assumed not in kept:
+        # Many countries share a custom or a sign, so it fits whichever other currency the owner keeps.
+        if (custom or sign) and not script and len(kept) == 1 and assumed not in kept:
             return kept.pop()
-        name = name or custom
+        if custom and not (script or sign) and reading.unattended and not statement.account.type.invests:
+            reading.note(Message("{name} suggests that the currency is not {assumed}.", name=custom, assumed=assumed))
+            return assumed
+        name = script or sign or custom
     if not name:
         return assumed
     said = "The account's currency is not stated, and {name} suggests that it is not {assumed}."
@@ -161,10 +168,13 @@ def _customs_abroad(reading: Reading) -> Iterator[str]:
             yield table.name(table.column(Role.DATE, Role.QUANTITY) or 0)
         for index in table.roles.get(Role.DATE, ()) if not table.literal else ():
             yield from filter(_is_day_first, table.sample(index))
+    yield from (cell for cell in _sums(reading) if (number := numbers.parse(cell)) and number.mark == "comma")
+
+
+def _sums(reading: Reading) -> Iterator[str]:
+    for table in reading.tables:
         for index in (index for role in _MONEY for index in table.roles.get(role, ())):
-            for cell in table.sample(index):
-                if (number := numbers.parse(cell)) and (number.mark == "comma" or _NOT_DOLLARS.search(cell)):
-                    yield cell
+            yield from filter(numbers.parse, table.sample(index))
 
 
 def _against(table: Table, assumed: str) -> Iterator[str]:

@@ -100,6 +100,12 @@ def in_sequence(dates: Sequence[Readings], order: DateOrder) -> bool:
     return len(set(days)) >= SORTED_DATES and len(steps) == 1
 
 
+def may_be_sorted(dates: Sequence[Readings], order: DateOrder) -> bool:
+    """Whether dates go only one way, but for steps as short as a payment takes to be booked."""
+    steps = (later[order] - earlier[order] for earlier, later in pairwise(dates))
+    return len({step > SETTLEMENT for step in steps if abs(step) > SETTLEMENT}) < 2
+
+
 def settle_promptly(rows: Iterable[Sequence[Readings]], order: DateOrder) -> bool:
     """Whether the dates within each row are close together."""
     spans = ([days[order] for days in row if order in days] for row in rows)

@@ -18,6 +18,7 @@ from orchestrator.ledger.imports import (
     margins,
     numbers,
     ofx,
+    sides,
     standards,
     tables,
     unread,
@@ -140,6 +141,8 @@ def _statements(reading: Reading, kind: Kind, data: bytes, remembered: Mapping[s
     found = [table for sheet in sheets for table in _tables_of(reading, kind, sheet, remembered)]
     _choose(reading, kind, found)
     for table in reading.tables:
+        if kind == "portfolio":
+            sides.tell(reading, table)
         leftovers.account_for(reading, table)
         if kind == "budget":
             unread.tell_directions(reading, table)

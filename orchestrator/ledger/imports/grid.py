@@ -31,6 +31,10 @@ SEPARATORS = (",", ";", "\t", "|")
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp932", "gb18030", "cp949")
 """What banks export. Offered every code page, the detector mistakes a short Western file for a rarer one."""
 
+MOSTLY_PADDED = 0.9
+"""Of a file's separators. Some are written with a mark on each side, as `~|~`."""
+
+_PADDING = "~^"
 _SNIFFED_ROWS = 200
 _BYTES_A_CELL = 5  # what a cell or a row counts for beside its text, since an empty one takes time too
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
@@ -106,6 +110,9 @@ def from_text(text: str) -> Sheet:
     text = text.removeprefix("\ufeff")
     start = text[: _SNIFFED_ROWS * 1000]
     separator = max(SEPARATORS, key=lambda candidate: _sense(start, candidate))
+    for padded in (f"{mark}{separator}{mark}" for mark in _PADDING):
+        if start.count(padded) > start.count(separator) * MOSTLY_PADDED:
+            text = text.replace(padded, separator)
     return _shortened(_unpacked(Sheet(list(_rows(text, separator)), separator=separator)))
 
 

@@ -83,10 +83,12 @@ def _name_alike(rows: list[Event]) -> None:
             known |= {key: event.ticker for key in (event.security.isin, event.security.title) if key}
             listings[event.ticker.partition(".")[0], event.security.title] = event.ticker
     uses = Counter(title for code, title in listings if is_symbol(code) and not ISIN.fullmatch(code))
-    known = {key: ticker for key, ticker in known.items() if uses[key] < 2}  # a text that several have is no name
+    uses.update({e.security.title for e in rows if e.action == "transfer" and not (e.quantity or e.security.code)})
+    # A text that several securities have, or that a deposit has too, is a remark and no name.
+    known = {key: ticker for key, ticker in known.items() if uses[key] < 2}
     for event in rows:
         security = event.security
-        if event.action == "transfer" and not event.quantity:
+        if not event.quantity and event.action in ("transfer", "award"):  # cash that came in is no security's
             continue
         if event.action in ("dividend", "fee") and security.title:  # its row may leave out the market
             event.ticker = listings.get((security.code, security.title), event.ticker)
@@ -96,7 +98,18 @@ def _name_alike(rows: list[Event]) -> None:
 
 
 def _paired(day: list[Event]) -> list[Event]:
-    """An unknown word that takes one security away and brings another, with no cash, is a change of security."""
+    """An unknown word that takes one security away and brings another, with no cash, is a change of security.
+
+    A sale and a purchase of one security, for the same sum and in a split's ratio, are that split.
+    """
+    free = [e for e in day if e.action in ("buy", "sell", "") and e.ticker and e.quantity and e.amount and not e.fees]
+    sold = {(e.ticker, abs(e.amount or ZERO)): e for e in free if e.quantity < 0 or e.action == "sell"}
+    for new in (e for e in free if e.quantity > 0 and e.action != "sell"):
+        old = sold.get((new.ticker, abs(new.amount or ZERO)))
+        if old and not old.kind and not new.kind and _is_usual(new.quantity / abs(old.quantity)):
+            old.quantity = -abs(old.quantity)
+            for event in (old, new):
+                event.action, event.kind, event.amount, event.price = "split", TradeKind.SPLIT, None, None
     unknown = [event for event in day if not event.action and event.ticker and event.quantity and not event.amount]
     for event in unknown:
         if any(other.text == event.text and other.quantity * event.quantity < 0 for other in unknown):

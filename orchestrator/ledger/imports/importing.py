@@ -42,9 +42,11 @@ _REMEMBERED = {"columns", "dates", "decimal", "spending", "answers"}
 
 
 @heavy
-async def preview(kind: Kind, data: bytes, file_name: str, options: Options | None = None) -> Preview:
+async def preview(
+    kind: Kind, data: bytes, file_name: str, options: Options | None = None, *, unattended: bool = False
+) -> Preview:
     """What importing a file would do. Nothing is saved, and a refusal is returned beside what was understood."""
-    reading = _begin(file_name, options)
+    reading = _begin(file_name, options, unattended)
     try:
         statements = await _read(reading, kind, data)
         async with database.transaction() as connection:
@@ -55,19 +57,21 @@ async def preview(kind: Kind, data: bytes, file_name: str, options: Options | No
 
 
 @heavy
-async def commit(kind: Kind, data: bytes, file_name: str, options: Options | None = None) -> Imported:
+async def commit(
+    kind: Kind, data: bytes, file_name: str, options: Options | None = None, *, unattended: bool = False
+) -> Imported:
     """Import a file, or raise `Refused` and change nothing.
 
     A file that adds nothing is kept too, so that its rows stand if the import that brought them is undone.
     """
-    imported = await _save(kind, data, file_name, options)
+    imported = await _save(_begin(file_name, options, unattended), kind, data)
     if kind == "budget":
         await register.bring_up_to_date()  # now that the file's rows are out of memory
     return imported
 
 
-async def _save(kind: Kind, data: bytes, file_name: str, options: Options | None) -> Imported:
-    reading, number = _begin(file_name, options), None
+async def _save(reading: Reading, kind: Kind, data: bytes) -> Imported:
+    options, number = reading.options, None  # as given, without those that are remembered
     try:
         statements = await _read(reading, kind, data)
         notes = reading.notes
@@ -81,7 +85,7 @@ async def _save(kind: Kind, data: bytes, file_name: str, options: Options | None
             if prepared or reading.edits:
                 edits = [*reading.edits, *_assignments(reading, placed, await store.next_number(connection))]
                 is_same = kind == "budget" and not edits and not placed.changes
-                if options and options.model_dump(include=_REMEMBERED, exclude_defaults=True):
+                if options.model_dump(include=_REMEMBERED, exclude_defaults=True):
                     edits += _answers(reading, kind)
                 async with register.keeping(connection) if is_same else nullcontext():
                     number = await store.save(connection, kind, reading.file_name, prepared, edits, placed.added)
@@ -136,9 +140,9 @@ async def budget_state() -> BudgetState:
     )
 
 
-def _begin(file_name: str, options: Options | None) -> Reading:
+def _begin(file_name: str, options: Options | None, unattended: bool) -> Reading:
     name = grid.clean(PureWindowsPath(file_name).name.encode(errors="replace").decode())
-    return Reading(name[-200:] or "file", options or Options())
+    return Reading(name[-200:] or "file", options or Options(), unattended)
 
 
 def _message(reading: Reading, error: BadInput) -> Message:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from orchestrator.ledger.imports import columns, dates, numbers, vocabulary, wording
 from orchestrator.ledger.imports.options import Role
-from orchestrator.ledger.imports.securities import ISIN, isin_in
+from orchestrator.ledger.imports.securities import ISIN, WITH_MARKET, isin_in
 from orchestrator.ledger.imports.tables import Table, mostly
 
 _SYMBOL = re.compile(r"[A-Z\d]{0,6}[A-Z][A-Z\d]{0,5}(?:[.:/-][A-Za-z]{1,4}|\.)?|\d{4,6}\.[A-Z]{1,2}")
@@ -93,4 +93,5 @@ def _is_a_ticker(value: str) -> bool:
 
 
 def _is_a_name(value: str) -> bool:
-    return not _SYMBOL.fullmatch(value) and (" " in value or (value.istitle() and len(value) > LONGEST_TYPED_TICKER))
+    is_code = _SYMBOL.fullmatch(value) or WITH_MARKET.fullmatch(value)
+    return not is_code and (" " in value or (value.istitle() and len(value) > LONGEST_TYPED_TICKER))

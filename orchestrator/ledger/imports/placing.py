@@ -1,6 +1,7 @@
 """Putting a file's statements under their accounts, and working out what that would add, change and remove."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -154,7 +155,10 @@ def _note_assumptions(reading: Reading, statement: Statement, account: Account) 
         fix = ByScreen("`advisor portfolio account` changes that.", changes_that("account_type").page)
         reading.note(f"{account.name} was taken to be taxable.", fix)
     if statement.assumed_currency:
-        reading.note(f"The file names no currency, so {account.currency} was assumed.", changes_that("currency"))
+        command = f"advisor {'portfolio' if account.type.invests else 'budget'} account {shlex.quote(account.name)}"
+        flag, field = changes_that("currency")
+        fix = ByScreen(f"{flag} Afterwards, `{command} --currency CODE` does.", field)
+        reading.note(f"The file names no currency, so {account.currency} was assumed.", fix)
 
 
 def _weigh(reading: Reading, placed: Placed, known: list[Statement], before: Book, after: Book) -> None:

@@ -57,6 +57,8 @@ class Reading:
 
     file_name: str
     options: Options
+    unattended: bool = False
+    """Whether a script is importing it, so that nobody can be asked."""
     tables: list[Table] = field(default_factory=list)
     margins: list[Row] = field(default_factory=list)
     """Titles, summaries and footers, which may tell the account, the date and the currency."""
@@ -282,6 +284,13 @@ class Reading:
         codes = set(map(vocabulary.column_currency, written)) & numbers.TRADED if not table.of_coins else set()
         if (codes and codes <= _DAY_FIRST) or (re.match(r"\d\d-\d\d-\d{4}", cell) and codes - {"USD", "CAD"}):
             yield "as is usual in the file's country", [order for order in orders if order == "dmy"]
+        ledgers = {tuple(table.texts(row, Role.ACCOUNT, Role.CURRENCY)) for row in table.sampled}
+        if (
+            table.has(Role.BALANCE)
+            and len(self.tables) == len(ledgers) == len(columns.DATE_ROLES & {*table.roles}) == 1
+        ):
+            # Rows with a running balance are sorted, however few they are.
+            yield "since only that puts the rows in order", [o for o in orders if dates.may_be_sorted(found, o)]
 
     @cached_property
     def country(self) -> str | None:

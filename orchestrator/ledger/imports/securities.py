@@ -2,7 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import product
+
+from babel.numbers import get_currency_name
 
 from advisor_core.market import tickers
 from orchestrator.ledger.imports import numbers, vocabulary
@@ -65,6 +68,20 @@ _SUFFIX_AT_HOME |= {(country, "GBP"): ".L" for country in ("IE", "JE", "GG", "LU
 _SUFFIX_OF_COUNTRY = {
     country: suffix for suffix, (country, *_) in MARKETS.items() if country not in ("BE", "SG", "AT", "BR", "CA")
 } | {"UK": ".L", "SH": ".SS"}
+
+_BLOOMBERG = {"US": "US", "LN": "LSE", "GY": "XETR", "GR": "XETR", "FP": "XPAR", "NA": "XAMS", "IM": "XMIL"}
+_BLOOMBERG |= {"SM": "XMAD", "SW": "XSWX", "CN": "XTSE", "JP": "XTKS", "HK": "XHKG", "AU": "XASX"}
+WITH_MARKET = re.compile(rf"([A-Z\d]{{1,5}}(?:/[A-Z])?) ({'|'.join(_BLOOMBERG)})(?: Equity| EQUITY)?")
+"""A ticker as Bloomberg writes it, such as `KO US`."""
+
+
+@cache
+def _currency_names() -> dict[str, str]:
+    """The codes of the traded currencies by their names, in the languages of the files that are read."""
+    names = {code: code for code in numbers.TRADED} | {"Pound Sterling": "GBP"}
+    for code, language, count in product(numbers.TRADED, vocabulary.languages(), (None, 1, 2)):
+        names[get_currency_name(code, count, language)] = code
+    return {vocabulary.fold(name): code for name, code in names.items()}
 
 
 def _check_digit(body: str) -> str:
@@ -134,9 +151,17 @@ class Security:
         return _ISIN_WITHIN.sub("", name)[:NAME_LENGTH].strip() if isin_in(name) else name[:NAME_LENGTH].strip()
 
     @cached_property
+    def is_currency(self) -> bool:
+        """Whether it is named after a currency, with no code but that currency's. A code alone may be a fund's."""
+        code = _currency_names().get(vocabulary.fold(self.title))
+        if not code or self.isin:
+            return False
+        return not self.code or (self.code in (code, self.title.upper()) and self.title.upper() != code)
+
+    @cached_property
     def is_cash(self) -> bool:
         """Whether it is cash or a money market fund."""
-        if _MONEY_FUND.fullmatch(self.code) or (self.at_par and numbers.currency_of(self.code)):
+        if _MONEY_FUND.fullmatch(self.code) or (self.at_par and numbers.currency_of(self.code)) or self.is_currency:
             return True
         # "Cash" is a word in funds' names and asset classes, and CASH is a bank's ticker, so the price has a say.
         is_nameless = not self.code or bool(CUSIP.fullmatch(self.code))
@@ -202,6 +227,8 @@ class Security:
         written = self.symbol or self.identifier * self.identifier.isalpha()
         if self.may_bracket and (not written or " " in written):
             written = bracketed(written or self.name) or written
+        if found := WITH_MARKET.fullmatch(written):
+            written = f"{_BLOOMBERG[found[2]]}:{found[1]}"
         exchange, _, symbol = written.upper().rpartition(":")
         if symbol in _SUFFIX_OF_EXCHANGE and exchange and exchange not in _SUFFIX_OF_EXCHANGE:
             exchange, symbol = symbol, exchange

@@ -170,6 +170,8 @@ def _expected_side(table: Table, entry: Entry) -> int:
     labels = " ".join(table.texts(entry.row, Role.CATEGORY))
     if any(vocabulary.phrases(group).first(f"{entry.description} {labels}") for group in ("card_payment", "inflow")):
         return 1
+    if vocabulary.phrases("outflow").first(f"{entry.description} {labels}"):
+        return -1
     return -1 if categories.categorize(entry.description, labels) is not categories.Category.OTHER else 0
 
 

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from orchestrator.ledger.imports import coins, numbers, proofs, vocabulary, wording
@@ -21,6 +23,7 @@ _TIME = re.compile(r"\d:\d\d:\d\d")
 _SERIAL_TIME = re.compile(r"\d{5}\.\d+|\d{10,13}")
 _WAYS = {"in": "Coins came in", "out": "Coins went out", "ignore": "Leave these rows out"}
 _PERPETUAL = re.compile(r"\bPERP[-_][A-Z\d]|[A-Z][-_]PERP\b|-USD[TC]?-SWAP\b")
+_FREES = re.compile("unstak|unlock|redemption|deallocat", re.IGNORECASE)
 _NET = re.compile(r"\bnet\b|inclu", re.IGNORECASE)
 
 
@@ -66,7 +69,7 @@ def events(dated: list[tuple[Line, date]]) -> list[Event]:
     if not dated:
         return []
     reader = _Rows([line for line, _ in dated])
-    swaps = [swap for line, day in dated if (swap := reader.swap(line, day))]
+    swaps = [swap for line, day in _without_moves_to_stakes(dated) if (swap := reader.swap(line, day))]
     are_apart = any(swap.legs and swap.may_include(fee) for swap in swaps for fee in swap.fees) and _are_fees_apart(
         swaps, reader
     )
@@ -74,6 +77,30 @@ def events(dated: list[tuple[Line, date]]) -> list[Event]:
         is_apart = are_apart if swap.fees_apart is None else swap.fees_apart
         swap.legs += _negated([fee for fee in swap.fees if is_apart or not swap.may_include(fee)])
     return [event for swap in _joined(swaps) if _has_left(swap) for event in _events(swap)]
+
+
+def _without_moves_to_stakes(dated: list[tuple[Line, date]]) -> Iterator[tuple[Line, date]]:
+    """Coins that come into a stake, or go out of one, may have a plain transfer for the other side of that move."""
+    moves, staked = [], Counter[tuple[date, str, int]]()
+    for line, day in dated:
+        text, size = " ".join(line.table.texts(line.row, Role.ACTION)), line.text(Role.QUANTITY)
+        way = -1 if numbers.is_negative(size) else wording.way_of(text)
+        is_kept = bool(way) and _is_kept(text)
+        if is_kept and way == (-1 if _FREES.search(text) else 1):
+            staked[day, size.lstrip("+-"), -way] += 1
+        moves.append((day, size.lstrip("+-"), way if "transfer" in text.lower() and not is_kept else 0))
+    for (line, day), move in zip(dated, moves, strict=True):
+        if staked[move]:
+            staked[move] -= 1
+            line.leave("coins that are still held")
+        else:
+            yield line, day
+
+
+@lru_cache(maxsize=4096)
+def _is_kept(text: str) -> bool:
+    said = vocabulary.phrases("coin_actions").all(vocabulary.spaced(text))
+    return "kept" in said and not re.search(r"reward|interest|income", text, re.IGNORECASE)
 
 
 def _has_left(swap: Swap) -> bool:
@@ -129,10 +156,8 @@ class _Rows:
             # The other side is outside the account, in whichever coin or currency it was there.
             swap.worth = swap.worth or next((leg for leg in went if leg.is_cash), None)
             came, went = (came, []) if wording.way_of(swap.text) > 0 else ([], went)
-        elif lost is not None:  # one movement, written on both sides
-            if _is_a_deal(swap) and not proofs.comes_to(came[0].amount, went[0].amount):
-                raise line.refuse(f"both sides of the trade are in {came[0].code}. Name each side's currency.")
-            own, came, went = went, [], []
+        elif lost is not None:
+            own, came, went = self._within_one_coin(swap, came, went)
         elif bool(came) != bool(went) and prices and _is_a_deal(swap) and not own:  # the price gives the other side
             own, came, went = came or went, [], []
         if came or went:
@@ -146,6 +171,13 @@ class _Rows:
             return None
         self._add_fees(swap, prices, lost)
         return swap
+
+    def _within_one_coin(self, swap: Swap, came: list[Leg], went: list[Leg]) -> tuple[list[Leg], list[Leg], list[Leg]]:
+        """One movement that is written on both sides, or else a transfer between the owner's wallets."""
+        if _is_a_deal(swap) and not proofs.comes_to(came[0].amount, went[0].amount):
+            raise swap.line.refuse(f"both sides of the trade are in {came[0].code}. Name each side's currency.")
+        is_own = wording.action_in(swap.text) == "transfer" and not (wording.way_of(swap.text) or self.is_signed)
+        return ([], came, went) if is_own else (went, [], [])
 
     def _add_fees(self, swap: Swap, prices: list[Leg], lost: Decimal | None) -> None:
         """`lost` is by how much less arrived than was sent."""
@@ -172,6 +204,8 @@ class _Rows:
             swap.fees_apart = True
         elif swap.fees and lost == swap.fees[0].amount:
             swap.fees_apart = False
+        elif swap.fees and lost == 0 and len(swap.legs) > 1:
+            swap.fees_apart = True
 
     def _one_sided(self, swap: Swap, written: list[Leg], prices: list[Leg]) -> bool:
         """Sign a row that has a quantity and perhaps what was paid for it."""
@@ -227,10 +261,10 @@ class _Rows:
 
 def _changes_nothing(swap: Swap) -> str:
     """Why a row is set aside, if it is."""
-    line, said = swap.line, vocabulary.phrases("coin_actions").all(swap.text)
+    line = swap.line
     if _PERPETUAL.search(line.row.text):
         return "a derivative"
-    if "kept" in said and not re.search(r"reward|interest|income", swap.text, re.IGNORECASE):
+    if _is_kept(swap.text):
         return "coins that are still held"
     is_pending = len(line.table.roles.get(Role.BALANCE, ())) == 1 and not line.text(Role.BALANCE)
     return "not yet in the balance" if is_pending else ""
@@ -263,6 +297,11 @@ def _are_fees_apart(swaps: list[Swap], reader: _Rows) -> bool:
     """Whether fees are on top of the amounts: by the prices, the balance, or coins sold to exactly nothing."""
     if shown := [swap.fees_apart for swap in swaps if swap.legs and swap.fees_apart is not None]:
         return sum(shown) > len(shown) / 2
+    alone = [swap for swap in swaps if len(swap.legs) == 1 and not swap.legs[0].is_cash]
+    arrived = {(swap.day, *swap.legs[0]) for swap in alone}
+    charged = [(s.day, *s.legs[0], fee.amount) for s in alone for fee in s.fees if fee.code == s.legs[0].code]
+    if any(sent + fee < 0 and (day, code, -sent - fee) in arrived for day, code, sent, fee in charged):
+        return False  # what reached the other wallet is what was sent, less the fee
     table, scores = reader.table, []
     for sign in (0, 1):
         held: dict[str, Decimal] = defaultdict(Decimal)
@@ -356,6 +395,8 @@ def _is_share(line: Line) -> bool:
 def _event(swap: Swap, leg: Leg, kind: TradeKind, worth: Leg | None = None) -> Event:
     line = swap.line
     security = Security("" if leg.is_cash else leg.code, asset_type="" if _is_share(line) else "crypto")
+    if not leg.is_cash and vocabulary.fold(line.text(Role.ASSET_TYPE)).startswith(("metal", "commodit")):
+        security = Security("", leg.code.capitalize())  # a coin and a share have each such name as a ticker
     event = Event(line.where, line.row, swap.day, "", swap.text, security, security.ticker, kind=kind)
     if leg.is_cash:
         event.amount, event.currency = leg.amount, leg.code or None

@@ -16,6 +16,8 @@ _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 _TOKEN = re.compile(r"[^\W\d_]+\$?|[€£¥₹₩]")
 _IN_PENCE = re.compile(r"\bpence\b|\(p\)", re.IGNORECASE)
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_STROKED = str.maketrans("łøđı", "lodi", " ")
+"""Letters with no accent to take off, as an export in ASCII writes them."""
 _NAME_LENGTH = 60
 GUESS_RANK = 1000
 
@@ -44,13 +46,17 @@ def spaced(text: str) -> str:
     return _HUMP.sub(" ", text)
 
 
+def _key(name: str) -> str:
+    return fold(name).translate(_STROKED)
+
+
 @cache
 def _column_names() -> dict[str, tuple[Meaning, ...]]:
     known: dict[str, tuple[Meaning, ...]] = {}
     for language, roles in _load("columns.toml").items():
         for role, names in roles.items():
             for rank, name in enumerate(names.split(",")):
-                key = fold(name).replace(" ", "")
+                key = _key(name)
                 known[key] = (*known.get(key, ()), Meaning(Role(role), rank, language))
     return known
 
@@ -69,7 +75,7 @@ def meanings(name: str, guess: bool = False) -> tuple[Meaning, ...]:
         bare.partition("/")[0],
         name.rstrip("123 "),
     ):
-        if found := _column_names().get(fold(form).replace(" ", "")):
+        if found := _column_names().get(_key(form)):
             return found
     if guess and (role := phrases("column_hints").last(spaced(name))) and not phrases("foreign").first(name):
         return (Meaning(Role(role), GUESS_RANK, "en"),)

@@ -47,6 +47,7 @@ class AccountChange(BaseModel):
     name: str
     new_name: str | None = Field(None, max_length=80)
     account_type: ledger.AccountType | None = None
+    currency: str | None = Field(None, max_length=10)
 
 
 @router.get("/ledger/{kind}")

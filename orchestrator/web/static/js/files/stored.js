@@ -35,14 +35,21 @@ export async function ledgerPage(kind, about, { parts: [asked], signal }, views,
 /** @param {Kind} kind @param {Api["Ledger"]} ledger */
 function accountList(kind, { accounts }) {
   /** @param {Api["Account"]} account */
-  function open({ name, type }) {
+  function open({ name, type, currency }) {
     const named = h("input", { type: "text", value: name, required: true });
     const typed = select(Object.entries(ACCOUNT_TYPES[kind]), type);
+    const money = h("input", { type: "text", value: currency, required: true });
     const save = () =>
-      api.correct("accounts", { name, new_name: named.value, account_type: typed.value === type ? null : typed.value });
+      api.correct("accounts", {
+        name,
+        new_name: named.value,
+        account_type: typed.value === type ? null : typed.value,
+        currency: money.value,
+      });
     const fields = [
       labelled("Name", named),
       labelled("Type", typed),
+      labelled("Currency", money),
       h("button", "button primary", "Save the account"),
     ];
     return editForm(save, afterChange(kind, go), h("div", "inline", fields));
