@@ -35,7 +35,7 @@ async def test_a_currency_is_asked_for_and_one_that_was_assumed_is_corrected(sit
     await site.upload("budget", b"Date,Description,Amount\n2025-03-14,Rent,-950.00\n")
     await tab.page.reload()
     await tab.link("Files").click()
-    await tab.page.get_by_role("group", name="Accounts").get_by_role("button").first.click()
+    await tab.page.get_by_role("button", name="Bank", exact=True).click()
     await tab.page.get_by_role("textbox", name="Currency").fill("GBP")
     await tab.button("Save the account").click()
     await expect(tab.page.get_by_role("cell", name="GBP", exact=True)).to_be_visible()
