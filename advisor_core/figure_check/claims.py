@@ -36,7 +36,8 @@ class Claims:
         """The denials and the names that a claim, or a figure of the user's, has taken up."""
         typed = (each.naming.own for each in figures if not (each.entries or each.problem))
         self.used.update(word for own in typed for word in own if word.metrics or word.hints)
-        self.supposed: list[Word] = []
+        self.supposed: dict[Word, int] = {}
+        """The claims under an "if" or a "would", each with its leaning."""
         self.leanings: set[int] = set()
         """1 for a true claim in a company's favour, and -1 for one against it."""
         naming = {mark for mention in self.mentions if mention.entries for mark in mention.marks}
@@ -50,9 +51,7 @@ class Claims:
             elif "between" in word.claims:
                 self._decide_between(word)
             elif word.claims and self._is_supposed(word):
-                self.supposed.append(word)
-                self.used.update(mark for each in self.mentions if each.key == "price" for mark in each.marks)
-                self.used.update(mark for each in subjects_of(reading, self.mentions, word) for mark in each.marks)
+                self._suppose(word)
             elif word.claims and not self._only_names(word):
                 self._decide(word)
         for mention in self.mentions:
@@ -128,6 +127,12 @@ class Claims:
         is_so = PAST.fullmatch(reading.quote(word)) or ends_with(_IS_SO, reading.folded, word.start)
         is_rated = reading.terms & RATINGS and reading.clause(word, PHRASE) in limits and not is_so
         return bool(might or is_a_step or is_rated or reading.governed(word, "if", PHRASE) or reading.is_asked(word))
+
+    def _suppose(self, word: Word) -> None:
+        subjects = subjects_of(self.reading, self.mentions, word)
+        self.supposed[word] = sign_of(word, subjects[0]) * worth(subjects[0].key)
+        others = [m for m in self.mentions if m.key == "price" or self.reading.governed(m.marks[0], "if", PHRASE)]
+        self.used.update(mark for each in (*subjects, *others) for mark in each.marks)
 
     def _only_names(self, word: Word) -> bool:
         """As "high" does the 52-week high. In "revenue rose 6%", "rose" also gives the sign, and is decided."""

@@ -91,7 +91,7 @@ def _parts(claims: Claims, verdicts: Sequence[Mark], needs: Sequence[Mark]) -> l
             add(each.marks[:1], "F", each)
             add(each.marks if each.entries[0].fact.unit in DURATIONS else (), "T")
     is_dated = reading.figures or claims.true or claims.false or verdicts or needs  # Else nothing checks a time.
-    add((each for each in reading.periods if is_dated or each.kind in ("date", "now")), "T")
+    add((each for each in reading.periods if (is_dated and each.kind != "now") or each.kind == "date"), "T")
     add((*reading.harmless, *(word for word in reading.words if "~period" in word.terms)), "T")
     for claim in (*claims.true, *(word for word, _ in claims.false), *claims.supposed):
         add((word for word in reading.beside(claim) if word.terms & {"always", "than", "growing"}), "K")
@@ -120,6 +120,7 @@ def _what_holds(claims: Claims, verdicts: Sequence[Mark], needs: Sequence[Mark],
         "typed": any(each.kind != "citation" for each in reading.figures),
         "users": any(each.kind != "citation" for each in reading.figures) and not (facts or needs),
         "yearly": any(each.fact.unit == FRACTION and _YEARLY.search(each.key) for each in facts),
+        "follows": len(claims.supposed) > 1 and len({*claims.supposed.values()}) == 1 and "if" in reading.terms,
         "retold": needs,
         "several": len(facts) != 1,
         "alone": all(n < 2 for n in Counter(reading.clause(each.marks[0]) for each in claims.mentions).values()),

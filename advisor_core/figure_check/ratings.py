@@ -62,9 +62,10 @@ def check_ratings(claims: Claims, verdicts: list[Word]) -> Iterator[Problem]:
         if is_theirs:
             said = (terms_of(vocabulary().read(fold(text))) for company in companies for text in company.wording)
             theirs = {view for terms in said if "analysts" in terms for view in terms & RATINGS}
-            if not theirs or (rating in theirs) == bool(reading.governed(word, "not")):
-                known = " or ".join(sorted(theirs)) or "not known"
-                yield Problem("rating", reading.quote(word), f"The analysts' rating is {known}.")
+            if not theirs:
+                yield Problem("unsupported", reading.quote(word), "The analysts' rating is not known. Leave it out.")
+            elif (rating in theirs) == bool(reading.governed(word, "not")):
+                yield Problem("rating", reading.quote(word), f"The analysts' rating is {' or '.join(sorted(theirs))}.")
         elif not (computed and _is_consistent(claims, word, rating, computed)):
             advice = f"The computed rating is {' or '.join(sorted(computed))}." if computed else "None was computed."
             text = reading.quote(word)

@@ -131,7 +131,7 @@ def test_the_analysts_rating_must_be_the_one_that_they_gave():
     evidence.add(Answer(title="Alpha Corp (AAA)", ticker="AAA", details={"Brokers' view": "Buy"}))
     assert (faults("Brokers rate it a Buy.", evidence), faults("Brokers rate it a Sell.", evidence)) == ([], ["rating"])
     assert faults("The analysts' consensus is Buy.", evidence) == []
-    assert faults("The analysts' consensus is Buy.") == ["rating"]
+    assert faults("The analysts' consensus is Buy.") == ["unsupported"]
 
 
 def test_planning_advice_is_not_a_rating():

@@ -35,6 +35,7 @@ def evidence():
         ("en", "We set a target of {target_price}.", "We raised the target to {target_price}."),
         ("en", "We rate Alpha a HOLD.", "We upgraded Alpha to HOLD."),
         ("en", "A price below {buy_below} makes it a BUY.", "The price is below {buy_below}, which makes it a BUY."),
+        ("en", "If margins fell, the fair value would fall.", "If margins fell, the fair value would rise."),
         ("en", "Today's price is {price}.", "The price of {price} is as of today."),
         ("en", "I cannot find its risk factors.", "I cannot see any risk."),
         ("en", "Price and target", "Price over the target"),
