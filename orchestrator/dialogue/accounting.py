@@ -13,11 +13,12 @@ from orchestrator.language.phrases import patterns, says
 from orchestrator.language.times import figures_in
 from orchestrator.language.words import FILLER, Word, lexicon
 from orchestrator.tools.arguments import around
-from orchestrator.tools.measures import measures_among
+from orchestrator.tools.measures import measures, measures_among
 from orchestrator.tools.registry import TOOLS
 from orchestrator.tools.research.topics import topics_in
 
 _OF_A_TIME = {"topic", "year", "start_date", "period"}
+_NOT_SCREENED = ("flow", "balance", "return")
 _ANY_WORDS = {"query", "term", "question", "saved_by"}
 
 
@@ -27,6 +28,9 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
     text, when, found = question.text, question.when, list[Word]()
     if intent.name == "get_segments":
         found += [each for each in question.ideas() if alters(each, text)]
+    if intent.name == "screen_investments":  # it reads no statements, and no past prices
+        named = [each for each in measures_among(question.words) if each.key not in ("net_income", "dividends_paid")]
+        found += [each for each in named if each.key in measures() and measures()[each.key].kind in _NOT_SCREENED]
     if intent.name == "research_loop" and not topics_in(text):  # it would compare them on its usual topics
         found += [each for each in question.ideas() if each.key in ("place", "offering", "filed")]
     if intent.name == "explain_term":  # neither "a backdoor Roth" nor "a Roth in a divorce" asks what a Roth is
@@ -46,15 +50,21 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
 
 
 def in_doubt(intent: Intent, matches: Sequence[Match], reading: Reading, turn: Turn) -> list[Match]:
-    """What to offer in place of a tool that uses none of the numbers, or leaves some that another tool would use."""
+    """What to offer in place of a tool that uses none of the numbers, or leaves some that another tool would use.
+
+    Numbers outside the question, as in "I have 5,000. Is KO a good buy?", leave no doubt of what is asked.
+    """
     folded, fields = fold(reading.text), intent.fields.keys()
     figures = figures_in(folded, turn.lang)
     taken = [*reading.when.spans, *measures_among(reading.words)]
     taken += [each for each in lexicon().find(reading.words) if each.key not in (FILLER, "lasting")]  # "Form 4"
     numbers = [each for each in figures if not Word("", each.start, each.end).within(taken)]
     numbers = [each for each in numbers if not (each.kind == "percent" and "topic" in fields)]  # "is it above 3%?"
+    question = Word("", start := reading.text.rindex(reading.question.text), start + len(reading.question.text))
+    are_holdings = len(numbers) == len(reading.tickers) > 1  # of which "how risky is that?" is asked
+    is_asked_of = are_holdings or any(Word("", each.start, each.end).within([question]) for each in numbers)
     tries_every_age = intent.name == "find_plan_actions" and says(reading.text, "claiming")
-    if not numbers or intent.name not in TOOLS or fields & _ANY_WORDS or "=" in turn.question or tries_every_age:
+    if not is_asked_of or intent.name not in TOOLS or fields & _ANY_WORDS or "=" in turn.question or tries_every_age:
         return []
 
     def uses(name: str) -> tuple[bool, bool]:

@@ -1,7 +1,7 @@
 """From a tool and a message to the calls that answer it, or to a question where a figure's role is not plain."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from datetime import date, timedelta
 from typing import Any
 
@@ -15,10 +15,10 @@ from advisor_core.figure_check.folding import fold
 from advisor_core.market.lookup import resolve
 from advisor_core.messages import Message
 from orchestrator.dialogue.intents import Intent, intents
-from orchestrator.dialogue.matching import Context
+from orchestrator.dialogue.matching import VALUING, Context
 from orchestrator.dialogue.offers import offer, reply
 from orchestrator.dialogue.reading import SUM, Reading, blanked, light
-from orchestrator.language.phrases import says
+from orchestrator.language.phrases import best_match, says
 from orchestrator.language.times import When, figures_in
 from orchestrator.specialists.budget.listing import category_named
 from orchestrator.tools.arguments import Read, read_arguments
@@ -57,7 +57,7 @@ async def calls_for(intent: Intent, reading: Reading, known: Context, context: C
         return [call(name, **arguments)]
     if "topic" in fields and any(each.is_filed for each in asked_in(text).measures):
         name = "ask_financial_analyst"
-    tickers = reading.tickers[:MOST_STOCKS] or ([known.subject] if known.subject else [])
+    tickers = reading.tickers[:MOST_STOCKS] or meant(intent, reading, known)
     if tickers == [(context.state.get(LAST_ADVICE) or {}).get("ticker")]:
         ideas = {each.key for each in reading.ideas()}
         if (name == "get_investment_advice" and "target" in ideas) or (
@@ -65,6 +65,14 @@ async def calls_for(intent: Intent, reading: Reading, known: Context, context: C
         ):
             name = "explain_rating"  # its report has just said, and a new one could differ
     return [call(name, ticker=each, **arguments) for each in tickers] or [call(name, **arguments)]
+
+
+def meant(intent: Intent, reading: Reading, known: Context) -> list[str]:
+    """The securities that a message may mean when it names none. After a comparison, "this" is any of them."""
+    is_of_one = not known.compared or intent.name in VALUING or says(reading.text, "it")
+    if known.subject and is_of_one and not says(reading.text, "all_of_them"):
+        return [known.subject]
+    return list(known.group or filter(None, [known.subject])) if known.subject or known.compared else []
 
 
 def _worded(intent: Intent, reading: Reading, text: str) -> dict[str, Any]:
@@ -88,6 +96,8 @@ def _worded(intent: Intent, reading: Reading, text: str) -> dict[str, Any]:
         "artifact_names": reading.tickers,
         "name": (called := _CALLED.search(text)) and called[1],
         "benchmark": reading.tickers[0] if len(reading.tickers) == 1 else None,
+        "sentences_only": True,
+        "about": best_match(text, "of_the_business"),
         "saved_by": _saved_by(text),
     }
     if intent.name == "get_segments":
@@ -129,7 +139,9 @@ def _saved_by(text: str) -> str | None:
     return (today - timedelta(days=days)).isoformat() if days else None
 
 
-def figures_for(name: str, reading: Reading, turn: Turn, before: Mapping[str, float] | None = None) -> Read:
+def figures_for(
+    name: str, reading: Reading, turn: Turn, before: Mapping[str, float] | None = None, own: Container[str] = ()
+) -> Read:
     """The message's figures as that tool's arguments. Those that give its time are left to `calls_for`."""
     schema = TOOLS[name].schema
     fields = schema.get("properties", {})
@@ -156,9 +168,14 @@ def figures_for(name: str, reading: Reading, turn: Turn, before: Mapping[str, fl
         if (each.key == "year" and fields.keys() & {"year", "tax_year", "start_date", "stock_shock"})
         or (is_held and each.key == "span")
     ]
-    read = read_arguments(" ".join(blanked(reading.text, timely).split()), schema, turn.lang, before, name)
+    read = read_arguments(" ".join(blanked(reading.text, timely).split()), schema, turn.lang, before, name, own)
     if name == "calculate_past_investment" and "years" not in read.arguments and (reading.when.months):
         read.arguments["years"] = reading.when.months / 12
+    if "goal" in fields and (times := best_match(reading.text, "multiples")) and "current_savings" in read.arguments:
+        read.arguments.setdefault("goal", int(times) * read.arguments["current_savings"])
+    is_each_own = says(reading.text, "own_pay") and read.arguments.keys() >= {"annual_income", "spouse_wages"}
+    if is_each_own and not says(re.sub(r"joint\w*", "", reading.text), "shared_pay"):  # the tool takes their total
+        read.arguments["annual_income"] += read.arguments["spouse_wages"]
     gives_a_sum = read.arguments.keys() & {"current_savings", "monthly_contribution"}
     if "these_alone" in fields and gives_a_sum and before is None and not says(reading.text, "what_is_saved"):
         read.arguments["these_alone"] = True  # "what will 10,000 grow to?" is not asked of the household's savings

@@ -10,7 +10,6 @@ from google.genai.types import FunctionCall
 from advisor_core.agents.checked import call
 from advisor_core.agents.turn import Turn
 from advisor_core.figure_check.folding import fold
-from advisor_core.units import FRACTION
 from orchestrator.dialogue.calls import SAVING, figures_for, period_of, with_figures
 from orchestrator.dialogue.intents import AGAIN, Intent, intents, topics
 from orchestrator.dialogue.matching import VALUING, Context
@@ -20,7 +19,7 @@ from orchestrator.language.phrases import best_match, says
 from orchestrator.language.times import figures_in
 from orchestrator.language.words import FILLER, Word
 from orchestrator.tools import glossary
-from orchestrator.tools.arguments import Read
+from orchestrator.tools.arguments import ALTERNATIVES, Read
 from orchestrator.tools.calling import LAST_CALL, MOST_STOCKS
 from orchestrator.tools.figures import asked_in
 from orchestrator.tools.measures import Measure, measures_among
@@ -32,6 +31,7 @@ _ONLY_A_CHANGE = {
         for each in Reading("not more less my same back sorry meant always, compare, better, fall, change", []).ideas()
     ),
 }
+_TURNS = ("and ", "what about ", "how about ")
 _THAT_FIGURE = Word(FILLER, 0, 0)
 
 
@@ -77,21 +77,11 @@ def follow_up(
     is_repeated = matched is intent and last.get("used") and says(text, "a_question") and not figures_in(fold(text))
     if "=" not in turn.question and (name in SAVING or not (is_a_change or is_repeated)):
         return None
-    read = figures_for(name, reading, turn, last.get("used", {}) | _numbers(arguments))
+    read = figures_for(name, reading, turn, last.get("used", {}) | _numbers(arguments), arguments)
     if not (is_repeated or read.arguments or any(values for _, values in read.unsure)):
         return None
-    _doubt_a_bare_rate(read, reading, arguments, intent)
     kept = {key: value for key, value in arguments.items() if not _is_replaced(key, read)}
     return with_figures([call(name, **kept)], read, turn, context)
-
-
-def _doubt_a_bare_rate(read: Read, reading: Reading, arguments: dict[str, Any], intent: Intent) -> None:
-    """ "And 10%?" changes a rate that the user gave. If they gave none, they are asked which."""
-    text, fields = reading.text, intent.fields if _says_nothing(reading) else {}
-    rates = [name for name, field in fields.items() if field.get("x-unit") == FRACTION]
-    for name in [each for each in read.arguments if each in rates and each not in arguments and len(rates) > 1]:
-        value, [figure, *_] = read.arguments.pop(name), figures_in(fold(text))
-        read.unsure.append((text[figure.start : figure.end], dict.fromkeys([name, *rates], value)))
 
 
 def _for_other_securities(
@@ -117,6 +107,8 @@ def _for_other_securities(
     if "ticker" not in arguments or not is_the_same or reading.when or figures_in(fold(text)):
         return None
     if "topic" in arguments and (" than " in text or says(text, "compare")):
+        if len(reading.tickers) > 1 and not re.search(r"(?i)\b(it|that|this)\b", text):
+            return None  # a new comparison, of those that it names
         tickers = [arguments["ticker"], *reading.tickers][:MOST_STOCKS]
         return [call("compare_figures", tickers=tickers, topic=arguments["topic"])]
     return (
@@ -131,7 +123,13 @@ def _about_that_figure(
 ) -> list[FunctionCall]:
     """What the figure that was just given means, why it moved, or what it was at another time."""
     asked, ideas = asked_in(arguments.get("topic", "")), {each.key for each in reading.ideas([_THAT_FIGURE])}
-    if not asked.measures or any(not each.within(reading.when.spans) for each in measures_among(reading.words)):
+    others = [each for each in measures_among(reading.words) if not each.within(reading.when.spans)]
+    is_dated = asked.when.years or "quarter" in asked.when.named
+    if others and is_dated and "ticker" in arguments and not reading.when and fold(reading.text).startswith(_TURNS):
+        wanted = asked_in(reading.text).measures  # "and profit?" is of the same time
+        if all(each.is_filed for each in wanted) and _says_nothing(Reading(blanked(reading.text, others), [])):
+            return [call(_lookup_of(wanted), **arguments | {"topic": f"{_in_words(wanted)} {asked.when.in_words()}"})]
+    if others or not asked.measures:
         return []
     named = _in_words(asked.measures)
     is_of_a_term = matched and matched.name == "explain_term" and not glossary.lexicon().find(reading.words)
@@ -143,7 +141,12 @@ def _about_that_figure(
         year = {"year": asked.when.years[0]} if asked.when.years else {}
         return [call("explain_price_move", ticker=arguments["ticker"], **year)]
     is_again = matched is intents()[AGAIN]
-    if reading.when and (is_again or not ideas - light() - _ONLY_A_CHANGE - {"improve", "earlier"}):
+    if says(reading.text, "year_before") and not ideas & topics() - {"earlier"} and asked.measures[0].is_filed:
+        back = (
+            f"in {min(asked.when.years) - 1}" if asked.when.years else f"{(asked.when.months or 0) + 12:.0f} months ago"
+        )
+        topic = f"{named} {'last quarter ' * ('quarter' in asked.when.named)}{back}"
+    elif reading.when and (is_again or not ideas - light() - _ONLY_A_CHANGE - {"improve", "earlier"}):
         topic = f"{named} {reading.when.in_words()}"
     else:  # "the forward one", "per share?", "has that been climbing?"
         words = [reading.text[each.start : each.end] for each in reading.words]
@@ -187,8 +190,7 @@ def _numbers(arguments: dict[str, Any]) -> dict[str, float]:
 
 def _is_replaced(name: str, read: Read) -> bool:
     """Of two arguments that exclude each other, the newer stands."""
-    pairs = ({"down_payment", "down_payment_rate"}, {"year", "years"}, {"years", "monthly_payment"})
-    return any(name in pair and pair & read.arguments.keys() for pair in pairs)
+    return any(name in pair and pair & read.arguments.keys() for pair in ALTERNATIVES)
 
 
 def _assumption(reading: Reading, known: Context, last: dict[str, Any], is_asked: bool) -> list[FunctionCall] | None:

@@ -10,11 +10,12 @@ from orchestrator.conversation.requests import Advise, RunTool
 from orchestrator.dialogue import routing
 from orchestrator.dialogue.fixed_replies import WHAT_THE_CHOICES_MEAN
 from orchestrator.dialogue.offers import chosen, reply
+from orchestrator.dialogue.reading import LONGEST
 from orchestrator.language import translate
 from orchestrator.language.phrases import says
 from orchestrator.tools import profile
-from orchestrator.tools.arguments import read_arguments, read_value
-from orchestrator.tools.calling import SUBJECT, Unanswered, Waiting, ask_user, take_waiting
+from orchestrator.tools.arguments import ALTERNATIVES, read_arguments, read_value
+from orchestrator.tools.calling import ASKED, SUBJECT, Unanswered, Waiting, ask_user, take_waiting
 from orchestrator.tools.profile import FIELDS, is_only_profile, stated
 from orchestrator.tools.registry import TOOLS
 from orchestrator.tools.remote.toolset import addressed_calls
@@ -51,6 +52,7 @@ async def guide(context: CallbackContext, turn: Turn) -> list[FunctionCall]:
             return resumed
     if nothing_else:
         return reply(turn)
+    context.state[ASKED] = turn.question[:LONGEST]
     if calls := routing.plain_advice(turn.question):
         return calls
     if says(turn.question, "pronoun") or says(turn.question, "compare"):
@@ -102,6 +104,8 @@ async def _after_answer(context: CallbackContext, turn: Turn, waiting: Waiting) 
         and len(fitting := [each[field] for _, each in read.unsure if field in each]) == 1
     ):
         answers[field] = fitting[0]
+    if field not in answers and any({field, other} in ALTERNATIVES for other in answers):
+        return [call(waiting.tool, **waiting.arguments | answers)]
     if field not in answers and await routing.is_another_request(context, turn, waiting):
         return None
     if field in ("ticker", "tickers"):

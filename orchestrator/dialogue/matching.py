@@ -50,6 +50,11 @@ class Context(NamedTuple):
     """The tool that last answered."""
 
     @property
+    def compared(self) -> Sequence[str]:
+        """The securities of the last answer, if it set several side by side."""
+        return self.group if self.last in intents() and "tickers" in intents()[self.last].fields else ()
+
+    @property
     def after(self) -> str:
         """The kind of its answer."""
         fields = intents()[self.last].fields if self.last in intents() else {}
@@ -153,7 +158,7 @@ def _count(reading: Reading, known: Context) -> int | str:
         not named and known.group and says(text, "group") and not says(text, "own")
     ):
         return 2
-    return min(named, 2) or int(known.names_another) or (UNSPOKEN if known.subject else 0)
+    return min(named, 2) or int(known.names_another) or (UNSPOKEN if known.subject or known.compared else 0)
 
 
 def understood(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
@@ -184,6 +189,10 @@ def _of_its_securities(reading: Reading, known: Context) -> list[Match]:
     ):
         intent = sure_of(of_each := _ranked(reading, known, 1))  # "Should I buy KO and PEP?" is two questions
         if intent and intent.name in _ONE_BY_ONE:
+            return of_each
+    if named == 2 and not reading.tickers and not says(text, "which"):  # "Watch them both."
+        intent = sure_of(of_each := _ranked(reading, known, UNSPOKEN))
+        if intent and intent.name in _ONE_BY_ONE and intent.name not in VALUING:
             return of_each
     if known.names_another and (intent := sure_of(of_none := _ranked(reading, known, 0))):
         is_of_a_company = intent.fields.keys() & {"ticker", "tickers", "term"} or intent.name in REPLIES

@@ -12,7 +12,7 @@ from orchestrator.language.phrases import plain
 from orchestrator.tools.calling import Unanswered, Waiting, ask_user, keep_waiting
 
 CHOICE = "choice"
-_ORDINALS = ("first|yes|yeah|yep|si", "second", "third", "fourth")
+_ORDINALS = ("first|yes|yeah|yep|si", "second", "third", "fourth", "fifth", "sixth")
 
 
 def reply(turn: Turn, *paragraphs: str) -> list[FunctionCall]:
@@ -49,6 +49,7 @@ def chosen(text: str, waiting: Waiting) -> list[FunctionCall] | None:
         if any(re.fullmatch(f"{at + 1}|{_ORDINALS[at]}", each) for each in said)
     ]
     by_words = [label for label in labels if said and said <= set(re.findall(r"\w+", plain(label)))]
+    by_words = by_words or [label for label in labels if said == {"both"} and len(waiting.offered[label]) == 2]
     picked = (
         [label for label in labels if plain(label) == plain(text)] or (by_place if len(said) == 1 else []) or by_words
     )

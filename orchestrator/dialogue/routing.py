@@ -9,7 +9,6 @@ from google.genai.types import FunctionCall
 
 from advisor_core.agents.checked import call
 from advisor_core.agents.turn import Turn
-from advisor_core.figure_check import split_sentences
 from advisor_core.figure_check.folding import clean
 from advisor_core.market.lookup import find_tickers, written_tickers
 from advisor_core.messages import Message, composite, listing
@@ -43,6 +42,7 @@ _SPEAKS_OF_A_COMPANY = re.compile(
     r"\b(?i:buy|sell|is|on) \$?(?!BUY|SELL|HOLD)[A-Z]\w|\b(?!What|How|It|That)[A-Z]\w+['’]s\b"
 )
 """Sets "Should I buy KO for my retirement?" apart from "Can I buy a house in Boston?"."""
+_ABOUT = re.compile(r"(?i)\b(?:says? about|mentions?) (.*)")
 _LIKE_A_TICKER = re.compile(r"(?<![A-Za-z])(?!BUY|SELL|HOLD|ETF|IRA|US)[A-Z]{2,5}(?![A-Za-z])")
 
 
@@ -81,25 +81,25 @@ async def route(
         return reply(turn, REPLIES[intent.name].text)
     if intent and (words := left_out(intent, reading)):
         turn.say(turn.voice.ours(Message("I cannot take this into account: {words}.", words=words)))
-    elif intent and not _ends_in_plain_advice(intent, text) and (doubted := in_doubt(intent, faint, whole, turn)):
+    elif intent and (doubted := in_doubt(intent, faint, whole, turn)):
         reading, matches = whole, doubted
     elif intent and (said := await _as_read_by(intent, reading, known, text)):
         calls = await calls_for(intent, said, known, context)
+        if len(calls) > 1 and not (said.tickers or says(text, "all_of_them") or says(text, "group")):
+            each_alone = {(each.args or {})["ticker"]: [each] for each in calls}
+            return offer(context, turn, "Which do you mean?", each_alone | {Message("All of them"): calls})
         figures = figures_for(str(calls[0].name), reading, turn)
         figures.arguments |= stated.pay_of_both if stated and intent.name == "complete_financial_plan" else {}
         return with_figures(calls, figures, turn, context)
     return await _not_understood(context, turn, waiting, reading, known, matches)
 
 
-def _ends_in_plain_advice(intent: Intent, text: str) -> bool:
-    """In "I have 5,000. Is KO a good buy?" the number leaves no doubt of what is asked."""
-    return intent.name == ADVICE and bool(plain_advice(split_sentences(text)[-1]))
-
-
 async def _as_read_by(intent: Intent, reading: Reading, known: Context, text: str) -> Reading | None:
     """None if the tool would answer another question."""
     if intent.name in ("load_memory", "list_transactions"):  # to these a company's name is a word to look for
         return Reading(clean(text), [])
+    if intent.name == "search_filings" and len(reading.tickers) > 1 and (found := _ABOUT.search(text)):
+        return Reading(clean(found[1]), reading.tickers[:1])  # "what does Apple say about Google?"
     if intent.name in LOOKUPS and "=" not in text:
         topic = await asyncio.to_thread(figure_asked, reading.text, known.lang)
         return Reading(topic, reading.tickers) if topic else None

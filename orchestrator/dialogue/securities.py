@@ -24,6 +24,7 @@ _A_CARD = re.compile(
     r"(?i)\b(my|our|an?|off the|on the) (visa|mastercard|amex|discover)\b"
     r"|\b(visa|mastercard|amex|discover) (card|balance\b(?! sheet))"
 )
+_OR = re.compile(r" (or|vs\.?|versus) ")
 _NUMBERS = (
     "three seven eight eleven twelve fifteen twenty thirty forty fifty sixty seventy hundred thousand million grand"
 )
@@ -90,7 +91,22 @@ async def read(message: str) -> Reading:
         or "share" in folded
         or "stock" in folded
     ]
-    return Reading.of(text, found, _mended)
+    return Reading.of(text, sorted([*found, *_not_found(text, words, found)]), _mended)
+
+
+def _not_found(text: str, words: list[Word], found: list[Named]) -> list[Named]:
+    """A name that is set beside a security is kept, so that it is reported, and the other is not answered alone."""
+    known = [Word("", each.start, each.end) for each in found]
+    lost = []
+    for word in words:
+        name = word.key.removesuffix("'s")
+        links = [text[min(word.end, each.end) : max(word.start, each.start)].lower() for each in known]
+        is_a_name = name.lower() in companies() or (not name.islower() and is_unheard_of(stem(name.lower())))
+        is_a_rival = is_unheard_of(stem(name.lower())) and any(_OR.fullmatch(each) for each in links)
+        is_listed = is_a_name and any(each == " and " or _OR.fullmatch(each) for each in links)
+        if (is_a_rival or is_listed) and not word.within([*known, *figures_named(text)]):
+            lost.append(Named(word.start, word.start + len(name), name.upper()))
+    return lost
 
 
 def figures_named(text: str) -> list[Word]:

@@ -56,7 +56,7 @@ def law_for(sheet: Worksheet, year: int, country: str | None = None) -> TaxLaw:
 def filing_status_of(sheet: Worksheet, given: FilingStatus | None) -> FilingStatus:
     """The status to use, which the answer's details then name."""
     status: FilingStatus = given or sheet.saved("tax_status") or "single"
-    sheet.details["Filing status"] = worded(status)
+    sheet.choose("filing_status", "Filing status", worded(status), not (given or sheet.saved("filing_status")))
     return status
 
 

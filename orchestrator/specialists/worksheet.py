@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from functools import cache
+from operator import not_
 from typing import Any, Literal, Self, cast, get_type_hints
 
 from pydantic import Field
@@ -76,6 +77,13 @@ class Plan(Judged):
     currency: str = "USD"
     assumptions: list[str] = Field([], description="Ids of the facts that went in. Each is also an argument's name.")
     workings: list[str] = Field([], description="Ids of the facts that the text leaves out, to stay short.")
+    choices: dict[str, tuple[Wording, Wording]] = Field(
+        {}, exclude_if=not_, description="The label and value of each default that is no figure, by argument."
+    )
+    unknown: dict[str, Wording] = Field(
+        {}, exclude_if=not_, description="The question for each argument that was taken as zero and decides the answer."
+    )
+    findings: dict[str, Wording] = Field({}, exclude_if=not_, description="Notes that each answer a question, by name.")
 
     def listed_facts(self) -> list[str]:
         unlisted = {*self.assumptions, *self.workings}
@@ -89,6 +97,7 @@ class Plan(Judged):
             [*ours(label_of(name, fact)), voice.figure(fact), f"`{name}`", *ours(fact.source or DEFAULT)]
             for name, fact in ((name, self.facts[name]) for name in self.assumptions)
         ]
+        rows += [[*ours(*choice), f"`{name}`", *ours(DEFAULT)] for name, choice in self.choices.items()]
         title, *columns = ours("Assumptions", "Assumption", "Value", "Argument", "From")
         return [f"**{title}**", markdown_table(columns, rows)] if rows else []
 
@@ -114,6 +123,9 @@ class Worksheet(Sheet):
         self.origin = SAVED
         """The source of what comes from the household."""
         self.workings: list[str] = []
+        self.choices: dict[str, tuple[str, str]] = {}
+        self.unknown: dict[str, str] = {}
+        self.findings: dict[str, str] = {}
         self._judged: dict[str, str | None] = {}
 
     @classmethod
@@ -174,6 +186,23 @@ class Worksheet(Sheet):
             question = question or Message("What is your {figure:lower}?", figure=Message(figure.label))
             raise MissingInput(self.tool.name, name, question, saveable=bool(figure.saved))
 
+    def suppose_none(self, name: str, question: str) -> None:
+        """Take an argument that has no value as zero. The answer rests on it, so a conversation asks first."""
+        self.assume(name, 0)
+        if self[name].source == DEFAULT:
+            self.unknown[name] = Message(question)
+
+    def choose(self, name: str, label: str, value: str, is_default: bool) -> None:
+        """Show an argument that is no figure: among the details, and as an assumption if nobody chose it."""
+        self.details[label] = value
+        if is_default:
+            self.choices[name] = Message(label), value
+
+    def find(self, name: str, template: str, **values: Any) -> None:
+        """Add a note that is itself the answer to a question, by its name in the `leads` of `phrases.toml`."""
+        self.findings[name] = self.say(template, **values)
+        self.notes.append(self.findings[name])
+
     def name_unknown_payments(self) -> None:
         """Add a gap for the saved debts that the saved monthly debt payments leave out."""
         if names := self.saved("debts_with_no_payment"):
@@ -200,4 +229,5 @@ class Worksheet(Sheet):
         """Everything so far as a `Plan`, with the fields that `kind` adds."""
         fields["headlines"] = [fact_id for fact_id in self.tool.headlines if fact_id in self]
         fields["assumptions"] = [name for name in _figures(self.tool) if name in self]
+        fields |= {"choices": self.choices, "unknown": self.unknown, "findings": self.findings}
         return super().answer(kind, title, currency=self.currency, workings=self.workings, **self._judged, **fields)

@@ -4,7 +4,7 @@ import dataclasses
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -20,10 +20,13 @@ from orchestrator.conversation.updates import Choice, Question
 from orchestrator.language.learning import examples_in
 from orchestrator.language.phrases import patterns, plain, says
 from orchestrator.language.times import figures_in
+from orchestrator.language.words import FILLER, lexicon, word_lists, words_of
 from orchestrator.tools import roles
 
 SMALL_COUNT = 5
 """A model may choose a count up to this, such as how many results to list or "a child" as one dependent."""
+ALTERNATIVES = ({"down_payment", "down_payment_rate"}, {"year", "years"}, {"years", "monthly_payment"})
+"""Pairs of arguments of which a tool takes one."""
 _ASSIGNMENT = re.compile(r"""\b([a-z][a-z0-9_]*)\s*=\s*(\[.*\]|\{.*\}|"[^"]*"|\S+?)(?=[,;.]?(?:\s|$))""")
 _MIX = re.compile(r"(?<![\d/])(\d\d)/(\d\d)(?![\d/])")  # 60/40
 _SHARE = re.compile(r"(?<![\d.])(\d\d?)% (?:in )?(stocks|bonds|cash)")
@@ -90,9 +93,17 @@ class Read:
 
 
 def read_arguments(
-    text: str, schema: _Schema, lang: str, before: Mapping[str, float] | None = None, tool: str = ""
+    text: str,
+    schema: _Schema,
+    lang: str,
+    before: Mapping[str, float] | None = None,
+    tool: str = "",
+    own: Container[str] = (),
 ) -> Read:
-    """The arguments that a message gives, as `name=value` or in words. `before` is what "500 more" is added to."""
+    """The arguments that a message gives, as `name=value` or in words.
+
+    `before` is what "500 more" is added to, and `own` names those of its values that the user gave.
+    """
     fields = schema.get("properties", {})
     given = {name: read_value(value, fields[name], lang) for name, value in _ASSIGNMENT.findall(text) if name in fields}
     folded = _folded(_ASSIGNMENT.sub("", text))
@@ -105,7 +116,7 @@ def read_arguments(
     said = list(_each_said(folded, figures, fields, before or {}, is_learnt=bool(tool)))
     fits = [{name: _odds_of(value, (before or {}).get(name)) for name, value in each.values.items()} for each in said]
     for each, chances in zip(said, roles.chances_of(tool, folded, figures, fits), strict=True):
-        _place(each, chances, fields, read)
+        _place(each, chances, fields, read, own if before else None)
     currencies = {figure.currencies for figure in figures if figure.currencies}
     if "currency" in fields and len(currencies) == 1 and len(meant := currencies.pop()) == 1:  # "$" may be several
         read.arguments.setdefault("currency", min(meant))
@@ -150,11 +161,20 @@ def _each_said(
         yield _Said(figure, context, folded[figure.start : figure.end], is_anothers, values, takers)
 
 
-def _place(said: _Said, chances: Mapping[str, float], fields: _Schema, read: Read) -> None:
+def _place(said: _Said, chances: Mapping[str, float], fields: _Schema, read: Read, own: Container[str] | None) -> None:
     """A figure goes where its words put it, or to the only argument that could take it. Nothing else is guessed."""
     figure, context, typed, is_anothers, values, takers = said
     target = dict(read.arguments.get("partner", {})) if is_anothers and "partner" in fields else read.arguments
     free = [name for name in values if name not in target]
+    rates = [name for name in free if _is_fraction(fields[name])]
+    if own is not None and figure.kind == "percent" and len(rates) > 1 and _is_bare(context):
+        # "And 10%?" changes the one rate that the user gave.
+        if len(given := [name for name in rates if name in own]) == 1:
+            target[given[0]] = values[given[0]]
+        else:
+            likeliest = sorted(given or rates, key=lambda name: -chances.get(name, 0))
+            read.unsure.append((typed, {name: values[name] for name in likeliest}))
+        return
     is_worded = figure.kind not in ("money", "plain") or _WORDED.search(context)
     named = [name for name in _named(context, fields) if name in free and chances.get(name, 1) >= roles.SURE_BY_NAME]
     learnt = [name for name in [roles.sure_of(chances)] if name and is_worded]
@@ -177,6 +197,13 @@ def _place(said: _Said, chances: Mapping[str, float], fields: _Schema, read: Rea
         ]
         likely = likely or ([] if role else sorted(free, key=lambda name: name not in patterns("arguments")))
         read.unsure.append((typed, {name: values[name] for name in likely}))
+
+
+def _is_bare(context: str) -> bool:
+    """Whether no word around a figure says what it is."""
+    words, idle = words_of(context), (FILLER, *word_lists()["light"])
+    found = [each for each in lexicon().find(words) if each.key in idle]
+    return all(each.within(found) for each in words)
 
 
 def _value(
@@ -230,7 +257,7 @@ def _as_things_stand(folded: str, lang: str, read: Read) -> str:
         read.unused.append(folded[old.start : old.end])
         return head + tail
     if zero:
-        return f"{head}0{tail[: now.start()]}"
+        return f"{head}0{tail[: now.start()]}{tail[zero.end() :]}"
     new = later[0]
     has_own_period = any(says(_MARK + folded[new.end :], period) for period in _TIMES_A_YEAR)
     return (

@@ -135,6 +135,8 @@ LAST_CALL = "last_call"
 """In session state: the last tool that answered, and its arguments, for "and AMD?" or "what if I retire at 60?"."""
 GROUP = "compared"
 """In session state: the securities last compared, or else the last two discussed, which "which" chooses among."""
+ASKED = "asked"
+"""In session state: the user's last request, which stands while they answer our questions about it."""
 MOST_STOCKS = 5
 MOST_EVIDENCE = 1000
 """Facts of an answer's tables that are weighed for a model. Weighing thousands of tax lots would stall a server."""
@@ -172,10 +174,14 @@ class AdvisorTool(SkillTool):
                     raise Unanswered("", [question_for(self.skill, name, turn)])
         with acting_as(context.user_id), conversation(context.state, ProgressWatch(turn), context.session.id):
             answer = await self.tool.run(arguments, context=context, request=turn.request)
+        for name, question in getattr(answer, "unknown", {}).items() if turn.request is None else ():
+            raise MissingInput(self.name, name, question)
         used = {name: answer.facts[name].value for name in getattr(answer, "assumptions", ())}
         context.state[LAST_CALL] = {"name": self.name, "arguments": arguments, "used": used}
         if len(arguments.get("tickers") or ()) > 1:
             context.state[GROUP] = arguments["tickers"]
+            if context.state.get(SUBJECT) not in arguments["tickers"]:
+                context.state[SUBJECT] = None
         if answer.ticker:
             before = context.state.get(SUBJECT)
             if answer.ticker not in (context.state.get(GROUP) or ()):
@@ -205,7 +211,8 @@ class AdvisorTool(SkillTool):
         turn = turn_of(context)
         turn.listener(Answered(tool=self.name, answer=answer))
         if self.tool.shown:
-            if not (turn.uses_model or turn.request) and (lead := lead_for(answer, turn.question)):
+            asked, given = context.state.get(ASKED, ""), context.state[LAST_CALL]["arguments"]
+            if not (turn.uses_model or turn.request) and (lead := lead_for(answer, asked, given)):
                 turn.say(as_text(turn.voice.ours(lead)), restates="answered")
             turn.show(answer)
         if self.tool.concludes:

@@ -1,6 +1,6 @@
 """What a company's filings say: its business, its segments, its risks and its insiders' trades."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -16,6 +16,7 @@ from orchestrator.analysts.client import ask
 from orchestrator.language.times import time_of
 from orchestrator.language.words import Lexicon, words_of
 from orchestrator.specialists import stocks
+from orchestrator.tools.answering import NO_ANSWER
 from orchestrator.tools.declaration import IN_CONVERSATION, tool
 from orchestrator.tools.short_answers import Short, short
 
@@ -50,6 +51,7 @@ _from_filings = tool(stocks.SPECIALIST.name, IN_CONVERSATION)
         "What does NVDA's business do?",
         "What products does NVDA sell?",
         "Who are the customers of AAPL?",
+        "Who are the competitors of KO?",
         "Describe the business of KO",
         "What brands does KO own?",
         "Explain the business of KO",
@@ -61,9 +63,16 @@ _from_filings = tool(stocks.SPECIALIST.name, IN_CONVERSATION)
         "What does KO do?",
     ]
 )
-async def get_business(ticker: Ticker) -> Business:
+async def get_business(
+    ticker: Ticker,
+    about: Annotated[Literal["customers", "competition", "suppliers"] | None, Field(description="Only this.")] = None,
+) -> Business:
     """What a company sells and to whom, and its competition, in its annual report's words."""
-    return await ask("financial_analyst", "get_business", {"ticker": ticker}, Business)
+    found = await ask("financial_analyst", "get_business", {"ticker": ticker}, Business)
+    if not about:
+        return found
+    gaps = [] if found.about(about) else [Message(NO_ANSWER)]
+    return found.model_copy(update={"passages": found.about(about), "description": None, "gaps": gaps + found.gaps})
 
 
 @_from_filings

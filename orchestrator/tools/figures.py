@@ -4,13 +4,16 @@ import asyncio
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from babel.numbers import is_currency
+
 from advisor_core.answers import Answer
 from advisor_core.briefs.market import MarketBrief
-from advisor_core.facts import Fact
+from advisor_core.facts import Fact, label_of
 from advisor_core.figure_check.folding import clean
 from advisor_core.messages import Message, composite, listing, sentences
 from advisor_core.sheet import Sheet
 from orchestrator.analysts.client import ask
+from orchestrator.language.phrases import best_match
 from orchestrator.language.times import When, time_of
 from orchestrator.language.words import words_of
 from orchestrator.tools.measures import Measure, measures, measures_among, series_of
@@ -37,6 +40,7 @@ class Asked(NamedTuple):
 
     measures: list[Measure]
     when: When
+    currency: str | None = None
 
 
 def asked_in(topic: str) -> Asked:
@@ -52,7 +56,7 @@ def asked_in(topic: str) -> Asked:
     is_a_span = when.named & {"trend", "since", "this_year"} or (when.months and "ago" not in when.named)
     if is_a_span:  # how the price went over a time is its return
         named = [measures()["period_return" if each.id == "price" else each.id] for each in named]
-    return Asked(named, when)
+    return Asked(named, when, best_match(topic, "currencies"))
 
 
 class Lookup:
@@ -77,6 +81,17 @@ class Lookup:
                 said = self._trend(each, ids, period) if len(ids) > 1 else self._one(each, ids[0], period, measure.also)
                 return sentences(absent, said), ids[0]
         return self._missing(measure, is_the_time=bool(when and series_of(measure, self.sheet))), None
+
+    async def converted(self, fact_id: str | None, currency: str | None) -> str:
+        """The sentence that gives an amount in that currency, at its own day's rate. Nothing, if it is so already."""
+        if not (fact_id and currency) or (fact := self.sheet[fact_id]).unit == currency or not is_currency(fact.unit):
+            return ""
+        pair = {"from_currency": fact.unit, "to_currency": currency, "as_of": fact.as_of}
+        rate, converted = f"rate_{fact_id}", f"converted_{fact_id}"
+        self.sheet.facts[rate] = (await ask("data_analyst", "get_exchange_rate", pair, Answer)).facts["exchange_rate"]
+        self.sheet.derive(converted, f"{fact_id} * {rate}", currency, label_of(fact_id, fact))
+        self.shown += [converted, rate]
+        return Message("{amount} is {value} at that day's rate.", amount=fact, value=self.sheet[converted])
 
     async def _ask(self, analyst: str, skill: str = "analyze", **arguments: str) -> Answer:
         key = analyst if skill == "analyze" else skill

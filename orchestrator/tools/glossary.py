@@ -25,7 +25,7 @@ _LIMITS = {
     "plan_401k": ("workplace_limit", "workplace_limit_from_50"),
     "hsa": ("hsa_limit", "hsa_family_limit"),
 }
-_OF_A_LIMIT = re.compile(r"(?i)(?<!income )\b(?:limit|max|cap\b)")
+_OF_A_LIMIT = re.compile(r"(?i)(?<!income )\b(?:limit|max|cap\b|(?:how much|the most) (?:can|am|i can))")
 NOT_IN_THE_GLOSSARY = "That term is not in my glossary."
 
 
@@ -62,6 +62,7 @@ def lexicon() -> Lexicon:
         "Why do companies do buybacks?",
         "What is the point of an ETF?",
         "What is the IRA contribution limit?",
+        "How much can I put in my 401k this year?",
         "What does APR mean on a loan or a card?",
     ]
 )

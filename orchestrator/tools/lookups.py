@@ -107,7 +107,8 @@ def _on_topic(brief: Answer, topic: str) -> Answer:
 
 async def _looked_up(context: ToolContext, ticker: str, asked: Asked) -> Short:
     lookup = Lookup(ticker)
-    lead = sentences(*[(await lookup.say(measure, asked.when))[0] for measure in asked.measures])
+    said = [await lookup.say(measure, asked.when) for measure in asked.measures]
+    lead = sentences(*(each for each, _ in said), *[await lookup.converted(each, asked.currency) for _, each in said])
     for analyst in lookup.briefs.keys() & ANALYSTS.keys():
         keep_result(context, analyst, lookup.briefs[analyst])
     sheet = lookup.sheet
@@ -152,6 +153,10 @@ async def compare_figures(
                 known[prefix + fact_id] = lookup.name
             else:
                 (leads if measure.kind == "detail" else gaps).append(said)
+        if measure.is_filed and any(lookup.sheet.tables for lookup in lookups):  # an order would be of one year alone
+            leads += [said for said, fact_id in found if fact_id]
+            shown += known
+            continue
         order = sorted(known, key=lambda each: facts[each].value, reverse=not lowest_first)
         shown += order
         if len({facts[each].unit for each in order}) > 1:

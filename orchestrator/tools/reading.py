@@ -20,10 +20,12 @@ from advisor_core.skills import skill
 from orchestrator.advice.briefs import Briefs
 from orchestrator.analysts.client import ask
 from orchestrator.documents import store
+from orchestrator.tools.answering import NO_ANSWER, answering, particular, words_to_search
 from orchestrator.tools.declaration import tool
 
 ANSWERING = 2
 SEARCHED = 12
+SIFTED = 40
 _TOPICS: dict[Topic, tuple[str, str]] = {
     "business": (
         "business overview: company, group or maker that designs, makes, provides and sells products and services",
@@ -61,6 +63,11 @@ _TOPICS: dict[Topic, tuple[str, str]] = {
         "How exposed is KO to tariffs?",
         "When do the patents of KO expire?",
         "Who runs KO?",
+        "Who is the CFO of KO?",
+        "Who audits KO?",
+        "When was KO founded?",
+        "Where is KO based?",
+        "How much did KO spend on R&D?",
         "How many stores does KO have?",
     ]
 )
@@ -69,8 +76,24 @@ async def search_filings(
     query: Annotated[str, Field(min_length=1, max_length=1000, description="A question, or the words to look for.")],
     limit: Annotated[int, Field(ge=1, le=50, description="The most passages to give.")] = 5,
     as_of: Annotated[date | None, Field(description="Use only what had been filed by this day.")] = None,
+    sentences_only: Annotated[bool, Field(description="Whether to give only the sentences that bear on it.")] = False,
 ) -> Found:
     """The passages of a company's filings, and of the user's documents on it, that answer a question."""
+    if not sentences_only:
+        return await _search(ticker, query, limit, as_of)
+    found = await _search(ticker, words_to_search(query), SIFTED, as_of)
+    passages = answering(query, found.passages)[:limit]
+    gaps = [Message(NO_ANSWER)] if found.passages and not passages else []
+    is_by_words = passages and not particular(query)
+    title = (
+        Message("Where {name} uses those words, which may not answer you", name=found.ticker)
+        if is_by_words
+        else found.title
+    )
+    return found.model_copy(update={"title": title, "passages": passages, "gaps": [*gaps, *found.gaps]})
+
+
+async def _search(ticker: str, query: str, limit: int, as_of: date | None) -> Found:
     own = await store.search(query, ticker, limit=limit, as_of=as_of)
     try:
         arguments = {"ticker": ticker, "query": query, "limit": limit, "as_of": as_of}
@@ -93,11 +116,11 @@ async def read_up(briefs: Briefs, question: str = "") -> Briefs:
     if briefs.market.company.kind != "stock" or not (ticker := briefs.market.ticker):
         return briefs
     filings, documents = await asyncio.gather(_filings(briefs), _in_documents(ticker, briefs.as_of))
-    answering: list[Passage] = []
+    asked_for: list[Passage] = []
     if question and (documents or (filings and filings.passages)):
         with suppress(AdvisorError):
-            answering = (await search_filings.skill(ticker, question[:1000], ANSWERING, briefs.as_of)).passages
-    return briefs.model_copy(update={"filings": filings, "documents": documents, "answering": answering})
+            asked_for = (await search_filings.skill(ticker, question[:1000], ANSWERING, briefs.as_of)).passages
+    return briefs.model_copy(update={"filings": filings, "documents": documents, "answering": asked_for})
 
 
 async def _filings(briefs: Briefs) -> FilingsBrief | None:

@@ -1,6 +1,7 @@
 """An answer that leads with the thing asked."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from pydantic import Field
@@ -12,9 +13,18 @@ from advisor_core.formulas import inputs_of
 from advisor_core.messages import ENGLISH, Message, Voice, Wording, composite, listing, sentences
 from orchestrator.language.phrases import patterns, plain
 from orchestrator.language.words import words_of
+from orchestrator.specialists.worksheet import DEFAULT, Plan, lowered
 
 MOST_LEADING = 3
 _SMALL_WORDS = frozenset({"a", "the", "of", "your", "to", "in", "at", "for", "on"})
+_A_RATE = re.compile(r"(?i)\b(a|per|each|every) (month|year)\b")
+"""The year of "60k a year" does not ask for the years to retirement."""
+_TELLING = (
+    *("current_savings", "investments", "cash_savings", "monthly_contribution", "monthly_savings"),
+    *("monthly_debt_payments", "annual_social_security", "retirement_age", "years", "horizon_years"),
+    *("annual_return", "mortgage_rate", "down_payment_rate", "stock_share", "withdrawal_rate", "filing_status"),
+)
+"""Arguments that differ from person to person, and move an answer much. A lead names those that nobody gave."""
 
 
 class Short(Answer):
@@ -52,12 +62,12 @@ def in_sentences(parts: Iterable[str]) -> str:
     return sentences(*(Message("{problem}.", problem=each) for each in parts))
 
 
-def lead_for(answer: Answer, question: str) -> str:
-    """For a long answer: its verdict, and the figure that the question asks for, or else its headlines."""
+def lead_for(answer: Answer, question: str, given: Container[str] = ()) -> str:
+    """For a long answer: what the question asks for, its verdict and headlines, and then what was assumed."""
     if isinstance(answer, Short):
         return ""
-    said = {word.key for word in words_of(question)}
-    inputs = getattr(answer, "assumptions", ())
+    said = {word.key for word in words_of(_A_RATE.sub("", question))}
+    inputs, findings = (answer.assumptions, answer.findings) if isinstance(answer, Plan) else ([], {})
     names = {
         fact_id: {word.key for word in words_of(label_of(fact_id, fact))} - _SMALL_WORDS
         for fact_id, fact in answer.facts.items()
@@ -66,10 +76,26 @@ def lead_for(answer: Answer, question: str) -> str:
     named = sorted(
         (each for each, name in names.items() if len(name) > 1 and name <= said), key=lambda each: -len(names[each])
     )
-    asked = [name for name, pattern in patterns("leads").items() if name in names and pattern.search(plain(question))]
-    named = asked or named
-    leading = list(dict.fromkeys([*named[:1], *getattr(answer, "headlines", ())]))[:MOST_LEADING]
+    asked = [name for name, pattern in patterns("leads").items() if pattern.search(plain(question))]
+    named = [name for name in asked if name in answer.facts and name not in given] or named
+    found = [findings[name] for name in asked if name in findings][:1]
+    leading = list(dict.fromkeys([*named[:1], *getattr(answer, "headlines", ())]))[: MOST_LEADING - len(found)]
     figures = [labelled(each, answer.facts) for each in leading]
     verdict = [verdict] if (verdict := getattr(answer, "verdict", None)) else []
     said_first = [*figures[:1], *verdict, *figures[1:]] if named else [*verdict, *figures]
-    return in_sentences(said_first) if said_first else ""
+    parts = [*found, *([in_sentences(said_first)] if said_first else []), *_assumed(answer, given)]
+    return sentences(*parts) if parts else ""
+
+
+def _assumed(answer: Answer, given: Container[str]) -> list[str]:
+    if not isinstance(answer, Plan):
+        return []
+    defaults: dict[str, tuple[str, object]] = {
+        name: (label_of(name, fact), fact)
+        for name in answer.assumptions
+        if (fact := answer.facts[name]).source == DEFAULT
+    }
+    defaults |= answer.choices
+    telling = [defaults[name] for name in _TELLING if name in defaults and name not in given]
+    parts = [Message("{name} ({ticker})", name=lowered(label), ticker=value) for label, value in telling]
+    return [Message("I assumed these, so tell me if they are wrong: {parts}.", parts=parts)] if parts else []

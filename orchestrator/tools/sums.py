@@ -78,7 +78,7 @@ async def calculate_loan(
         )
         paid = "total_repaid(interest_rate / 12, years * 12, monthly_payment, principal)"
     else:
-        raise MissingInput("calculate_loan", "years", "Over how many years?")
+        raise MissingInput("calculate_loan", "years", "Over how many years, or at what monthly payment?")
     sheet.work("total_paid", paid, MONEY, "Total paid")
     sheet.work("interest", "total_paid - principal", MONEY, "Total interest")
     return short("Loan", sheet.say(lead), sheet, ("monthly_payment", "months", "interest", "total_paid"))
@@ -104,6 +104,7 @@ _LOAN_FUNCTIONS = {**time_value.FUNCTIONS, "months_to_repay": _months_to_repay, 
         "How many shares of KO can I get for 2,000?",
         "How much should I invest in KO?",
         "How much should I put in KO?",
+        "I have 30,000 to invest: how much of it should go into KO?",
         "How much KO is too much?",
         "What amount of KO should I start with?",
         "How big a position should I take in KO?",
@@ -120,6 +121,7 @@ async def size_position(
     ticker: Ticker,
     amount: Annotated[float | None, money("Amount invested")] = None,
     currency: CurrencyCode | None = None,
+    portfolio_value: Annotated[float | None, money("Portfolio value", "All that there is to invest.")] = None,
     *,
     context: ToolContext,
 ) -> Short:
@@ -148,7 +150,12 @@ async def size_position(
         return short(title, Message(said, name=symbol), {}, ticker=symbol)
     guidance = await position_guidance(symbol, brief.facts.get("volatility"), required_profile(context).risk)
     sheet.facts |= guidance.facts
+    if portfolio_value is not None:
+        sheet.facts = {name: fact for name, fact in sheet.items() if name not in ("position_amount", "position_room")}
+        sheet.put("portfolio_value", portfolio_value, MONEY, "Portfolio value")
+        sheet.work("position_amount", "position_limit * portfolio_value", MONEY, "Largest position")
     largest = sheet.say("For your investments, that is {position_amount}.") if "position_amount" in sheet else ""
     shown = ("position_limit", "position_room", "position_amount", "position_weight", "price")
-    lead = sentences(guidance.notes[0], largest)
+    limit = sheet.say("Keep the position under {position_limit} of your portfolio.")
+    lead = sentences(guidance.notes[0] if portfolio_value is None else limit, largest)
     return short(title, lead, sheet, shown, ticker=symbol, notes=guidance.notes[1:], gaps=guidance.gaps)

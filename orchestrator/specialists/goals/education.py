@@ -12,7 +12,7 @@ from orchestrator.planning.household import Goal
 from orchestrator.planning.inputs import Currency, money, naming, rate, usually, years
 from orchestrator.specialists.goals.in_the_plan import GoalPlan, goals_to_come, is_as_saved, try_goal
 from orchestrator.specialists.projection import INFLATION
-from orchestrator.specialists.worksheet import Worksheet
+from orchestrator.specialists.worksheet import DEFAULT, Worksheet
 
 PUBLIC_COLLEGE_COST = 25_850
 PUBLIC_COLLEGE_SOURCE = "College Board, 2025–26 average in-state tuition, fees, housing and food at public colleges"
@@ -98,7 +98,8 @@ async def plan_education_fund(
     sheet.work("lump_sum_today", formula, MONEY, "Lump sum today that would do instead")
 
     funded = round(short or 0, 2) == 0
-    sheet.conclude("On track" if funded else "Not on track", "good" if funded else "warn")
+    if monthly_contribution or sheet["current_savings"].source != DEFAULT:  # or else there is nothing to judge
+        sheet.conclude("On track" if funded else "Not on track", "good" if funded else "warn")
     if funded:
         sheet.note("Your saving covers the goal.")
     elif "required_monthly_contribution" in sheet:

@@ -106,6 +106,11 @@ async def plan_home_purchase(
     _saving_up(sheet)
     if sheet.number("mortgage_rate") == MORTGAGE_RATE:
         sheet.note("The mortgage rate of {mortgage_rate} is an assumption. Use a lender's quote if you have one.")
+    if sheet.number("monthly_rent"):
+        sheet.find(
+            "rent_or_buy",
+            "Owning a home of {home_price} would cost {total_monthly_cost} a month, against rent of {monthly_rent}.",
+        )
     if is_unpriced:
         sheet.conclude("The most that lenders usually allow")
     if (wait := _years_to_wait(sheet)) is None:
@@ -214,6 +219,9 @@ def _affordable_payment(sheet: Worksheet) -> None:
 def _affordability(sheet: Worksheet) -> None:
     if "annual_income" not in sheet:
         sheet.gaps.append(naming("Affordability is not judged, because {annual_income} is not known."))
+        sheet.work(
+            "income_needed", "12 * housing_payment / housing_limit", MONEY, "Yearly income needed, with no other debt"
+        )
         return
     _affordable_payment(sheet)
     sheet.work("housing_ratio", "12 * housing_payment / annual_income", FRACTION, "Housing share of income")

@@ -71,7 +71,9 @@ async def calculate_financial_independence(
     sheet.assume("annual_expenses", sheet.saved("annual_expenses", is_money=True) or None, sheet.origin)
     sheet.require("annual_expenses")
     await assume_invested(sheet, "current_savings")
-    sheet.assume("monthly_contribution", 0)
+    if sheet.saved("cash_savings", is_money=True) is None:
+        sheet.suppose_none("current_savings", lifetime.ASK_SAVINGS)
+    sheet.suppose_none("monthly_contribution", lifetime.ASK_SAVING)
     projection.assume_returns(sheet)
     _steady_wait(sheet)
     bands = _uncertain_wait(sheet)

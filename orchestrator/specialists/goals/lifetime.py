@@ -22,6 +22,8 @@ PATHS = 2000
 """Each one has its own tax in every year. The odds are then good to about a point."""
 INCOME_REPLACED = 0.8
 """The usual rule for spending in retirement, when only income is known."""
+ASK_SAVINGS = "How much do you have saved or invested so far?"
+ASK_SAVING = "How much do you save each month?"
 NOTICEABLE_SAVING = 50
 """A month. A smaller difference from the stated saving is not worth a sentence."""
 
@@ -49,6 +51,8 @@ async def situation_of(sheet: Worksheet, finances: FinancialProfile) -> Situatio
     """The household with what the sheet of `plan_retirement` was given. Its other arguments are settled there."""
     invested = await invested_by(finances, sheet.currency)
     await assume_invested(sheet, "current_savings", invested)
+    if finances.cash_savings is None:
+        sheet.suppose_none("current_savings", ASK_SAVINGS)
     projection.assume_returns(sheet)
     sheet.assume("paths", PATHS)
     if not (american := pays_us_tax(sheet)):
@@ -169,7 +173,7 @@ def _qualify(sheet: Worksheet, situation: Situation, invested: Invested) -> None
     if situation.flat_tax is not None:
         sheet.note("Tax is a flat {tax_rate} of all taxable income, and no country's own rules are applied.")
     else:
-        sheet.details["Filing status"] = worded(finances.tax_status)
+        sheet.choose("filing_status", "Filing status", worded(finances.tax_status), not finances.filing_status)
         if finances.state_tax_rate is None:
             sheet.gaps.append(naming("No state tax is counted. Save your {state_tax_rate}."))
     if invested.unlisted:

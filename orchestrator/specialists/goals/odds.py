@@ -182,6 +182,9 @@ async def _settle(sheet: Worksheet) -> Retirement:
     sheet.assume("monthly_contribution", sheet.saved("monthly_savings", is_money=True), sheet.origin)
     lifetime.require_spending(sheet)
     await assume_invested(sheet, "current_savings")
+    sheet.suppose_none("current_savings", lifetime.ASK_SAVINGS)
+    if sheet.whole("retirement_age") > age:
+        sheet.suppose_none("monthly_contribution", lifetime.ASK_SAVING)
     usual = {"social_security_age": USUAL_CLAIM_AGE, "tax_rate": WITHDRAWAL_TAX, "paths": projection.PATHS}
     for name, value in (
         dict.fromkeys(("monthly_contribution", "annual_social_security", "annual_pension"), 0) | usual

@@ -106,7 +106,7 @@ async def plan_life_event(
     sheet = await Worksheet.open(plan_life_event, locals())
     sheet.require("monthly_expenses")
     sheet.assume("monthly_savings", 0)
-    sheet.assume("cash_savings", 0)
+    sheet.suppose_none("cash_savings", "How much do you have in cash savings?")
     if event in _PAY_STOPS:
         _stop_pay(sheet, filing_status)
     sheet.assume("monthly_income_change", 0)
@@ -196,6 +196,8 @@ def _place_windfall(sheet: Worksheet) -> None:
     for fact_id, (name, formula) in uses.items():
         sheet.work(fact_id, formula, MONEY, Message("Money received that goes to: {use}", use=lowered(name)))
     rows = [[Message(name), fact_id] for fact_id, (name, _) in uses.items()]
+    parts = [Message("{name} ({ticker})", name=lowered(name), ticker=sheet[each]) for each, (name, _) in uses.items()]
+    sheet.find("windfall", "The money goes to: {parts}.", parts=parts)
     sheet.table("Where the money goes, in order", ["Use", "Amount"], rows)
 
 

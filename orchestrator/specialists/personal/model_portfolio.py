@@ -147,6 +147,8 @@ async def _allocate(sheet: Worksheet) -> list[Part]:
     sheet.table(
         "Allocation", ["Class", "Fund", "Weight", "Amount", "Each month", "Expense ratio", "Best held in"], rows
     )
+    mix = [Message("{name} ({ticker})", name=row[0], ticker=sheet[row[2]]) for row in rows]
+    sheet.find("mix", "The mix: {parts}.", parts=mix)
     tickers = {key: fund for key, (_, fund, _, _) in chosen.items() if fund}
     if unknown := [fund for key, fund in tickers.items() if f"{key}_fee" not in sheet]:
         sheet.gap("The expense ratio of {names} is not available.", names=unknown)

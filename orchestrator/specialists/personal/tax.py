@@ -143,7 +143,9 @@ async def optimize_tax_strategy(
     _from_the_household(sheet, filing_status, has_workplace_plan, law)
     filed = _filled_in(sheet, filing_status)
     if filed.wages:
-        sheet.details["Workplace plan"] = Message("Yes" if has_workplace_plan else "No")
+        sheet.choose(
+            "has_workplace_plan", "Workplace plan", Message("Yes" if has_workplace_plan else "No"), has_workplace_plan
+        )
     limits = _limits(filed.age, hsa_coverage, has_workplace_plan, law)
     # An estimated limit may be below the real one, up to which the user is free to pay in.
     highest = _limits(filed.age, hsa_coverage, has_workplace_plan, tax_law(law.year, FASTEST_RISE))
@@ -357,6 +359,7 @@ def _roth(sheet: Worksheet, filed: TaxReturn, income: float, law: TaxLaw) -> Non
     elif limit:
         sheet.note("You may put up to {limit_roth} in a Roth IRA, less what goes into a traditional one.")
     if sheet.number("marginal_rate") <= LOW_BRACKET:
-        sheet.note("At your low marginal rate, Roth contributions or a conversion are likely to beat a deduction.")
+        said = "At your low marginal rate, Roth contributions or a conversion are likely to beat a deduction."
     else:
-        sheet.note("Pre-tax contributions defer tax, and win if your rate in retirement is below {marginal_rate}.")
+        said = "Pre-tax contributions defer tax, and win if your rate in retirement is below {marginal_rate}."
+    sheet.find("roth_or_traditional", said)
