@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
+from advisor_core.figure_check.folding import fold
 from orchestrator.dialogue.features import features_of, is_unheard_of, stems_of, unnamed, with_an_aside
 from orchestrator.dialogue.intents import MEASURE, intents, weight_of
 from orchestrator.dialogue.reading import PAST, Reading, light
 from orchestrator.language.learning import Classifier, examples_in
-from orchestrator.language.phrases import language_of, says
+from orchestrator.language.phrases import language_of, patterns, says
 from orchestrator.language.words import Word, words_of
 from orchestrator.tools.figures import asked_in
 from orchestrator.tools.measures import measures, measures_among
@@ -43,6 +44,10 @@ def figure_asked(text: str, lang: str) -> str | None:
     asked, slots = asked_in(text), [each._replace(key=MEASURE) for each in measures_among(reading.words)]
     named = [each.id for each in asked.measures]
     strays = [each for each in intents()[LOOKUP].ideas(reading) if each.key not in (*light(), *_IDLE)]
+    in_currency = [
+        Word("", *found.span()) for each in patterns("currencies").values() for found in each.finditer(fold(text))
+    ]
+    strays = [each for each in strays if not each.within(in_currency)]
     is_qualified = any(_qualifies(each, slots, text) for each in strays)
     is_a_list = len(named) > 1 and bool(re.search(r",|&|\b(and|y)\b|[^\0-ÿ]", text[slots[0].end : slots[-1].start]))
     is_plain = named and not strays and (len(named) == 1 or is_a_list)

@@ -51,7 +51,6 @@ _from_filings = tool(stocks.SPECIALIST.name, IN_CONVERSATION)
         "What does NVDA's business do?",
         "What products does NVDA sell?",
         "Who are the customers of AAPL?",
-        "Who are the competitors of KO?",
         "Describe the business of KO",
         "What brands does KO own?",
         "Explain the business of KO",

@@ -60,8 +60,11 @@ def test_arguments_are_read_from_plain_words(tool, text, expected):
 async def test_the_dialogue_asks_for_what_a_tool_lacks_and_takes_changes(chat):
     assert (await chat("Can I retire at 60?")).of("question")[0].field == "current_age"
     assert (await chat("35")).of("question")[0].field == "annual_spending"
-    facts = (await chat("40k")).answer.facts
-    assert [facts[name].value for name in ("current_age", "retirement_age", "annual_spending")] == [35, 60, 40_000]
+    assert (await chat("40k")).of("question")[0].field == "current_savings"
+    assert (await chat("nothing")).of("question")[0].field == "monthly_contribution"
+    facts = (await chat("900")).answer.facts
+    asked = ("current_age", "retirement_age", "annual_spending", "current_savings", "monthly_contribution")
+    assert [facts[name].value for name in asked] == [35, 60, 40_000, 0, 900]
     facts = (await chat("what if I retire at 67?")).answer.facts
     assert [facts[name].value for name in ("current_age", "retirement_age")] == [35, 67]
     assert (await chat("How big should my emergency fund be? I spend 2000 a month")).of("answered")
