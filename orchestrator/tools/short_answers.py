@@ -83,8 +83,8 @@ def lead_for(answer: Answer, question: str, given: Container[str] = ()) -> str:
     figures = [labelled(each, answer.facts) for each in leading]
     verdict = [verdict] if (verdict := getattr(answer, "verdict", None)) else []
     said_first = [*figures[:1], *verdict, *figures[1:]] if named else [*verdict, *figures]
-    parts = [*found, *([in_sentences(said_first)] if said_first else []), *_assumed(answer, given)]
-    return sentences(*parts) if parts else ""
+    parts = [*found, *([in_sentences(said_first)] if said_first else [])]
+    return sentences(*parts, *_assumed(answer, given)) if parts else ""
 
 
 def _assumed(answer: Answer, given: Container[str]) -> list[str]:
