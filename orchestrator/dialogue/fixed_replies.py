@@ -38,7 +38,12 @@ class Reply(NamedTuple):
 
 
 _EXAMPLES = {
-    "orders": ("Buy 10 shares of KO for me", "Sell 10 shares of KO for me", "Can you place an order?"),
+    "orders": (
+        "Buy 10 shares of KO for me",
+        "Sell 10 shares of KO for me",
+        "Sell all my KO shares",
+        "Can you place an order?",
+    ),
     "meaning_of_ratings": (
         "What does HOLD mean?",
         "What does BUY mean?",
