@@ -62,6 +62,7 @@ def lexicon() -> Lexicon:
         "Why do companies do buybacks?",
         "What is the point of an ETF?",
         "What is the IRA contribution limit?",
+        "What is the IRA limit?",
         "How much can I put in my 401k this year?",
         "What does APR mean on a loan or a card?",
     ]
