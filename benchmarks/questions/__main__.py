@@ -6,17 +6,16 @@ A line is `earlier >> question => tool argument=value | another right answer`. `
 `fact` and `detail` name what the answer must hold, and `none` is a question that no tool answers.
 """
 
+import argparse
 import asyncio
-import os
 import re
-import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from advisor_core.agents.sessions import DatabaseSessions
 from advisor_core.owners import acting_as
+from benchmarks.measuring import new_home
 from orchestrator.conversation.requests import Say
 from orchestrator.runtime import Runtime
 from orchestrator.storage import APP_NAME
@@ -24,6 +23,7 @@ from orchestrator.tools.calling import WAITING
 from orchestrator.tools.figures import asked_in
 from orchestrator.tools.glossary import NOT_IN_THE_GLOSSARY, entries
 from orchestrator.tools.registry import TOOLS
+from tests.support.recordings import MARKET, replaying
 
 PROFILE = {"goal": "growth", "risk": "neutral", "horizon": "long"}
 HOUSEHOLD = {
@@ -104,6 +104,10 @@ async def main(name: str, show: bool) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["ADVISOR_HOME"] = home
-        asyncio.run(main(next((each for each in sys.argv[1:] if each[0] != "-"), "blind"), "--show" in sys.argv))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("name", nargs="?", default="blind")
+    parser.add_argument("--show", action="store_true")
+    given = parser.parse_args()
+    settings = {"ADVISOR_YAHOO_RATE": "1000", "ADVISOR_SEC_CONTACT": "Test test@example.org"}
+    with replaying("--also", MARKET / "more") as replay, new_home(**replay.environment, **settings):
+        asyncio.run(main(given.name, given.show))

@@ -65,7 +65,7 @@ async def project_savings_growth(
     if not these_alone:
         await _assume_savings(sheet)
         _assume_contribution(sheet, None if sheet.has("monthly_contribution") else await open_history(sheet))
-    if not sheet.has("current_savings"):
+    if goal is None and not sheet.has("current_savings"):
         sheet.require("monthly_contribution")
     sheet.assume("current_savings", 0)
     sheet.assume("monthly_contribution", 0)
