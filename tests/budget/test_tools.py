@@ -151,6 +151,11 @@ async def test_growth_agrees_with_numpy_financial(annual_return):
     assert 0 <= facts["months_to_goal"] - (float(npf.nper(rate, -500, -10_000, 50_000)) if rate else 80) < 1
 
 
+async def test_a_goal_with_nothing_saved_is_planned_at_the_contribution_that_it_needs():
+    _, facts = await run("project_savings_growth", goal=12_000, years=2, annual_return=0)
+    assert (facts["monthly_contribution"], facts["months_to_goal"]) == (500, 24)
+
+
 async def test_a_goal_that_is_met_takes_no_months_and_one_out_of_reach_has_no_date():
     assert (await run("project_savings_growth", current_savings=100, goal=100))[1]["months_to_goal"] == 0
     answer, facts = await run("project_savings_growth", current_savings=100, annual_return=0, goal=200)

@@ -65,9 +65,13 @@ async def project_savings_growth(
     if not these_alone:
         await _assume_savings(sheet)
         _assume_contribution(sheet, None if sheet.has("monthly_contribution") else await open_history(sheet))
-    if goal is None and not sheet.has("current_savings"):
-        sheet.require("monthly_contribution")
+    starts_from_nothing = not sheet.has("current_savings")
     sheet.assume("current_savings", 0)
+    needed = "saving_needed(monthly_rate(annual_return), 12 * years, current_savings, goal)"
+    if starts_from_nothing:
+        if goal is not None:
+            sheet.assume_from("monthly_contribution", needed)
+        sheet.require("monthly_contribution")
     sheet.assume("monthly_contribution", 0)
     balance = "future_value(monthly_rate(annual_return), 12 * {}, monthly_contribution, current_savings)"
     sheet.work("final_balance", balance.format("years"), MONEY, "Final balance")
@@ -82,7 +86,6 @@ async def project_savings_growth(
     sheet.note("The final balance after {years} is {final_balance}, or {real_balance} in today's money.")
     if goal is not None:
         _time_to(sheet, "goal", "monthly_rate(annual_return)")
-        needed = "saving_needed(monthly_rate(annual_return), 12 * years, current_savings, goal)"
         sheet.work("contribution_needed", needed, MONEY, "Monthly contribution to reach the goal in time")
     sheet.note("Contributions are made at the end of each month. The return is steady, and no tax is taken from it.")
     return sheet.answer(Plan, "Savings growth")
