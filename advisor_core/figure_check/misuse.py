@@ -16,11 +16,9 @@ _A_DIFFERENCE = re.compile(rf"{A_CHANGE.pattern}|above_|from_high|trend|advantag
 _A_FORECAST = re.compile(r"expected_return|target_price|chance_")
 _NOT_YET_SO = frozenset({"goal", "target_price", "require", "expect"})
 """A label with one of these is of what is wanted or foreseen."""
-_BY, _IS, _WAS = (
-    re.compile(r"\bby (?:about )?$"),
-    re.compile(r"\b(?:is|are|was) $"),
-    re.compile(r"\b(?:was|were|returned|earned|delivered) $"),
-)
+_BY = re.compile(r"\bby (?:about )?$")
+_IS = re.compile(r"\b(?:is|are|was) $")
+_WAS = re.compile(r"\b(?:was|were|returned|earned|delivered) $")
 _AS_OF = re.compile(r"(?:\b(?:as of|is|are|(?:is|are) (?:from|for)|es de) |[はが은는是] ?)$")
 
 
@@ -30,14 +28,9 @@ def misused(claims: Claims) -> Iterator[Mark]:
     for each in (each for each in claims.figures if each.entries[0].fact.unit not in DURATIONS):
         if _passes_for_a_change(reading, each) or _passes_for_the_case(reading, each):
             yield each.marks[0]
-    undecided = reading.periods[1:] if claims.true and not reading.figures else ()  # A claim is decided for one time.
-    yield from (
-        each
-        for each in undecided
-        if reading.folded.startswith("and", reading.clause(each).start)
-        and not any(word.claims for word in reading.beside(each))
-    )
-    yield from (each for each in reading.periods if _calls_it_fresh(reading, each) or _is_too_long(claims, each))
+    for period in reading.periods:
+        if _calls_it_fresh(reading, period) or _is_too_long(claims, period) or _is_tacked_on(claims, period):
+            yield period
 
 
 def _passes_for_a_change(reading: Reading, mention: Mention) -> bool:
@@ -70,3 +63,10 @@ def _is_too_long(claims: Claims, period: Period) -> bool:
     spans = [each.months or 12 * each.years_back for each in entries]
     is_of_years = period.kind == "span" and period.length > 12 and all(each.metric for each in entries)
     return bool(is_of_years and spans) and period.length not in spans
+
+
+def _is_tacked_on(claims: Claims, period: Period) -> bool:
+    """A claim is decided for one time, and not for the second in "sales fell last quarter and last year"."""
+    reading = claims.reading
+    is_added = reading.folded.startswith("and", reading.clause(period).start) and period != reading.periods[0]
+    return is_added and bool(claims.true) and not (reading.figures or any(w.claims for w in reading.beside(period)))
