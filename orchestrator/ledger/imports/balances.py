@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from orchestrator.ledger.imports import numbers, signs, vocabulary
+from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.signs import Entry
@@ -17,7 +18,9 @@ from orchestrator.ledger.records import ZERO
 
 DRIFT = Decimal("0.001")
 """Of an amount. A balance that is off by less has earned a few cents of interest that have no row."""
-_TOTAL = re.compile(r"(?:grand |net )?totals?|summe|gesamt(?:summe|betrag)?|totaal|totale|suma|summa")
+_TOTAL = re.compile(
+    r"(?:grand |net |account |portfolio |positions )?totals?|summe|gesamt(?:summe|betrag)?|totaal|totale|suma|summa"
+)
 _PRODUCT = re.compile(r"produ(?:ct|kt|it|cto|to)|prodotto")
 _MONEY = (Role.AMOUNT, Role.DEBIT, Role.CREDIT)
 
@@ -127,12 +130,23 @@ def _last_stated(entries: list[Entry], sign: int) -> dict[str, Decimal]:
     return {currency: sign * (entry.balance or ZERO) for currency, entry in last.items()}
 
 
+def is_total(cell: str) -> bool:
+    """Whether a cell labels the total of all of a table."""
+    return bool(_TOTAL.fullmatch(vocabulary.fold(cell)))
+
+
+def _sums_both_sides(table: Table, row: Row) -> bool:
+    is_named = any(is_total(cell.partition(" ")[0]) for cell in row.cells)
+    return is_named and all(numbers.is_nonzero(row.cell(table.column(role))) for role in (Role.DEBIT, Role.CREDIT))
+
+
 def check_total(reading: Reading, table: Table, entries: list[Entry]) -> None:
     """A last row named Total must be what its column comes to, with or without the rows that were set aside."""
     if not entries or len({entry.currency for entry in entries}) > 1:
         return
     below = [row for row in table.rows[len(entries) :] if row.line > entries[-1].row.line]
-    totals = [row for row in below if any(_TOTAL.fullmatch(vocabulary.fold(cell)) for cell in row.cells)]
+    totals = [row for row in below if any(map(is_total, row.cells)) or _sums_both_sides(table, row)]
+    totals = [row for row in totals if any(map(numbers.parse, table.texts(row, *_MONEY)))]
     if len(totals) != 1:
         return
     (total,) = totals

@@ -3,11 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from datetime import date, timedelta
 from decimal import Decimal
+from functools import cache
 
-from orchestrator.ledger.imports import balances, choices, columns, margins, numbers, signs, vocabulary
+from advisor_core.messages import Message
+from orchestrator.ledger.imports import balances, choices, columns, dates, margins, numbers, signs, vocabulary
 from orchestrator.ledger.imports.grid import Row
-from orchestrator.ledger.imports.options import Role
+from orchestrator.ledger.imports.options import COLUMN_MENUS, Role
 from orchestrator.ledger.imports.reading import Reading, is_summary
 from orchestrator.ledger.imports.results import NothingToImport
 from orchestrator.ledger.imports.signs import Entry
@@ -15,8 +18,11 @@ from orchestrator.ledger.imports.tables import Table, has_figures
 from orchestrator.ledger.records import ZERO, AccountType, Statement, Transaction
 
 DESCRIPTION_LENGTH = 300
+PENDING_FOR = timedelta(7)
+"""A payment is booked within this long. An older row with no day of booking is of a kind that gets none."""
 _LABEL_LENGTH = 32
 _BALANCE = ("balance", "saldo", "solde")
+_SIDELESS = {"ignore": "Leave these rows out", "out": "Money that went out", "in": "Money that came in"}
 _NET = ("net", "net amount", "netto")
 
 
@@ -113,6 +119,7 @@ def _entries(reading: Reading, table: Table) -> Iterator[Entry]:
     amount_of, has_fees = _amount_reader(reading, table), table.has(Role.FEE)
     dated, balance = table.column(Role.DATE), table.column(Role.BALANCE)
     summary, described = vocabulary.phrases("summary"), _describer(table, Role.PAYEE)
+    is_unbooked, is_sideless = _unbooked(reading, table), _sideless(table)
     for row in reading.records(table):
         if (day := reading.day(table, row, dated)) is None:
             reading.undated(table, row)
@@ -124,13 +131,58 @@ def _entries(reading: Reading, table: Table) -> Iterator[Entry]:
         if description.startswith(("PENDING:", "PENDING -", "Pending:", "Pending -")):
             reading.leave(table, row, NothingToImport.PENDING)
             continue
+        if is_unbooked(row, day):
+            reading.leave(table, row, NothingToImport.PENDING)
+            continue
         amount, currency, side = amount_of(row) or (None, "", 0)
         fee = reading.fees(table, row) if has_fees else ZERO
         if amount is None or not (amount or fee):
+            if amount is None and (
+                unread := next(filter(numbers.is_nonzero, table.texts(row, Role.DEBIT, Role.CREDIT)), "")
+            ):
+                problem = "the row has {figure}, but not under {name}. Name the columns of money with {menus}."
+                name = table.name(table.roles[Role.AMOUNT][0])
+                raise reading.refuse(
+                    table, row, Message(problem, figure=unread, name=name, menus=COLUMN_MENUS), "columns"
+                )
             reading.leave(table, row, "no amount" if amount is None else "moved no money")
             continue
+        if is_sideless(row):
+            text = f"{amount} is neither a debit nor a credit, as the other rows are."
+            if (answer := reading.ask(table.sheet.where(row), "no side", text, _SIDELESS)) not in ("in", "out"):
+                reading.leave(table, row, "left out, as you answered")
+                continue
+            amount = amount if answer == "in" else -amount
         stated = reading.figure(table, row, balance)
         yield Entry(row, day, amount or ZERO, currency, description, stated[0] if stated else None, fee, side)
+
+
+def _sideless(table: Table) -> Callable[[Row], bool]:
+    """A test for a row that has only an amount with no sign, where others are debits or credits."""
+    sides, amount = table.reader(Role.DEBIT, Role.CREDIT), table.column(Role.AMOUNT)
+    has_sides = amount is not None and _is_split(table) and any(map(sides, table.sampled))
+    if not has_sides or any(numbers.is_negative(row.cell(amount)) for row in table.rows):
+        return lambda row: False
+    return lambda row: not sides(row)
+
+
+def _unbooked(reading: Reading, table: Table) -> Callable[[Row, date], bool]:
+    """A test for a pending row: it has no day of booking, as others have, and either no side or a recent date."""
+    sides, balance = table.reader(Role.DEBIT, Role.CREDIT), table.column(Role.BALANCE)
+    rows = [row for row in table.sampled if not is_summary(row)]
+    for index in table.unused_by_kind()[0] if not table.literal else ():
+        if table.has(Role.AMOUNT) and _is_split(table) and all(bool(r.cell(index)) == bool(sides(r)) for r in rows):
+            return lambda row, _: not row.cell(index) and not sides(row)
+        if vocabulary.phrases("booking_columns").first(vocabulary.spaced(table.header[index])):
+
+            @cache
+            def newest(booked: int = index) -> date:
+                dated = table.column(Role.DATE)
+                days = (reading.day(table, row, dated) for row in table.rows if dates.readings(row.cell(booked)))
+                return max(filter(None, days), default=date.min)
+
+            return lambda row, day: not row.cell(index) and not row.cell(balance) and newest() - day <= PENDING_FOR
+    return lambda *_: False
 
 
 def _describer(table: Table, party: Role) -> Callable[[Row], str]:

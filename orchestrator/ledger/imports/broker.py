@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from advisor_core.messages import Message, composite
 from orchestrator.ledger.imports import (
+    audit,
     dates,
     events,
     history,
@@ -32,7 +33,6 @@ ONE_DAYS_MOVE = Decimal("1.5")
 """Two prices of one security on one day are seldom this far apart."""
 SETTLEMENT = timedelta(7)
 """A trade is settled within this long, even over a holiday."""
-_STATUSES = {"count": "These trades took place", "ignore": "Leave these rows out"}
 
 
 def read(reading: Reading) -> list[Statement]:
@@ -41,11 +41,14 @@ def read(reading: Reading) -> list[Statement]:
     activity: dict[str, list[Event]] = defaultdict(list)
     named: dict[str, Counter[str | None]] = defaultdict(Counter)
     layouts: dict[str, str] = {}
+    histories: dict[str, list[audit.Dated]] = defaultdict(list)
     for table in reading.tables:
         if not table.of_coins:
             positions.tell_snapshots(reading, table)
             positions.tell_cost(reading, table)
         unread.account_for(reading, table)
+        audit.check_columns(reading, table)
+        audit.check_total(reading, table)
         for whose, lines in _by_account(reading, table).items():
             key = whose.number or f"{whose.label} {whose.details}".casefold()
             if key not in statements:
@@ -58,6 +61,7 @@ def read(reading: Reading) -> list[Statement]:
                 if layouts.setdefault(key, table.layout) != table.layout and not table.section:
                     found = _without_restated(reading, activity[key], found)
                 activity[key] += found
+                histories[key].append(dated)
                 named[key].update(event.currency for event in found)
             else:
                 named[key].update(positions.add(line, statements[key]) for line in positions.newest(lines))
@@ -71,6 +75,8 @@ def read(reading: Reading) -> list[Statement]:
             statement.account = replace(statement.account, currency=currency)
         history.add_trades(reading, statement, activity[key], habits)
         _check_distinct(reading, statement)
+        if len(histories[key]) == 1 and not reading.questions:  # a row that is in question has not been counted
+            audit.check_held(reading, statement, histories[key][0])
     _check_named(reading, list(statements.values()))
     return [statement for statement in statements.values() if statement.trades or statement.scope is Scope.POSITIONS]
 
@@ -101,16 +107,9 @@ def _check_distinct(reading: Reading, statement: Statement) -> None:
 
 def _by_account(reading: Reading, table: Table) -> dict[margins.Whose, list[Line]]:
     source, whose_of = BrokerTable(reading, table), margins.owners(reading, table)
-    statuses = {row.cell(table.column(Role.STATUS)) for row in table.rows} - {""} if table.has(Role.DATE) else set()
-    unknown = {word for word in statuses if len(statuses) > 1 and not vocabulary.phrases("settled").first(word)}
     grouped = defaultdict(list)
     for row in reading.records(table):
         line = Line(source, row)
-        if unknown and (word := line.text(Role.STATUS)) in unknown:
-            text = f"the status {word[:40]!r} does not say whether the order was carried out."
-            if reading.ask(line.where, wording.key_of(word), text, _STATUSES) != "count":
-                line.leave("left out, as you answered")
-                continue
         if table.has(Role.SOLD) and table.has(Role.ACQUIRED, Role.DATE) and dates.readings(line.text(Role.SOLD)):
             line.leave(NothingToImport.SOLD_OUT)
         else:
@@ -199,6 +198,7 @@ def _check_products(reading: Reading, rows: list[Event]) -> None:
         # Another currency would show in all of a security's trades.
         gross, amount = row.gross or ZERO, abs(row.amount or ZERO)
         is_odd = row.ticker in proved or proofs.is_hundredfold(gross, amount) or not (proved or may_be_foreign)
+        is_odd = is_odd or proofs.comes_to(amount * (row.price or ZERO), row.quantity, row.fees)  # each other's columns
         if is_odd and max(gross, amount) > proofs.FAR * min(gross, amount) + row.fees + proofs.COMMISSION:
             problem = (
                 f"{abs(row.quantity)} at {row.price} does not come to the amount of {amount}. One of them may be wrong."

@@ -13,6 +13,7 @@ def refine(table: Table, given: Mapping[int, Role]) -> None:
     _drop_security_numbers(table, given)
     _drop_limits(table, given)
     _drop_volume(table, given)
+    _find_charges(table, given)
     _find_dividends(table)
     _find_figures(table, given)
     _find_value(table)
@@ -49,6 +50,14 @@ def find_net_shares(table: Table, given: Mapping[int, Role]) -> None:
             table.roles[Role.QUANTITY] = [table.append("Quantity", cells)]
             table.roles.setdefault(Role.IGNORE, []).extend((gross or 0, index))
             return
+
+
+def _find_charges(table: Table, given: Mapping[int, Role]) -> None:
+    """A bank's Charges are money out. Beside a broker's amount, with no column of money in, they are fees."""
+    index = table.column(Role.DEBIT)
+    is_alone = index is not None and index not in given and table.has(Role.AMOUNT) and not table.has(Role.CREDIT)
+    if index is not None and is_alone and wording.action_in(table.header[index]) == "fee":
+        table.set_role(Role.FEE, index)
 
 
 def _find_dividends(table: Table) -> None:

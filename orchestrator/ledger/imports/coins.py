@@ -170,6 +170,8 @@ def _is_about_coins(table: Table) -> bool:
         return False
     for index, name in enumerate(table.header):
         values = table.sample(index)
+        if {"buy", "sell"} & set(map(wording.action_in, values)) and _are_actions(values):  # BTC also closes an option
+            continue
         is_ticker = index == table.column(Role.TICKER) or vocabulary.fold(name) in columns.MAY_BE_TICKERS
         is_named = vocabulary.fold(name) in _NAMES and mostly(code_of, values)
         if is_named or (_is_coin(_in_name(name)) and mostly(numbers.parse, values)):
@@ -189,6 +191,8 @@ def _is_about_coins(table: Table) -> bool:
             return True
         # In a column of tickers, BTC is also a fund, which is dealt in whole shares.
         is_divided = any("." in v or "," in v for i in range(len(table.header)) for v in _shares(table, i))
+        if "certain" in kinds and codes & numbers.TRADED and not table.has(Role.PRICE, Role.QUANTITY):
+            return True  # a ledger of coins and currencies, with one column for the amounts of both
         if kinds and has_actions and sum(map(bool, kinds)) > len(kinds) / 2 and is_divided:
             return "certain" in kinds or index != table.column(Role.TICKER) or len(kinds) > 1 or bool(pairs)
     return False

@@ -169,6 +169,8 @@ def _could_be(meaning: vocabulary.Meaning, values: list[str]) -> bool:
         return any(dates.readings(value) or dates.from_serial(value) for value in values)
     if meaning.role is Role.CURRENCY:
         return meaning.rank < vocabulary.GUESS_RANK and not mostly(dates.readings, values)
+    if meaning.role is Role.ACTION:  # whole numbers may be codes
+        return all(map(str.isdigit, values)) or not mostly(numbers.parse, values)
     if meaning.role is Role.DESCRIPTION and meaning.language != "en":
         return not mostly(numbers.parse, values)
     if meaning.role is Role.PRICE and meaning.rank < _SECOND_BEST and len(values) == 1:

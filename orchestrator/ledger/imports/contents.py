@@ -22,7 +22,6 @@ from orchestrator.ledger.imports.tables import MOSTLY, Table, has_figures, mostl
 from orchestrator.ledger.records import AccountType
 from orchestrator.ledger.store import Kind
 
-_YES, _NO = {"true", "yes", "y", "ja"}, {"false", "no", "n", "nein"}
 _OUR_COLUMNS = ({"account type", "assigned category"}, {"account type", "total cost", "acquired", "name"})
 
 
@@ -68,8 +67,8 @@ def _find_status(table: Table, given: Mapping[int, Role]) -> None:
     """
     settled, unsettled = vocabulary.phrases("settled"), vocabulary.phrases("unsettled")
     for index, values in table.unused().items():
-        if unsettled.whole(table.header[index]) and {value.lower() for value in values} <= _YES | _NO:
-            cells = [table.header[index] * (row.cell(index).lower() in _YES) for row in table.rows]
+        if unsettled.whole(table.header[index]) and {value.lower() for value in values} <= labels.YES | labels.NO:
+            cells = [table.header[index] * (row.cell(index).lower() in labels.YES) for row in table.rows]
             table.roles.setdefault(Role.STATUS, []).append(table.append("Status", cells))
     for index in [*table.unused(), *table.roles.get(Role.DESCRIPTION, ())] if not table.has(Role.STATUS) else ():
         words = [value.partition(" / ")[0] for value in table.sample(index)]
@@ -87,7 +86,10 @@ def _find_date(table: Table) -> None:
         return
     index, security = max(days, key=days.__getitem__), table.column(Role.TICKER, Role.ISIN, Role.DESCRIPTION)
     pairs = {(row.cell(security), row.cell(index)) for row in table.sampled if row.cell(security)}
-    is_dealt = table.has(Role.FEE) or len(pairs) > len(dict(pairs))
+    texts = table.sample(security) if security is not None and table.has(Role.BALANCE) else []
+    is_dealt = (
+        table.has(Role.FEE) or mostly(vocabulary.phrases("action").opening, texts) or len(pairs) > len(dict(pairs))
+    )
     if wording.acts(table) or (is_dealt and not table.has(Role.COST, Role.UNIT_COST)):
         table.roles[Role.DATE] = [index]
 
@@ -98,6 +100,8 @@ def _find_actions(table: Table) -> None:
     for index, values in table.unused().items():
         # "Short term" is no action, and nor is a stock exchange.
         vague = wording.VAGUE if vocabulary.phrases("harmless_columns").first(table.header[index]) else ()
+        if vague and all(" " not in value and any(map(str.isdigit, value)) for value in values):  # an order's id
+            continue
         said = sum(wording.action_in(value) not in ("", "short", *vague) for value in values)
         if said and sum(map(bool, map(wording.action_in, values))) >= len(values) / 2 and not _is_of_letters(values):
             table.roles.setdefault(Role.ACTION, []).append(index)

@@ -160,8 +160,6 @@ def _understand(reading: Reading, event: Event, habits: Habits) -> bool:
         return True
     if moves_shares and amount * event.quantity < 0 and (event.adds_up or event.quantity < 0):
         event.action = "buy" if event.quantity > 0 else "sell"
-    elif moves_shares and not amount and event.quantity < 0 and not event.priced:
-        event.action = "corporate"
     else:
         said = repr(event.text[:QUOTED]) if event.text else "the row"
         what = "shares were bought or sold" if moves_shares or event.may_be_a_deal else "money came in or went out"
@@ -195,9 +193,13 @@ def _move_shares(reading: Reading, event: Event, habits: Habits, held: Decimal) 
         case "split" | "merger" | "spinoff" | "corporate":
             _reorganise(event)
         case "transfer" | "award" | "forex":
-            return _transfer(reading, event, habits, held)
+            way = -1 if event.quantity < 0 else wording.way_of(event.text)
+            is_unclear = not way and not habits.signs_shares and held >= event.quantity
+            return _transfer(event, _ask_way(reading, event) if is_unclear else way or 1)
         case "fee" if event.quantity < 0:
             event.kind, event.amount = TradeKind.TRANSFER, None
+        case _ if event.amount is None and not event.priced and not event.fees:  # paid or charged in shares, or a memo
+            return _transfer(event, _ask_way(reading, event))
         case _:
             _move_cash(event, habits)  # the quantity is the shares that it was for
     return True
@@ -254,18 +256,17 @@ def _reorganise(event: Event) -> None:
     event.amount = amount if event.kind is TradeKind.MERGER and event.quantity < 0 < amount else None
 
 
-def _transfer(reading: Reading, event: Event, habits: Habits, held: Decimal) -> bool:
-    way = -1 if event.quantity < 0 else wording.way_of(event.text)
-    if not way and not habits.signs_shares and held >= event.quantity:
-        text = f"{event.text[:QUOTED]!r} does not say whether shares came in or went out."
-        answer = reading.ask(event.where, wording.key_of(event.text), text, _WAYS)
-        if answer == "ignore":
-            event.leave(reading, "left out, as you answered")
-        if answer in (None, "ignore"):
-            return False
-        way = 1 if answer == "in" else -1
-    event.kind, event.quantity, event.amount = TradeKind.TRANSFER, abs(event.quantity) * (way or 1), None
-    return True
+def _ask_way(reading: Reading, event: Event) -> int:
+    """1 if a row's shares came in, -1 if they went out, and 0 if it is left out or still in question."""
+    text = f"{event.text[:QUOTED]!r} does not say whether shares came in or went out."
+    if (answer := reading.ask(event.where, wording.key_of(event.text), text, _WAYS)) == "ignore":
+        event.leave(reading, "left out, as you answered")
+    return {"in": 1, "out": -1}.get(answer or "", 0)
+
+
+def _transfer(event: Event, way: int) -> bool:
+    event.kind, event.quantity, event.amount = TradeKind.TRANSFER, abs(event.quantity) * way, None
+    return bool(way)
 
 
 def _move_cash(event: Event, habits: Habits) -> None:

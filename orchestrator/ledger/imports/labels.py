@@ -1,9 +1,11 @@
 """The columns that say which security a row is about, told by their values."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
+from itertools import pairwise
 
-from orchestrator.ledger.imports import columns, dates, numbers, vocabulary, wording
+from orchestrator.ledger.imports import columns, dates, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.securities import ISIN, WITH_MARKET, isin_in
 from orchestrator.ledger.imports.tables import Table, mostly
@@ -13,6 +15,8 @@ _LETTERS = re.compile(r"[A-Z][A-Z\d]{0,4}(?:[./-][A-Z]{1,3})?")
 _ASIAN = re.compile(r"[ぁ-힣]")
 _NUMBERED = re.compile(r"\d{4,6}")
 """A ticker in East Asia. Elsewhere such a code is a broker's own."""
+_NUMBER_AND_NAME = re.compile(r"\d{3}[\dA-Z] .*[ぁ-힣].*")
+YES, NO = {"true", "yes", "y", "ja"}, {"false", "no", "n", "nein"}
 FEW_CODES = 3
 """Two securities may differ in their kind or their market as they do in their tickers."""
 LONGEST_TYPED_TICKER = 4
@@ -40,9 +44,11 @@ def find_tickers(table: Table, given: Mapping[int, Role]) -> None:
     if (ticker := table.column(Role.TICKER)) is not None:
         says_so = vocabulary.phrases("column_hints").first(table.header[ticker]) == Role.TICKER
         are_names = mostly(_is_a_name, table.sample(ticker))
-        if are_names and says_so and "name" in table.header[ticker].lower():  # the symbol, and then the name
+        is_both = are_names and says_so and "name" in table.header[ticker].lower()
+        if is_both or mostly(_NUMBER_AND_NAME.fullmatch, table.sample(ticker)):  # the symbol, and then the name
             table.set_role(Role.DESCRIPTION, ticker)
             table.roles[Role.TICKER] = [table.append("Symbol", [r.cell(ticker).partition(" ")[0] for r in table.rows])]
+            return
         if says_so or not are_names:
             return
         table.set_role(Role.DESCRIPTION, ticker)
@@ -67,12 +73,46 @@ def _are_tickers(table: Table, index: int) -> bool:
     values, name = table.sample(index), table.column(Role.DESCRIPTION)
     if not mostly(lambda value: _LETTERS.fullmatch(value) and _is_a_ticker(value), values):
         return False
-    if mostly(numbers.currency_of, values):
+    if mostly(numbers.currency_of, values) or are_marks(values) or not _has_one_price(table, index):
         return False
     shares = table.column(Role.QUANTITY)
     pairs = {(row.cell(index), row.cell(name)) for row in table.sampled if row.cell(index) and row.cell(shares)}
     is_paired = len(pairs) == len(dict(pairs)) == len({its for _, its in pairs}) >= FEW_CODES
+    for other in _may_be_names(table) if name is None else ():
+        named = {(row.cell(other), row.cell(index)) for row in table.sampled if row.cell(index) and row.cell(other)}
+        if len(named) > len(dict(named)):  # one name would have two codes
+            return False
     return is_paired or (len(set(values)) > 1 and (name is None or shares is None) and wording.acts(table))
+
+
+def are_marks(values: list[str]) -> bool:
+    """Whether a column says yes or no, or what was done. One such word alone may be a ticker."""
+    words = set(map(str.lower, values))
+    is_action = vocabulary.phrases("action").whole
+    return words == {"buy"} or (len(words) > 1 and (words <= YES | NO or all(map(is_action, words))))
+
+
+def _has_one_price(table: Table, index: int) -> bool:
+    """Whether the rows that share a value have prices that one security could have had, from one to the next."""
+    prices, price = defaultdict(list), table.column(Role.PRICE, Role.UNIT_COST)
+    for row in table.sampled:
+        is_payment = {"dividend", "interest"} & set(map(wording.action_in, row.cells))  # whose price may be its rate
+        number = numbers.parse(row.cell(price))
+        if number and (each := number.point or number.comma) and row.cell(index) and not is_payment:
+            prices[row.cell(index)].append(abs(each))
+    near = [max(pair) < proofs.FAR * min(pair) for its in prices.values() for pair in pairwise(its)]
+    return sum(near) >= len(near) / 2
+
+
+def _may_be_names(table: Table) -> list[int]:
+    """The unused columns of names that come back, each with prices of its own."""
+    return [
+        index
+        for index in (table.unused_by_kind()[2] if table.has(Role.PRICE) else ())
+        if mostly(lambda value: _is_a_name(value) and not wording.action_in(value), values := table.sample(index))
+        and 1 < len(set(values)) < len(values)
+        and _has_one_price(table, index)
+    ]
 
 
 def find_names(table: Table) -> None:
@@ -84,6 +124,8 @@ def find_names(table: Table) -> None:
         are_words = not any(numbers.parse(value) or dates.readings(value) for value in values)
         if is_paired and are_words and mostly(_is_a_name, values):
             found.append(index)
+    if not table.has(Role.TICKER, Role.ISIN, Role.DESCRIPTION) and wording.acts(table):
+        found = [i for i in _may_be_names(table) if vocabulary.fold(table.header[i]) in columns.MAY_BE_TICKERS]
     if len(found) == 1:
         table.set_role(Role.DESCRIPTION, found[0])
 

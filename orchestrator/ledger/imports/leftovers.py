@@ -161,7 +161,8 @@ def _explain_empty_rows(reading: Reading, table: Table) -> None:
     if not (unused := _unused(table)):
         return
     money = [index for role in _MONEY for index in table.roles.get(role, ())]
-    has_amounts = table.has(Role.AMOUNT, Role.DEBIT, Role.CREDIT)  # then a zero is a row's amount, and no filler
+    amounts = table.reader(Role.AMOUNT, Role.DEBIT, Role.CREDIT)
+    has_amounts = any(numbers.is_nonzero(cell) for row in table.rows for cell in amounts(row))  # then a 0 is no filler
     shares = [index for role in (Role.QUANTITY, Role.RECEIVED, Role.SENT) for index in table.roles.get(role, ())]
 
     def is_empty(row: Row) -> bool:

@@ -148,6 +148,7 @@ def add(line: Line, statement: Statement) -> str | None:
     security = line.security(price or (value / quantity if value and quantity and line.table.has(Role.VALUE) else None))
     is_short = any(text.lower() == "short" for text in line.row.cells) and not line.table.has(Role.ACQUIRED)
     if security.is_cash:
+        _check_cash(line, quantity, value)
         currency = named or numbers.currency_of(security.code) or statement.account.currency
         amount = (value if line.table.has(Role.VALUE, Role.AMOUNT) else None) or quantity or ZERO
         statement.balances[currency] = statement.balances.get(currency, ZERO) + amount
@@ -165,6 +166,15 @@ def add(line: Line, statement: Statement) -> str | None:
             line.reading.doubt(line.where, f"name {security.ticker} {security.name}", problem)
         statement.positions.append(_held(line, security, quantity, named or statement.account.currency))
     return named
+
+
+def _check_cash(line: Line, quantity: Decimal | None, value: Decimal | None) -> None:
+    """Units of cash are worth 1 each, unless they are of another currency."""
+    is_plain = line.table.has(Role.VALUE) and not line.table.has(Role.CURRENCY) and not line.table.section
+    is_fund = line.text(Role.TICKER) and not numbers.currency_of(line.text(Role.TICKER))
+    if is_plain and is_fund and quantity and quantity != 1 and value and abs(value / quantity) > FAR:
+        problem = f"{line.label} was taken for cash, but {quantity} of it is worth {value}."
+        line.reading.doubt(line.where, f"cash {line.label} {quantity}", problem)
 
 
 def _is_total(line: Line) -> bool:

@@ -13,7 +13,7 @@ from operator import methodcaller
 
 from advisor_core.messages import ByScreen, Message, composite, sentences
 from orchestrator.ledger.categories import Parts
-from orchestrator.ledger.imports import columns, dates, numbers, vocabulary
+from orchestrator.ledger.imports import columns, dates, numbers, vocabulary, wording
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import (
     DateOrder,
@@ -39,6 +39,7 @@ MOST_QUESTIONS = 12
 """At once. A file with more unknown words probably has a column in the wrong role."""
 FIRST_YEAR_OF_COINS = 2011
 """When the oldest of today's exchanges opened."""
+_STATUSES = {"count": "These took place", "ignore": "Leave these rows out"}
 _YEAR_FIRST = ("ja", "zh", "ko", "hu")
 _SORT_CODE = re.compile(r"(?:\d\d-\d\d-\d\d |\d{6}-)\d{8}")
 """With its account's number, as British banks write them."""
@@ -138,6 +139,7 @@ class Reading:
         statuses = table.roles.get(Role.STATUS, [])
         telling = statuses + flags
         verdicts: dict[tuple[str, ...], str | None] = {}
+        unknown = _unknown_statuses(table)
         for row in table.rows:
             if not has_figures(row) and not _names_a_security(table, row):
                 self.text_lines.append(table.sheet.where(row))
@@ -148,10 +150,18 @@ class Reading:
             if said not in verdicts:
                 found = [*map(unsettled.first, said[: len(statuses)]), *map(unsettled.whole, said[len(statuses) :])]
                 verdicts[said] = next(filter(None, found), None)
-            if reason := verdicts[said]:
+            if reason := verdicts[said] or (unknown and self._by_answer(table, row, unknown)):
                 self.leave(table, row, reason)
             else:
                 yield row
+
+    def _by_answer(self, table: Table, row: Row, unknown: set[str]) -> str:
+        """Why a row is left out, if its status is not known and the user does not count it."""
+        if (word := row.cell(table.column(Role.STATUS))) not in unknown:
+            return ""
+        text = f"the status {word[:40]!r} does not say whether this took place."
+        answer = self.ask(table.sheet.where(row), wording.key_of(word), text, _STATUSES)
+        return "" if answer == "count" else "left out, as you answered"
 
     def day(self, table: Table, row: Row, index: int | None) -> date | None:
         """The date in a cell, or `None` if it has none."""
@@ -367,6 +377,17 @@ class Reading:
                 f"the row has more cells than the header. Put values that hold {table.sheet.separator!r} in quotes."
             )
             raise self.refuse(table, row, problem)
+
+
+def _unknown_statuses(table: Table) -> set[str]:
+    """Of several. A bank's State may be where a shop is, and its usual status beside Pending is that of booked rows."""
+    index, settled = table.column(Role.STATUS), vocabulary.phrases("settled")
+    rows = table.rows if index is not None and table.has(Role.DATE) else []
+    words = Counter(filter(None, (row.cell(index) for row in rows)))
+    unknown = {word for word in words if not (settled.first(word) or vocabulary.phrases("unsettled").first(word))}
+    if table.of_coins or table.has(Role.QUANTITY, Role.TICKER, Role.ISIN) or any(map(settled.first, words)):
+        return unknown if len(words) > 1 else set()
+    return unknown - {words.most_common(1)[0][0]} if unknown != words.keys() else set()
 
 
 def _names_a_security(table: Table, row: Row) -> bool:

@@ -113,6 +113,8 @@ def _camt(text: str) -> Iterator[_Sent]:
     )
     for statement in root.iter("{*}Stmt", "{*}Rpt"):
         entries = []
+        start, end = (first(statement, f"FrToDt/{edge}DtTm")[:10] for edge in ("Fr", "To"))
+        only_day = start * (start == end)
         for entry in statement.iterfind("{*}Ntry"):
             amount = signed(entry)
             party = f"NtryDtls/TxDtls/RltdPties/{'Cdtr' if amount < 0 else 'Dbtr'}"
@@ -120,7 +122,7 @@ def _camt(text: str) -> Iterator[_Sent]:
                 first(entry, f"{party}/Nm", f"{party}/Pty/Nm"),
                 first(entry, "NtryDtls/TxDtls/RmtInf/Ustrd", "AddtlNtryInf", "NtryDtls/TxDtls/AddtlTxInf"),
             )
-            day = first(entry, "BookgDt/Dt", "BookgDt/DtTm", "ValDt/Dt", "ValDt/DtTm")[:10]
+            day = first(entry, "BookgDt/Dt", "BookgDt/DtTm", "ValDt/Dt", "ValDt/DtTm")[:10] or only_day
             is_booked = first(entry, "Sts/Cd", "Sts") in ("BOOK", "")
             entries.append(
                 _Entry(day, " - ".join(filter(None, said)), amount, entry.find("{*}Amt").get("Ccy", ""), is_booked)

@@ -16,6 +16,7 @@ from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.securities import Security
 from orchestrator.ledger.records import TradeKind
 
+STILL_HELD = "coins that are still held"
 CASH_PLACES = 8
 SATOSHIS = 10**8
 _PERCENT = re.compile(r"(\d+(?:\.\d+)?) ?%")
@@ -92,7 +93,7 @@ def _without_moves_to_stakes(dated: list[tuple[Line, date]]) -> Iterator[tuple[L
     for (line, day), move in zip(dated, moves, strict=True):
         if staked[move]:
             staked[move] -= 1
-            line.leave("coins that are still held")
+            line.leave(STILL_HELD)
         else:
             yield line, day
 
@@ -265,7 +266,7 @@ def _changes_nothing(swap: Swap) -> str:
     if _PERPETUAL.search(line.row.text):
         return "a derivative"
     if _is_kept(swap.text):
-        return "coins that are still held"
+        return STILL_HELD
     is_pending = len(line.table.roles.get(Role.BALANCE, ())) == 1 and not line.text(Role.BALANCE)
     return "not yet in the balance" if is_pending else ""
 
@@ -365,7 +366,7 @@ def _events(swap: Swap) -> list[Event]:
                 kind = TradeKind.TRANSFER if not is_dealt else TradeKind.BUY if side > 0 else TradeKind.SELL
                 found.append(_event(swap, leg, kind, worth if is_dealt else None))
     if not found:
-        swap.line.leave("coins that are still held")
+        swap.line.leave(STILL_HELD)
     return found
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 
 from orchestrator.ledger.imports import dates, numbers, vocabulary
 from orchestrator.ledger.imports.grid import Row, Sheet
@@ -145,9 +146,9 @@ def by_headers(sheet: Sheet) -> list[Table]:
     if (sections := _by_sections(sheet)) is not None:
         return sections
     tables = [Table(sheet, [], [])]
-    for row in sheet.rows:
+    for row, below in zip_longest(sheet.rows, sheet.rows[1:]):
         current = tables[-1]
-        known = 0 if has_figures(row) else _known_names(row)
+        known = 0 if has_figures(row) else _known_names(row) or _heads_figures(current, row, below)
         if not known or (current.header and not current.rows and known < _known_names(Row(0, current.header))):
             current.rows.append(row)
             continue
@@ -189,6 +190,14 @@ def _known_names(row: Row) -> int:
     cells = [cell for cell in row.cells if cell]
     known = sum(bool(vocabulary.meanings(cell)) for cell in cells)
     return known if known >= 3 or (known == 2 and len(cells) <= 6) else 0
+
+
+def _heads_figures(table: Table, row: Row, below: Row | None) -> bool:
+    """Whether a row of words after a table's records names the figures under it, as that of a subtotal does."""
+    filled = [bool(cell) for cell in row.cells]
+    if not (table.header and table.rows and below) or sum(filled) < 2 or filled != list(map(bool, below.cells)):
+        return False
+    return all(map(numbers.parse, filter(None, below.cells))) and any(map(vocabulary.meanings, row.cells))
 
 
 def _by_sections(sheet: Sheet) -> list[Table] | None:

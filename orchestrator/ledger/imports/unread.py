@@ -5,7 +5,7 @@ import re
 from orchestrator.ledger.imports import dates, numbers, vocabulary, wording
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
-from orchestrator.ledger.imports.reading import QUOTED, Reading
+from orchestrator.ledger.imports.reading import QUOTED, Reading, is_summary
 from orchestrator.ledger.imports.tables import MOSTLY, Table, mostly
 
 FEW_WORDS = 30
@@ -48,7 +48,10 @@ def tell_directions(reading: Reading, table: Table) -> None:
 
 
 def check_strays(reading: Reading, others: list[Table]) -> None:
-    """A row of a table that is not read may be a record all the same, if each of its cells is of a record's kind."""
+    """A row of a table that is not read may be a record all the same, if each of its cells is of a record's kind.
+
+    So may one that has a name beside a quantity or a price paid.
+    """
 
     def shape(table: Table, row: Row) -> str:
         cells = row.cells[: len(table.header) - table.added]
@@ -59,7 +62,9 @@ def check_strays(reading: Reading, others: list[Table]) -> None:
     shapes = {shape(t, row) for t in reading.tables if others for row in t.sampled}
     for table in others:
         for row in table.sampled:
-            if (its := shape(table, row)) in shapes and len(its.replace(" ", "")) >= RECORD_CELLS:
+            its = shape(table, row)
+            is_held = "w" in its and any(map(numbers.is_nonzero, table.texts(row, Role.QUANTITY, Role.UNIT_COST)))
+            if (its in shapes and len(its.replace(" ", "")) >= RECORD_CELLS) or (is_held and not is_summary(row)):
                 text = (
                     "the row looks like a record, but the names above it are not a record's. Correct or remove those."
                 )
