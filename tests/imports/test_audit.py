@@ -92,6 +92,10 @@ async def test_an_orders_id_is_not_its_action(load):
     [
         (CARD.format(""), "20.00"),
         (CARD.format("").replace("Booked", "Zorp"), "20.00"),
+        (
+            "Date,Text,Amount,Olek\n2025-03-14,Pub,-9,Tehtud\n2025-03-15,Bus,-2,Tehtud\n2025-03-16,Cafe,-5,Pending",
+            "11.00",
+        ),
         ("Date,Post Date,Description,Amount\n2025-03-16,,Bakery,-4.50\n2025-03-13,2025-03-14,Grocer,-20.00", "20.00"),
         ("Date,Post Date,Description,Amount\n2025-01-16,,Bakery,-4.50\n2025-03-13,2025-03-14,Grocer,-20.00", "24.50"),
     ],
@@ -103,6 +107,7 @@ async def test_a_recent_row_that_was_not_booked_is_pending(load, text, spent):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
+        ("Date,Text,Amount,Debit\n2025-03-13,Acme,20.00,20.00\n2025-03-14,Salary,90.00,", "Debit contradicts"),
         (CARD.format("2025-03-17"), "neither a debit nor a credit"),
         (CARD.format("") + ",Total of all bookings,,70.00,100.00,", "the total under Debit is 70.00"),
         ("Date,Description,Debit,Amount\n2025-03-13,Grocer,20.00,\n2025-03-14,Cafe,,-5.00", "not under Amount"),

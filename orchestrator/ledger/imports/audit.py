@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
-from itertools import accumulate, pairwise, product
+from itertools import accumulate
 
 from orchestrator.ledger.imports import balances, coins, columns, labels, numbers, proofs, swaps, vocabulary
 from orchestrator.ledger.imports.grid import Row
@@ -12,7 +12,7 @@ from orchestrator.ledger.imports.lines import Line
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.reading import QUOTED, Reading, is_summary
 from orchestrator.ledger.imports.securities import Security
-from orchestrator.ledger.imports.tables import SAMPLE, Table, has_figures
+from orchestrator.ledger.imports.tables import Table, has_figures
 from orchestrator.ledger.records import ZERO, Statement, Trade, TradeKind
 
 DUST = Decimal("1e-7")
@@ -152,28 +152,9 @@ def _of_coins(table: Table, ordered: Dated) -> Iterator[tuple[date, str, tuple[s
 
 
 def _of_shares(table: Table, ordered: Dated) -> Iterator[tuple[date, str, tuple[str, ...], Decimal]]:
-    """From a column of any name that moves by each row's shares."""
-    free = [*table.figures(), *table.roles.get(Role.BALANCE, ()), *table.roles.get(Role.IGNORE, ())]
-    shares = table.column(Role.QUANTITY)
-    moved = [pair for pair in ordered if numbers.is_nonzero(pair[0].row.cell(shares))] if free else []
-    for index, mark in product(free[: 2 * proofs.MOST_COLUMNS], proofs.MARKS):
-        figures = defaultdict(list)
-        for line, _ in moved[:SAMPLE]:
-            change, after = (getattr(numbers.parse(line.row.cell(each)), mark, None) for each in (shares, index))
-            if change is not None and after is not None:
-                figures[line.label].append((change, after))
-        steps = [
-            abs(after - before) == abs(change)
-            for its in figures.values()
-            for (_, before), (change, after) in pairwise(its)
-            if abs(change) != 1  # so does a row's number
-        ]
-        is_named = vocabulary.phrases("summary").first(table.header[index])  # or else one step may fit by chance
-        if sum(steps) > max(len(steps) / 2, not is_named) and any(
-            abs(a) != b for its in figures.values() for a, b in its
-        ):
-            for line, day in moved:
-                balance = getattr(numbers.parse(line.row.cell(index)), mark, None)
-                if balance is not None and (ticker := line.security(None).ticker):
-                    yield day, ticker, (), balance
-            return
+    if not (found := proofs.running_shares(table)):
+        return
+    for line, day in ordered:
+        balance = getattr(numbers.parse(line.row.cell(found[0])), found[1], None)
+        if balance is not None and line.quantity() and (ticker := line.security(None).ticker):
+            yield day, ticker, (), balance

@@ -130,6 +130,19 @@ def _last_stated(entries: list[Entry], sign: int) -> dict[str, Decimal]:
     return {currency: sign * (entry.balance or ZERO) for currency, entry in last.items()}
 
 
+def check_sides(reading: Reading, table: Table, entries: list[Entry]) -> None:
+    """A lone column of debits, or of credits, that repeats some of the amounts shows which way each went."""
+    if not table.has(Role.AMOUNT) or table.has(Role.DEBIT) == table.has(Role.CREDIT) or reading.options.spending:
+        return
+    index, side = table.column(Role.DEBIT, Role.CREDIT), -1 if table.has(Role.DEBIT) else 1
+    figures = [abs(found[0]) if (found := reading.figure(table, e.row, index)) else ZERO for e in entries]
+    pairs = list(zip(entries, figures, strict=True))
+    odd = next((e for e, figure in pairs if bool(figure) != (e.amount * side > 0)), None)
+    if odd and index is not None and any(figures) and all(figure in (0, abs(e.amount)) for e, figure in pairs):
+        problem = f"the amount was read as {odd.amount}, which {table.name(index)} contradicts."
+        reading.doubt(table.sheet.where(odd.row), f"side {odd.date} {abs(odd.amount)}", problem)
+
+
 def is_total(cell: str) -> bool:
     """Whether a cell labels the total of all of a table."""
     return bool(_TOTAL.fullmatch(vocabulary.fold(cell)))

@@ -50,6 +50,7 @@ def _by_account(reading: Reading, table: Table) -> dict[margins.Whose, list[Entr
         reading.leave(table, entries.pop().row, "a total or a balance")
     if entries and not _is_split(table) and not table.literal:
         signs.settle(reading, table, entries)
+    balances.check_sides(reading, table, entries)
     balances.check_total(reading, table, entries)
     whose_of = margins.owners(reading, table)
     if not table.has(Role.ACCOUNT):

@@ -17,6 +17,8 @@ def refine(table: Table, given: Mapping[int, Role]) -> None:
     _find_dividends(table)
     _find_figures(table, given)
     _find_value(table)
+    if (running := proofs.running_shares(table)) and running[0] in table.unused():
+        table.set_role(Role.IGNORE, running[0])  # it is no money, and the holdings are checked against it
 
 
 def infer(table: Table) -> None:

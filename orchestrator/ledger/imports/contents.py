@@ -18,10 +18,13 @@ from orchestrator.ledger.imports import (
 )
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
+from orchestrator.ledger.imports.results import NothingToImport
 from orchestrator.ledger.imports.tables import MOSTLY, Table, has_figures, mostly
 from orchestrator.ledger.records import AccountType
 from orchestrator.ledger.store import Kind
 
+FEW_STATUSES = 4
+"""A bank's column with Pending among no more words than this is of statuses, though the others are not known."""
 _OUR_COLUMNS = ({"account type", "assigned category"}, {"account type", "total cost", "acquired", "name"})
 
 
@@ -34,7 +37,7 @@ def refine(table: Table, kind: Kind, given: Mapping[int, Role]) -> None:
         for row in table.rows:
             row.cells[:] = map(as_it_was, row.cells)
     if not table.literal and not table.section:
-        _find_status(table, given)
+        _find_status(table, kind, given)
         if kind == "portfolio":
             _find_date(table)
             _join_details(table)
@@ -60,7 +63,7 @@ def infer(table: Table, kind: Kind) -> None:
     (bank_columns if kind == "budget" else broker_figures).infer(table)
 
 
-def _find_status(table: Table, given: Mapping[int, Role]) -> None:
+def _find_status(table: Table, kind: Kind, given: Mapping[int, Role]) -> None:
     """Whatever its name, a column of "approved" and "rejected" says which rows took place. A remark may follow.
 
     So does a column of yes and no that is named Pending.
@@ -73,7 +76,9 @@ def _find_status(table: Table, given: Mapping[int, Role]) -> None:
     for index in [*table.unused(), *table.roles.get(Role.DESCRIPTION, ())] if not table.has(Role.STATUS) else ():
         words = [value.partition(" / ")[0] for value in table.sample(index)]
         is_status = mostly(lambda word: settled.whole(word) or unsettled.whole(word), words)
-        if is_status and any(map(settled.whole, words)) and index not in given:
+        is_pending = kind == "budget" and index in table.unused() and len(set(words)) <= FEW_STATUSES
+        is_pending = is_pending and len(set(words)) > 1 and NothingToImport.PENDING in map(unsettled.whole, words)
+        if ((is_status and any(map(settled.whole, words))) or is_pending) and index not in given:
             cells = [row.cell(index).partition(" / ")[0] for row in table.rows]
             table.roles[Role.STATUS] = [table.append("Status", cells)]
             return

@@ -1,9 +1,10 @@
 """What a table's own arithmetic shows about its columns: a running balance, or quantity times price."""
 
+from collections import defaultdict
 from decimal import Decimal
 from itertools import compress, pairwise, permutations, product, starmap
 
-from orchestrator.ledger.imports import numbers
+from orchestrator.ledger.imports import numbers, vocabulary
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.tables import MOSTLY, SAMPLE, Table, has_figures
 from orchestrator.ledger.records import ZERO
@@ -104,3 +105,22 @@ def balance_of_each(table: Table, asset: int, change: int, balance: int) -> floa
         if best == 1:
             break
     return best
+
+
+def running_shares(table: Table) -> tuple[int, str] | None:
+    """The column, of any name, that moves by each row's shares of its security, and its decimal mark."""
+    shares, label = table.column(Role.QUANTITY), table.reader(Role.ACCOUNT, Role.TICKER, Role.ISIN)
+    rows = [row for row in table.rows[:SAMPLE] if numbers.is_nonzero(row.cell(shares)) and table.has(Role.DATE)]
+    free = [*table.figures(), *table.roles.get(Role.BALANCE, ()), *table.roles.get(Role.IGNORE, ())]
+    for index, mark, ordered in product(free[: 2 * MOST_COLUMNS], MARKS, (rows, rows[::-1])):
+        figures = defaultdict(list)
+        for row in ordered:
+            change, after = (getattr(numbers.parse(row.cell(each)), mark, None) for each in (shares, index))
+            if change is not None and after is not None:
+                figures[tuple(label(row) or table.texts(row, Role.DESCRIPTION))].append((abs(change), after))
+        moves = (pair for its in figures.values() for pair in pairwise(its))
+        steps = [abs(after - before) == change for (_, before), (change, after) in moves if change != 1]  # as ids do
+        is_named = bool(vocabulary.phrases("summary").first(table.header[index]))  # or else one step may be chance
+        if sum(steps) > max(len(steps) / 2, not is_named):
+            return index, mark
+    return None
