@@ -18,11 +18,13 @@ from orchestrator.ledger.imports import (
 )
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
+from orchestrator.ledger.imports.results import NothingToImport
 from orchestrator.ledger.imports.tables import MOSTLY, Table, has_figures, mostly
 from orchestrator.ledger.records import AccountType
 from orchestrator.ledger.store import Kind
 
-_YES, _NO = {"true", "yes", "y", "ja"}, {"false", "no", "n", "nein"}
+FEW_STATUSES = 4
+"""A bank's column with Pending among no more words than this is of statuses, though the others are not known."""
 _OUR_COLUMNS = ({"account type", "assigned category"}, {"account type", "total cost", "acquired", "name"})
 
 
@@ -35,7 +37,7 @@ def refine(table: Table, kind: Kind, given: Mapping[int, Role]) -> None:
         for row in table.rows:
             row.cells[:] = map(as_it_was, row.cells)
     if not table.literal and not table.section:
-        _find_status(table, given)
+        _find_status(table, kind, given)
         if kind == "portfolio":
             _find_date(table)
             _join_details(table)
@@ -61,20 +63,22 @@ def infer(table: Table, kind: Kind) -> None:
     (bank_columns if kind == "budget" else broker_figures).infer(table)
 
 
-def _find_status(table: Table, given: Mapping[int, Role]) -> None:
+def _find_status(table: Table, kind: Kind, given: Mapping[int, Role]) -> None:
     """Whatever its name, a column of "approved" and "rejected" says which rows took place. A remark may follow.
 
     So does a column of yes and no that is named Pending.
     """
     settled, unsettled = vocabulary.phrases("settled"), vocabulary.phrases("unsettled")
     for index, values in table.unused().items():
-        if unsettled.whole(table.header[index]) and {value.lower() for value in values} <= _YES | _NO:
-            cells = [table.header[index] * (row.cell(index).lower() in _YES) for row in table.rows]
+        if unsettled.whole(table.header[index]) and {value.lower() for value in values} <= labels.YES | labels.NO:
+            cells = [table.header[index] * (row.cell(index).lower() in labels.YES) for row in table.rows]
             table.roles.setdefault(Role.STATUS, []).append(table.append("Status", cells))
     for index in [*table.unused(), *table.roles.get(Role.DESCRIPTION, ())] if not table.has(Role.STATUS) else ():
         words = [value.partition(" / ")[0] for value in table.sample(index)]
         is_status = mostly(lambda word: settled.whole(word) or unsettled.whole(word), words)
-        if is_status and any(map(settled.whole, words)) and index not in given:
+        is_pending = kind == "budget" and index in table.unused() and len(set(words)) <= FEW_STATUSES
+        is_pending = is_pending and len(set(words)) > 1 and NothingToImport.PENDING in map(unsettled.whole, words)
+        if ((is_status and any(map(settled.whole, words))) or is_pending) and index not in given:
             cells = [row.cell(index).partition(" / ")[0] for row in table.rows]
             table.roles[Role.STATUS] = [table.append("Status", cells)]
             return
@@ -87,7 +91,10 @@ def _find_date(table: Table) -> None:
         return
     index, security = max(days, key=days.__getitem__), table.column(Role.TICKER, Role.ISIN, Role.DESCRIPTION)
     pairs = {(row.cell(security), row.cell(index)) for row in table.sampled if row.cell(security)}
-    is_dealt = table.has(Role.FEE) or len(pairs) > len(dict(pairs))
+    texts = table.sample(security) if security is not None and table.has(Role.BALANCE) else []
+    is_dealt = (
+        table.has(Role.FEE) or mostly(vocabulary.phrases("action").opening, texts) or len(pairs) > len(dict(pairs))
+    )
     if wording.acts(table) or (is_dealt and not table.has(Role.COST, Role.UNIT_COST)):
         table.roles[Role.DATE] = [index]
 
@@ -98,6 +105,8 @@ def _find_actions(table: Table) -> None:
     for index, values in table.unused().items():
         # "Short term" is no action, and nor is a stock exchange.
         vague = wording.VAGUE if vocabulary.phrases("harmless_columns").first(table.header[index]) else ()
+        if vague and all(" " not in value and any(map(str.isdigit, value)) for value in values):  # an order's id
+            continue
         said = sum(wording.action_in(value) not in ("", "short", *vague) for value in values)
         if said and sum(map(bool, map(wording.action_in, values))) >= len(values) / 2 and not _is_of_letters(values):
             table.roles.setdefault(Role.ACTION, []).append(index)
