@@ -34,6 +34,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _LINK = re.compile(r"!?\[([^\]]*)\]\([^)]*\)")
 _NUMBERED = re.compile(r"^\s*(\d{1,2})[.):]\s+(\S.*)$", re.MULTILINE)
 _ENDED = re.compile(r"[.!?。！？][\W\d]*$")
+_YES_OR_NO = re.compile(r"(?i)^(\s*)\**(?:yes|no|s[ií]|はい|いいえ|네|아니요|是的|不是)\**[,.!:、。，]\**\s*(\w?)")
 _MARGINS = re.compile(r"(\s*(?:[-*] |\d+\. )?).*?(\s*)", re.DOTALL)
 
 
@@ -122,6 +123,8 @@ class ProseGate:
     def _take(self, sentence: str) -> list[str]:
         sentence = _without_links(sentence)
         self._seen += 1
+        if self.evidence.index.entries:  # Code cannot tell what a bare answer answers, so what follows must say it.
+            sentence = _YES_OR_NO.sub(lambda found: found[1] + found[2].upper(), sentence)
         # A model may copy the form in which its history notes a table, and claim to have shown one.
         if self.closed or self._seen > MAX_SENTENCES or not sentence.strip() or SHOWN in sentence:
             return []

@@ -6,7 +6,8 @@ from contextlib import suppress
 from itertools import permutations
 
 from advisor_core.facts import GIVEN
-from advisor_core.figure_check.claims import Claims
+from advisor_core.figure_check.claims import RATINGS, Claims
+from advisor_core.figure_check.deciding import MOVES, PAST
 from advisor_core.figure_check.evidence import Evidence
 from advisor_core.figure_check.figures import Figure
 from advisor_core.figure_check.folding import clean, fold
@@ -33,18 +34,35 @@ _ACTS = re.compile(
 
 def names_a_company(reading: Reading) -> bool:
     """Whether it names one of the evidence, or says what some other name is or does."""
+    acts = (_ACTS.match(reading.folded, word.start + len(written)) for word, written in _names(reading))
+    return bool(reading.companies) or any(each or not reading.text.isascii() for each in acts)
 
-    def is_a_name(word: Word) -> bool:
+
+def _names(reading: Reading) -> Iterator[tuple[Word, str]]:
+    """Each word that may be a company's name, and how it is written."""
+    seen = [reading.text, *reading.index.typed]  # A capital tells only inside a sentence.
+    for word in reading.words:
         written = reading.quote(word).removesuffix("'s")
-        if "well_known" not in word.terms:
-            seen = [reading.text, *reading.index.typed]  # A capital tells only inside a sentence.
-            is_proper = written[0].isupper() and any(re.search(rf"[a-z,] {re.escape(written)}", each) for each in seen)
-            is_proper = is_proper or (written.isupper() and len(written) > 1)  # a ticker
-            if not (word.foreign and is_proper) or word.terms & {"institution"} or "generic" in reading.terms:
-                return False
-        return not reading.text.isascii() or bool(_ACTS.match(reading.folded, word.start + len(written)))
+        is_proper = written[:1].isupper() and any(re.search(rf"[a-z,] {re.escape(written)}", each) for each in seen)
+        is_proper = is_proper or (written.isupper() and len(written) > 1)  # a ticker
+        is_other = "institution" in word.terms or "generic" in reading.terms
+        if "well_known" in word.terms or (word.foreign and is_proper and not is_other):
+            yield word, written
 
-    return bool(reading.companies) or any(map(is_a_name, reading.words))
+
+def _is_asked_of_a_company(reading: Reading) -> bool:
+    """A model that answers from memory has called no tool, so the evidence has no company."""
+    questions = (Reading(text[:500], reading.index, reading.lang) for text in reading.index.typed[-1:])
+    return any("lesson" not in each.terms and any(_names(each)) for each in questions)
+
+
+def _tells_a_story(claims: Claims) -> bool:
+    """Whether it says what has happened, what some one thing is doing, or what to do with the shares."""
+    reading = claims.reading
+    moves = (word for word in reading.words if word.claims & MOVES)
+    has_happened = any(PAST.fullmatch(reading.quote(word)) for word in moves)
+    is_definite = reading.folded.startswith("the ") and any(w.is_unknown for w in inside(reading.words, 4, 5))
+    return has_happened or is_definite or bool("~should" in reading.terms and reading.terms & RATINGS)
 
 
 def is_general(claims: Claims, is_marked: bool) -> bool:
@@ -58,7 +76,10 @@ def is_general(claims: Claims, is_marked: bool) -> bool:
     is_generic = in_an_example or bool(terms & {"generic", "may"})
     if _ITS.match(reading.folded) and not is_generic:
         return False
-    if not (reading.index.companies or reading.index.entries):
+    is_of_one = reading.index.companies or _is_asked_of_a_company(reading)
+    if is_of_one and not is_generic and _tells_a_story(claims):
+        return False
+    if not (is_of_one or reading.index.entries):
         return not (points and (is_dated or not (is_marked or is_generic)))
     is_personal = "of_you" in terms and any(each.fact.source == GIVEN for each in reading.index.entries)
     if "at_hand" in terms or (is_personal and not (in_an_example or "generic" in terms)):

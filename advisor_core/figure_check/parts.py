@@ -36,6 +36,9 @@ def needing_a_source(claims: Claims) -> list[Mark]:
     offered = [each.fact.label or "" for each in reading.index.entries] if said and is_a_question else []
     typed = fold(" ".join([*said, *offered]))
     needs = [word for word in (*claims.foreign, *claims.open) if fold(reading.quote(word)) not in typed]
+    if not reading.index.companies:  # A word of another label may lengthen a name: "catch-up contribution".
+        ends = {mark.end + 1 for each in claims.figures for mark in each.marks[1:]}
+        needs = [w for w in needs if w.claims or w.start not in ends or w.terms.isdisjoint(reading.index.by_term)]
     if not (reading.index.companies or reading.figures):  # It may ask the user anything of their own.
         asks = "speaker" in reading.terms
         return [each for each in needs if not (reading.is_asked(each) or (asks and each.foreign > each.is_unknown))]

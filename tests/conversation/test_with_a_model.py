@@ -246,3 +246,11 @@ async def test_a_finding_stands_in_for_its_garbled_retelling_at_no_further_call(
     report = await known.runtime.advise(REQUEST)
     assert report.model_wrote[-1].startswith("It scores best on")
     assert (report.model_wrote[-1] in report.reasons, model.calls) == (True, 1)
+
+
+@pytest.mark.parametrize("opening", ["No. ", "No, ", "**Yes.** "])
+async def test_a_bare_yes_or_no_beside_facts_is_left_to_the_sentence_after_it(model, known, opening):
+    model.script(ToolCall("ask_data_analyst", {"ticker": NIMBUS}), opening + "Its price is {price}.")
+    reply = await known("Tell me, is Nimbus Ledger a penny stock?")
+    assert reply.text.endswith("Its price is 84.20 USD.")
+    assert opening.strip() not in reply.text

@@ -63,3 +63,19 @@ def test_no_run_of_plain_verbs_sets_the_price_in_a_relation_to_the_fair_value(ev
         subject = chance.choice(["The price of {price}", "The price", "At {price}, the stock", "The stock"])
         sentence = f"{subject} {' '.join(words)} the fair value of {{fair_value}}."
         assert check(sentence, evidence), sentence
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        "The carmaker is close to bankruptcy.",
+        "[general] The carmaker is losing customers.",
+        "[general] Sales have collapsed.",
+        "[general] Investors should sell before it is too late.",
+    ],
+)
+def test_an_answer_from_memory_about_a_company_is_not_general_knowledge(story):
+    asked = Evidence()
+    asked.add_user_text("Is Tesla in trouble?")
+    assert check(story, asked)
+    assert check("[general] Carmakers usually have thin margins.", asked) == []

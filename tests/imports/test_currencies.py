@@ -119,3 +119,9 @@ async def test_a_position_named_after_a_currency_is_cash(load):
     _, state = await load("portfolio", text)
     assert state["holdings"] == {"USD": "2"}
     assert [(cash.amount, cash.currency) for cash in await ledger.cash("portfolio")] == [(550, "USD")]
+
+
+@pytest.mark.parametrize("title", ["Credit limit:,SGD 5000,", "Account,0000 - SGD - Everyday,"])
+async def test_a_currency_anywhere_in_a_title_is_the_files(load, title):
+    result, _ = await load("budget", f"{title}\n\n{DAY_FIRST}")
+    assert [account.currency for account in result.accounts] == ["SGD"]

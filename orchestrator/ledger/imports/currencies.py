@@ -19,6 +19,8 @@ MANY = 0.3
 _CURRENCY_OF_LANGUAGE = {"de": "EUR", "fr": "EUR", "es": "EUR", "nl": "EUR", "it": "EUR", "fi": "EUR"}
 _CURRENCY_OF_LANGUAGE |= {"sv": "SEK", "da": "DKK", "nb": "NOK", "pl": "PLN", "cs": "CZK", "hu": "HUF"}
 _CURRENCY_OF_LANGUAGE |= {"ja": "JPY", "zh": "CNY", "ko": "KRW", "ru": "RUB", "tr": "TRY", "ro": "RON"}
+LONGEST_TITLE = 60
+"""A longer cell around the table is prose, which may name any currency."""
 _IBAN = re.compile(r"([A-Z]{2})\d\d[A-Z\d]{11,30}")
 _PRICED_IN = re.compile(r"@ ?([A-Z]{3}) ?\d")
 _CODE_AND_SUM = re.compile(r"\b([A-Z]{3}) ?(\d[\d.,]*\d)")
@@ -38,6 +40,8 @@ def home(reading: Reading) -> tuple[str, bool]:
         return reading.options.currency, False
     words = (word for row in reading.margins for cell in row.cells for word in cell.split()[-1:] if len(cell) < 24)
     named = {numbers.currency_of(word) for word in words if word.isupper() or not word.isalpha()} - {None}
+    in_titles = (cell.split() for row in reading.margins for cell in row.cells if len(cell) < LONGEST_TITLE)
+    named = named or {word for words in in_titles for word in words if word in numbers.TRADED}
     if len(named) == 1:
         return str(named.pop()), False
     cells = (cell for table in reading.tables for row in (*reading.margins, *table.rows[:1]) for cell in row.cells)
