@@ -14,6 +14,7 @@ from advisor_core.figure_check.figures import Figure
 from advisor_core.figure_check.folding import fold
 from advisor_core.market.lookup import resolve
 from advisor_core.messages import Message
+from orchestrator.dialogue.compounds import compounds_in
 from orchestrator.dialogue.intents import Intent, intents
 from orchestrator.dialogue.matching import VALUING, Context
 from orchestrator.dialogue.offers import offer, reply
@@ -168,11 +169,13 @@ def figures_for(
         if (each.key == "year" and fields.keys() & {"year", "tax_year", "start_date", "stock_shock"})
         or (is_held and each.key == "span")
     ]
-    read = read_arguments(" ".join(blanked(reading.text, timely).split()), schema, turn.lang, before, name, own)
+    text, taken = compounds_in(" ".join(blanked(reading.text, timely).split()), fields)
+    read = read_arguments(text, schema, turn.lang, before, name, own)
+    read.arguments |= taken
     if name == "calculate_past_investment" and "years" not in read.arguments and (reading.when.months):
         read.arguments["years"] = reading.when.months / 12
-    if "goal" in fields and (times := best_match(reading.text, "multiples")) and "current_savings" in read.arguments:
-        read.arguments.setdefault("goal", int(times) * read.arguments["current_savings"])
+    if "multiple" in fields and (times := best_match(reading.text, "multiples")):
+        read.arguments = _multiplied(read.arguments, int(times), before) | read.arguments
     is_each_own = says(reading.text, "own_pay") and read.arguments.keys() >= {"annual_income", "spouse_wages"}
     if is_each_own and not says(re.sub(r"joint\w*", "", reading.text), "shared_pay"):  # the tool takes their total
         read.arguments["annual_income"] += read.arguments["spouse_wages"]
@@ -180,6 +183,14 @@ def figures_for(
     if "these_alone" in fields and gives_a_sum and before is None and not says(reading.text, "what_is_saved"):
         read.arguments["these_alone"] = True  # "what will 10,000 grow to?" is not asked of the household's savings
     return read
+
+
+def _multiplied(arguments: Mapping[str, Any], times: int, before: Mapping[str, float] | None) -> dict[str, float]:
+    """What "double" asks for. After another answer, it may be the contribution that doubles."""
+    if "current_savings" in arguments:
+        return {"goal": times * arguments["current_savings"]}
+    is_of_any_sum = arguments.keys() <= {"annual_return"} and (before is None or "multiple" in before)
+    return {"multiple": times} if is_of_any_sum else {}
 
 
 def _as_holdings(tickers: list[str], figures: list[Figure]) -> Read:

@@ -96,6 +96,8 @@ async def _after_answer(context: CallbackContext, turn: Turn, waiting: Waiting) 
     if not waiting.tool or waiting.tool not in TOOLS or turn.question.rstrip().endswith(("?", "？")):
         return None
     field, schema = waiting.fields[0], TOOLS[waiting.tool].schema
+    if field not in schema["properties"]:
+        return None
     read = read_arguments(turn.question, {**schema, "required": []}, turn.lang)
     answers = read.arguments
     if (

@@ -26,10 +26,10 @@ from orchestrator.dialogue.reading import Reading, blanked, light
 from orchestrator.dialogue.securities import figures_named, read
 from orchestrator.language import tr, translate
 from orchestrator.language.learning import examples_in
-from orchestrator.language.phrases import patterns, plain, says
+from orchestrator.language.phrases import best_match, patterns, plain, says
 from orchestrator.language.times import figures_in
 from orchestrator.language.words import Word, words_of
-from orchestrator.tools import glossary, roles
+from orchestrator.tools import glossary, profile, roles
 from orchestrator.tools.calling import GROUP, LAST_CALL, SUBJECT, Waiting, keep_waiting
 from orchestrator.tools.figures import asked_in
 from orchestrator.tools.measures import measures_among
@@ -38,6 +38,8 @@ from orchestrator.tools.research.loop import research_calls
 
 ADVICE = "get_investment_advice"
 MOST_CHOICES = 3
+_STARTS = ("get_market_overview", "plan_retirement", "analyze_budget", "generate_personalized_portfolio")
+"""Offered when a message is like no tool's examples."""
 _SPEAKS_OF_A_COMPANY = re.compile(
     r"\b(?i:buy|sell|is|on) \$?(?!BUY|SELL|HOLD)[A-Z]\w|\b(?!What|How|It|That)[A-Z]\w+['’]s\b"
 )
@@ -182,7 +184,8 @@ async def _not_understood(
     if says(text, "thanks"):
         return reply(turn, "You are welcome.")
     likely = next((each.intent.name for each in matches if each.chance > SURE / 2), None)
-    if likely == "what_if" or (not likely and says(text, "trial") and known.after != "plan"):
+    is_of_a_stock = reading.tickers or known.after == "rating" or best_match(text, "assumptions")
+    if is_of_a_stock and (likely == "what_if" or (not likely and says(text, "trial") and known.after != "plan")):
         return reply(turn, WHAT_CAN_BE_TRIED)
     choices = {}
     topic = await asyncio.to_thread(figure_to_offer, reading.text) if matches else ""
@@ -203,7 +206,11 @@ async def _not_understood(
     if choices:
         return offer(context, turn, "I am not sure that I can answer that. Is one of these what you mean?", choices)
     turn.say(tr("I did not understand that.", turn.lang))
-    return (waiting.calls() if waiting else []) or reply(turn, *help_paragraphs())
+    if waiting and (calls := waiting.calls()):
+        return calls
+    reply(turn, *help_paragraphs())
+    starts: dict[str, list[FunctionCall]] = {_label(intents()[name], {}, turn.lang): [call(name)] for name in _STARTS}
+    return offer(context, turn, "Or choose one of these.", starts)
 
 
 def _label(intent: Intent, arguments: dict[str, Any], lang: str) -> str:
@@ -257,12 +264,14 @@ def asks_for_a_verdict(text: str) -> bool:
 
 
 def plain_advice(text: str) -> list[FunctionCall]:
-    """The advice call, if the message asks for advice on one written ticker and says nothing else.
+    """The advice call, if the message asks for advice on one written ticker and gives at most a profile.
 
     A model could only choose the same, and the rating would wait for it.
     """
     if len(tickers := written_tickers(text)) != 1:
         return []
     rest, requests = patterns("plain_advice")["request"].subn(" ", plain(text.replace(tickers[0], " ")))
-    is_all = not re.search(r"\w", patterns("plain_advice")["filler"].sub(" ", rest))
+    rest, given = patterns("plain_advice")["filler"].sub(" ", rest), profile.stated(text)
+    is_the_profile = given and given == profile.mentioned(text) and profile.is_only_profile(rest)
+    is_all = not re.search(r"\d" if is_the_profile else r"\w", rest)
     return [call(ADVICE, ticker=tickers[0])] if requests and is_all else []

@@ -51,6 +51,11 @@ def months_to_reach(rate: float, payment: float, present: float, goal: float) ->
     return max(1, math.ceil(round(months, 7))) if months <= NEVER_MONTHS else math.inf
 
 
+def periods_to_multiply(rate: float, multiple: float) -> float:
+    """Periods until a sum is `multiple` times as large, or infinity."""
+    return math.log(multiple) / math.log1p(rate) if rate > 0 else math.inf
+
+
 def months_to_catch_up(yearly_return: float, goal_growth: float, payment: float, present: float, goal: float) -> float:
     """Whole months until savings reach a goal that grows each year, or infinity."""
     rate = monthly_rate(yearly_return)

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from advisor_core.answers import Answer
 from advisor_core.display import as_text, markdown_table
-from advisor_core.errors import BadInput
+from advisor_core.errors import BadInput, NotFound
 from advisor_core.facts import GIVEN, label_of
 from advisor_core.messages import ENGLISH, ByScreen, Message, Voice, Wording, composite, sentences
 from advisor_core.sheet import A, Sheet
@@ -61,6 +61,14 @@ class MissingInput(BadInput):
         super().__init__(
             sentences(ByScreen(needs, f"Fill in {argument.replace('_', ' ')}."), question, ByScreen(way_out))
         )
+
+
+class NoHousehold(NotFound):
+    """A tool needs something of the household that it takes no argument for."""
+
+    def __init__(self) -> None:
+        way_out = ByScreen(Message("Save it with build_financial_profile."), Message("Fill in My finances."))
+        super().__init__(sentences("This needs your household, with at least your age and spending.", way_out))
 
 
 class Judged(Answer):

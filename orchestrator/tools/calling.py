@@ -26,13 +26,19 @@ from orchestrator.analysts.client import Call, conversation
 from orchestrator.conversation.requests import RunTool
 from orchestrator.conversation.updates import Progress, Question, Status
 from orchestrator.planning.household import FinancialProfile, RiskProfile
-from orchestrator.specialists.worksheet import MissingInput
+from orchestrator.specialists.worksheet import MissingInput, NoHousehold
 from orchestrator.tools.arguments import check_grounded, question_for
 from orchestrator.tools.declaration import Tool
 from orchestrator.tools.short_answers import lead_for
 
 WAITING = "waiting_call"
 """In session state: the `Waiting` call, if the last reply was a question."""
+HOUSEHOLD = "household"
+"""In place of an argument's name: the question is about the household."""
+_TELL_ME = (
+    "For that I need your household. Tell me your age, pay, spending and savings, as in "
+    '"I am 60, earn 80,000 a year, spend 4,000 a month and have 500,000 invested". Then ask again.'
+)
 
 
 class Waiting(BaseModel):
@@ -201,11 +207,19 @@ class AdvisorTool(SkillTool):
                 context.state[GROUP], context.state[LAST_CALL] = tickers, {"name": self.name, "arguments": arguments}
             # Code reads the profile from the user's answer, so the tool that sets it need not wait.
             ask_user(context, error, None if self.name == "set_investor_profile" else self.name, arguments)
+        elif self._lacks_the_household(error) and not turn.chosen_by_model:
+            question = Question(field=HOUSEHOLD, text=turn.worded(_TELL_ME))
+            ask_user(context, Unanswered("", [question]), self.name, arguments)
         elif isinstance(error, MissingInput) and not turn.chosen_by_model:
             question = question_for(self.skill, error.argument, turn, error.question)
             ask_user(context, Unanswered("", [question]), self.name, arguments)
         else:
             super().refuse(error, arguments, context)
+
+    def _lacks_the_household(self, error: AdvisorError) -> bool:
+        """An answer can be passed only to an argument of this tool. Any other input is saved with the household."""
+        is_anothers = isinstance(error, MissingInput) and error.argument not in self.schema.get("properties", {})
+        return is_anothers or isinstance(error, NoHousehold)
 
     def report(self, answer: Answer, context: ToolContext) -> dict[str, Any]:
         turn = turn_of(context)

@@ -61,6 +61,7 @@ def lexicon() -> Lexicon:
         "What does a P/E tell me?",
         "Why do companies do buybacks?",
         "What is the point of an ETF?",
+        "Are index funds safe?",
         "What is the IRA contribution limit?",
         "What is the IRA limit?",
         "How much can I put in my 401k this year?",

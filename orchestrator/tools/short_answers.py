@@ -78,6 +78,11 @@ def lead_for(answer: Answer, question: str, given: Container[str] = ()) -> str:
     )
     asked = [name for name, pattern in patterns("leads").items() if pattern.search(plain(question))]
     named = [name for name in asked if name in answer.facts and name not in given] or named
+    if named[:1] == ["contribution_needed"] and "monthly_contribution" not in given:
+        # The verdict and the headlines are those of another contribution.
+        return sentences(
+            in_sentences([labelled(named[0], answer.facts)]), *_assumed(answer, given, but="monthly_contribution")
+        )
     found = [findings[name] for name in asked if name in findings][:1]
     leading = list(dict.fromkeys([*named[:1], *getattr(answer, "headlines", ())]))[: MOST_LEADING - len(found)]
     figures = [labelled(each, answer.facts) for each in leading]
@@ -87,7 +92,7 @@ def lead_for(answer: Answer, question: str, given: Container[str] = ()) -> str:
     return sentences(*parts, *_assumed(answer, given)) if parts else ""
 
 
-def _assumed(answer: Answer, given: Container[str]) -> list[str]:
+def _assumed(answer: Answer, given: Container[str], but: str = "") -> list[str]:
     if not isinstance(answer, Plan):
         return []
     defaults: dict[str, tuple[str, object]] = {
@@ -96,6 +101,6 @@ def _assumed(answer: Answer, given: Container[str]) -> list[str]:
         if (fact := answer.facts[name]).source == DEFAULT
     }
     defaults |= answer.choices
-    telling = [defaults[name] for name in _TELLING if name in defaults and name not in given]
+    telling = [defaults[name] for name in _TELLING if name in defaults and name not in given and name != but]
     parts = [Message("{name} ({ticker})", name=lowered(label), ticker=value) for label, value in telling]
     return [Message("I assumed these, so tell me if they are wrong: {parts}.", parts=parts)] if parts else []

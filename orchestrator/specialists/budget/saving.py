@@ -6,13 +6,14 @@ from pydantic import Field
 
 from advisor_core.messages import Message
 from advisor_core.skills import skill
-from advisor_core.units import COUNT, FRACTION, MONEY, MONTHS
+from advisor_core.units import COUNT, FRACTION, MONEY, MONTHS, YEARS
 from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.ledger.categories import DISCRETIONARY
 from orchestrator.planning.budget.periods import MONTHS_AVERAGED
 from orchestrator.planning.household import EMERGENCY_MONTHS, LEAST_EMERGENCY_MONTHS, IncomeStability
-from orchestrator.planning.inputs import Currency, NumericArgument, money, naming, rate, years
+from orchestrator.planning.inputs import Currency, NumericArgument, money, naming, rate, usually, years
+from orchestrator.planning.time_value import periods_to_multiply
 from orchestrator.specialists.budget.spending import IMPORTED, History, HistoryMonths, open_history
 from orchestrator.specialists.projection import INFLATION, Inflation
 from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet, worded
@@ -47,29 +48,34 @@ MonthlyContribution = Annotated[
         "What does 10,000 grow to with 5% interest?",
         "I need 30,000 in 4 years: how much a month is that?",
     ],
-    headlines=["months_to_goal", "final_balance"],
+    headlines=["years_to_multiply", "months_to_goal", "final_balance"],
 )
 async def project_savings_growth(
     current_savings: CurrentSavings = None,
     monthly_contribution: MonthlyContribution = None,
     annual_return: SavingsReturn = SAVINGS_RETURN,
-    years: Annotated[int, years("Years of saving", high=100)] = 10,
+    years: Annotated[int | None, years("Years of saving", high=100), usually(10)] = None,
     goal: Annotated[float | None, money("Savings goal")] = None,
     inflation: Inflation = INFLATION,
     history_months: HistoryMonths = MONTHS_AVERAGED,
     currency: Currency = None,
     these_alone: Annotated[bool, Field(description="Whether to leave out the saved and imported amounts.")] = False,
+    multiple: Annotated[float | None, NumericArgument("Multiple to grow to", COUNT, 1, 1000, "2 is to double.")] = None,
 ) -> Plan:
     """What savings and a monthly contribution grow to at a steady return, and when they reach a goal."""
     sheet = await Worksheet.open(project_savings_growth, locals())
+    if multiple and not (current_savings or monthly_contribution):
+        return _time_to_multiply(sheet)
+    sheet.settle({})
     if not these_alone:
         await _assume_savings(sheet)
         _assume_contribution(sheet, None if sheet.has("monthly_contribution") else await open_history(sheet))
-    starts_from_nothing = not sheet.has("current_savings")
     sheet.assume("current_savings", 0)
+    if multiple and sheet.number("current_savings"):
+        sheet.assume_from("goal", "multiple * current_savings")
     needed = "saving_needed(monthly_rate(annual_return), 12 * years, current_savings, goal)"
-    if starts_from_nothing:
-        if goal is not None:
+    if not sheet.number("current_savings"):
+        if goal is not None and years is not None:
             sheet.assume_from("monthly_contribution", needed)
         sheet.require("monthly_contribution")
     sheet.assume("monthly_contribution", 0)
@@ -79,12 +85,14 @@ async def project_savings_growth(
     sheet.work("total_growth", "final_balance - total_paid_in", MONEY, "Total growth")
     sheet.work("real_balance", "final_balance / (1 + inflation) ** years", MONEY, "Final balance in today's money")
     rows = []
-    for year in (year for year in MILESTONES if year < years):
+    for year in (year for year in MILESTONES if year < sheet.number("years")):
         sheet.work(f"balance_year_{year}", balance.format(year), MONEY, Message("Balance after year {n}", n=year))
         rows.append([str(year), f"balance_year_{year}"])
     sheet.table("Along the way", ["Year", "Balance"], rows)
     sheet.note("The final balance after {years} is {final_balance}, or {real_balance} in today's money.")
-    if goal is not None:
+    if not sheet.number("monthly_contribution"):
+        _left_alone(sheet)
+    if sheet.has("goal"):
         _time_to(sheet, "goal", "monthly_rate(annual_return)")
         sheet.work("contribution_needed", needed, MONEY, "Monthly contribution to reach the goal in time")
     sheet.note("Contributions are made at the end of each month. The return is steady, and no tax is taken from it.")
@@ -151,6 +159,33 @@ async def calculate_emergency_fund(
     else:
         sheet.gaps.append(naming("When the fund will be full is not known. Give {monthly_contribution}."))
     return sheet.answer(Plan, "Emergency fund")
+
+
+def _time_to_multiply(sheet: Worksheet) -> Plan:
+    """It is the same for any sum."""
+    sheet.functions = {**sheet.functions, "periods_to_multiply": periods_to_multiply}
+    if (
+        sheet.work(
+            "years_to_multiply", "periods_to_multiply(annual_return, multiple)", YEARS, "Time to reach the multiple"
+        )
+        is None
+    ):
+        sheet.conclude("Never reached", "warn")
+    return sheet.answer(Plan, "Savings growth")
+
+
+def _left_alone(sheet: Worksheet) -> None:
+    """What a sum with nothing added earns, and what inflation does to it."""
+    with sheet.aside():
+        sheet.work("first_year_growth", "current_savings * annual_return", MONEY, "Growth in the first year")
+        sheet.work("buying_power", "current_savings / (1 + inflation) ** years", MONEY, "Buying power if kept as cash")
+    sheet.find("interest_earned", "At {annual_return}, {current_savings} earns {first_year_growth} in the first year.")
+    if sheet.given("annual_return") is None:
+        sheet.find(
+            "kept_as_cash",
+            "Kept as cash for {years} with inflation of {inflation}, {current_savings} will buy what {buying_power} "
+            "buys today. Invested at {annual_return}, it would buy what {real_balance} does.",
+        )
 
 
 def _time_to(sheet: Worksheet, goal: str, monthly_return: str) -> None:

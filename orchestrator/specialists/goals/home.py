@@ -4,6 +4,8 @@ import math
 import re
 from typing import Annotated, Any
 
+from pydantic import Field
+
 from advisor_core.errors import BadInput
 from advisor_core.facts import GIVEN
 from advisor_core.skills import skill
@@ -88,11 +90,15 @@ async def plan_home_purchase(
     debt_limit: Annotated[float, rate("Most of income for all debts", low=0.05)] = DEBT_LIMIT,
     currency: Currency = None,
     monthly_rent: Annotated[float | None, money("Monthly rent that would end"), usually(0)] = None,
+    against_rent: Annotated[bool, Field(description="Whether to compare owning with renting.")] = False,
 ) -> GoalPlan:
     """A home's monthly cost, the cash needed and the time to save it, and the price that your income supports."""
     sheet = await Worksheet.open(plan_home_purchase, locals())
     if down_payment is not None and down_payment_rate is not None:
         raise BadInput(naming("Give {down_payment} or {down_payment_rate}, not both."))
+    if against_rent:
+        sheet.require("monthly_rent", "What rent do you pay each month?")
+        sheet.require("home_price", "What would a home like that cost to buy?")
     saved = next(filter(_is_a_home, goals_to_come(sheet)), None)
     terms = _terms_of(saved, sheet.day.year) if saved else {}
     sheet.settle({name: each for name, each in terms.items() if down_payment is None or name != "down_payment_rate"})

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from advisor_core.errors import BadInput, NotFound
-from advisor_core.messages import ByScreen, Message, sentences
+from advisor_core.errors import BadInput
+from advisor_core.messages import Message
 from advisor_core.skills import skill
 from advisor_core.units import COUNT, FRACTION, MONEY, YEARS
 from orchestrator.planning.inputs import Currency, NumericArgument, money, naming, rate, years
@@ -17,7 +17,7 @@ from orchestrator.specialists.goals.verdict import conclude
 from orchestrator.specialists.holdings import InvestedSavings
 from orchestrator.specialists.personal.profile import tried_household
 from orchestrator.specialists.projection import Band, Projection
-from orchestrator.specialists.worksheet import Worksheet, lowered
+from orchestrator.specialists.worksheet import MissingInput, NoHousehold, Worksheet, lowered
 
 _STEPS = {"later": "Retiring two years later", "leaner": "Spending a tenth less", "both": "Doing both"}
 
@@ -102,10 +102,12 @@ async def plan_retirement(
 
 async def household_plan(arguments: Mapping[str, Any]) -> tuple[Worksheet, Situation]:
     """The household that `plan_retirement` projects when it is given these, and the sheet that says what is assumed."""
-    sheet = await _opened(arguments)
+    try:
+        sheet = await _opened(arguments)
+    except MissingInput as error:
+        raise NoHousehold from error
     if not (finances := lifetime.household_of(sheet)):
-        way_out = ByScreen(Message("Save it with build_financial_profile."), Message("Fill in My finances."))
-        raise NotFound(sentences("This needs your household, with at least your age and spending.", way_out))
+        raise NoHousehold
     situation = await lifetime.situation_of(sheet, finances)
     check_ages(sheet)
     return sheet, situation

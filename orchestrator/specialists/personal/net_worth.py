@@ -57,6 +57,7 @@ async def analyze_net_worth(
     annual_income: Annotated[float | None, money("Yearly income before tax", saved="annual_income")] = None,
     monthly_expenses: Annotated[float | None, money("Monthly spending", saved="monthly_expenses")] = None,
     currency: Currency = None,
+    debt_balance: Annotated[float | None, money("Debt balance", "One total, in place of the saved debts.")] = None,
 ) -> NetWorth:
     """Your assets less your debts, from your imported accounts and saved profile, in one currency."""
     sheet = await Worksheet.open(analyze_net_worth, locals())
@@ -71,9 +72,11 @@ async def analyze_net_worth(
     sheet.assume("cash_savings", 0)
 
     things, things_source = _listed(sheet, "other_assets", other_assets)
-    loans, loans_source = _listed(sheet, "debts", debts)
+    loans, loans_source = _listed(sheet, "debts", debts or [] if debt_balance is not None else debts)
     owed = [(loan.name, loan.balance, loans_source) for loan in loans]
-    if debts is None:
+    if debt_balance is not None:
+        owed.append((Message("Debt"), debt_balance, GIVEN))
+    elif debts is None:
         named = {loan.name.casefold() for loan in loans}
         cards = [(name, -due, _IMPORTED) for name, due in balances.items() if due < 0 and name.casefold() not in named]
         if cards and loans:
