@@ -11,7 +11,7 @@ from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY
 from orchestrator.analysts import quotes
 from orchestrator.planning import allocation, risk_scoring
-from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, RiskLevel, RiskWord
+from orchestrator.planning.household import LEAST_EMERGENCY_MONTHS, USUAL_RETIREMENT_AGE, RiskLevel, RiskWord
 from orchestrator.planning.inputs import Currency, money, naming, rate, years
 from orchestrator.planning.simulation import CashFlows
 from orchestrator.specialists import projection
@@ -19,6 +19,8 @@ from orchestrator.specialists.holdings import InvestedSavings, assume_invested
 from orchestrator.specialists.projection import Band, Projection
 from orchestrator.specialists.worksheet import DEFAULT, SAVED, Worksheet, labelled, worded
 
+RETIRED_HORIZON_YEARS = 10
+"""Savings are spent over decades of retirement, and not on its first day."""
 USUAL_HORIZON_YEARS = 20
 _SOON = f"(horizon_years < {risk_scoring.SHORTEST_STOCK_YEARS})"
 # Each part's name, fund, weight, and the kind of account that suits it.
@@ -92,11 +94,17 @@ async def generate_personalized_portfolio(
     paths: projection.PathCount = projection.PATHS,
     seed: projection.Seed = projection.SEED,
     currency: Currency = None,
+    current_age: Annotated[int | None, years("Current age", "It gives the horizon, if none is known.", low=14)] = None,
 ) -> ModelPortfolio:
     """A mix of low-cost index funds for your risk and horizon, with amounts, fees and the range of outcomes."""
     sheet = await Worksheet.open(generate_personalized_portfolio, locals())
     await assume_invested(sheet, "amount")
     sheet.assume("monthly_contribution", 0)
+    if current_age:
+        until_retired = max(
+            (sheet.saved("retirement_age") or USUAL_RETIREMENT_AGE) - current_age, RETIRED_HORIZON_YEARS
+        )
+        sheet.assume("horizon_years", until_retired, "Years until you retire, and at least ten")
     sheet.assume("horizon_years", USUAL_HORIZON_YEARS)
     _settle_stock_share(sheet, risk_tolerance)
     sheet.details["Risk level"] = worded(risk_scoring.risk_level(sheet.number("stock_share")))

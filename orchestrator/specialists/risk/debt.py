@@ -83,6 +83,9 @@ async def analyze_debt_vs_invest(
     sheet.work("after_tax_return", "expected_return * (1 - investment_tax_rate)", FRACTION, "Expected return after tax")
     owed.sort(key=lambda debt: -after_tax_rate(debt, marginal_tax_rate))
     worth_prepaying = _rank(sheet, owed, source)
+    if len(owed) > 1:
+        said = "Pay the minimum on each, and put the rest toward the dearest first: {debt_1_balance} at {debt_1_rate}."
+        sheet.find("first_to_repay", said)
     _compare(sheet, owed, worth_prepaying)
     if lump_sum:
         dear = " + ".join(f"debt_{index + 1}_balance" for index in worth_prepaying) or "0 * lump_sum"
