@@ -83,8 +83,9 @@ async def test_what_no_tool_answers_gets_a_pointer(chat):
         f"Buy 10 shares of {NIMBUS} for me": "cannot place orders",
         "How do I import my portfolio?": "advisor portfolio import",
         "What does HOLD mean?": "HOLD that it is neither",
-        "What if interest rates rise?": "one assumption",
-        "What if I earn 7000 a month?": "one assumption",  # and it is not saved as the income
+        "What if growth is higher?": "one assumption",
+        "What if interest rates rise?": "I did not understand",
+        "What if I earn 7000 a month?": "I am not sure",  # and it is not saved as the income
     }.items():
         reply = await chat(text)
         assert pointer in reply.text

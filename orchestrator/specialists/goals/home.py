@@ -98,6 +98,7 @@ async def plan_home_purchase(
         raise BadInput(naming("Give {down_payment} or {down_payment_rate}, not both."))
     if against_rent:
         sheet.require("monthly_rent", "What rent do you pay each month?")
+    if against_rent and "annual_income" not in sheet:
         sheet.require("home_price", "What would a home like that cost to buy?")
     saved = next(filter(_is_a_home, goals_to_come(sheet)), None)
     terms = _terms_of(saved, sheet.day.year) if saved else {}
