@@ -290,7 +290,7 @@ async def test_every_other_view_is_drawn_and_every_tool_has_a_form(site, tab):
         await tab.visit(f"tools/{tool['name']}")
         fields = tab.page.locator("form > .fields > .field, .fold .fields > .field")
         assert await fields.count() == len(tool["arguments"].get("properties", {}).keys() - {"changes"}), tool["name"]
-    tab.expect_refusal(400)  # scenarios have no form, and there is no household to compare
+    tab.expect_refusal(404)  # scenarios have no form, and there is no household to compare
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(1360, "light"), (360, "dark")])
