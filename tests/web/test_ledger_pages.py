@@ -38,7 +38,7 @@ async def test_a_currency_is_asked_for_and_one_that_was_assumed_is_corrected(sit
     await tab.page.get_by_role("button", name="Bank", exact=True).click()
     await tab.page.get_by_role("textbox", name="Currency").fill("GBP")
     await tab.button("Save the account").click()
-    await expect(tab.page.get_by_role("cell", name="GBP", exact=True)).to_be_visible()
+    await expect(tab.page.get_by_text("Put Bank in GBP").first).to_be_visible()
     assert [row.currency for row in await ledger.transactions()] == ["GBP"]
 
 
