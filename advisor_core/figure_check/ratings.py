@@ -81,8 +81,8 @@ def _is_consistent(claims: Claims, word: Word, rating: str, computed: set[str]) 
     is_denied = bool(reading.governed(word, "not"))
     if is_denied and not limits:
         return computed != {rating} and "if" not in reading.terms
-    if any("between" in each.claims for each in words if each in claims.true):  # It names a bar.
-        return True
+    if "~between" in terms_of(words) and terms_of(words) & {"profile_score", "buy_score", "sell_score"}:
+        return computed == {"HOLD"}
     ways = [each for each in words if each.claims & _WAYS]
     if not limits:  # "It would be a BUY if the price fell."
         names_a_price = any(m.key in ("fair_value", "target_price") for m in claims.mentions)

@@ -48,6 +48,11 @@ def evidence_of(answer):
     ("answer", "true", "false"),
     [
         (ALPHA, "The price is about twice the fair value.", "The fair value is about twice the price."),
+        (
+            ALPHA,
+            "It is a HOLD, with the price between the fair value and the target.",
+            "It is a BUY, with the price between the fair value and the target.",
+        ),
         (ALPHA, "The price is just below the target.", "The price is just above the target."),
         (
             ALPHA,
