@@ -31,7 +31,7 @@ def finished(raw: str, ruling: Ruling, evidence: Evidence, voice: Voice) -> Sent
         is_undated = not entry.subject.ticker and any(year not in raw for year in _YEAR.findall(label))
         if is_cited and (is_undated or stated.is_nameless):
             labels[entry.id] = as_text(voice.ours(label))
-        elif is_undated:
+        elif is_undated or (stated.is_nameless and stated.figure.kind in ("money", "percent", "times")):
             text = text.replace(written, f"{written} ({as_text(voice.ours(label))})", 1)
     text = fill(text, evidence, voice.lang, labels)
     return Sentence(text=text, basis=ruling.basis, figures=figures, passages=ruling.passages)

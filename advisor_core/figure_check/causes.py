@@ -10,7 +10,7 @@ from advisor_core.figure_check.naming import terms_of
 from advisor_core.figure_check.reading import PHRASE, Reading, inside
 from advisor_core.figure_check.retelling import ITSELF, WORD, Term
 from advisor_core.figure_check.support import sentences_about, terms_for
-from advisor_core.figure_check.vocabulary import vocabulary
+from advisor_core.figure_check.vocabulary import is_a, vocabulary
 
 _BECAUSE = any_of(
     "because, due to, due primarily to, due mainly to, due in part to, owing to, thanks to, driven by, caused by,"
@@ -26,7 +26,6 @@ _LINK = re.compile(
     rf"(?P<because>{_BECAUSE}|, (?:as|since)(?= (?:the|its?|our) ))|{_THEREFORE}(?![にの])|(?P<so>, so )"
 )
 _DESPITE = re.compile(any_of("despite, offset, offsetting, but, although, pese a, pero"))
-_DECIDES_A_RATING = re.compile(r"score|price|value|return|upside|implied_growth|pe_ratio|chance|buy_below|sell_above")
 _APPRAISALS = frozenset({"dear", "cheap", "good", "bad", "suffices", "lacks", "confidence", "framing"})
 
 
@@ -39,7 +38,7 @@ def unfounded_causes(claims: Claims, verdicts: Sequence[Mark], borne_out: Sequen
         is_measured = any(m.entries and "score" not in m.key and _holds(effect, m.marks) for m in claims.mentions)
         if _holds(effect, verdicts) and not said & {"not", "if", "would"}:
             keys = [m.key for m in claims.mentions if _holds(cause, m.marks)]
-            is_founded = _holds(cause, borne_out) and any(map(_DECIDES_A_RATING.search, keys))
+            is_founded = _holds(cause, borne_out) and any(is_a(key, "reason") for key in keys)
             against = {"BUY": -1, "SELL": 1}.get(next(iter(said & RATINGS), ""))
             is_founded = (is_founded and claims.leanings != {against}) or "profile_score" in keys
         elif said & MOVES and not _holds(effect, verdicts):

@@ -160,7 +160,8 @@ def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[
         for day in (p for p in reading.periods if p.kind == "date" and (p.year, p.month, p.day) not in index.dates):
             ruling.problems.append(Problem("date", reading.quote(day), f'Nothing is dated "{reading.quote(day)}".'))
         needs += needing_a_source(claims)
-        loose = [*loose_words(claims, verdicts, needs, bool(cited)), *misused(claims)]
+        ours_only += (twisted := [*misused(claims)])
+        loose = [*loose_words(claims, verdicts, needs, bool(cited)), *twisted]
         for cause in unfounded_causes(claims, verdicts, [*stated, *claims.true, *verdicts, *needs]):
             text = reading.quote(cause).strip(",. ")
             ruling.problems.append(Problem("unsupported", text, f'No source gives the cause "{text}". Leave it out.'))

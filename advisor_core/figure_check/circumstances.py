@@ -150,7 +150,7 @@ def _agrees(period: Period, entry: Entry) -> bool:
                 or (entry.fact.unit == "fraction" and not _in_series(entry))
             )
         case "last":
-            return entry.years_back <= 1 and entry.series != "price"
+            return entry.years_back <= 1 and entry.series != "price" and (entry.months or 0) <= 12
         case "now":
             return not entry.years_back
         case "trailing":

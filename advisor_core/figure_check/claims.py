@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from advisor_core.facts import Fact
-from advisor_core.figure_check.deciding import A_CHANGE, MOVES, PAST, Judge, level, sign_of, worth
-from advisor_core.figure_check.evidence import Entry
+from advisor_core.figure_check.deciding import MOVES, PAST, Judge, level, sign_of, worth
 from advisor_core.figure_check.figures import Figure
 from advisor_core.figure_check.folding import Mark, any_of, ends_with, fold
 from advisor_core.figure_check.matching import THRESHOLDS, Stated
@@ -14,10 +13,9 @@ from advisor_core.figure_check.mentions import ORDERS, Mention, companies_at, fa
 from advisor_core.figure_check.naming import terms_of
 from advisor_core.figure_check.reading import PHRASE, Reading
 from advisor_core.figure_check.subjects import just_said, sides_of, subjects_of
-from advisor_core.figure_check.vocabulary import Word, vocabulary
+from advisor_core.figure_check.vocabulary import Word, is_a, vocabulary
 
 RATINGS = frozenset({"BUY", "HOLD", "SELL"})
-_A_PART = re.compile(r"(?:product|segment|region)_revenue_")
 _IS_SO = re.compile(r"\b(?:is|are|was|has|have|trades|sits|stands|esta|cotiza) (?:\w+ ){0,2}$")
 _PASSIVE = re.compile(r"e[dn] by (?!\d|\{|about|far|a )")
 
@@ -57,17 +55,20 @@ class Claims:
         for mention in self.mentions:
             self._decide_presence(mention)
 
+    @property
+    def spoken_of(self) -> list[Mention]:
+        """The mentions that have a figure, or that a claim has taken up."""
+        return [each for each in self.mentions if each.stated or not self.used.isdisjoint(each.marks)]
+
     def level(self, mention: Mention) -> int:
         """1 if its figure counts as high, -1 if low, and 0 if code has no view."""
         return next((level(mention.key, e.subject) or 0 for e in mention.entries if not (e.years_back or e.peer)), 0)
 
     def names_the_runners_up(self) -> bool:
-        """Whether the shares of revenue that it gives are in order, with none left out from the second on."""
-        shares = [m.entries[0] for m in self.figures if _A_PART.match(m.key) and m.key.endswith("_share")]
-        ranks = [
-            sum(fact.value > each.fact.value for fact in _shares_like(each)) for each in shares
-        ]  # The first has none above it.
-        return bool(ranks) and ranks[ranks[0] == 0 :] == [*range(1, len(ranks) + (ranks[0] > 0))]
+        """Whether the shares of a whole that it gives are in order, with none left out from the second on."""
+        shares = [m.entries[0] for m in self.figures if m.key.endswith(("_share", "_weight"))]
+        ranks = [self.reading.index.rank(each) for each in shares]
+        return bool(ranks) and ranks[ranks[0] == 0 :] == [*range(1, len(ranks) + bool(ranks[0]))]
 
     def _around(self, mark: Mark, after: int = 1) -> list[Fact]:
         """The one fact that is meant before a mark, and those after it, if all are known and of one unit."""
@@ -97,7 +98,7 @@ class Claims:
         reading = self.reading
         measure = "_growth" if word.terms & {"~fastest"} else "_share"
         parts = [e for c in companies_at(reading, word) for e in c.entries.values() if e.id.endswith(measure)]
-        parts = [each for each in parts if _A_PART.match(each.id)]
+        parts = [each for each in parts if is_a(each.id, "part")]
         names = {e: fold((e.fact.label or e.id).partition(":")[0]) for e in parts}
         named = [(at.start(), -at.end(), e) for e in parts if (at := re.search(any_of([names[e]]), reading.folded))]
         if not named or any(each.metrics - {"revenue"} for each in reading.beside(word)):
@@ -108,7 +109,7 @@ class Claims:
         if not meant:
             return
         least = 0.5 if "~most" in word.terms else 0
-        if any(least < e.fact.value >= max(p.fact.value for p in parts if p.id[:6] == e.id[:6]) for e in meant):
+        if any(each.fact.value > least and not reading.index.rank(each) for each in meant):
             self.true.append(word)
             self.used.update((Mark(start, -end), *(each for each in reading.words if "revenue" in each.metrics)))
             dated = [e for e in meant if all(p.kind == "date" and p.covers(e.fact.as_of) for p in reading.periods)]
@@ -137,7 +138,7 @@ class Claims:
     def _only_names(self, word: Word) -> bool:
         """As "high" does the 52-week high. In "revenue rose 6%", "rose" also gives the sign, and is decided."""
         named = [m for m in self.mentions if word in m.marks and m.name & word.terms and not word.metrics]
-        signs = (m.stated and A_CHANGE.search(m.key) and word.claims & {"up", "down", "above", "below"} for m in named)
+        signs = (m.stated and is_a(m.key, "change") and word.claims & {"up", "down", "above", "below"} for m in named)
         return not word.subjects and not all(signs)
 
     def _decide(self, word: Word) -> None:
@@ -166,7 +167,7 @@ class Claims:
             later = [each for each in self.mentions if each.start > word.start]
             self.used.update(mark for each in later for mark in each.marks)
             several, right = [], replace(right, entries=[entry for each in later for entry in each.entries])
-        is_a_pace = right and "speed" in word.terms and not A_CHANGE.search(right.key)
+        is_a_pace = right and "speed" in word.terms and not is_a(right.key, "change")
         for subject in subjects:
             holds = judge.holds(word, subject, right) if is_ours or subject.stated else None
             holds = None if several or is_a_pace else holds
@@ -203,9 +204,3 @@ class Claims:
             self.true.append(words[0])
         else:
             self.false.append(((denials or words)[0], mention))
-
-
-def _shares_like(part: Entry) -> list[Fact]:
-    """Of every product, every segment or every region, whichever this is."""
-    kind = part.id.partition("_")[0]
-    return [fact for name, fact in part.subject.facts.items() if name.startswith(kind) and name.endswith("_share")]

@@ -11,7 +11,7 @@ from advisor_core.figure_check.folding import Mark, ends_with, fold
 from advisor_core.figure_check.mentions import ORDERS, Mention, companies_at, facts_of
 from advisor_core.figure_check.naming import terms_of
 from advisor_core.figure_check.reading import Reading, distance
-from advisor_core.figure_check.vocabulary import Word, vocabulary
+from advisor_core.figure_check.vocabulary import Word, is_a, vocabulary
 from advisor_core.units import COUNT, RATIO, UnitError
 
 FLAT, NEAR = 0.02, 0.1
@@ -25,11 +25,6 @@ _SIGNS = dict.fromkeys(("up", "high", "above", "better", "good", "dear", "positi
 _SIGNS |= dict.fromkeys(("down", "low", "below", "worse", "bad", "cheap", "loss", "lacks"), -1)
 MOVES = frozenset({"up", "down", "better", "worse", "flat"})
 JUDGEMENTS = frozenset({"better", "worse", "good", "bad"})
-A_CHANGE = re.compile(
-    r"growth|return_\d|expected_return|change|cagr|upside|gap|drawdown|surprise|above_sma|from_high|market_trend"
-)
-_A_GAP = re.compile(r"upside|above_sma|from_high|market_trend|market_drawdown")
-_A_VALUE = re.compile(r"target|_value$")
 PAST = re.compile(r"\w+ed|fell|rose|grew|shrank|sank|slid|fallen|risen|grown|lost|\w+(?:ó|aron|ieron)")
 _REACHED = re.compile(r"\b(?:to|from|al?|hasta|desde)(?: el| about| just| only)? $|[至到] ?$")
 _REACHED_AFTER = re.compile(r" ?(?:に|へ|まで|으로|로|까지|から|에서)")
@@ -68,7 +63,7 @@ class Judge:
             return self._suffices(word, subject, sign)
         if stated and stated.figure.kind == "factor":
             return sign == (1 if stated.figure.value > 1 else -1) or None
-        is_its_size = stated and A_CHANGE.search(subject.key) and not self._is_reached(stated.figure)
+        is_its_size = stated and is_a(subject.key, "change") and not self._is_reached(stated.figure)
         if (
             is_its_size
             and sign
@@ -92,7 +87,7 @@ class Judge:
             pairs = [(each.fact.value, 0.5) for each in entries]
         elif word.claims & {"loss", "positive"} and not (word.claims & MOVES and subject.key == "price"):
             pairs = _against(entries, "target_price", -1) if subject.key == "price" else _against(entries)
-        elif word.claims & MOVES and not is_compared and _A_VALUE.search(subject.key):
+        elif word.claims & MOVES and not is_compared and is_a(subject.key, "worth"):
             pairs = _against(entries, "price") if "comparative" in word.terms or is_to_come else []
         elif has_a_before if is_compared or "comparative" in word.terms else word.claims & MOVES:
             pairs = [pair for entry in entries for pair in self._moves(entry, subject, word)]
@@ -169,7 +164,9 @@ class Judge:
 
     def _is_high(self, word: Word, subject: Mention, sign: int) -> bool | None:
         if re.fullmatch(r"(?:high|low)est|top|bottom", fold(self.reading.quote(word))):
-            return None  # Of how many?
+            rank = self.reading.index.rank(subject.entries[0], sign) if len(subject.entries) == 1 else None
+            is_over_time = self.reading.times(word) or not self.reading.folded.endswith("the ", 0, word.start)
+            return None if rank is None or is_over_time else not rank
         companies = [entry.subject for entry in subject.entries] or companies_at(self.reading, word)
         key = "revenue_growth" if subject.key == "revenue" and "speed" in word.terms else subject.key
         is_priced = any(isinstance(w, Word) and (w.metrics or "fair_value" in w.hints) for w in subject.marks)
@@ -193,7 +190,7 @@ def _against(entries: Sequence[Entry], other: str = "", way: int = 1) -> _Pairs:
 
 def is_a_gap(subject: Mention, word: Word) -> bool:
     """Whether a figure says how far one thing is from another, and the word after it which way: "5% above"."""
-    return bool(subject.stated and _A_GAP.search(subject.key)) and 0 <= word.start - subject.marks[0].end < 2
+    return bool(subject.stated and is_a(subject.key, "gap")) and 0 <= word.start - subject.marks[0].end < 2
 
 
 def degrees_of(reading: Reading, claim: Word) -> list[Word]:

@@ -12,7 +12,7 @@ from advisor_core.facts import Fact, label_of
 from advisor_core.figure_check.figures import DURATIONS, find_figures
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.figure_check.periods import find_dates
-from advisor_core.figure_check.vocabulary import Metric, Name, vocabulary
+from advisor_core.figure_check.vocabulary import Metric, Name, is_a, vocabulary
 from advisor_core.passages import Passage
 from advisor_core.units import POINTS, is_currency
 
@@ -24,8 +24,6 @@ _COMPARED = re.compile(
     r"[a-z]+\d_(?P<id>\w+) (?:(?P<name>.+) \()?(?P<ticker>[A-Z\d^][A-Z\d.=-]{0,11})\)?: (?P<label>.+)"
 )
 """The id and label of one security's fact in a comparison: `a1_total_debt Apple (AAPL): Total debt`."""
-_PARTS = ("segment_", "product_", "region_")
-"""The ids of a company's own parts, whose labels can look like a peer's: `AWS: Revenue`."""
 _TITLE = re.compile(r"(?:.*(?:: | of | for | on | about ))?(.+?) \(([^()]+)\)")
 _LEGAL_FORM = re.compile(
     r"^the |(?:[ ,.&]+(?:inc|corp|corporation|company|co|ltd|limited|plc|p\.l\.c|s\.?a|n\.?v|se|ag|group|holdings?"
@@ -100,6 +98,13 @@ class Entry:
         """Whether no later part of a year is known, of the same figure and length."""
         stem = self.id.rpartition("_")[0]
         return self.id == max(other for other in self.subject.facts if other.startswith(stem))
+
+    @property
+    def family(self) -> str:
+        """What it shares with the same figure of another company, peer, holding or part."""
+        if is_a(self.id, "part"):
+            return self.id.partition("_")[0] + "".join(re.findall("_(?:share|growth)$", self.id))
+        return re.sub(r"^peer\d+_|(?<=^holding)\d+|(?<=^sector)\d+", "", self.id)
 
     def in_year(self, years_back: int) -> str:
         """The id of the same figure in another year."""
@@ -248,6 +253,12 @@ class Index:
             for part in ((y, m, d), (y, m, None), (y, None, None), (None, m, d), (None, m, None))
         }
 
+    def rank(self, entry: Entry, way: int = 1) -> int | None:
+        """How many of its family are above it, or with -1 below it. None if it is the only one."""
+        own = entry.subject.entries.values() if re.search(r"\d_", entry.id) or is_a(entry.id, "part") else self.entries
+        alike = [e.fact.value for e in own if e.family == entry.family and e.fact.unit == entry.fact.unit]
+        return sum(value * way > entry.fact.value * way for value in alike) if len(alike) > 1 else None
+
     def cited(self, citation: str) -> list[Entry]:
         """The facts that `price` or `AAPL.price` may mean."""
         ticker, _, fact_id = citation.rpartition(".")
@@ -265,7 +276,7 @@ def _entry(subject: Subject, fact_id: str, fact: Fact) -> Entry:
     metric = vocabulary().metric_of(parts["base"])
     if metric and (metric.unit == "money") != is_currency(fact.unit) and fact.unit != POINTS:
         metric = None  # A plan's `growth` may be an amount of money.
-    peer = None if fact_id.startswith(_PARTS) else _PEER.match(fact.label or "")
+    peer = None if is_a(fact_id, "part") else _PEER.match(fact.label or "")  # `AWS: Revenue` is no peer's.
     label = (fact.label or "")[peer.end() if peer else 0 :]
     peer = None if peer and peer[1] == subject.ticker else peer
     label = label.partition(" (")[0] if parts["base"] != fact_id else label

@@ -22,6 +22,9 @@ THRESHOLDS = ("buy_below", "sell_above", "turning_point")
 
 _BARS = {"buy_score": ("BUY", "require"), "sell_score": ("SELL",)}
 
+_UNDERSTOOD = frozenset({"revenue", "weight", "total", "change", "growth", "month"})
+"""A label's words that the figure's unit, or a verb, already gives."""
+
 SUM = "sum_"
 """How the id of a calculator's result begins."""
 
@@ -74,10 +77,14 @@ class Stated:
 
     @property
     def is_nameless(self) -> bool:
-        """Whether the sentence does not say what it is, or of when, so that its citation must."""
+        """Whether the sentence does not say enough of what it is, or of when, so that its label must."""
         entry = self.entries[0]
-        is_known = self.name or self.rating_words([entry]) or entry.id in THRESHOLDS or entry.id.startswith(SUM)
-        return not (is_known and self.timing.allows(entry))
+        label = entry.labels[0] if entry.labels and not entry.metric else frozenset()
+        unsaid = label - self.naming.reading.terms - _UNDERSTOOD
+        is_half_named = 2 * len(unsaid) >= len(label) > 0 or not unsaid.isdisjoint({"compound", "real"})
+        is_known = self.rating_words([entry]) or entry.id in THRESHOLDS or entry.id.startswith(SUM)
+
+        return not ((is_known or (self.name and not is_half_named)) and self.timing.allows(entry))
 
     def is_of_its_time(self, entry: Entry) -> bool:
         """A citation that is given no time prints its own."""

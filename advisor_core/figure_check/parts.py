@@ -15,17 +15,13 @@ from advisor_core.figure_check.joints import Part, loose_ends
 from advisor_core.figure_check.mentions import Mention
 from advisor_core.figure_check.reading import STATEMENT
 from advisor_core.figure_check.support import repeated
-from advisor_core.figure_check.vocabulary import Word
+from advisor_core.figure_check.vocabulary import Word, is_a
 from advisor_core.units import FRACTION
 
 _PARTICLES = frozenset({"we", "advice", "may", "if", "than", "pays", "total", "will", "per_share", "year", "average"})
 """In Chinese, Japanese and Korean these join parts too, as do the plain words, which are not read at all."""
-_YEARLY = re.compile(
-    r"growth|yield|(?<!success)_rate$|(?<!period)(?<!total)_return$|expense_ratio|inflation|cost$|volatility|fees"
-)
 _WEIGHS = re.compile(r"(?:risk|concern|issue|problem|reason|downside)s?(?! factors)|worry")
 _ONLY = re.compile(r"\b(?:only|just|solo|apenas)(?: el)? $")
-_AN_ESTIMATE = re.compile(r"target|consensus|\w+_value$|expected_return|(?:implied_|terminal_)?growth$")
 
 
 def needing_a_source(claims: Claims) -> list[Mark]:
@@ -75,7 +71,7 @@ def _parts(claims: Claims, verdicts: Sequence[Mark], needs: Sequence[Mark]) -> l
     reading, parts = claims.reading, {}
 
     def add(marks: Iterable[Mark], kind: str, of: Mention | None = None) -> None:
-        figure, is_an_estimate = of.marks[0] if of else None, bool(of and _AN_ESTIMATE.match(of.key))
+        figure, is_an_estimate = of.marks[0] if of else None, bool(of and is_a(of.key, "estimate"))
         parts.update({(m.start, m.end): Part(m.start, m.end, kind, figure, is_an_estimate) for m in marks})
 
     if not reading.index.companies:  # A plan is spoken of in the words of its labels, short of naming its goal.
@@ -84,7 +80,7 @@ def _parts(claims: Claims, verdicts: Sequence[Mark], needs: Sequence[Mark]) -> l
     add(claims.used, "N")
     add((*reading.counts, *needs), "S")
     add(reading.figures, "F")
-    for each in (each for each in claims.mentions if each.stated or not claims.used.isdisjoint(each.marks)):
+    for each in claims.spoken_of:
         near = (word for mark in each.marks for word in reading.beside(mark))
         add((word for word in near if any(_is_in_a_name(word, entry) for entry in each.entries)), "N", each)
         add(each.marks, "N", each)
@@ -114,15 +110,15 @@ def _what_holds(claims: Claims, verdicts: Sequence[Mark], needs: Sequence[Mark],
     reading, facts = claims.reading, [each.entries[0] for each in claims.figures]
     levels = {claims.level(each) * worth(each.key) for each in claims.figures}
     leanings = claims.leanings - {0} or levels - {0} or {-1 if needs or ours else 0}
-    companies = reading.index.companies
+    companies, is_typed = reading.index.companies, any(each.kind != "citation" for each in reading.figures)
     is_a_plan = not companies or any(each.fact.source == GIVEN or each.subject not in companies for each in facts)
     conditions = {
         "rating": verdicts,
         "adverse": leanings == {-1},
         "favourable": leanings == {1},
-        "typed": any(each.kind != "citation" for each in reading.figures),
-        "users": any(each.kind != "citation" for each in reading.figures) and not (facts or needs),
-        "yearly": any(each.fact.unit == FRACTION and _YEARLY.search(each.key) for each in facts),
+        "typed": is_typed,
+        "users": is_typed and not (facts or needs),
+        "yearly": any(each.fact.unit == FRACTION and is_a(each.key, "yearly") for each in facts),
         "follows": len(claims.supposed) > 1 and len({*claims.supposed.values()}) == 1 and "if" in reading.terms,
         "retold": needs,
         "several": len(facts) != 1,
@@ -130,7 +126,5 @@ def _what_holds(claims: Claims, verdicts: Sequence[Mark], needs: Sequence[Mark],
         "runner_up": claims.names_the_runners_up(),
         "plan": is_a_plan and not verdicts,
     }
-    named = {m.key for m in claims.mentions if m.stated or not claims.used.isdisjoint(m.marks)} | (
-        reading.terms & {"if", "analysts"} if verdicts else set()
-    )
+    named = {each.key for each in claims.spoken_of} | (reading.terms & {"if", "analysts"} if verdicts else set())
     return named | {name for name, holds in conditions.items() if holds}

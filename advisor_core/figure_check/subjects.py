@@ -3,14 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from advisor_core.figure_check.deciding import A_CHANGE, JUDGEMENTS, MOVES, is_a_gap
+from advisor_core.figure_check.deciding import JUDGEMENTS, MOVES, is_a_gap
 from advisor_core.figure_check.matching import match_figures
 from advisor_core.figure_check.mentions import Mention, facts_of, fullest
 from advisor_core.figure_check.naming import terms_of
 from advisor_core.figure_check.reading import Reading, distance, inside
-from advisor_core.figure_check.vocabulary import Word
+from advisor_core.figure_check.vocabulary import Word, is_a
 
 _THAT = re.compile(r"(?:that|this|which) (?:is|was|sits) ")
+_GIVES_BOTH = re.compile(r"(?::|, at) $")
 _IT_IS = re.compile(r"it (?:is|sits|stands) ")
 _IS = re.compile(r" (?:is|are)\b")
 _OWNS = re.compile(r" ?| (?:in|of|en|de|del) (?:the |its |l[ao]s? |el )?|[的い은운한] ?")
@@ -30,7 +31,7 @@ def subjects_of(reading: Reading, mentions: Sequence[Mention], word: Word) -> li
     is_new = inside(reading.companies, clause.start, word.start)
     earlier = [m for m in mentions if m.start < clause.start and m.key != "abstract" and not is_new]
     opening = sorted(earlier, key=lambda m: m.start)[:1] if word.claims & MOVES else []
-    stated = [m for m in mentions if m.stated and A_CHANGE.search(m.key) and m in earlier + here]
+    stated = [m for m in mentions if m.stated and is_a(m.key, "change") and m in earlier + here]
     itself = [m for m in here if word in m.marks]
     if word.claims & {"loss", "positive"} and (
         reading.is_verb_last or not word.subjects
@@ -68,9 +69,12 @@ def sides_of(
         before, after = before[1:] or after, before[:1]
     if before and is_a_gap(before[0], word):
         return before[:1], None  # "It is 5% above its average."
-    after = [m for m in after if not (m.stated and word in m.marks and A_CHANGE.search(m.key))] or after
+    after = [m for m in after if not (m.stated and word in m.marks and is_a(m.key, "change"))] or after
     if after and _THAT.match(reading.folded) and not before and (meant := just_said(reading, after[0])):
         return [meant], after[0]
+    pair = [m for m in mentions if m.stated and m.start > pivot.start]
+    if len(pair) == 2 and _GIVES_BOTH.search(reading.between(pivot, pair[0].marks[0])) and _are_alike(subjects, pair):
+        return pair[:1], pair[1]
     if after and not before and _IT_IS.match(reading.folded):
         before = [Mention([word], "price", facts_of(reading, "price", word))]
     units = {each.fact.unit for mention in after[:1] for each in mention.entries}
@@ -90,6 +94,11 @@ def sides_of(
     rights = (*after[:1], fullest(reading, [each for each in words if each != word], given))
     units = {each.fact.unit for each in left.entries}
     return [left], next((m for m in rights if m and m.key != key and {e.fact.unit for e in m.entries} & units), None)
+
+
+def _are_alike(subjects: Sequence[Mention], pair: Sequence[Mention]) -> bool:
+    """Whether both figures are of the thing that is compared, as in "their betas are similar: X and Y"."""
+    return all(each.key.removeprefix("peer_") == subjects[0].key for each in pair)
 
 
 def just_said(reading: Reading, like: Mention) -> Mention | None:

@@ -60,6 +60,7 @@ def is_ours(sentence: str, reading: Reading) -> bool:
     return any(text == own.folded for own in (*_wording(reading, Mark(0, 0)), *gaps))
 
 
+@lru_cache(maxsize=1)
 def repeated(reading: Reading) -> list[Mark]:
     """Each stretch that opens a clause of our own, word for word, and each that gives the user's profile as we do."""
     ours = (*_wording(reading, Mark(0, 0)), *_gaps(reading, Mark(0, 0)))
@@ -123,7 +124,7 @@ def support(
         passage = _passage_for(reading, stretch, heads or own, terms, ours_only, cited) if heads or cited else None
         said = [need for need in heads if need not in misnamed and _we_say(reading, need, heads, loose, terms)]
         clauses = {*map(reading.clause, said)}
-        lacks = [each for each in own if each not in said and (each in told or reading.clause(each) not in clauses)]
+        lacks = [e for e in own if e not in said and (e in (*told, *misnamed) or reading.clause(e) not in clauses)]
         passages += [passage] if passage and (lacks or passage in cited) else []
         unmet += [] if passage else lacks
     return unmet, passages

@@ -73,6 +73,7 @@ class Vocabulary:
             frozenset("~" + _stem(_singular(word)) for word in meanings["kinds"][kind].split())
             for kind in ("linking", "turning")
         )
+        self.fact_kinds = {kind: re.compile(pattern) for kind, pattern in meanings["facts"].items()}
         self._endings = meanings["kinds"]["endings"]
         self._marks = {name: re.compile(any_of(_phrases(text))) for name, text in meanings["marks"].items()}
         self._by_id: dict[str, Metric] = {}
@@ -154,6 +155,11 @@ class Vocabulary:
         only_marks = set(roles.get("grammar", ())) <= _KINDS
         foreign = roles.keys() <= {"topics", "glossary", "grammar"} and only_marks and bool(parts)
         return Word(start, end, frozenset(terms), main, metrics, hints, subjects, claims, qualifier, foreign, not roles)
+
+
+def is_a(fact_id: str, *kinds: str) -> bool:
+    """Whether a fact is of one of these kinds, which `meanings.toml` lists."""
+    return any(vocabulary().fact_kinds[kind].search(fact_id) for kind in kinds)
 
 
 def _phrases(listed: str) -> list[str]:

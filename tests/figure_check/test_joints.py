@@ -14,6 +14,15 @@ def evidence():
     facts = facts_of("USD", price=200, fair_value=98, target_price=215, buy_below=80, revenue=5e9, revenue_prev1=4e9)
     facts |= facts_of("USD", cash=2e8, total_debt=1e9)
     facts |= facts_of("fraction", revenue_growth=0.25, operating_margin=0.03, operating_margin_prev1=0.08)
+    for name, value, unit, label in [
+        ("return_5y", 0.17, "fraction", "5-year return, a year"),
+        ("lowest_value", 60, "USD", "Lowest value of any method"),
+        ("big_loss", 0.3, "fraction", "A big loss"),
+        ("chance_of_big_loss", 0.12, "fraction", "Chance of a big loss"),
+        ("pe_ratio", 14, "ratio", "P/E"),
+        ("peer1_pe_ratio", 25, "ratio", "BBB: P/E"),
+    ]:
+        facts[name] = facts_of(unit, one=value)["one"].model_copy(update={"label": label})
     found = Evidence()
     found.add(Answer(title="Alpha Corp (AAA)", ticker="AAA", facts=facts), rating="HOLD")
     return found
@@ -42,6 +51,14 @@ def evidence():
         ("en", "Revenue grew last year.", "Revenue grew last year and in the latest quarter."),
         ("en", "Today's price is {price}.", "The price of {price} is as of today."),
         ("en", "I cannot find its risk factors.", "I cannot see any risk."),
+        ("en", "Revenue grew from {revenue_prev1}.", "Revenue grew from {revenue}."),
+        ("en", "The 5-year return is {return_5y} a year.", "The 5-year return is {return_5y} in total."),
+        ("en", "The return was {return_5y} a year over five years.", "The return was {return_5y} last year."),
+        ("en", "The lowest value is 60 USD.", "The highest value is 60 USD."),
+        ("en", "It has a 12% chance of a big loss.", "It has a 30% chance of a big loss."),
+        ("en", "It trades at a premium to our fair value.", "It trades at a discount to our fair value."),
+        ("en", "It has the lowest P/E, at {pe_ratio}.", "It has the highest P/E, at {pe_ratio}."),
+        ("en", "It has the lowest P/E, at {pe_ratio}.", "Its P/E is at its lowest, at {pe_ratio}."),
         ("en", "Price and target", "Price over the target"),
         ("es", "El precio es de {price}.", "El precio de {price} ha alcanzado el objetivo de {target_price}."),
         ("zh", "营收达到{revenue}。", "股价{price}已达到目标价{target_price}。"),
