@@ -108,6 +108,7 @@ def rule_on(
     numbers = [int(n) for found in MARKER.finditer(sentence.strip(), 1) for n in re.findall(r"\d+", found[0])]
     cited = [numbered[number - 1] for number in numbers if 0 < number <= len(numbered)]
     teaching = "marked" if teaching != "never" and "[general]" in sentence.lower() else teaching
+    teaching = "never" if numbers else teaching  # It claims a source, though that may not exist.
     lang = "en" if _ENGLISH_QUOTE.search(sentence) else lang  # Its figures are written as in English.
     is_short = len(sentence.strip()) <= LONGEST_SENTENCE
     readings = [Reading(part, evidence.index, lang, context) for part in parts if is_short]
@@ -130,7 +131,7 @@ def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[
     is_example = bool(reading.terms & {"example"}) and not reading.companies
     facts = [each for each in facts if each.figure.kind == "citation" or not is_example]
     is_named = general.names_a_company(reading) or any(each.entries[0].subject in index.companies for each in facts)
-    is_general = teaching != "never" and not (is_named or cited) and general.is_general(claims, teaching == "marked")
+    is_general = teaching != "never" and not is_named and general.is_general(claims, teaching == "marked")
     faulty = [each for each in figures if each.problem and not general.is_a_count_of_shares(each)]
     faulty = [each for each in faulty if each.figure not in claims.worked]
     faulty = [each for each in faulty if not (is_general and general.may_illustrate(each, teaching == "marked"))]

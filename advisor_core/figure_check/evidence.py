@@ -171,6 +171,9 @@ class Evidence:
         for name, value in answer.details.items():
             subject.wording += [f"{name}: {value}", f"{answer.title * bool(answer.ticker)}: {value} is the {name}"]
             subject.wording += [f"{name} on {answer.title.partition(':')[0]} is {value}"] if answer.ticker else []
+        for value in dict.fromkeys(answer.details.values()) if answer.ticker else ():
+            if len(alike := [name for name, own in answer.details.items() if own == value]) > 1:
+                subject.wording.append(f"{', '.join(alike[:-1])} and {alike[-1]} are graded {value}")
         sources = dict.fromkeys(fact.source for fact in answer.facts.values() if fact.source)
         subject.wording += [f"The figures come from {source}." for source in sources]
         for table in answer.tables:

@@ -9,7 +9,7 @@ from advisor_core.figure_check.circumstances import Timing, owners, timing
 from advisor_core.figure_check.evidence import Entry, Subject
 from advisor_core.figure_check.figures import DURATIONS, Figure, find_figures
 from advisor_core.figure_check.folding import clean, fold
-from advisor_core.figure_check.naming import Naming, covered, measures
+from advisor_core.figure_check.naming import Naming, covered, measures, terms_of
 from advisor_core.figure_check.problems import Kind, Problem
 from advisor_core.figure_check.reading import CITATION, Reading, inside
 from advisor_core.figure_check.vocabulary import Name, Word
@@ -195,9 +195,10 @@ def _match(stated: Stated, entries: list[Entry], just_stated: list[Entry]) -> tu
     # "Revenue was X, and advertising X": a borrowed name cannot be for the fact that was just given.
     restates = not when.compared and not any(word.main_term for word in stated.naming.own)
     repeated = just_stated if stated.naming.borrowed and not restates else []
+    of_peers = [f"peer_{each.id}" for each in just_stated if "peer" in terms_of(stated.naming.own)]
     tests: list[tuple[Kind, Callable[[Entry], bool]]] = [
         ("value", lambda entry: figure.kind == "citation" or _has_value(figure, entry)),
-        ("metric", lambda entry: entry not in repeated and stated.is_named(entry)),
+        ("metric", lambda entry: entry.id in of_peers or (entry not in repeated and stated.is_named(entry))),
         ("company", stated.is_of),
         ("period", stated.is_of_its_time),
         (

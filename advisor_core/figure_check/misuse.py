@@ -32,7 +32,7 @@ def misused(claims: Claims) -> Iterator[Mark]:
         if any(test(reading, each) for test in (_passes_for_a_change, _passes_for_the_case, _passes_for_another)):
             yield each.marks[0]
     for period in reading.periods:
-        if _calls_it_fresh(reading, period) or _is_too_long(claims, period) or _is_tacked_on(claims, period):
+        if _calls_it_fresh(claims, period) or _is_too_long(claims, period) or _is_tacked_on(claims, period):
             yield period
 
 
@@ -70,9 +70,11 @@ def _passes_for_another(reading: Reading, mention: Mention) -> bool:
     return bool(meant and said) and not entry.metric and meant.isdisjoint(said) and not is_a(entry.key, "forecast")
 
 
-def _calls_it_fresh(reading: Reading, period: Period) -> bool:
-    """Whether it says that an old price is of today. "Today's price" is only a name for the latest."""
-    is_old = any(each.fact.as_of < date.today() for each in reading.index.by_metric.get("price", ()))
+def _calls_it_fresh(claims: Claims, period: Period) -> bool:
+    """Whether it says that an old figure is of today. "Today's price" is only a name for the latest."""
+    reading = claims.reading
+    meant = [each.entries[0] for each in claims.figures] or reading.index.by_metric.get("price", ())
+    is_old = any(each.fact.as_of < date.today() for each in meant)
     return period.kind == "today" and is_old and bool(ends_with(_AS_OF, reading.folded, period.start))
 
 

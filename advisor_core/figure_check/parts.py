@@ -36,8 +36,8 @@ def needing_a_source(claims: Claims) -> list[Mark]:
         ends = {mark.end + 1 for each in claims.figures for mark in each.marks[1:]}
         needs = [w for w in needs if w.claims or w.start not in ends or w.terms.isdisjoint(reading.index.by_term)]
     if not (reading.index.companies or reading.figures):  # It may ask the user anything of their own.
-        asks = "speaker" in reading.terms
-        return [each for each in needs if not (reading.is_asked(each) or (asks and each.foreign > each.is_unknown))]
+        asks, begs = "speaker" in reading.terms, reading.folded.startswith(("tell me ", "give me ", "let me know "))
+        return [e for e in needs if not (reading.is_asked(e) or (asks and e.foreign and (begs or not e.is_unknown)))]
     return [*needs, *(reading.counts if reading.index.companies and not is_aside else ())]
 
 
