@@ -143,6 +143,18 @@ def check_sides(reading: Reading, table: Table, entries: list[Entry]) -> None:
         reading.doubt(table.sheet.where(odd.row), f"side {odd.date} {abs(odd.amount)}", problem)
 
 
+def check_directions(reading: Reading, table: Table, entries: list[Entry]) -> None:
+    """A few rows that are marked as going one way may be reversals, but not half of them."""
+    index = table.column(Role.DIRECTION)
+    marked = [(signs.direction(e.row.cell(index)), e) for e in entries[: signs.VOTERS]] if index is not None else []
+    for side in (1, -1) if not reading.options.spending and not table.has(Role.BALANCE) else ():
+        its = [entry for way, entry in marked if way == side]
+        odd = [entry for entry in its if entry.amount * side < 0]
+        if odd and len(odd) >= len(its) / 2:
+            problem = f"the amount was read as {odd[0].amount}, which {odd[0].row.cell(index)!r} contradicts."
+            reading.doubt(table.sheet.where(odd[0].row), f"side {odd[0].date} {abs(odd[0].amount)}", problem)
+
+
 def is_total(cell: str) -> bool:
     """Whether a cell labels the total of all of a table."""
     return bool(_TOTAL.fullmatch(vocabulary.fold(cell)))

@@ -51,6 +51,7 @@ def _by_account(reading: Reading, table: Table) -> dict[margins.Whose, list[Entr
     if entries and not _is_split(table) and not table.literal:
         signs.settle(reading, table, entries)
     balances.check_sides(reading, table, entries)
+    balances.check_directions(reading, table, entries)
     balances.check_total(reading, table, entries)
     whose_of = margins.owners(reading, table)
     if not table.has(Role.ACCOUNT):
@@ -121,6 +122,7 @@ def _entries(reading: Reading, table: Table) -> Iterator[Entry]:
     dated, balance = table.column(Role.DATE), table.column(Role.BALANCE)
     summary, described = vocabulary.phrases("summary"), _describer(table, Role.PAYEE)
     is_unbooked, is_sideless = _unbooked(reading, table), _sideless(table)
+    is_one_sided = sum(bool(table.sample(*table.roles[r][:1])) for r in (Role.DEBIT, Role.CREDIT) if table.has(r)) == 1
     for row in reading.records(table):
         if (day := reading.day(table, row, dated)) is None:
             reading.undated(table, row)
@@ -146,6 +148,9 @@ def _entries(reading: Reading, table: Table) -> Iterator[Entry]:
                 raise reading.refuse(
                     table, row, Message(problem, figure=unread, name=name, menus=COLUMN_MENUS), "columns"
                 )
+            if amount is None and description and is_one_sided:
+                text = "the row has no amount, and only money that went one way has a column. Add the other."
+                reading.ask(table.sheet.where(row), "no amount", text, {"ignore": _SIDELESS["ignore"]})
             reading.leave(table, row, "no amount" if amount is None else "moved no money")
             continue
         if is_sideless(row):

@@ -34,16 +34,27 @@ def _sole(table: Table, figures: list[int]) -> dict[Role, list[int]]:
     came = [i for i in came if len(went) == 1 and all(bool(r.cell(*went)) != bool(r.cell(i)) for r in table.sampled)]
     if len(came) == 1:
         return {Role.DEBIT: went, Role.CREDIT: came}
-    if any(
-        all(numbers.is_nonzero(r.cell(a)) != numbers.is_nonzero(r.cell(b)) for r in table.sampled)
-        for a, b in combinations(figures, 2)
-    ):
-        return {}  # one is money in and the other money out, and nothing says which
+    for pair in combinations(figures, 2):
+        if all(numbers.is_nonzero(r.cell(pair[0])) != numbers.is_nonzero(r.cell(pair[1])) for r in table.sampled):
+            return _by_wording(table, *pair)
+    figures = [i for i in figures if not vocabulary.phrases("not_paid").first(vocabulary.spaced(table.header[i]))]
     rows = max(len(table.sample(index)) for index in range(len(table.header)))
     money = [index for index in figures if not all(map(_WHOLE.fullmatch, table.sample(index)))] or figures
     money = [index for index in money if not any(_is_a_balance(table, index, other) for other in money)]
     is_filled = len(money) == 1 and len(table.sample(money[0])) >= MOSTLY * rows
     return {Role.AMOUNT: money} if is_filled else {}
+
+
+def _by_wording(table: Table, *pair: int) -> dict[Role, list[int]]:
+    """Of a column of money in and one of money out, the first has all the rows that speak of income."""
+    tests = (vocabulary.phrases("card_payment").first, vocabulary.phrases("inflow").first)
+    rows = [
+        row for row in table.sampled if any(test(text) for test in tests for text in table.texts(row, Role.DESCRIPTION))
+    ]
+    came = [index for index in pair if any(numbers.is_nonzero(row.cell(index)) for row in rows)]
+    went = [index for index in pair if index not in came]
+    is_clear = len(came) == 1 and sum(map(numbers.is_nonzero, table.sample(*came))) <= len(table.sampled) / 2
+    return {Role.CREDIT: came, Role.DEBIT: went} if is_clear else {}
 
 
 def _is_a_balance(table: Table, index: int, moves: int) -> bool:

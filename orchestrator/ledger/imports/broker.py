@@ -1,5 +1,6 @@
 """A broker's tables of positions and of activity, as statements."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import date, timedelta
@@ -33,6 +34,7 @@ ONE_DAYS_MOVE = Decimal("1.5")
 """Two prices of one security on one day are seldom this far apart."""
 SETTLEMENT = timedelta(7)
 """A trade is settled within this long, even over a holiday."""
+_ALL_ACCOUNTS = re.compile(r"all(?: accounts)?|totals?|combined|consolidated", re.IGNORECASE)
 
 
 def read(reading: Reading) -> list[Statement]:
@@ -40,6 +42,7 @@ def read(reading: Reading) -> list[Statement]:
     statements: dict[str, Statement] = {}
     activity: dict[str, list[Event]] = defaultdict(list)
     named: dict[str, Counter[str | None]] = defaultdict(Counter)
+    holdings: dict[str, list[Line]] = defaultdict(list)
     layouts: dict[str, str] = {}
     histories: dict[str, list[audit.Dated]] = defaultdict(list)
     for table in reading.tables:
@@ -64,11 +67,12 @@ def read(reading: Reading) -> list[Statement]:
                 histories[key].append(dated)
                 named[key].update(event.currency for event in found)
             else:
-                named[key].update(positions.add(line, statements[key]) for line in positions.newest(lines))
+                holdings[key] += positions.newest(lines)
     rows = [event for found in activity.values() for event in found]
     _check_products(reading, rows)
     habits = events.habits_of(rows)
     for key, statement in statements.items():
+        named[key].update(positions.add(line, statement) for line in positions.without_sums(holdings[key]))
         if currency := next((code for code, _ in named[key].most_common() if code), None):
             statement.account, statement.assumed_currency = replace(statement.account, currency=currency), False
         elif statement.assumed_currency and (currency := _currency_of_listings(activity[key])):
@@ -77,16 +81,27 @@ def read(reading: Reading) -> list[Statement]:
         _check_distinct(reading, statement)
         if len(histories[key]) == 1 and not reading.questions:  # a row that is in question has not been counted
             audit.check_held(reading, statement, histories[key][0])
-    _check_named(reading, list(statements.values()))
+    _check_named(reading, list(statements.values()), rows)
     return [statement for statement in statements.values() if statement.trades or statement.scope is Scope.POSITIONS]
 
 
-def _check_named(reading: Reading, statements: list[Statement]) -> None:
-    """A deal with no security may be one of currencies. If no deal has one, its column was not found."""
-    lost = next((row for row in reading.set_aside if row.reason == "no ticker"), None)
-    if lost and not any(s.positions or any(trade.ticker for trade in s.trades) for s in statements):
-        problem = Message("no column says which security this is. Name it with {menus}.", menus=COLUMN_MENUS)
-        raise Refused(composite(lost.where, problem), "columns", located=True)
+def _check_named(reading: Reading, statements: list[Statement], rows: list[Event]) -> None:
+    """A deal with no security may be one of currencies. If no deal has one, or has shares, a column was not found."""
+    trades = [trade for statement in statements for trade in statement.trades if trade.quantity]
+    if reading.questions or any(statement.positions for statement in statements):
+        return
+    lost = [row.where for row in reading.set_aside if row.reason == "no ticker" and not trades]
+    deals = (row for row in rows if row.action in ("buy", "sell") or (row.priced and not row.action))
+    lost += [row.where for row in deals if not trades and row.amount and (row.security.code or row.security.title)]
+    # Beside an empty column of tickers, descriptions are remarks if they do not add up as securities do.
+    is_empty = any(not table.sample(i) for table in reading.tables for i in table.roles.get(Role.TICKER, ()))
+    bought = {trade.ticker for trade in trades if trade.quantity > 0}
+    lost += [r.where for r in rows if is_empty and r.quantity < 0 and not r.security.code and r.ticker not in bought]
+    if lost:
+        problem = Message(
+            "no column says which security this is, and how much. Name them with {menus}.", menus=COLUMN_MENUS
+        )
+        raise Refused(composite(lost[0], problem), "columns", located=True)
 
 
 def _check_distinct(reading: Reading, statement: Statement) -> None:
@@ -114,6 +129,9 @@ def _by_account(reading: Reading, table: Table) -> dict[margins.Whose, list[Line
             line.leave(NothingToImport.SOLD_OUT)
         else:
             grouped[whose_of(row)].append(line)
+    for whose in [whose for whose in grouped if _ALL_ACCOUNTS.fullmatch(whose.label) and len(grouped) > 2]:
+        for line in grouped.pop(whose):
+            line.leave("a total or a balance")
     return grouped
 
 
@@ -359,5 +377,5 @@ def _action(line: Line, quantity: Decimal, amount: Decimal | None) -> tuple[str,
     if not table.section and quantity > 0 and (amount or ZERO) > 0 and line.source.pays_for_shares:
         return "", ""
     if not table.section and (amount or ZERO) * quantity >= 0:
-        line.reading.note("No column says buy or sell, so positive quantities were read as purchases.")
+        line.source.assume_purchases(line)
     return "buy" if quantity > 0 else "sell", ""

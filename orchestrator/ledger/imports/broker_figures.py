@@ -1,6 +1,5 @@
 """Which of a broker's figures are the shares, their price and the amount, told by their arithmetic."""
 
-import re
 from collections.abc import Mapping
 
 from orchestrator.ledger.imports import columns, dates, labels, numbers, proofs, vocabulary, wording
@@ -41,17 +40,6 @@ def infer(table: Table) -> None:
         table.set_role(role, index)
     if not table.has(Role.TICKER):
         labels.find_tickers(table, {})
-
-
-def find_net_shares(table: Table, given: Mapping[int, Role]) -> None:
-    """Of an award's shares, some are kept back for tax. A column of net shares has those that came."""
-    gross = table.column(Role.QUANTITY)
-    for index in table.figures() if gross is not None and gross not in given else ():
-        if re.search(r"\bnet (?:share|unit|quantity)", vocabulary.fold(vocabulary.spaced(table.header[index]))):
-            cells = [row.cell(index if numbers.is_nonzero(row.cell(index)) else gross) for row in table.rows]
-            table.roles[Role.QUANTITY] = [table.append("Quantity", cells)]
-            table.roles.setdefault(Role.IGNORE, []).extend((gross or 0, index))
-            return
 
 
 def _find_charges(table: Table, given: Mapping[int, Role]) -> None:

@@ -20,8 +20,8 @@ DOLLAR_COINS = frozenset({"USDT", "USDC", "BUSD", "FDUSD", "TUSD", "DAI"})
 """Each is pegged to the dollar, so what was bought with one has a cost."""
 _QUOTED_FIRST = ("USD", "EUR", "USDT", "BTC")
 """None of these is priced in another coin, so a pair that starts with one is written the other way round."""
-# Kraken's spellings, and the names that exchanges gave to staked ether.
-_SAME = {"XBT": "BTC", "XXBT": "BTC", "XDG": "DOGE", "XXDG": "DOGE", "ETH2": "ETH"}
+# Kraken's and Nexo's spellings, and the names that exchanges gave to staked ether.
+_SAME = {"XBT": "BTC", "XXBT": "BTC", "XDG": "DOGE", "XXDG": "DOGE", "ETH2": "ETH", "NEXONEXO": "NEXO"}
 _SAME |= {f"X{code}": code for code in ("ETH", "XRP", "LTC", "XLM", "XMR", "ETC", "ZEC")}
 _SAME |= {f"Z{code}": code for code in numbers.TRADED}
 _FIGURE_WORDS = re.compile(r"amount|quantity|qty|transacted|betrag|menge")
@@ -189,6 +189,8 @@ def _is_about_coins(table: Table) -> bool:
             and index != table.column(Role.DESCRIPTION)
         ):
             return True
+        if any(kinds) and index in table.roles.get(Role.CURRENCY, ()) and not table.has(Role.TICKER, Role.QUANTITY):
+            return True
         # In a column of tickers, BTC is also a fund, which is dealt in whole shares.
         is_divided = any("." in v or "," in v for i in range(len(table.header)) for v in _shares(table, i))
         if "certain" in kinds and codes & numbers.TRADED and not table.has(Role.PRICE, Role.QUANTITY):
@@ -237,7 +239,7 @@ def _split_cells(table: Table) -> None:
 
 
 def _name_figures(table: Table, index: int, given: Mapping[int, Role]) -> None:
-    name = vocabulary.spaced(re.sub(r"\(.*\)| in [A-Z]{3,5}$", "", table.header[index]))
+    name = vocabulary.spaced(re.sub(r"\((?!amount\)|.*price\)).*\)| in [A-Z]{3,5}$", "", table.header[index]))
     if not (words := vocabulary.phrases("coin_columns").all(name)):
         return
     word = min(words, key=_RANKED.index)

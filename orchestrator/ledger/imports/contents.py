@@ -13,6 +13,7 @@ from orchestrator.ledger.imports import (
     labels,
     listings,
     numbers,
+    shares,
     vocabulary,
     wording,
 )
@@ -24,7 +25,7 @@ from orchestrator.ledger.records import AccountType
 from orchestrator.ledger.store import Kind
 
 FEW_STATUSES = 4
-"""A bank's column with Pending among no more words than this is of statuses, though the others are not known."""
+"""A column with Pending among no more words than this is of statuses, though the others are not known."""
 _OUR_COLUMNS = ({"account type", "assigned category"}, {"account type", "total cost", "acquired", "name"})
 
 
@@ -47,8 +48,8 @@ def refine(table: Table, kind: Kind, given: Mapping[int, Role]) -> None:
     elif table.literal or table.section or not coins.adopt(table, given):
         if not table.section and not table.literal:
             labels.find_securities(table, given)
-            broker_figures.find_net_shares(table, given)
             _find_actions(table)
+            shares.choose(table, given)
             _find_date(table)
             listings.find_closed(table)
             wording.lift_trades(table)
@@ -64,24 +65,37 @@ def infer(table: Table, kind: Kind) -> None:
 
 
 def _find_status(table: Table, kind: Kind, given: Mapping[int, Role]) -> None:
-    """Whatever its name, a column of "approved" and "rejected" says which rows took place. A remark may follow.
-
-    So does a column of yes and no that is named Pending.
-    """
+    """Whatever its name, a column of "approved" and "rejected" says which rows took place. A remark may follow."""
     settled, unsettled = vocabulary.phrases("settled"), vocabulary.phrases("unsettled")
-    for index, values in table.unused().items():
-        if unsettled.whole(table.header[index]) and {value.lower() for value in values} <= labels.YES | labels.NO:
-            cells = [table.header[index] * (row.cell(index).lower() in labels.YES) for row in table.rows]
-            table.roles.setdefault(Role.STATUS, []).append(table.append("Status", cells))
     for index in [*table.unused(), *table.roles.get(Role.DESCRIPTION, ())] if not table.has(Role.STATUS) else ():
         words = [value.partition(" / ")[0] for value in table.sample(index)]
         is_status = mostly(lambda word: settled.whole(word) or unsettled.whole(word), words)
-        is_pending = kind == "budget" and index in table.unused() and len(set(words)) <= FEW_STATUSES
-        is_pending = is_pending and len(set(words)) > 1 and NothingToImport.PENDING in map(unsettled.whole, words)
-        if ((is_status and any(map(settled.whole, words))) or is_pending) and index not in given:
+        is_few = index in table.unused() and 1 < len(set(words)) <= FEW_STATUSES
+        is_few = is_few and (any(map(unsettled.whole, words)) or (kind == "portfolio" and any(map(_is_done, words))))
+        if ((is_status and any(map(settled.whole, words))) or is_few) and index not in given:
             cells = [row.cell(index).partition(" / ")[0] for row in table.rows]
             table.roles[Role.STATUS] = [table.append("Status", cells)]
-            return
+            break
+    for index, values in table.unused().items():
+        if cells := _flagged(table, index, values):
+            table.roles.setdefault(Role.STATUS, []).append(table.append("Status", cells))
+
+
+def _is_done(word: str) -> bool:
+    return vocabulary.phrases("flag_columns").whole(word) == "done"
+
+
+def _flagged(table: Table, index: int, values: list[str]) -> list[str]:
+    """Each row's status, where a column is named for one and holds yes or no, or the reason for a failure."""
+    name, is_flag = vocabulary.spaced(table.header[index]), {*map(str.lower, values)} <= labels.YES | labels.NO
+    cells = (row.cell(index).lower() for row in table.rows)
+    if is_flag and (reason := vocabulary.phrases("unsettled").whole(name := name.lower().removeprefix("is "))):
+        return [reason * (cell in labels.YES) for cell in cells]
+    if is_flag and _is_done(name):
+        return [NothingToImport.PENDING * (cell in labels.NO) for cell in cells]
+    if vocabulary.phrases("flag_columns").whole(name) == "failed" and len(values) < len(table.sampled):
+        return [NothingToImport.DECLINED * (not numbers.is_blank(cell)) for cell in cells]
+    return []
 
 
 def _find_date(table: Table) -> None:
@@ -101,7 +115,8 @@ def _find_date(table: Table) -> None:
 
 def _find_actions(table: Table) -> None:
     if described := table.roles.get(Role.DESCRIPTION):  # of several, one that says what was done is not the name
-        described.sort(key=lambda index: mostly(vocabulary.phrases("action").opening, table.sample(index)))
+        opening = vocabulary.phrases("action").opening
+        described.sort(key=lambda i: (mostly(opening, table.sample(i)), "transaction" in table.header[i].lower()))
     for index, values in table.unused().items():
         # "Short term" is no action, and nor is a stock exchange.
         vague = wording.VAGUE if vocabulary.phrases("harmless_columns").first(table.header[index]) else ()

@@ -9,7 +9,7 @@ from itertools import pairwise
 from babel.dates import get_month_names
 
 from orchestrator.ledger.imports.options import DateOrder
-from orchestrator.ledger.imports.vocabulary import fold
+from orchestrator.ledger.imports.vocabulary import fold, languages
 
 Readings = dict[DateOrder, date]
 """What a cell would mean in each order that gives a real date."""
@@ -25,14 +25,13 @@ SETTLEMENT = timedelta(10)
 AHEAD = timedelta(366)
 """A payment may be scheduled, but no further off than this."""
 
-_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv")
 _ERAS = {"R": 2018, "令和": 2018, "H": 1988, "平成": 1988}
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _SERIALS = range(20_000, 70_000)  # 1954 to 2091
 
 _UNIX_TIME = re.compile(r"1[0-9]{9}(?:[0-9]{3})?")  # 2001 to 2033, in seconds or in thousandths
 
-_NAME = r"[^\W\d_]{3,10}"
+_NAME = r"[^\W\d_]{3,12}"
 _FORMS = [
     re.compile(pattern)
     for pattern in (
@@ -115,7 +114,7 @@ def settle_promptly(rows: Iterable[Sequence[Readings]], order: DateOrder) -> boo
 @cache
 def _months() -> dict[str, int]:
     names = {"sept": 9, "mrz": 3}
-    for language in reversed(_LANGUAGES):
+    for language in reversed(languages()):
         for found in (get_month_names("wide", locale=language), get_month_names("abbreviated", locale=language)):
             names |= {fold(name): number for number, name in found.items()}
     return names

@@ -18,8 +18,9 @@ from orchestrator.ledger.records import ZERO, TradeKind
 FAR_IN_TIME = Decimal(25)
 """A price seldom moves by this factor between two trades, even across a split. A tax on a dividend is further off."""
 _BETWEEN_OWN_ENTITIES = re.compile(r"transfer from (\w+) .+ to \1\b", re.IGNORECASE)
-_CANCELLED = re.compile(r"\b(?:cancel|cxl\b|storno|makuler|annul)", re.IGNORECASE)
+_CANCELLED = re.compile(r"\b(?:cancel|cxl\b|revers(?:al|ed)|storno|makuler|annul)", re.IGNORECASE)
 _REFUNDED = re.compile(r"refund|rebate|reimburs|erstattung|rembours|rimborso", re.IGNORECASE)
+_OF_STOCK = re.compile(r"\b(?:stock|stk|shares|shs|split)\b", re.IGNORECASE)
 _INCOME = {"dividend": "A dividend", "interest": "Interest", "fee": "A fee or a tax"}
 _WAYS = {"in": "Moved in", "out": "Moved out", "ignore": "Leave these rows out"}
 _OF_SHARES = {"buy": "A purchase", "sell": "A sale", "reinvest": "A reinvested dividend", "split": "A split"}
@@ -99,6 +100,7 @@ class Habits(NamedTuple):
     """Of each security's trades, oldest first."""
     paid_out: set[tuple[date, str | None]]
     """The day and the security of each dividend that names no shares."""
+    signs: set[tuple[str, bool, bool] | None]
 
 
 def habits_of(events: list[Event]) -> Habits:
@@ -111,6 +113,7 @@ def habits_of(events: list[Event]) -> Habits:
     return Habits(
         prices={ticker: sorted(its) for ticker, its in prices.items()},
         paid_out={(e.day, e.ticker) for e in events if e.action == "dividend" and not e.quantity},
+        signs=set(map(_signs, events)),
         signs_cash=any(e.amount and e.amount < 0 and e.action != "sell" for e in events),
         signs_shares=any(event.quantity < 0 for event in events),
         lists_fees_apart=sum(event.is_before_fees for event in charged) > len(charged) / 2,
@@ -124,16 +127,12 @@ def settle(reading: Reading, event: Event, habits: Habits, held: Decimal) -> lis
         return [event]
     if _BETWEEN_OWN_ENTITIES.search(event.text):
         event.quantity, event.price = ZERO, None
-    if not event.action and not _understand(reading, event, habits):
+    if (not event.action and not _understand(reading, event, habits)) or not _check_cash(reading, event, habits):
         return []
     is_gross = event.amount is None or event.is_before_fees or (event.adds_up and not event.fees)
     # A tax column is a memo in some files. It is still to be taken off where the row's figures or its sign say so.
     is_taxed = habits.lists_fees_apart and (is_gross or event.tax < 0) and event.tax
-    earned = []
-    if _is_at_the_shares_price(event, habits, held):
-        if (event.day, event.ticker) not in habits.paid_out:
-            earned = [replace(event, kind=TradeKind.DIVIDEND, quantity=ZERO, price=None, fees=ZERO)]
-        event.action = "reinvest"
+    earned = _dealt_for(event, habits, held)
     if event.ticker and event.quantity:
         if not _move_shares(reading, event, habits, held):
             return []
@@ -171,6 +170,25 @@ def _understand(reading: Reading, event: Event, habits: Habits) -> bool:
             return False
         event.action, event.text = ("transfer", answer) if answer in _WAYS else (answer, answer)
     return True
+
+
+def _signs(event: Event) -> tuple[str, bool, bool] | None:
+    """A deal's action, and the signs of its shares and its cash. Fees may outweigh a small sale."""
+    is_plain = event.action in ("buy", "sell") and event.quantity and not _CANCELLED.search(event.text)
+    if is_plain and event.amount and (event.gross or abs(event.amount)) > event.fees + proofs.COMMISSION:
+        return event.action, event.quantity > 0, event.amount > 0
+    return None
+
+
+def _check_cash(reading: Reading, event: Event, habits: Habits) -> bool:
+    """Ask about a purchase that brought cash, or a sale that cost some, unlike the others. False until it is known."""
+    if not (its := _signs(event)) or its[2] != (event.action == "buy") or (*its[:2], not its[2]) not in habits.signs:
+        return True
+    text = f"this {event.action} of {event.ticker} has the amount {event.amount}, and others have the opposite sign."
+    choices = {"cancel": "It takes an earlier trade back", "keep": "It is a trade like the others"}
+    if (answer := reading.ask(event.where, f"{event.action} with the other sign", text, choices)) == "cancel":
+        event.text += " cancelled"
+    return bool(answer)
 
 
 def _move_shares(reading: Reading, event: Event, habits: Habits, held: Decimal) -> bool:
@@ -211,11 +229,21 @@ def _buys(event: Event, habits: Habits) -> bool:
     return is_paid and (event.ticker not in habits.prices or _is_near_a_trade(event, habits, FAR_IN_TIME))
 
 
-def _is_at_the_shares_price(event: Event, habits: Habits, held: Decimal) -> bool:
-    """Whether a dividend's shares are those that it bought, and not those that earned it, or a 1 that fills a cell."""
-    if event.action != "dividend" or event.quantity <= 0 or event.quantity in (1, held) or (event.amount or 0) <= 0:
-        return False
-    return _is_near_a_trade(event, habits, proofs.FAR)
+def _dealt_for(event: Event, habits: Habits, held: Decimal) -> list[Event]:
+    """At the shares' own price, a dividend bought them and a fee took them. Returns the dividend, if no row has it.
+
+    Otherwise they are those that it was for, or a 1 that fills a cell.
+    """
+    if event.action not in ("dividend", "fee") or event.quantity <= 0 or event.quantity in (1, held):
+        return []
+    is_near = _is_near_a_trade(event, habits, proofs.FAR)
+    if is_near and event.action == "fee" and event.adds_up:
+        event.quantity = -event.quantity
+    elif is_near and event.action == "dividend" and (event.amount or 0) > 0:
+        earned = replace(event, kind=TradeKind.DIVIDEND, quantity=ZERO, price=None, fees=ZERO)
+        event.action = "reinvest"
+        return [earned] * ((event.day, event.ticker) not in habits.paid_out)
+    return []
 
 
 def _is_near_a_trade(event: Event, habits: Habits, factor: Decimal) -> bool:
@@ -228,7 +256,7 @@ def _is_near_a_trade(event: Event, habits: Habits, factor: Decimal) -> bool:
 def _is_in_shares(event: Event) -> bool:
     """Whether a dividend was paid in shares. Some brokers then put their market value in the amount column."""
     is_bare = event.text.lower().startswith("distribution") and "shares" in event.row.text.lower().split(", ")
-    return not event.priced and (is_bare or not event.amount)
+    return not event.priced and (is_bare or (not event.amount and bool(_OF_STOCK.search(event.row.text))))
 
 
 def _deal(event: Event, kind: TradeKind, habits: Habits) -> None:

@@ -11,6 +11,7 @@ from advisor_core.messages import ByScreen, Message
 from orchestrator.ledger.imports import (
     bank,
     broker,
+    claims,
     columns,
     contents,
     grid,
@@ -18,7 +19,9 @@ from orchestrator.ledger.imports import (
     margins,
     numbers,
     ofx,
+    shares,
     sides,
+    spelling,
     standards,
     tables,
     unread,
@@ -142,13 +145,15 @@ def _statements(reading: Reading, kind: Kind, data: bytes, remembered: Mapping[s
     _choose(reading, kind, found)
     for table in reading.tables:
         if kind == "portfolio":
+            shares.account_for(reading, table)
             sides.tell(reading, table)
         leftovers.account_for(reading, table)
         if kind == "budget":
             unread.tell_directions(reading, table)
+    statements = (bank if kind == "budget" else broker).read(reading)
+    claims.check(reading, statements)
     if kind == "budget":
-        return bank.read(reading)
-    statements = broker.read(reading)
+        return statements
     traded = max((trade.date for statement in statements for trade in statement.trades), default=None)
     for statement in statements:
         _date(reading, statement, traded)
@@ -167,6 +172,7 @@ def _tables_of(reading: Reading, kind: Kind, sheet: Sheet, remembered: Mapping[s
             fields = "".join(f", with {control(name).page} as it was" for name in kept)
             said = "The columns were read as you named them for an earlier file of this layout{too}."
             reading.note(Message(said, too=ByScreen(flags, fields)))
+        spelling.mend(table)
         columns.assign(table, kind, given_roles := columns.named(table, reading.options.columns))
         contents.refine(table, kind, given_roles)
 

@@ -55,9 +55,27 @@ def _trade(event: Event, kind: TradeKind, home: str) -> Trade:
     return Trade("", event.day, kind, event.ticker, *figures, name if event.ticker else "", event.cost, event.acquired)
 
 
+def _tell_shorts(reading: Reading, rows: list[Event]) -> None:
+    """A history that opens with a sale, and on a later day buys just as many, may be of a short sale and its cover."""
+    moves = defaultdict(list)
+    for event in (event for event in rows if event.ticker and event.quantity and not event.kind):
+        moves[event.ticker].append(event)
+    for sale, cover in (its[:2] for its in moves.values() if len(its) > 1):
+        if (
+            (sale.action, cover.action) == ("sell", "buy")
+            and abs(sale.quantity) == cover.quantity
+            and sale.day < cover.day
+        ):
+            text = f"{cover.quantity} {sale.ticker} are sold, and bought only later. Were they held before?"
+            choices = {"held": "Yes: they were sold and bought again", "short": "No: it was a short sale"}
+            if reading.ask(sale.where, f"sale {sale.ticker} {sale.day}", text, choices) == "short":
+                sale.action, sale.text = "short", ""
+
+
 def _without_shorts(reading: Reading, rows: list[Event]) -> Iterator[Event]:
     """Short sales are set aside, and so are the shares that covered them, which many brokers write as any purchase."""
     owed: Held = defaultdict(Decimal)
+    _tell_shorts(reading, rows)
     for event in rows:
         ticker, shares = event.ticker or "", abs(event.quantity)
         is_paid = not event.action and not event.kind and event.adds_up and (event.amount or 0) < 0

@@ -78,6 +78,7 @@ def _unused(table: Table) -> list[int]:
         if not is_money and (digits := max(map(len, values))) < LONG_NUMBER:
             counts = len(values) > 1 and {abs(int(b) - int(a)) for a, b in pairwise(values)} == {1}
             is_small = digits <= 2 and table.has(Role.QUANTITY) and not table.has(Role.FEE)
+            counts = counts or any(len(value) > 1 and value[0] == "0" for value in values)
             is_money = not counts and (not has_total or (is_small and len(set(values)) < len(values)))
         is_other = "%" in name or vocabulary.phrases("not_paid").first(name)
         if is_money and not is_other and any(_size(row, index) for row in table.sampled):

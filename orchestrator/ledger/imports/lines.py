@@ -22,6 +22,8 @@ DEARER_THAN_A_FUND = 500
 _security = lru_cache(maxsize=4096)(Security)
 """A history names the same few securities again and again, and each is worked out once."""
 _FIGURES_AFTER = re.compile(r" [\d.,]+ @ *[\d.,]+$")
+_OF_OPTIONS = ("strike", "strikeprice", "putcall", "callput", "callorput", "optiontype", "right")
+_RIGHTS = ("call", "put", "c", "p", "ce", "pe")
 _NOTHING = (None, None)
 _QUOTED_IN_HUNDREDTHS = {"GBP": ".L", "ZAR": ".JO", "ILS": ".TA"}
 
@@ -45,7 +47,7 @@ class BrokerTable:
         )
         self.signs_only_cash = not signs_shares and (signs_cash or table.has(Role.DEBIT))
         names = [vocabulary.fold(name).replace(" ", "") for name in table.header]
-        self.strike = next((names.index(name) for name in ("strike", "strikeprice") if name in names), None)
+        self.of_options = [index for index, name in enumerate(names) if name in _OF_OPTIONS]
         symbols = {row.cell(table.column(Role.TICKER)) for row in table.rows} if not table.literal else set()
         coins = {symbol: kind for symbol in symbols if (kind := vocabulary.phrases("coins").whole(symbol))}
         self.coins = set(coins) if "certain" in coins.values() else set()
@@ -74,6 +76,24 @@ class BrokerTable:
     @cached_property
     def _words(self) -> list[int]:
         return self.table.unused_by_kind()[2]
+
+    def assume_purchases(self, line: "Line") -> None:
+        """Nothing says buy or sell. That is asked if a row could be the sale of what an earlier one bought."""
+        if self._may_hide_sales:
+            text = "no column says buy or sell. If some rows are sales, give their quantities a minus sign."
+            self.reading.ask(line.where, "all purchases", text, {"yes": "Every row is a purchase"})
+        else:
+            self.reading.note("No column says buy or sell, so positive quantities were read as purchases.")
+
+    @cached_property
+    def _may_hide_sales(self) -> bool:
+        table, shares = self.table, self.table.column(Role.QUANTITY)
+        lines = [Line(self, row) for row in table.rows if numbers.is_nonzero(row.cell(shares))]
+        if table.has(Role.COST, Role.UNIT_COST, Role.GAIN) or any(
+            numbers.is_negative(each.row.cell(shares)) for each in lines
+        ):
+            return False
+        return len({line.label for line in lines}) < len(lines)
 
     @cached_property
     def pays_for_shares(self) -> bool:
@@ -177,7 +197,8 @@ class Line:
         """What the row says about its security."""
         symbol, name, kind = self.text(Role.TICKER), self.text(Role.DESCRIPTION, Role.NOTE), self.text(Role.ASSET_TYPE)
         identifier, name = self.text(Role.ISIN), _FIGURES_AFTER.sub("", name) if "@" in name else name
-        if (strike := numbers.parse(self.row.cell(self.source.strike))) and (strike.point or strike.comma):
+        terms = map(self.row.cell, self.source.of_options)
+        if any(numbers.is_nonzero(term) or term.lower() in _RIGHTS for term in terms):
             kind = "option"
         if isinstance(self.source.price_unit, int) and self.row.cell(self.source.price_unit) == "%":
             kind = "bond"

@@ -20,7 +20,7 @@ TRADED = frozenset({
 _SYMBOLS = {
     "€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "¥": "JPY", "円": "JPY", "₹": "INR", "₩": "KRW",
     "ZŁ": "PLN", "KČ": "CZK", "US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD",
-    "HK$": "HKD", "S$": "SGD", "R$": "BRL", "CAN": "CAD", "RMB": "CNY", "FT": "HUF", "원": "KRW",
+    "HK$": "HKD", "S$": "SGD", "R$": "BRL", "CAN": "CAD", "RMB": "CNY", "人民币": "CNY", "FT": "HUF", "원": "KRW",
     "RUR": "RUB", "₽": "RUB", "TL": "TRY", "₺": "TRY", "LEI": "RON", "CDN": "CAD", "₪": "ILS",
 }  # fmt: skip
 _SHARED_SYMBOLS = frozenset({"$", "KR", "FR", "RS", "元", "\\"})  # several currencies use each

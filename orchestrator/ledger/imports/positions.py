@@ -8,9 +8,9 @@ from itertools import pairwise
 from math import log
 
 from advisor_core.messages import ByScreen, Message
-from orchestrator.ledger.imports import numbers, proofs, vocabulary, wording
+from orchestrator.ledger.imports import dates, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.lines import BrokerTable, Line
-from orchestrator.ledger.imports.options import COLUMN_MENUS, Role
+from orchestrator.ledger.imports.options import COLUMN_MENUS, Refused, Role
 from orchestrator.ledger.imports.proofs import FAR
 from orchestrator.ledger.imports.reading import Reading, is_summary
 from orchestrator.ledger.imports.results import NothingToImport
@@ -126,14 +126,48 @@ def newest(lines: list[Line]) -> list[Line]:
     return [line for line, day in zip(lines, days, strict=True) if day in (None, last)]
 
 
+def without_sums(lines: list[Line]) -> list[Line]:
+    """One account's holdings, but for those that are listed again lot by lot, in the same table or another."""
+    listings: dict[str, dict[tuple[bool, bool, str], list[Line]]] = defaultdict(lambda: defaultdict(list))
+    label, sums = "", set[Line]()
+    for line in (line for line in lines if not line.table.literal and line.quantity()):
+        is_lot = bool(dates.readings(line.text(Role.ACQUIRED)))
+        label = line.label or label * is_lot  # lots that name no security can only be details of the row above
+        listings[label][bool(line.label), is_lot, line.table.layout].append(line)
+    for its in (its for label, its in listings.items() if label):
+        kept, *others = (its[key] for key in sorted(its, key=lambda key: (*key[:2], len(its[key])), reverse=True))
+        sums.update(line for other in others if _come_to_the_same(kept, other) for line in other)
+        if 0 < len(sold := [line for line in kept if (line.quantity() or ZERO) < 0]) < len(kept):
+            raise _undated_sale(sold[0])
+    for line in lines:
+        if line in sums:
+            line.leave("shares that other rows also have")
+        elif not line.label and dates.readings(line.text(Role.ACQUIRED)) and line.quantity():
+            raise line.refuse(f"the lot of {line.quantity()} names no security. Fill that in, or remove the row.")
+    return [line for line in lines if line not in sums]
+
+
+def _undated_sale(line: Line) -> Refused:
+    problem = "this is a sale, but the file has no dates. Add a date column, or name it with {menus}."
+    return line.refuse(Message(problem, menus=COLUMN_MENUS))
+
+
+def _come_to_the_same(*listings: list[Line]) -> bool:
+    first, second = (sum((line.quantity() or ZERO for line in its), ZERO) for its in listings)
+    cost, other = (sum((line.money(Role.COST)[0] or ZERO for line in its), ZERO) for its in listings)
+    # One lot with a date and one without may be of the same size.
+    is_proved = cost and other and proofs.comes_to(cost, other)
+    is_apart = listings[0][0].table is not listings[1][0].table or max(map(len, listings)) > 1
+    return first == second and bool(is_proved or (is_apart and not (cost and other)))
+
+
 def add(line: Line, statement: Statement) -> str | None:
     """Add a row of holdings to the statement. Returns its currency, if the file names it."""
     if (is_pending := _PENDING.match(line.text(Role.TICKER))) or _is_total(line):
         line.leave(NothingToImport.PENDING if is_pending else "a total or a balance")
         return None
     if wording.action_in(line.text(Role.ACTION)) == "sell":
-        problem = "this is a sale, but the file has no dates. Add a date column, or name it with {menus}."
-        raise line.refuse(Message(problem, menus=COLUMN_MENUS))
+        raise _undated_sale(line)
     statement.scope = Scope.POSITIONS
     if day := line.reading.day(line.table, line.row, line.table.column(Role.AS_OF)):
         statement.as_of, statement.dated = max(day, statement.as_of) if statement.dated else day, True

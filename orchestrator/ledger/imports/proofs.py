@@ -44,9 +44,11 @@ def by_running_balance(table: Table, figures: list[int]) -> dict[Role, list[int]
                 if out:
                     moves = [abs(came) - abs(went) for came, went in zip(moves, out[0], strict=True)]
                 steps = [later - earlier for earlier, later in pairwise(balance)]
-                if len(steps) > 1 and any(steps) and (steps == moves[1:] or [-step for step in steps] == moves[:-1]):
+                # One step may agree by chance, unless it has cents.
+                is_telling = any(steps) and (len(steps) > 1 or (not out and steps[0] % 1))
+                if is_telling and (steps == moves[1:] or [-step for step in steps] == moves[:-1]):
                     return {role: [index] for role, index in zip(roles, chosen, strict=True)}
-                if len(steps) > 1 and any(steps) and not out and steps == moves[:-1]:
+                if is_telling and not out and steps == moves[:-1]:
                     found = {Role.AMOUNT: [chosen[1]]}  # a balance from before each row, which is not the account's
     return found
 

@@ -43,6 +43,7 @@ _STATUSES = {"count": "These took place", "ignore": "Leave these rows out"}
 _YEAR_FIRST = ("ja", "zh", "ko", "hu")
 _SORT_CODE = re.compile(r"(?:\d\d-\d\d-\d\d |\d{6}-)\d{8}")
 """With its account's number, as British banks write them."""
+_US_TIME = re.compile(r"(?:^|\d |M )[EP][DS]T$")
 _NOT_OF_DATES = re.compile(r"(?i)(?:account|sort ?code)(?: n\w+)?$")
 _DAY_FIRST = {"GBP", "CHF", "AUD", "NZD", "INR", "SGD"}
 """Currencies of countries whose files are in English, and put the day first."""
@@ -140,9 +141,12 @@ class Reading:
         telling = statuses + flags
         verdicts: dict[tuple[str, ...], str | None] = {}
         unknown = _unknown_statuses(table)
+        titles = vocabulary.phrases("pending_titles")
+        titled = next((titles.whole(row.text) for row in table.lead[-1:]), None)
         for row in table.rows:
             if not has_figures(row) and not _names_a_security(table, row):
                 self.text_lines.append(table.sheet.where(row))
+                titled = titles.whole(row.text) if row.text == row.cell(0) else titled
                 continue
             if len(row.cells) > len(table.header):
                 self._check_overflow(table, row, width)
@@ -150,7 +154,7 @@ class Reading:
             if said not in verdicts:
                 found = [*map(unsettled.first, said[: len(statuses)]), *map(unsettled.whole, said[len(statuses) :])]
                 verdicts[said] = next(filter(None, found), None)
-            if reason := verdicts[said] or (unknown and self._by_answer(table, row, unknown)):
+            if reason := verdicts[said] or titled or (unknown and self._by_answer(table, row, unknown)):
                 self.leave(table, row, reason)
             else:
                 yield row
@@ -287,7 +291,8 @@ class Reading:
             yield "as is usual in the file's language", [order for order in orders if order == custom]
         if re.match(r"\d\d?\.\d\d?\.", cell):
             yield "as dates with dots are", [order for order in orders if order != "mdy"]
-        if (country := "US" if cell.endswith((" EST", " EDT")) else self.country) not in (None, "CA"):
+        is_american = any(_US_TIME.search(each) for row in table.rows[:1] for each in row.cells)
+        if (country := "US" if is_american else self.country) not in (None, "CA"):
             custom = "mdy" if country == "US" else "dmy"
             yield "as is usual in the file's country", [order for order in orders if order == custom]
         written = [*table.header, *(each for row in table.sampled for each in row.cells if len(each) < _SHORT)]

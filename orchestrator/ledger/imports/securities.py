@@ -25,12 +25,15 @@ _NOT_TICKERS = frozenset(
 _MONEY_FUND = re.compile(r"[A-Z]{3}XX|[^*]+\*\*|\$CASH.*")
 _OPTION_SYMBOL = re.compile(
     r"[-+.]?[A-Z.]+\d? *\d{6}[CP][\d.]+|[A-Z.]+ .*\d.* (?:C|P|CALL|PUT)|[A-Z]+#[A-X]\d{4}[A-Z]\d+"
+    r"|[A-Z&]+\d\d[A-Z\d]{3}[\d.]+[CP]E"
 )
 _OPTION_NAME = re.compile(r"\d+/\d+/\d+ (?:call|put) \$?\d|^(?:call|put)(?:\b.*\d|$)", re.IGNORECASE)
 _BOND_NAME = re.compile(
-    r"\bstates treas|\d ?%.*\d\d|\b(?:treas\w*|bills?|notes?|bonds?|cd|cpn|due)\b.*\d\d/\d\d", re.IGNORECASE
+    r"\bstates treas|\d ?%.*\d\d|\d\d.* \d+[.,]\d+ ?%|\b(?:treas\w*|bills?|notes?|bonds?|cd|cpn|due)\b.*\d\d/\d\d",
+    re.IGNORECASE,
 )
 _DEBT = re.compile(r"\d{3}[A-Z\d]{3}[A-Z]{2}\d")  # in a CUSIP, letters number an issue of debt
+_ODD_LOT = re.compile(r"(?<=^[A-Z]{4}\d)F$")  # São Paulo trades fewer than 100 shares under a code of their own
 _JOINED_CLASSES = {"BRKA": "BRK-A", "BRKB": "BRK-B", "BFA": "BF-A", "BFB": "BF-B", "HEIA": "HEI-A", "LENB": "LEN-B"}
 MARKETS = {
     # Yahoo's suffix: the country, its currency, and what brokers call the exchange.
@@ -208,7 +211,7 @@ class Security:
         stem, _, ending = symbol.rstrip(".*").rpartition(".")
         is_country = bool(stem) and ending in _SUFFIX_OF_COUNTRY
         symbol = tickers.normalize(stem if is_country else symbol.rstrip(".*") or symbol)
-        symbol = _JOINED_CLASSES.get(symbol, symbol)
+        symbol = _JOINED_CLASSES.get(symbol, _ODD_LOT.sub("", symbol))
         if not tickers.is_symbol(symbol):
             return None
         if is_country or "." in symbol:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise
 
 from advisor_core.messages import Message
@@ -83,8 +84,16 @@ def settle(reading: Reading, table: Table, entries: list[Entry]) -> None:
         _multiply(entries, -1 if reading.options.spending == "positive" else 1)
     elif any(entry.side for entry in entries) and all(entry.amount > 0 or entry.side for entry in entries):
         _apply_sides(reading, table, entries)
-    elif not (all(entry.amount > 0 for entry in entries) and _apply_directions(reading, table, entries)):
+    elif not (_are_unsigned(table, entries) and _apply_directions(reading, table, entries)):
         _multiply(entries, _convention(reading, table, entries))
+
+
+def _are_unsigned(table: Table, entries: list[Entry]) -> bool:
+    """Whether all are positive, or most are both among debits and among credits. The others are then reversals."""
+    index, signs = table.column(Role.DIRECTION), Counter[int]()
+    for entry in entries[:VOTERS] if index is not None else ():
+        signs[direction(entry.row.cell(index))] += 1 if entry.amount > 0 else -1
+    return all(entry.amount > 0 for entry in entries) or (signs[1] > 0 and signs[-1] > 0)
 
 
 def turn_sides(reading: Reading, table: Table, entries: list[Entry]) -> bool:
@@ -123,11 +132,11 @@ def _apply_sides(reading: Reading, table: Table, entries: list[Entry]) -> None:
 def _apply_directions(reading: Reading, table: Table, entries: list[Entry]) -> bool:
     """Sign unsigned amounts by a direction column, or else by the balance. False if there is neither."""
     if (index := table.column(Role.DIRECTION)) is not None:
-        marked = {_direction(word) for entry in entries if (word := entry.row.cell(index))}
+        marked = {direction(word) for entry in entries if (word := entry.row.cell(index))}
         unmarked = -(marked.pop() or 0) if len(marked) == 1 else 0  # a card marks only its credits
         for entry in entries:
             word = entry.row.cell(index)
-            side = (_direction(word) if word else unmarked) or (
+            side = (direction(word) if word else unmarked) or (
                 1 if vocabulary.phrases("card_payment").first(entry.description) else 0
             )
             if not side:
@@ -158,16 +167,18 @@ def _apply_directions(reading: Reading, table: Table, entries: list[Entry]) -> b
     return False
 
 
-def _direction(word: str) -> int:
+@lru_cache(maxsize=256)
+def direction(word: str) -> int:
+    """1 if a word says that money came in, -1 if that it went out, and otherwise 0."""
     side = {"+": "in", "-": "out"}.get(word) or vocabulary.phrases("direction").whole(word)
     return {"in": 1, "out": -1}.get(side or "", 0)
 
 
 def _expected_side(table: Table, entry: Entry) -> int:
     """Which way a row's wording suggests that its money went."""
-    if side := _direction(entry.row.cell(table.column(Role.DIRECTION))):
+    if side := direction(entry.row.cell(table.column(Role.DIRECTION))):
         return side
-    labels = " ".join(table.texts(entry.row, Role.CATEGORY))
+    labels = " ".join(table.texts(entry.row, Role.CATEGORY) + table.texts(entry.row, Role.DESCRIPTION)[1:])
     if any(vocabulary.phrases(group).first(f"{entry.description} {labels}") for group in ("card_payment", "inflow")):
         return 1
     if vocabulary.phrases("outflow").first(f"{entry.description} {labels}"):

@@ -121,6 +121,7 @@ class _Rows:
     def __init__(self, lines: list[Line]) -> None:
         self.table = table = lines[0].table
         self.units = {index: coins.unit_source(table, index) for found in table.roles.values() for index in found}
+        self.needs_unit = {index for role in coins.LEGS for index in table.roles.get(role, ())}
         self.is_signed = any(numbers.is_negative(line.text(Role.QUANTITY)) for line in lines)
         self.rate = next((i for i, name in enumerate(table.header) if vocabulary.fold(name) == "fee"), None)
         self.notes = Counter(line.text(Role.NOTE) for line in lines)
@@ -133,6 +134,10 @@ class _Rows:
                 code = coins.code_of(line.row.cell(source)) if isinstance(source, int) else source
                 if isinstance(source, int) and not code and not numbers.may_be_currency(cell := line.row.cell(source)):
                     raise line.refuse(f"{cell[:60]!r} is not a coin or a currency. Write a code such as BTC or EUR.")
+                if isinstance(source, int) and not (code or figure[1].currency) and index in self.needs_unit:
+                    raise line.refuse(
+                        f"{line.row.cell(index)} has no coin or currency. Fill in {self.table.name(source)}."
+                    )
                 if isinstance(source, int) and line.row.cell(source) in ("sat", "sats"):
                     found.append(Leg("BTC", figure[0] / SATOSHIS))
                 else:
@@ -250,7 +255,9 @@ class _Rows:
         if self.is_signed or swap.is_reward or is_paid_for:
             return 1
         # Beside a word that we do not know, "incoming" may be said of the cash.
-        if (way := wording.way_of(swap.text)) and (_is_known(swap.line.text(Role.ACTION)) or not swap.worth):
+        if (way := wording.way_of(swap.text)) and (
+            _is_known(swap.line.text(Role.ACTION)) or not swap.worth or main.is_cash
+        ):
             return way
         said = repr(swap.text[:60]) if swap.text else "the row"
         text = f"{said} does not say whether {main.code} came in or went out."

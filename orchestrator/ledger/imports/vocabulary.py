@@ -15,7 +15,7 @@ __all__ = ["Meaning", "column_currency", "fold", "languages", "meanings", "phras
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 _TOKEN = re.compile(r"[^\W\d_]+\$?|[€£¥₹₩]")
 _IN_PENCE = re.compile(r"\bpence\b|\(p\)", re.IGNORECASE)
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Z]{2})(?=AMOUNT|CURRENCY)")
 _STROKED = str.maketrans("łøđı", "lodi", " ")
 """Letters with no accent to take off, as an export in ASCII writes them."""
 _NAME_LENGTH = 60
@@ -66,6 +66,13 @@ def meanings(name: str, guess: bool = False) -> tuple[Meaning, ...]:
     """What a column's name means. To `guess` is to accept one telling word in a name that is not known whole."""
     if not name or len(name) > _NAME_LENGTH or "%" in name or "(BPS)" in name:
         return ()
+    if "\ufffd" in name:  # where a letter was lost in an earlier conversion
+        pattern = re.compile(".".join(map(_key, name.partition("/")[0].split("\ufffd"))))
+        return next((found for key, found in _column_names().items() if pattern.fullmatch(key)), ())
+    if (remark := _BRACKETED.search(name)) and (side := meanings(remark[0][1:-1])):
+        is_amount = any(meaning.role is Role.AMOUNT for meaning in meanings(_BRACKETED.sub("", name)))
+        if is_amount and side[0].role in (Role.DEBIT, Role.CREDIT):  # Amount (Debit)
+            return side
     bare = _TOKEN.sub(lambda word: "" if _money_word(word[0]) else word[0], _BRACKETED.sub("", name))
     for form in (
         name,

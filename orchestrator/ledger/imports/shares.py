@@ -1,0 +1,109 @@
+"""Which column has the shares that a row moved or holds. A name alone does not settle it, if another column may."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+
+from orchestrator.ledger.imports import columns, numbers, vocabulary, wording
+from orchestrator.ledger.imports.grid import Row
+from orchestrator.ledger.imports.options import Role
+from orchestrator.ledger.imports.reading import Reading, is_summary
+from orchestrator.ledger.imports.tables import Table
+from orchestrator.ledger.records import ZERO
+
+_CENTS = re.compile(r"[.,]\d\d\)?$")
+_WHOLE = re.compile(r"[-+(]?\d+(?:,\d{3})*\)?")
+
+
+def _counts(table: Table) -> dict[int, str]:
+    """The columns that are named for shares, with what else their names say."""
+    hints, kinds = vocabulary.phrases("column_hints"), vocabulary.phrases("share_columns")
+    names = {i: vocabulary.spaced(table.header[i]) for i in (*table.roles.get(Role.QUANTITY, ()), *table.figures())}
+    return {
+        index: min(kinds.all(name), key=lambda kind: kind != "other", default="")
+        for index, name in names.items()
+        if hints.last(name) == Role.QUANTITY or index == table.column(Role.QUANTITY)
+    }
+
+
+def _size(row: Row, index: int | None) -> Decimal:
+    return abs(number.point or number.comma or ZERO) if (number := numbers.parse(row.cell(index))) else ZERO
+
+
+def choose(table: Table, given: Mapping[int, Role]) -> None:
+    """Prefer what an order filled or an award left after tax, and join the shares bought with those sold."""
+    counts, named = _counts(table), table.column(Role.QUANTITY)
+    bought, sold, filled, net = (
+        next((index for index, its in counts.items() if its == kind), None) for kind in ("buy", "sell", "filled", "net")
+    )
+    if Role.QUANTITY in given.values() or len(counts) < 2:
+        return
+    if filled is not None:
+        for row in table.rows if table.has(Role.STATUS) else ():  # an order may be cancelled after part of it is done
+            if any(0 < _size(row, filled) < _size(row, index) for index in counts):
+                for index in table.roles[Role.STATUS]:
+                    row.cells[index : index + 1] = [""]
+        cells = [row.cell(filled) or row.cell(named) * (not _side(table, row)) for row in table.rows]
+    elif net is not None:
+        cells = [row.cell(net if _size(row, net) else named) for row in table.rows]
+    elif None not in (bought, sold) and not any(_size(row, bought) and _size(row, sold) for row in table.rows):
+        cells = [f"-{r.cell(sold).lstrip('-')}" if _size(r, sold) else r.cell(bought) for r in table.rows]
+    else:
+        return
+    for index in counts:
+        table.set_role(Role.IGNORE, index)
+    table.roles[Role.QUANTITY] = [table.append("Quantity", cells)]
+
+
+def _side(table: Table, row: Row) -> str:
+    return next((a for a in map(wording.action_in, table.texts(row, Role.ACTION)) if a in ("buy", "sell")), "")
+
+
+def account_for(reading: Reading, table: Table) -> None:
+    """Ask about a second column of shares that differs from the first, and about shares that look like money."""
+    shares = table.column(Role.QUANTITY)
+    if table.literal or table.section or table.of_coins or shares is None:
+        return
+    if shares in columns.named(table, reading.options.columns):
+        return
+    rows = [row for row in table.sampled if not is_summary(row) or table.texts(row, Role.TICKER, Role.ISIN)]
+    for index, kind in _counts(table).items():
+        odd = next((row for row in rows if _size(row, index) not in (0, _size(row, shares))), None)
+        is_a_detail = table.has(Role.DATE) and any(r.cell(index) and not table.texts(r, Role.DATE) for r in table.rows)
+        if odd and kind != "other" and not is_a_detail:
+            text = f"{table.name(index)} has {odd.cell(index)} where {table.name(shares)} has {odd.cell(shares)}."
+            if kind == "sell":
+                reading.doubt(table.sheet.where(odd), f"sold {odd.cell(index)}", f"{text} Both cannot be read.")
+            elif _ask(reading, table, odd, index, text):
+                table.set_role(Role.IGNORE, shares)
+                table.set_role(Role.QUANTITY, index)
+                return
+    rows = [row for row in rows if _size(row, shares)]
+    for role in (Role.PRICE, Role.UNIT_COST, Role.AMOUNT, Role.VALUE):
+        if (index := table.column(role)) is not None and _are_swapped(table, rows, index, role):
+            text = f"{table.name(shares)} is written like money, and {table.name(index)} like a number of shares."
+            if _ask(reading, table, rows[0], index, text):
+                table.set_role(Role.QUANTITY, index)
+                table.set_role(role, shares)
+            return
+
+
+def _ask(reading: Reading, table: Table, row: Row, index: int, text: str) -> bool:
+    """Whether the user says that this column has the shares."""
+    choices = {"quantity": table.name(index), "ignore": table.name(table.roles[Role.QUANTITY][0])}
+    key = f"{table.name(index)} column"
+    return reading.ask(table.sheet.where(row), key, f"{text} Which has the shares?", choices) == "quantity"
+
+
+def _are_swapped(table: Table, rows: list[Row], money: int, role: Role) -> bool:
+    """Multiplying does not tell them apart. But money has cents, shares are often whole, and a price has no sign."""
+    rows = [row for row in rows if _size(row, money) not in (0, 1)]
+    counts, sums = ([row.cell(index) for row in rows] for index in (table.column(Role.QUANTITY), money))
+    signed = [row for row in rows if numbers.is_negative(row.cell(money))]
+    is_signed = (
+        signed and "buy" not in (_side(table, row) for row in signed) and not any(map(numbers.is_negative, counts))
+    )
+    if is_signed and role in (Role.PRICE, Role.UNIT_COST):
+        return True
+    has_cents = all(_CENTS.search(count) and not count.lstrip("-").startswith("0") for count in counts)
+    return has_cents and any(map(_WHOLE.fullmatch, sums)) and sum(map(bool, map(_CENTS.search, sums))) < len(sums) / 2
