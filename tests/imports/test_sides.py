@@ -54,8 +54,8 @@ async def test_a_sale_that_is_only_suggested_is_asked_about(load, columns, key):
     [
         (("Balance", "1400.00", "800.00", "552.00"), {}),
         (("Balance", "600.00", "1200.00", "1448.00"), {}),
-        (("Fee,Total", "5.00,595.00", "5.00,595.00", "5.00,243.00"), {}),
-        (("Description", "Coca-Cola", "Pepsi Sales Inc", "Coca-Cola"), {}),
+        (("Fee,Total", "5.00,595.00", "5.00,595.00", "5.00,243.00"), {"all purchases": "yes"}),
+        (("Description", "Coca-Cola", "Pepsi Sales Inc", "Coca-Cola"), {"all purchases": "yes"}),
         (("Notes", "", "", "sell at 70"), {"Notes sales": "ignore"}),
     ],
 )

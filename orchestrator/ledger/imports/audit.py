@@ -34,7 +34,10 @@ def check_columns(reading: Reading, table: Table) -> None:
     rows = [row for row in table.sampled if numbers.is_nonzero(row.cell(shares)) and not is_summary(row)]
     codes = [row.cell(ticker) for row in rows if row.cell(ticker)]
     figures = [row.cell(ticker) for row in rows if _is_a_figure(table, row, row.cell(ticker))]
-    sums = [row.cell(shares) for row in rows if _is_money(row.cell(shares))]
+    is_vague = vocabulary.fold(table.header[shares or 0]).startswith("amount") and not table.has(
+        Role.AMOUNT, Role.VALUE
+    )
+    sums = [row.cell(shares) for row in rows if _is_money(row.cell(shares), is_vague)]
     for index, role, odd in (
         (ticker, "tickers", codes if labels.are_marks(codes) else figures),
         (shares, "shares", sums if len(sums) > len(rows) / 2 else []),
@@ -73,8 +76,10 @@ def _check_units(reading: Reading, table: Table) -> None:
                 reading.doubt(table.sheet.where(row), f"unit {table.name(index)}", problem)
 
 
-def _is_money(cell: str) -> bool:
-    return bool((number := numbers.parse(cell)) and ("$" in cell or number.currency))
+def _is_money(cell: str, is_vague: bool) -> bool:
+    """Under a name that fits both, cents are enough."""
+    has_cents = is_vague and numbers.CENTS.search(cell) and not cell.lstrip("-").startswith("0")
+    return bool((number := numbers.parse(cell)) and ("$" in cell or number.currency or has_cents))
 
 
 def check_total(reading: Reading, table: Table) -> None:

@@ -1,11 +1,13 @@
 """A bank's or a card's table, as statements."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache
+from operator import attrgetter
 
 from advisor_core.messages import Message
 from orchestrator.ledger.imports import balances, choices, columns, dates, margins, numbers, signs, vocabulary
@@ -122,7 +124,6 @@ def _entries(reading: Reading, table: Table) -> Iterator[Entry]:
     dated, balance = table.column(Role.DATE), table.column(Role.BALANCE)
     summary, described = vocabulary.phrases("summary"), _describer(table, Role.PAYEE)
     is_unbooked, is_sideless = _unbooked(reading, table), _sideless(table)
-    is_one_sided = sum(bool(table.sample(*table.roles[r][:1])) for r in (Role.DEBIT, Role.CREDIT) if table.has(r)) == 1
     for row in reading.records(table):
         if (day := reading.day(table, row, dated)) is None:
             reading.undated(table, row)
@@ -148,9 +149,8 @@ def _entries(reading: Reading, table: Table) -> Iterator[Entry]:
                 raise reading.refuse(
                     table, row, Message(problem, figure=unread, name=name, menus=COLUMN_MENUS), "columns"
                 )
-            if amount is None and description and is_one_sided:
-                text = "the row has no amount, and only money that went one way has a column. Add the other."
-                reading.ask(table.sheet.where(row), "no amount", text, {"ignore": _SIDELESS["ignore"]})
+            if amount is None and description and not _keeps_balance(table, row):
+                reading.lacks_amount(table, row)
             reading.leave(table, row, "no amount" if amount is None else "moved no money")
             continue
         if is_sideless(row):
@@ -161,6 +161,13 @@ def _entries(reading: Reading, table: Table) -> Iterator[Entry]:
             amount = amount if answer == "in" else -amount
         stated = reading.figure(table, row, balance)
         yield Entry(row, day, amount or ZERO, currency, description, stated[0] if stated else None, fee, side)
+
+
+def _keeps_balance(table: Table, row: Row) -> bool:
+    """Whether a row has the balance of one beside it, as a bank's notice does."""
+    index, place = table.column(Role.BALANCE), bisect_left(table.rows, row.line, key=attrgetter("line"))
+    beside = table.rows[max(place - 1, 0) : place + 2]
+    return bool(row.cell(index)) and sum(other.cell(index) == row.cell(index) for other in beside) > 1
 
 
 def _sideless(table: Table) -> Callable[[Row], bool]:

@@ -9,6 +9,7 @@ from decimal import Decimal
 from advisor_core.messages import Message, composite
 from orchestrator.ledger.imports import (
     audit,
+    columns,
     dates,
     events,
     history,
@@ -95,6 +96,7 @@ def _check_named(reading: Reading, statements: list[Statement], rows: list[Event
     lost += [row.where for row in deals if not trades and row.amount and (row.security.code or row.security.title)]
     # Beside an empty column of tickers, descriptions are remarks if they do not add up as securities do.
     is_empty = any(not table.sample(i) for table in reading.tables for i in table.roles.get(Role.TICKER, ()))
+    lost += [r.where for r in rows if is_empty and not trades and r.amount and r.amount % proofs.CENT]  # of coins
     bought = {trade.ticker for trade in trades if trade.quantity > 0}
     lost += [r.where for r in rows if is_empty and r.quantity < 0 and not r.security.code and r.ticker not in bought]
     if lost:
@@ -249,6 +251,12 @@ def _event(line: Line, day: date) -> Event | None:
     security = line.security(price or _implied_price(line, quantity, amount))
     if amount is None and not quantity:
         line.check_unshifted()
+        if not line.text(*columns.NUMBER_ROLES) and _action(line, quantity, amount)[0] in (
+            "transfer",
+            "dividend",
+            "interest",
+        ):
+            line.reading.lacks_amount(table, line.row)
     if price and amount and quantity and line.is_in_pence(security, quantity * price, amount, currency):
         price, price_currency = price / 100, currency
     if amount is None or (not currency and price and proofs.comes_to(quantity * price, amount)):
@@ -284,13 +292,15 @@ def _event(line: Line, day: date) -> Event | None:
     if event.action == "split" and not quantity and (ratio := price or amount) in history.USUAL_RATIOS:
         event.ratio = ratio
     if reason := _not_a_trade(event, is_sweep):
-        if reason == "no ticker" and table.has(Role.TICKER, Role.ISIN) and line.source.is_like_a_named_row(line.row):
+        is_lost = reason == "no ticker" and table.has(Role.TICKER, Role.ISIN)
+        if is_lost and (security.code or line.source.is_like_a_named_row(line.row)):
             text = f"the {event.action} of {abs(quantity)} names no security. Fill that in, or leave it out."
             line.reading.ask(line.where, "no security", text, {"ignore": "Leave these rows out"})
         line.leave(reason)
         return None
     is_named = table.in_sentences or ticker or (security.title and price and not security.is_cash)
-    if is_named and event.action in ("buy", "sell") and not line.text(Role.QUANTITY):
+    is_of_shares = event.action in ("buy", "sell") or (event.action == "merger" and amount is None)
+    if is_named and is_of_shares and not line.text(Role.QUANTITY):
         raise line.refuse(
             f"the {event.action} of {security.ticker or 'shares'} has no quantity. Fill it in, or remove the row."
         )
@@ -373,7 +383,7 @@ def _action(line: Line, quantity: Decimal, amount: Decimal | None) -> tuple[str,
         # With its action blank, a second description tells one kind of row from another.
         return "", next(iter(texts + table.texts(line.row, Role.DESCRIPTION)[1:]), "")
     if quantity > 0 and (line.source.signs_only_cash or line.row.line in line.source.moved):
-        return "sell" if (amount or ZERO) > 0 else "buy", ""
+        return "" if line.label in line.source.unlike_deals else "sell" if (amount or ZERO) > 0 else "buy", ""
     if not table.section and quantity > 0 and (amount or ZERO) > 0 and line.source.pays_for_shares:
         return "", ""
     if not table.section and (amount or ZERO) * quantity >= 0:

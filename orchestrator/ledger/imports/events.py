@@ -174,8 +174,13 @@ def _understand(reading: Reading, event: Event, habits: Habits) -> bool:
 
 def _signs(event: Event) -> tuple[str, bool, bool] | None:
     """A deal's action, and the signs of its shares and its cash. Fees may outweigh a small sale."""
-    is_plain = event.action in ("buy", "sell") and event.quantity and not _CANCELLED.search(event.text)
-    if is_plain and event.amount and (event.gross or abs(event.amount)) > event.fees + proofs.COMMISSION:
+    is_said = event.action in ("buy", "sell") and event.text and not event.is_net and not _CANCELLED.search(event.text)
+    if (
+        is_said
+        and event.quantity
+        and event.amount
+        and (event.gross or abs(event.amount)) > event.fees + proofs.COMMISSION
+    ):
         return event.action, event.quantity > 0, event.amount > 0
     return None
 

@@ -41,8 +41,9 @@ class BrokerTable:
         self.price_unit = None if priced is None else self.currencies[priced]
         home, assumed = currencies.home(reading)
         self.local_currency = None if assumed and table.language == "en" else home
+        deals = [row for row in table.rows if table.texts(row, Role.QUANTITY)] if not table.has(Role.ACTION) else []
         signs_shares, signs_cash = (
-            not table.has(Role.ACTION) and any(row.cell(index).startswith(("-", "(")) for row in table.rows)
+            any(row.cell(index).startswith(("-", "(")) for row in deals)
             for index in (table.column(Role.QUANTITY), table.column(*AMOUNTS))
         )
         self.signs_only_cash = not signs_shares and (signs_cash or table.has(Role.DEBIT))
@@ -87,13 +88,26 @@ class BrokerTable:
 
     @cached_property
     def _may_hide_sales(self) -> bool:
+        """A balance or a gain would have shown them, and a column of costs is of purchases."""
         table, shares = self.table, self.table.column(Role.QUANTITY)
-        lines = [Line(self, row) for row in table.rows if numbers.is_nonzero(row.cell(shares))]
-        if table.has(Role.COST, Role.UNIT_COST, Role.GAIN) or any(
-            numbers.is_negative(each.row.cell(shares)) for each in lines
-        ):
+        if table.has(Role.BALANCE, Role.COST, Role.GAIN) or proofs.running_shares(table):
             return False
-        return len({line.label for line in lines}) < len(lines)
+        rows = [row for row in table.rows if numbers.is_nonzero(row.cell(shares))]
+        is_signed = any(numbers.is_negative(row.cell(shares)) for row in rows)
+        return not is_signed and len({Line(self, row).label for row in rows}) < len(rows)
+
+    @cached_property
+    def unlike_deals(self) -> set[str]:
+        """The securities whose rows come to too different sums a share for all to be deals. Some may be dividends."""
+        each = defaultdict(list)
+        for line in (
+            Line(self, row) for row in self.table.rows if numbers.parse(row.cell(self.table.column(Role.QUANTITY)))
+        ):
+            if (shares := line.quantity()) and (amount := line.sizes()[1]):
+                each[line.label].append(abs(amount / shares))
+        return {
+            label for label, its in each.items() if any(max(pair) > proofs.FAR**3 * min(pair) for pair in pairwise(its))
+        }
 
     @cached_property
     def pays_for_shares(self) -> bool:

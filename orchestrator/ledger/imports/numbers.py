@@ -28,6 +28,7 @@ _UNITS = frozenset({"SHARES", "SHARE", "SH", "SHS", "UNITS", "PCS", "STK", "ST",
 _SIDES = {"CR": 1, "H": 1, "C": 1, "DR": -1, "DB": -1, "S": -1, "D": -1}
 BLANKS = frozenset({"", "-", "--", "---", "–", "—", "n/a", "na", "none", "null", "$-", "$ -", "incomplete", "free"})
 BLANKS |= {"not applicable", "not available", "unavailable", "no description"}
+CENTS = re.compile(r"[.,]\d\d\)?$")
 _MINUS = "-−–‐‑△▲"
 
 # The forms that nearly every amount has. They skip the general parser, which takes five times as long.

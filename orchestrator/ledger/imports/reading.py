@@ -103,6 +103,12 @@ class Reading:
         if self.ask(where, key, text, {"keep": "The rows are right"}):
             self.note(composite(where, problem))
 
+    def lacks_amount(self, table: Table, row: Row) -> None:
+        """Ask about a row that says that money moved, and not how much."""
+        if not table.literal:
+            text = "the row has no amount. Fill it in, or leave it out."
+            self.ask(table.sheet.where(row), "no amount", text, {"ignore": _STATUSES["ignore"]})
+
     @cached_property
     def _answers(self) -> dict[str, str]:
         return {vocabulary.fold(key) or key: value.strip() for key, value in self.options.answers.items()}

@@ -1,17 +1,20 @@
 """Which column has the shares that a row moved or holds. A name alone does not settle it, if another column may."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from decimal import Decimal
+from itertools import permutations
 
-from orchestrator.ledger.imports import columns, numbers, vocabulary, wording
+from orchestrator.ledger.imports import columns, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.reading import Reading, is_summary
 from orchestrator.ledger.imports.tables import Table
 from orchestrator.ledger.records import ZERO
 
-_CENTS = re.compile(r"[.,]\d\d\)?$")
+STEADY = Decimal("1.3")
+"""One security's prices in a file are often within this factor."""
 _WHOLE = re.compile(r"[-+(]?\d+(?:,\d{3})*\)?")
 
 
@@ -105,5 +108,29 @@ def _are_swapped(table: Table, rows: list[Row], money: int, role: Role) -> bool:
     )
     if is_signed and role in (Role.PRICE, Role.UNIT_COST):
         return True
-    has_cents = all(_CENTS.search(count) and not count.lstrip("-").startswith("0") for count in counts)
-    return has_cents and any(map(_WHOLE.fullmatch, sums)) and sum(map(bool, map(_CENTS.search, sums))) < len(sums) / 2
+    has_cents = all(numbers.CENTS.search(count) and not count.lstrip("-").startswith("0") for count in counts)
+    if (
+        has_cents
+        and any(map(_WHOLE.fullmatch, sums))
+        and sum(map(bool, map(numbers.CENTS.search, sums))) < len(sums) / 2
+    ):
+        return True
+    if role not in (Role.PRICE, Role.UNIT_COST):
+        return False
+    shares, deals = table.column(Role.QUANTITY), defaultdict(list)
+    for row in (row for row in rows if _side(table, row) or not table.has(Role.ACTION)):
+        deals[tuple(table.texts(row, Role.TICKER, Role.ISIN, Role.DESCRIPTION)[:1])].append(row)
+    as_named, swapped = (
+        sum(_as_shares(table, its, *pair) for its in deals.values()) for pair in permutations((shares, money))
+    )
+    return swapped > 1 and swapped > 2 * as_named
+
+
+def _as_shares(table: Table, rows: list[Row], shares: int | None, price: int | None) -> int:
+    """The signs that one security's rows have their shares in one column and their price in another."""
+    counts, prices = ([_size(row, index) for row in rows] for index in (shares, price))
+    sold = sum(count for count, row in zip(counts, rows, strict=True) if _side(table, row) == "sell")
+    is_whole = not any(count % 1 for count in counts) and all(each % 1 and each > 1 for each in prices)
+    is_steady = max(prices) < STEADY * min(prices) and max(counts) >= proofs.FAR * min(counts)
+    is_closed = 2 * sold == sum(counts) and len(set(prices)) > 1
+    return is_whole + is_steady + is_closed

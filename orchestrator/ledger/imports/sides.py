@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
@@ -48,8 +48,9 @@ def tell(reading: Reading, table: Table) -> None:
     if not (clue.is_proof and history.allows(clue.sales)):
         row, name = clue.sales[0].row, table.name(clue.column)
         text = f"no column says buy or sell, and {name} has {row.cell(clue.column)[:QUOTED]!r}. Is this a sale?"
-        if reading.ask(table.sheet.where(row), f"{name} sales", text, _CHOICES) != "sell":
+        if not (answer := reading.ask(table.sheet.where(row), f"{name} sales", text, _CHOICES)):
             return
+        clue = clue if answer == "sell" else replace(clue, sales=[])
     if clue.column in table.unused():
         table.set_role(Role.IGNORE, clue.column)
     actions = {deal.row.line: "buy" for deal in history.deals} | {deal.row.line: "sell" for deal in clue.sales}

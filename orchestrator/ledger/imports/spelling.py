@@ -29,10 +29,11 @@ def _unmerge(table: Table, index: int, roles: set[Role]) -> None:
     """The name of merged cells may stand over an empty column, with the values under no name just before it."""
     values = table.sample(index - 1) if index and not table.header[index - 1] else []
     if roles & {Role.DEBIT, Role.CREDIT}:
-        fits = mostly(numbers.parse, values) and len(values) < len(table.sampled)
+        fits = mostly(numbers.parse, values)
+        fits = fits and not any(row.cell(index - 1) and row.cell(index + 1) for row in table.sampled)
     else:
         fits = Role.DESCRIPTION in roles and mostly(lambda value: " " in value, values)
-        fits = fits or (Role.DATE in roles and mostly(dates.readings, values))
+        fits = fits or (Role.DATE in roles and any(map(dates.readings, values)))
     if fits:
         table.header = [*table.header[: index - 1], table.header[index], "", *table.header[index + 1 :]]
 

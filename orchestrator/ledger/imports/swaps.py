@@ -217,6 +217,8 @@ class _Rows:
         """Sign a row that has a quantity and perhaps what was paid for it."""
         line, action = swap.line, next((a for a in wording.actions_in(swap.text) if a in ("buy", "sell")), "")
         if not written:
+            if not line.text(*coins.LEGS, Role.AMOUNT):
+                line.reading.lacks_amount(self.table, line.row)
             line.leave("moved no money")
             return False
         main, *rest = written
@@ -252,6 +254,8 @@ class _Rows:
         if is_converted or (wording.action_in(swap.text) == "fee" and not self.is_signed):
             return -1
         is_paid_for = not self.table.has(Role.ACTION) and self.table.has(Role.PRICE, Role.AMOUNT, Role.VALUE)
+        if is_paid_for and not self.is_signed:
+            swap.line.source.assume_purchases(swap.line)
         if self.is_signed or swap.is_reward or is_paid_for:
             return 1
         # Beside a word that we do not know, "incoming" may be said of the cash.

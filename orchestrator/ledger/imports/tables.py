@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from orchestrator.ledger.imports import dates, numbers, vocabulary
 from orchestrator.ledger.imports.grid import Row, Sheet
-from orchestrator.ledger.imports.options import Role
+from orchestrator.ledger.imports.options import Refused, Role
 
 SAMPLE = 200
 """Rows that are looked at to tell what a column holds."""
@@ -204,6 +204,9 @@ def _by_sections(sheet: Sheet) -> list[Table] | None:
     """The tables of a statement whose rows each start with their section and `Header` or `Data`."""
     marks = Counter(row.cell(1).lower() for row in sheet.rows[:SAMPLE])
     if not marks["header"] or marks["header"] + marks["data"] < 2:
+        cells = Counter(cell for row in sheet.rows[:SAMPLE] for cell in row.cells)
+        if 1 < cells["Header"] <= cells["Data"]:
+            raise Refused("Header and Data must be in this statement's second column. Download it again.")
         return None
     tables = [Table(sheet, [], [])]
     for row in sheet.rows:

@@ -18,6 +18,9 @@ _IN_PENCE = re.compile(r"\bpence\b|\(p\)", re.IGNORECASE)
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Z]{2})(?=AMOUNT|CURRENCY)")
 _STROKED = str.maketrans("łøđı", "lodi", " ")
 """Letters with no accent to take off, as an export in ASCII writes them."""
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_LOST = "\ufffd"
+"""What an earlier conversion left of a letter with an accent."""
 _NAME_LENGTH = 60
 GUESS_RANK = 1000
 
@@ -47,7 +50,7 @@ def spaced(text: str) -> str:
 
 
 def _key(name: str) -> str:
-    return fold(name).translate(_STROKED)
+    return fold(name).translate(_STROKED) + _LOST * (_LOST in name)
 
 
 @cache
@@ -56,8 +59,9 @@ def _column_names() -> dict[str, tuple[Meaning, ...]]:
     for language, roles in _load("columns.toml").items():
         for role, names in roles.items():
             for rank, name in enumerate(names.split(",")):
-                key = _key(name)
-                known[key] = (*known.get(key, ()), Meaning(Role(role), rank, language))
+                damaged = _NOT_ASCII.sub(_LOST, name) if any(map(str.isalpha, _NOT_ASCII.sub("", name))) else name
+                for key in {_key(name), _key(damaged)}:
+                    known[key] = (*known.get(key, ()), Meaning(Role(role), rank, language))
     return known
 
 
@@ -66,9 +70,6 @@ def meanings(name: str, guess: bool = False) -> tuple[Meaning, ...]:
     """What a column's name means. To `guess` is to accept one telling word in a name that is not known whole."""
     if not name or len(name) > _NAME_LENGTH or "%" in name or "(BPS)" in name:
         return ()
-    if "\ufffd" in name:  # where a letter was lost in an earlier conversion
-        pattern = re.compile(".".join(map(_key, name.partition("/")[0].split("\ufffd"))))
-        return next((found for key, found in _column_names().items() if pattern.fullmatch(key)), ())
     if (remark := _BRACKETED.search(name)) and (side := meanings(remark[0][1:-1])):
         is_amount = any(meaning.role is Role.AMOUNT for meaning in meanings(_BRACKETED.sub("", name)))
         if is_amount and side[0].role in (Role.DEBIT, Role.CREDIT):  # Amount (Debit)
