@@ -1,5 +1,6 @@
 """A bank's or a card's table, as statements."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -7,6 +8,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache
+from itertools import takewhile
 from operator import attrgetter
 
 from advisor_core.messages import Message
@@ -25,6 +27,9 @@ PENDING_FOR = timedelta(7)
 _LABEL_LENGTH = 32
 _BALANCE = ("balance", "saldo", "solde")
 _SIDELESS = {"ignore": "Leave these rows out", "out": "Money that went out", "in": "Money that came in"}
+_PENDING = re.compile(r"^pending(?::| -)|[(\[*]pending[)\]*]", re.IGNORECASE)
+_CATEGORIES = ("Expenses:", "Income:", "Equity:", "expenses:", "income:", "equity:")
+"""The accounts of a bookkeeper's ledger that only say what money was for."""
 _NET = ("net", "net amount", "netto")
 
 
@@ -48,7 +53,7 @@ def read(reading: Reading) -> list[Statement]:
 
 def _by_account(reading: Reading, table: Table) -> dict[margins.Whose, list[Entry]]:
     entries = list(_entries(reading, _joined(table)))
-    if len(entries) > 1 and not table.literal and _is_total(entries[-1], entries[:-1]):
+    for _ in range(_totals(entries) if not table.literal else 0):
         reading.leave(table, entries.pop().row, "a total or a balance")
     if entries and not _is_split(table) and not table.literal:
         signs.settle(reading, table, entries)
@@ -78,10 +83,12 @@ def _joined(table: Table) -> Table:
     return table
 
 
-def _is_total(last: Entry, others: list[Entry]) -> bool:
-    """A dated row named Total may be a petrol station, so it must also add up."""
-    is_named = vocabulary.phrases("summary").opening(last.description)
-    return bool(is_named) and last.amount == sum(entry.amount for entry in others)
+def _totals(entries: list[Entry]) -> int:
+    """How many of the last rows are totals. A dated row named Total may be a petrol station, so it must also add up."""
+    named = [*takewhile(lambda entry: vocabulary.phrases("summary").first(entry.description), reversed(entries))]
+    amounts = [entry.amount for entry in entries[: -len(named)]] if named else []
+    sums = {sum(amounts), sum(a for a in amounts if a > 0), sum(a for a in amounts if a < 0)}
+    return len(named) if amounts and all(entry.amount in sums for entry in named) else 0
 
 
 def _is_split(table: Table) -> bool:
@@ -121,7 +128,7 @@ def _amount_reader(reading: Reading, table: Table) -> AmountReader:
 
 def _entries(reading: Reading, table: Table) -> Iterator[Entry]:
     amount_of, has_fees = _amount_reader(reading, table), table.has(Role.FEE)
-    dated, balance = table.column(Role.DATE), table.column(Role.BALANCE)
+    dated, balance, account = map(table.column, (Role.DATE, Role.BALANCE, Role.ACCOUNT))
     summary, described = vocabulary.phrases("summary"), _describer(table, Role.PAYEE)
     is_unbooked, is_sideless = _unbooked(reading, table), _sideless(table)
     for row in reading.records(table):
@@ -132,11 +139,11 @@ def _entries(reading: Reading, table: Table) -> Iterator[Entry]:
         if summary.opening(description[:_LABEL_LENGTH]) == "balance" or description.lower() in _BALANCE:
             reading.leave(table, row, "a total or a balance")
             continue
-        if description.startswith(("PENDING:", "PENDING -", "Pending:", "Pending -")):
+        if ("ending" in description.lower() and _PENDING.search(description)) or is_unbooked(row, day):
             reading.leave(table, row, NothingToImport.PENDING)
             continue
-        if is_unbooked(row, day):
-            reading.leave(table, row, NothingToImport.PENDING)
+        if account is not None and row.cell(account).startswith(_CATEGORIES):
+            reading.leave(table, row, "the other side of a row")
             continue
         amount, currency, side = amount_of(row) or (None, "", 0)
         fee = reading.fees(table, row) if has_fees else ZERO

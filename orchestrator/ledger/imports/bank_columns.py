@@ -73,6 +73,7 @@ def refine(table: Table, given: Mapping[int, Role]) -> None:
         values = table.sample(index)
         known = [value for value in values if sides.whole(value) or value in ("+", "-")]
         is_direction = len(known) > len(values) / 2 or (known and is_unsigned and len(set(values)) == 2)
+        is_direction = is_direction or (index in table.unused() and {v.lstrip("+") for v in values} == {"1", "-1"})
         if index not in given and not table.has(Role.DIRECTION) and is_direction:
             # Whatever its name (Details, Type), this column says which way the money went.
             is_category = index in table.roles.get(Role.CATEGORY, ())
@@ -116,10 +117,14 @@ def _check_by_currency(table: Table, given: Mapping[int, Role]) -> None:
     amount = table.column(Role.AMOUNT)
     if amount is None or amount in given or len(currencies(amount) - {None}) < 2:
         return
-    for index in (each for each in table.figures() if len(currencies(each) - {None}) == len(currencies(each)) == 1):
-        at_home = [row for row in table.sampled if row.cell(index + 1) == row.cell(amount + 1)]
-        if at_home and all(row.cell(index) == row.cell(amount) for row in at_home):
-            table.roles |= {Role.AMOUNT: [index], Role.CURRENCY: [index + 1]}
+    for index in table.figures():
+        named = {vocabulary.column_currency(table.header[index])} - {None}
+        if len(its := named or currencies(index)) == 1 and None not in its:
+            at_home = [row for row in table.sampled if numbers.currency_of(row.cell(amount + 1)) in its]
+            if at_home and all(row.cell(index) == row.cell(amount) for row in at_home):
+                table.roles |= {Role.AMOUNT: [index], Role.CURRENCY: [index + 1]}
+                if named:
+                    del table.roles[Role.CURRENCY]
 
 
 def _check_by_balance(table: Table, given: Mapping[int, Role]) -> None:

@@ -9,7 +9,6 @@ from decimal import Decimal
 from advisor_core.messages import Message, composite
 from orchestrator.ledger.imports import (
     audit,
-    columns,
     dates,
     events,
     history,
@@ -217,7 +216,7 @@ def _check_products(reading: Reading, rows: list[Event]) -> None:
     for row in off:
         # Another currency would show in all of a security's trades.
         gross, amount = row.gross or ZERO, abs(row.amount or ZERO)
-        is_odd = row.ticker in proved or proofs.is_hundredfold(gross, amount) or not (proved or may_be_foreign)
+        is_odd = row.ticker in proved or proofs.has_slipped(gross, amount) or not (proved or may_be_foreign)
         is_odd = is_odd or proofs.comes_to(amount * (row.price or ZERO), row.quantity, row.fees)  # each other's columns
         if is_odd and max(gross, amount) > proofs.FAR * min(gross, amount) + row.fees + proofs.COMMISSION:
             problem = (
@@ -250,13 +249,7 @@ def _event(line: Line, day: date) -> Event | None:
     amount = line.source.moved.get(line.row.line, amount)
     security = line.security(price or _implied_price(line, quantity, amount))
     if amount is None and not quantity:
-        line.check_unshifted()
-        if not line.text(*columns.NUMBER_ROLES) and _action(line, quantity, amount)[0] in (
-            "transfer",
-            "dividend",
-            "interest",
-        ):
-            line.reading.lacks_amount(table, line.row)
+        line.check_unmoved(_action(line, quantity, amount)[0])
     if price and amount and quantity and line.is_in_pence(security, quantity * price, amount, currency):
         price, price_currency = price / 100, currency
     if amount is None or (not currency and price and proofs.comes_to(quantity * price, amount)):
@@ -293,7 +286,7 @@ def _event(line: Line, day: date) -> Event | None:
         event.ratio = ratio
     if reason := _not_a_trade(event, is_sweep):
         is_lost = reason == "no ticker" and table.has(Role.TICKER, Role.ISIN)
-        if is_lost and (security.code or line.source.is_like_a_named_row(line.row)):
+        if is_lost and (table.has(Role.TICKER) or line.source.is_like_a_named_row(line.row)):
             text = f"the {event.action} of {abs(quantity)} names no security. Fill that in, or leave it out."
             line.reading.ask(line.where, "no security", text, {"ignore": "Leave these rows out"})
         line.leave(reason)

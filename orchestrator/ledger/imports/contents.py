@@ -86,9 +86,12 @@ def _is_done(word: str) -> bool:
 
 
 def _flagged(table: Table, index: int, values: list[str]) -> list[str]:
-    """Each row's status, where a column is named for one and holds yes or no, or the reason for a failure."""
+    """Each row's status, from a column of yes and no that is named for one, of failures, or of levels of detail."""
     name, is_flag = vocabulary.spaced(table.header[index]), {*map(str.lower, values)} <= labels.YES | labels.NO
-    cells = (row.cell(index).lower() for row in table.rows)
+    cells, level = (row.cell(index).lower() for row in table.rows), vocabulary.phrases("levels").whole
+    if len(levels := set(map(level, set(values)))) > 1 and None not in levels:
+        read = next(each for each in ("execution", "order", "summary") if each in levels)
+        return ["restated" * (level(cell) not in (None, read)) for cell in cells]
     if is_flag and (reason := vocabulary.phrases("unsettled").whole(name := name.lower().removeprefix("is "))):
         return [reason * (cell in labels.YES) for cell in cells]
     if is_flag and _is_done(name):

@@ -112,7 +112,7 @@ def habits_of(events: list[Event]) -> Habits:
             prices[event.ticker].append((event.day, each))
     return Habits(
         prices={ticker: sorted(its) for ticker, its in prices.items()},
-        paid_out={(e.day, e.ticker) for e in events if e.action == "dividend" and not e.quantity},
+        paid_out={(e.day, e.ticker) for e in events if e.action in ("dividend", "interest") and not e.quantity},
         signs=set(map(_signs, events)),
         signs_cash=any(e.amount and e.amount < 0 and e.action != "sell" for e in events),
         signs_shares=any(event.quantity < 0 for event in events),
@@ -239,13 +239,16 @@ def _dealt_for(event: Event, habits: Habits, held: Decimal) -> list[Event]:
 
     Otherwise they are those that it was for, or a 1 that fills a cell.
     """
-    if event.action not in ("dividend", "fee") or event.quantity <= 0 or event.quantity in (1, held):
+    is_payment = event.action in ("dividend", "interest", "fee") and abs(event.quantity) not in (0, 1, held)
+    if not is_payment or not _is_near_a_trade(event, habits, proofs.FAR):
         return []
-    is_near = _is_near_a_trade(event, habits, proofs.FAR)
-    if is_near and event.action == "fee" and event.adds_up:
-        event.quantity = -event.quantity
-    elif is_near and event.action == "dividend" and (event.amount or 0) > 0:
-        earned = replace(event, kind=TradeKind.DIVIDEND, quantity=ZERO, price=None, fees=ZERO)
+    if event.action == "fee" and event.adds_up:
+        is_refund = event.quantity > 0 and _REFUNDED.search(event.text)
+        event.action, event.quantity = ("award", event.quantity) if is_refund else ("fee", -abs(event.quantity))
+    elif event.action != "fee" and event.quantity < 0 and event.adds_up:  # a plan pays out by selling
+        event.action, event.text = "sell", ""
+    elif event.action != "fee" and event.quantity > 0 and (event.amount or 0) > 0:
+        earned = replace(event, kind=TradeKind(event.action), quantity=ZERO, price=None, fees=ZERO)
         event.action = "reinvest"
         return [earned] * ((event.day, event.ticker) not in habits.paid_out)
     return []

@@ -24,6 +24,7 @@ _security = lru_cache(maxsize=4096)(Security)
 _FIGURES_AFTER = re.compile(r" [\d.,]+ @ *[\d.,]+$")
 _OF_OPTIONS = ("strike", "strikeprice", "putcall", "callput", "callorput", "optiontype", "right")
 _RIGHTS = ("call", "put", "c", "p", "ce", "pe")
+_ONE = re.compile(r"1(?:[.,]0*)?")
 _NOTHING = (None, None)
 _QUOTED_IN_HUNDREDTHS = {"GBP": ".L", "ZAR": ".JO", "ILS": ".TA"}
 
@@ -49,6 +50,7 @@ class BrokerTable:
         self.signs_only_cash = not signs_shares and (signs_cash or table.has(Role.DEBIT))
         names = [vocabulary.fold(name).replace(" ", "") for name in table.header]
         self.of_options = [index for index, name in enumerate(names) if name in _OF_OPTIONS]
+        self.of_futures = [index for index, name in enumerate(names) if name in ("multiplier", "contractsize")]
         symbols = {row.cell(table.column(Role.TICKER)) for row in table.rows} if not table.literal else set()
         coins = {symbol: kind for symbol in symbols if (kind := vocabulary.phrases("coins").whole(symbol))}
         self.coins = set(coins) if "certain" in coins.values() else set()
@@ -214,6 +216,10 @@ class Line:
         terms = map(self.row.cell, self.source.of_options)
         if any(numbers.is_nonzero(term) or term.lower() in _RIGHTS for term in terms):
             kind = "option"
+        elif any(
+            numbers.is_nonzero(size := self.row.cell(i)) and not _ONE.fullmatch(size) for i in self.source.of_futures
+        ):
+            kind = kind if vocabulary.phrases("unvalued").first(kind) else "future"
         if isinstance(self.source.price_unit, int) and self.row.cell(self.source.price_unit) == "%":
             kind = "bond"
         if symbol in self.source.coins and not kind and not identifier and self._is_a_coin(symbol, name, price):
@@ -232,12 +238,14 @@ class Line:
         is_usual = currency in _QUOTED_IN_HUNDREDTHS or is_listed_so or security.isin.startswith("GB")
         return is_usual or len(self.source.scales[self.label]) > 1 or self.source.is_in_hundredths
 
-    def check_unshifted(self) -> None:
-        """A cell too many leaves the amount blank, and puts it under its currency."""
+    def check_unmoved(self, action: str) -> None:
+        """A payment needs its amount. A cell too many leaves that blank, and puts it under its currency."""
         index = self.table.column(Role.AMOUNT)
         source = None if index is None else self.source.currencies[index]
         if isinstance(source, int) and numbers.parse(self.row.cell(source)):
             self.reading.currency(self.table, self.row, source)
+        if action in ("transfer", "dividend", "interest") and not self.text(*columns.NUMBER_ROLES):
+            self.reading.lacks_amount(self.table, self.row)
 
     def leave(self, reason: str) -> None:
         """List the row as not imported."""

@@ -15,7 +15,7 @@ def find_closed(table: Table) -> None:
         return
     for index, name in enumerate(table.header):
         words = set(map(str.lower, table.sample(index)))
-        if vocabulary.phrases("exit_columns").whole(vocabulary.spaced(name)):
+        if vocabulary.phrases("exit_columns").whole(vocabulary.spaced(name)) == "exit":
             closed = [numbers.is_nonzero(row.cell(index)) for row in table.rows]
         elif "open" in words and words <= {"open", "closed"} and not wording.acts(table):  # or else, of orders
             closed = [row.cell(index).lower() == "closed" for row in table.rows]

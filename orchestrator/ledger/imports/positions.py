@@ -180,7 +180,8 @@ def add(line: Line, statement: Statement) -> str | None:
     if not price and (is_deposit or (quantity == 1 and _CASH_IN.fullmatch(line.label))):
         price = Decimal(1)
     security = line.security(price or (value / quantity if value and quantity and line.table.has(Role.VALUE) else None))
-    is_short = any(text.lower() == "short" for text in line.row.cells) and not line.table.has(Role.ACQUIRED)
+    is_short = numbers.is_negative(line.text(Role.VALUE)) or "short" in map(str.lower, line.row.cells)
+    is_sold = line.text(Role.STATUS).lower() in ("sold", "closed", "exited")
     if security.is_cash:
         _check_cash(line, quantity, value)
         currency = named or numbers.currency_of(security.code) or statement.account.currency
@@ -192,8 +193,8 @@ def add(line: Line, statement: Statement) -> str | None:
         line.leave(security.unvalued or ("no quantity" if security.ticker else "no ticker"))
     elif quantity is None:
         raise line.refuse(f"{security.ticker} has no quantity. Fill it in, or remove the row.")
-    elif quantity <= 0 or is_short:
-        line.leave("a short position" if quantity else NothingToImport.SOLD_OUT)
+    elif quantity <= 0 or is_sold or (is_short and not line.table.has(Role.ACQUIRED)):
+        line.leave("a short position" if quantity and not is_sold else NothingToImport.SOLD_OUT)
     else:
         if "." in security.name and numbers.parse(security.name):
             problem = f"{security.name} stands where a name should. A cell may be missing."
@@ -238,7 +239,7 @@ def _held(line: Line, security: Security, quantity: Decimal, home: str) -> Posit
     if price and value and not 1 / FAR < quantity * price / abs(value) < FAR:
         # A price is often in its market's currency, beside a value in the account's, and many files do not say so.
         is_plain = table.language == "en" and not (table.has(Role.CURRENCY) or table.section)
-        if price_currency == value_currency and (is_plain or proofs.is_hundredfold(quantity * price, value)):
+        if price_currency == value_currency and (is_plain or proofs.has_slipped(quantity * price, value)):
             problem = f"{quantity} at {price} does not come to the value of {value}. One of them may be wrong."
             line.reading.doubt(line.where, f"value {security.ticker} {quantity}", problem)
         if not price_currency and not table.section:

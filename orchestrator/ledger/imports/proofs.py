@@ -26,9 +26,9 @@ def comes_to(gross: Decimal, amount: Decimal, fees: Decimal = Decimal(0)) -> boo
     return abs(abs(gross) - abs(amount)) <= SLACK * abs(amount) + abs(fees) + CENT
 
 
-def is_hundredfold(gross: Decimal, amount: Decimal) -> bool:
-    """Whether two figures are apart by a decimal mark that has slipped two places."""
-    return comes_to(gross / 100, amount) or comes_to(gross * 100, amount)
+def has_slipped(gross: Decimal, amount: Decimal) -> bool:
+    """Whether two figures are apart by a decimal mark that has slipped, or was taken for a mark of thousands."""
+    return any(comes_to(gross / slip, amount) or comes_to(gross * slip, amount) for slip in (100, 1000))
 
 
 def by_running_balance(table: Table, figures: list[int]) -> dict[Role, list[int]]:

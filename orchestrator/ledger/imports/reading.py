@@ -160,15 +160,18 @@ class Reading:
             if said not in verdicts:
                 found = [*map(unsettled.first, said[: len(statuses)]), *map(unsettled.whole, said[len(statuses) :])]
                 verdicts[said] = next(filter(None, found), None)
-            if reason := verdicts[said] or titled or (unknown and self._by_answer(table, row, unknown)):
+                doubted = filter(vocabulary.phrases("doubtful").first, said[len(statuses) :])
+                if not verdicts[said] and not table.literal and (word := next(doubted, "")):
+                    verdicts[said] = self._by_answer(table, row, word)
+                elif not verdicts[said] and statuses and said[0] in unknown:
+                    verdicts[said] = self._by_answer(table, row, said[0])
+            if reason := verdicts[said] or titled:
                 self.leave(table, row, reason)
             else:
                 yield row
 
-    def _by_answer(self, table: Table, row: Row, unknown: set[str]) -> str:
+    def _by_answer(self, table: Table, row: Row, word: str) -> str:
         """Why a row is left out, if its status is not known and the user does not count it."""
-        if (word := row.cell(table.column(Role.STATUS))) not in unknown:
-            return ""
         text = f"the status {word[:40]!r} does not say whether this took place."
         answer = self.ask(table.sheet.where(row), wording.key_of(word), text, _STATUSES)
         return "" if answer == "count" else "left out, as you answered"

@@ -27,7 +27,9 @@ _OPTION_SYMBOL = re.compile(
     r"[-+.]?[A-Z.]+\d? *\d{6}[CP][\d.]+|[A-Z.]+ .*\d.* (?:C|P|CALL|PUT)|[A-Z]+#[A-X]\d{4}[A-Z]\d+"
     r"|[A-Z&]+\d\d[A-Z\d]{3}[\d.]+[CP]E"
 )
-_OPTION_NAME = re.compile(r"\d+/\d+/\d+ (?:call|put) \$?\d|^(?:call|put)(?:\b.*\d|$)", re.IGNORECASE)
+_OPTION_NAME = re.compile(
+    r"\d+/\d+/\d+ (?:call|put) \$?\d|\d \$?[\d.]+ (?:call|put)$|^(?:call|put)(?:\b.*\d|$)", re.IGNORECASE
+)
 _BOND_NAME = re.compile(
     r"\bstates treas|\d ?%.*\d\d|\d\d.* \d+[.,]\d+ ?%|\b(?:treas\w*|bills?|notes?|bonds?|cd|cpn|due)\b.*\d\d/\d\d",
     re.IGNORECASE,

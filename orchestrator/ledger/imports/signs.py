@@ -7,6 +7,7 @@ from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
+from statistics import median
 
 from advisor_core.messages import Message
 from orchestrator.ledger import categories
@@ -20,6 +21,8 @@ VOTERS = 1000
 """Rows whose wording is weighed."""
 LOPSIDED = 3
 """With this many positive rows for each negative one, a file is as likely a card's as a bank's."""
+PAY = 10
+"""Pay is often this many times the usual purchase."""
 
 _WAYS = {"in": "Money came in", "out": "Money went out", "ignore": "Leave these rows out"}
 _ANSWERS = {"in": 1, "out": -1}
@@ -170,7 +173,9 @@ def _apply_directions(reading: Reading, table: Table, entries: list[Entry]) -> b
 @lru_cache(maxsize=256)
 def direction(word: str) -> int:
     """1 if a word says that money came in, -1 if that it went out, and otherwise 0."""
-    side = {"+": "in", "-": "out"}.get(word) or vocabulary.phrases("direction").whole(word)
+    side = {"+": "in", "-": "out", "1": "in", "+1": "in", "-1": "out"}.get(word) or vocabulary.phrases(
+        "direction"
+    ).whole(word)
     return {"in": 1, "out": -1}.get(side or "", 0)
 
 
@@ -184,6 +189,12 @@ def _expected_side(table: Table, entry: Entry) -> int:
     if vocabulary.phrases("outflow").first(f"{entry.description} {labels}"):
         return -1
     return -1 if categories.categorize(entry.description, labels) is not categories.Category.OTHER else 0
+
+
+def _may_hide_pay(table: Table, entries: list[Entry]) -> bool:
+    """Whether a row that has no telling word is as large as pay would be."""
+    unknown = [entry.amount for entry in entries if not _expected_side(table, entry)]
+    return len(unknown) < len(entries) and max(unknown, default=0) > PAY * median(entry.amount for entry in entries)
 
 
 def _is_payment(entry: Entry) -> bool:
@@ -211,6 +222,8 @@ def _convention(reading: Reading, table: Table, entries: list[Entry]) -> int:
         flip = False
     elif not negatives and agree and disagree:
         raise _unsettled("every amount is positive, yet some rows look like income and some like spending.")
+    elif not negatives and not is_card(table, voters) and _may_hide_pay(table, voters):
+        raise _unsettled("every amount is positive, and nothing tells whether the largest are spending.")
     elif (payments and disagree >= agree) or (disagree > 2 * agree and (disagree > 1 or not negatives)):
         flip = True
     elif agree > disagree:

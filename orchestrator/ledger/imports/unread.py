@@ -1,6 +1,8 @@
 """Columns of words or dates that no role uses. Each that could change what is held is explained, or asked about."""
 
 import re
+from collections import defaultdict
+from itertools import pairwise
 
 from orchestrator.ledger.imports import dates, numbers, vocabulary, wording
 from orchestrator.ledger.imports.grid import Row
@@ -14,6 +16,7 @@ RECORD_CELLS = 4
 """Fewer may be alike by chance."""
 _CODE = re.compile(r"[A-Z][A-Z\d]{0,11}(?:[./-][A-Z]{1,3})?")
 _MARK = re.compile(r"[^\W\d]{0,12}")
+_PERIOD = re.compile(r"\D{0,10}(?:\d\d?\D)?(?:19|20)\d\d(?:\D{0,2}\d\d?)?(?:[-/.]\d\d?)?|[A-Za-z]{3}[- ]\d\d|Q[1-4]")
 _QUESTIONS = {
     Role.ACTION: ("Does it say what was done?", "Yes: bought, sold and the like"),
     Role.DIRECTION: ("Does it say which way the money went?", "Yes: in or out"),
@@ -32,6 +35,7 @@ def account_for(reading: Reading, table: Table) -> None:
         _tell_actions(reading, table)
     if not table.has(Role.DATE):
         _tell_sales(reading, table)
+        _tell_periods(reading, table)
 
 
 def tell_directions(reading: Reading, table: Table) -> None:
@@ -158,6 +162,12 @@ def _are_titles(table: Table) -> bool:
 
 def _tell_sales(reading: Reading, table: Table) -> None:
     """A list of lots with no value today may be of those that were sold, and then has the days of both deals."""
+    for index, name in enumerate(map(vocabulary.spaced, table.header) if not table.has(Role.SOLD) else ()):
+        if vocabulary.phrases("exit_columns").whole(name) and 0 < len(values := table.sample(index)) < len(
+            table.sampled
+        ):
+            problem = f"{table.name(index)} has {values[0]}, so those shares may no longer be held."
+            reading.doubt(table.sheet.where(table.rows[0]), f"sold at {values[0]}", problem)
     if table.has(Role.VALUE) or not table.has(Role.ACQUIRED, Role.SOLD):
         return
     for index in _nameless(table):
@@ -166,3 +176,22 @@ def _tell_sales(reading: Reading, table: Table) -> None:
                 table.set_role(Role.ACQUIRED, index)
             elif not table.has(Role.SOLD):
                 _ask(reading, table, index, Role.SOLD)
+
+
+def _tell_periods(reading: Reading, table: Table) -> None:
+    """The same securities may come again under each value of a column, which may then be the months of snapshots."""
+    label = table.reader(Role.ACCOUNT, Role.TICKER, Role.ISIN, Role.DESCRIPTION)
+    for index in _nameless(table) if not table.has(Role.ACQUIRED, Role.AS_OF) else ():
+        groups = defaultdict(list)
+        for row in (row for row in table.rows if _PERIOD.fullmatch(row.cell(index))):
+            groups[row.cell(index)].append(tuple(label(row)))
+        if len(groups) > 1 and all(len({*a} & {*b}) >= len({*a, *b}) / 2 for a, b in pairwise(groups.values())):
+            first, *_, last = groups
+            text = f"the same securities come under each {table.name(index)}. Which rows are held now?"
+            choices = {"last": f"Those of {last}", "first": f"Those of {first}", "all": "All of them"}
+            answer = reading.ask(table.sheet.where(table.rows[0]), f"{table.name(index)} periods", text, choices)
+            earlier = groups.keys() - {first if answer == "first" else last} if answer != "all" else set()
+            for row in (row for row in table.rows if row.cell(index) in earlier):
+                reading.leave(table, row, "an earlier day's holdings")
+            table.rows = [row for row in table.rows if row.cell(index) not in earlier]
+            return
