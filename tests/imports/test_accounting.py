@@ -8,7 +8,7 @@ from orchestrator.ledger.imports import Refused
 DEALS = "Date,Action,Symbol,Quantity,Price"
 BOUGHT = f"{DEALS},Amount\n2025-01-14,Buy,KO,10,60.00,-600.00\n"
 PLAN = "Date,Type,Fund,Units,Price,Amount\n2025-01-14,Contribution,Growth Fund,10,20.00,200.00\n"
-LOTS = "Symbol,Date Acquired,Quantity,Cost Basis\n"
+LOTS = "Symbol,Date Acquired,Quantity,Total Cost\n"
 BANK = "Date,Description,Amount\n2025-01-14,Kroger,-34.20\n2025-01-15,Acme payroll,1500.00\n"
 
 
@@ -34,6 +34,7 @@ HELD = {
     ),
     "an option by its right": (two_deals("Put/Call", "", "Call"), {"KO": "10"}),
     "a contract by its multiplier": (two_deals("Multiplier", 1, 50), {"KO": "10"}),
+    "an option that expired": (BOUGHT + "2025-01-17,EXPIRED CALL (KO),KO250117C70,-1,,", {"KO": "10"}),
     "a reversal": (BOUGHT + "2025-01-16,Buy Reversal,KO,4,60.00,240.00", {"KO": "6"}),
     "a fee in shares": (PLAN + "2025-02-14,Admin Fee,Growth Fund,0.1,20.00,2.00", {"Growth Fund": "9.9"}),
     "a rebate in shares": (PLAN + "2025-02-14,Fee Rebate,Growth Fund,0.1,20.00,2.00", {"Growth Fund": "10.1"}),
@@ -63,7 +64,7 @@ async def test_a_brokers_file_is_read_whole(load, text, held):
     assert (await load("portfolio", text, currency="USD"))[1]["holdings"] == held
 
 
-SHORT = f"{DEALS}\n2025-01-14,Sell,KO,6,60.00\n2025-02-14,Buy,KO,6,55.00"
+SHORT = f"{DEALS}\n2025-01-14,Sell,KO,6,60.00\n2025-02-14,Buy,KO,6,55.00\n2025-02-17,Buy,PEP,2,150.00"
 MONTHS = "Month,Symbol,Shares\n2025-01,KO,10\n2025-02,KO,11"
 ANSWERED = {
     "no actions": ("Date,Symbol,Quantity,Price\n2025-01-14,KO,10,60.00\n2025-02-14,KO,4,62.00", "yes", {"KO": "14"}),
@@ -79,8 +80,8 @@ ANSWERED = {
     "an unknown result": (two_deals("Result", "Success", "No funds"), "ignore", {"KO": "10"}),
     "a sale of nothing named": (BOUGHT + "2025-01-16,Sell,,4,60.00,240.00", "ignore", {"KO": "10"}),
     "a deposit of nothing": (BOUGHT + "2025-01-16,Deposit,,,,", "ignore", {"KO": "10"}),
-    "a short sale": (SHORT, "short", {}),
-    "shares bought again": (SHORT, "held", {"KO": "6"}),
+    "a short sale": (SHORT, "short", {"PEP": "2"}),
+    "shares bought again": (SHORT, "held", {"KO": "6", "PEP": "2"}),
     "the last month": (MONTHS, "last", {"KO": "11"}),
     "every month": (MONTHS, "all", {"KO": "21"}),
 }

@@ -150,7 +150,7 @@ def _statements(reading: Reading, kind: Kind, data: bytes, remembered: Mapping[s
         leftovers.account_for(reading, table)
         if kind == "budget":
             unread.tell_directions(reading, table)
-    statements = (bank if kind == "budget" else broker).read(reading)
+    statements = bank.read(reading) if kind == "budget" else broker.read(reading)
     claims.check(reading, statements)
     if kind == "budget":
         return statements

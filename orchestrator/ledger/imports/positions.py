@@ -130,7 +130,8 @@ def without_sums(lines: list[Line]) -> list[Line]:
     """One account's holdings, but for those that are listed again lot by lot, in the same table or another."""
     listings: dict[str, dict[tuple[bool, bool, str], list[Line]]] = defaultdict(lambda: defaultdict(list))
     label, sums = "", set[Line]()
-    for line in (line for line in lines if not line.table.literal and line.quantity()):
+    counted = [line for line in lines if not line.table.literal and numbers.is_nonzero(line.text(Role.QUANTITY))]
+    for line in counted:
         is_lot = bool(dates.readings(line.text(Role.ACQUIRED)))
         label = line.label or label * is_lot  # lots that name no security can only be details of the row above
         listings[label][bool(line.label), is_lot, line.table.layout].append(line)
@@ -138,11 +139,13 @@ def without_sums(lines: list[Line]) -> list[Line]:
         kept, *others = (its[key] for key in sorted(its, key=lambda key: (*key[:2], len(its[key])), reverse=True))
         sums.update(line for other in others if _come_to_the_same(kept, other) for line in other)
         if 0 < len(sold := [line for line in kept if (line.quantity() or ZERO) < 0]) < len(kept):
-            raise _undated_sale(sold[0])
-    for line in lines:
+            security = sold[0].security(None)
+            if not (security.is_cash or security.unvalued):
+                raise _undated_sale(sold[0])
+    for line in counted:
         if line in sums:
             line.leave("shares that other rows also have")
-        elif not line.label and dates.readings(line.text(Role.ACQUIRED)) and line.quantity():
+        elif not line.label and dates.readings(line.text(Role.ACQUIRED)):
             raise line.refuse(f"the lot of {line.quantity()} names no security. Fill that in, or remove the row.")
     return [line for line in lines if line not in sums]
 

@@ -147,12 +147,11 @@ class Reading:
         telling = statuses + flags
         verdicts: dict[tuple[str, ...], str | None] = {}
         unknown = _unknown_statuses(table)
-        titles = vocabulary.phrases("pending_titles")
-        titled = next((titles.whole(row.text) for row in table.lead[-1:]), None)
+        doubtful, titled = vocabulary.phrases("doubtful"), _titled(table, table.lead[-1:])
         for row in table.rows:
             if not has_figures(row) and not _names_a_security(table, row):
                 self.text_lines.append(table.sheet.where(row))
-                titled = titles.whole(row.text) if row.text == row.cell(0) else titled
+                titled = _titled(table, [row]) if row.text == row.cell(0) else titled
                 continue
             if len(row.cells) > len(table.header):
                 self._check_overflow(table, row, width)
@@ -160,7 +159,7 @@ class Reading:
             if said not in verdicts:
                 found = [*map(unsettled.first, said[: len(statuses)]), *map(unsettled.whole, said[len(statuses) :])]
                 verdicts[said] = next(filter(None, found), None)
-                doubted = filter(vocabulary.phrases("doubtful").first, said[len(statuses) :])
+                doubted = (word for word in said[len(statuses) :] if {*doubtful.all(word)} == {"doubtful"})
                 if not verdicts[said] and not table.literal and (word := next(doubted, "")):
                     verdicts[said] = self._by_answer(table, row, word)
                 elif not verdicts[said] and statuses and said[0] in unknown:
@@ -391,6 +390,11 @@ class Reading:
                 f"the row has more cells than the header. Put values that hold {table.sheet.separator!r} in quotes."
             )
             raise self.refuse(table, row, problem)
+
+
+def _titled(table: Table, above: list[Row]) -> str | None:
+    """Why the activity under a heading is left out, if it is."""
+    return vocabulary.phrases("pending_titles").whole(above[0].text) if above and table.has(Role.DATE) else None
 
 
 def _unknown_statuses(table: Table) -> set[str]:

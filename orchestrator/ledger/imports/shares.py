@@ -83,10 +83,10 @@ def account_for(reading: Reading, table: Table) -> None:
                 return
     rows = [row for row in rows if _size(row, shares)]
     for role in (Role.PRICE, Role.UNIT_COST, Role.AMOUNT, Role.VALUE):
-        if (index := table.column(role)) is not None and _are_swapped(table, rows, index, role):
-            text = f"{table.name(shares)} is written like money, and {table.name(index)} like a number of shares."
-            if _ask(reading, table, rows[0], index, text):
-                table.set_role(Role.QUANTITY, index)
+        if (money := table.column(role)) is not None and _are_swapped(table, rows, money, role):
+            text = f"{table.name(shares)} looks like money, and {table.name(money)} like a number of shares."
+            if _ask(reading, table, rows[0], money, text):
+                table.set_role(Role.QUANTITY, money)
                 table.set_role(role, shares)
             return
 
