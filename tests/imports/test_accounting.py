@@ -81,6 +81,7 @@ ANSWERED = {
     "a sale of nothing named": (BOUGHT + "2025-01-16,Sell,,4,60.00,240.00", "ignore", {"KO": "10"}),
     "a deposit of nothing": (BOUGHT + "2025-01-16,Deposit,,,,", "ignore", {"KO": "10"}),
     "a short sale": (SHORT, "short", {"PEP": "2"}),
+    "a sale that goes short": (BOUGHT + "2025-01-15,Sell,KO,15,60,900\n2025-01-16,Buy,KO,5,58,-290", "short", {}),
     "shares bought again": (SHORT, "held", {"KO": "6", "PEP": "2"}),
     "the last month": (MONTHS, "last", {"KO": "11"}),
     "every month": (MONTHS, "all", {"KO": "21"}),

@@ -95,7 +95,8 @@ def _check_named(reading: Reading, statements: list[Statement], rows: list[Event
     lost += [row.where for row in deals if not trades and row.amount and (row.security.code or row.security.title)]
     # Beside an empty column of tickers, descriptions are remarks if they do not add up as securities do.
     is_empty = any(not table.sample(i) for table in reading.tables for i in table.roles.get(Role.TICKER, ()))
-    lost += [r.where for r in rows if is_empty and not trades and r.amount and r.amount % proofs.CENT]  # of coins
+    if is_empty and not any(table.has(Role.QUANTITY) for table in reading.tables):  # the amounts may be of coins
+        lost += [row.where for row in rows]
     bought = {trade.ticker for trade in trades if trade.quantity > 0}
     lost += [r.where for r in rows if is_empty and r.quantity < 0 and not r.security.code and r.ticker not in bought]
     if lost:
@@ -187,7 +188,7 @@ def _currency_of_listings(rows: list[Event]) -> str | None:
     """The one currency of the exchanges traded on, if no amount was converted. London has several, and no say."""
     deals = [event for event in rows if event.action in ("buy", "sell") and event.ticker]
     suffixes = {"".join((event.ticker or "").rpartition(".")[1:]) for event in deals} - {".L"}
-    if not suffixes <= MARKETS.keys() or not all(event.adds_up and event.security.listed for event in deals):
+    if not suffixes <= MARKETS.keys() or not all((e.adds_up or e.amount is None) and e.security.listed for e in deals):
         return None
     currencies = {MARKETS[suffix][1] for suffix in suffixes}
     return currencies.pop() if len(currencies) == 1 else None

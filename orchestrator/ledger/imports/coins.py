@@ -100,6 +100,9 @@ def _name_columns(table: Table, given: Mapping[int, Role]) -> None:
             _name_figures(table, index, given)
         elif _are_actions(values):
             table.roles.setdefault(Role.ACTION, []).append(index)
+    for index, name in enumerate(table.header):  # so that a figure whose unit is missing does not take another's
+        if name.lower().endswith(" currency") and "fee" not in name.lower() and not table.sample(index):
+            table.roles.setdefault(Role.CURRENCY, []).append(index)
     for index in table.roles.pop(Role.GAIN, []):  # a plain Amount is of the coin, unless another column is
         is_own = _is_coin(_in_name(table.header[index])) or not table.has(Role.QUANTITY, Role.SENT)
         table.roles.setdefault(Role.QUANTITY if is_own else Role.AMOUNT, []).append(index)

@@ -27,6 +27,7 @@ _OPTION_SYMBOL = re.compile(
     r"[-+.]?[A-Z.]+\d? *\d{6}[CP][\d.]+|[A-Z.]+ .*\d.* (?:C|P|CALL|PUT)|[A-Z]+#[A-X]\d{4}[A-Z]\d+"
     r"|[A-Z&]+\d\d[A-Z\d]{3}[\d.]+[CP]E"
 )
+_FUTURE = re.compile(r"[A-Z&]+\d\d[A-Z]{3}FUT|/[A-Z\d]{1,3}[FGHJKMNQUVXZ]\d\d?")
 _OPTION_NAME = re.compile(
     r"\d+/\d+/\d+ (?:call|put) \$?\d|\d \$?[\d.]+ (?:call|put)$|^(?:call|put)(?:\b.*\d|$)", re.IGNORECASE
 )
@@ -180,6 +181,8 @@ class Security:
         stated = vocabulary.phrases("unvalued").first(self.asset_type)
         if _OPTION_SYMBOL.fullmatch(self.code) or _OPTION_NAME.search(self.name):
             return NothingToImport.OPTION
+        if _FUTURE.fullmatch(self.code):
+            return "a derivative"
         pair = re.split("[./]", self.code)
         if len(pair) == 2 and all(len(code) == 3 and code in numbers.TRADED for code in pair):
             return "a currency trade"
