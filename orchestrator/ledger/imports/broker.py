@@ -96,7 +96,7 @@ def _check_named(reading: Reading, statements: list[Statement], rows: list[Event
     # Beside an empty column of tickers, descriptions are remarks if they do not add up as securities do.
     is_empty = any(not table.sample(i) for table in reading.tables for i in table.roles.get(Role.TICKER, ()))
     if is_empty and not any(table.has(Role.QUANTITY) for table in reading.tables):  # the amounts may be of coins
-        lost += [row.where for row in rows]
+        lost += [row.where for row in rows if row.action not in ("interest", "fee")]
     bought = {trade.ticker for trade in trades if trade.quantity > 0}
     lost += [r.where for r in rows if is_empty and r.quantity < 0 and not r.security.code and r.ticker not in bought]
     if lost:
