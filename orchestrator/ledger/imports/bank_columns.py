@@ -34,16 +34,27 @@ def _sole(table: Table, figures: list[int]) -> dict[Role, list[int]]:
     came = [i for i in came if len(went) == 1 and all(bool(r.cell(*went)) != bool(r.cell(i)) for r in table.sampled)]
     if len(came) == 1:
         return {Role.DEBIT: went, Role.CREDIT: came}
-    if any(
-        all(numbers.is_nonzero(r.cell(a)) != numbers.is_nonzero(r.cell(b)) for r in table.sampled)
-        for a, b in combinations(figures, 2)
-    ):
-        return {}  # one is money in and the other money out, and nothing says which
+    for pair in combinations(figures, 2):
+        if all(numbers.is_nonzero(r.cell(pair[0])) != numbers.is_nonzero(r.cell(pair[1])) for r in table.sampled):
+            return _by_wording(table, *pair)
+    figures = [i for i in figures if not vocabulary.phrases("not_paid").first(vocabulary.spaced(table.header[i]))]
     rows = max(len(table.sample(index)) for index in range(len(table.header)))
     money = [index for index in figures if not all(map(_WHOLE.fullmatch, table.sample(index)))] or figures
     money = [index for index in money if not any(_is_a_balance(table, index, other) for other in money)]
     is_filled = len(money) == 1 and len(table.sample(money[0])) >= MOSTLY * rows
     return {Role.AMOUNT: money} if is_filled else {}
+
+
+def _by_wording(table: Table, *pair: int) -> dict[Role, list[int]]:
+    """Of a column of money in and one of money out, the first has all the rows that speak of income."""
+    tests = (vocabulary.phrases("card_payment").first, vocabulary.phrases("inflow").first)
+    rows = [
+        row for row in table.sampled if any(test(text) for test in tests for text in table.texts(row, Role.DESCRIPTION))
+    ]
+    came = [index for index in pair if any(numbers.is_nonzero(row.cell(index)) for row in rows)]
+    went = [index for index in pair if index not in came]
+    is_clear = len(came) == 1 and sum(map(numbers.is_nonzero, table.sample(*came))) <= len(table.sampled) / 2
+    return {Role.CREDIT: came, Role.DEBIT: went} if is_clear else {}
 
 
 def _is_a_balance(table: Table, index: int, moves: int) -> bool:
@@ -62,6 +73,7 @@ def refine(table: Table, given: Mapping[int, Role]) -> None:
         values = table.sample(index)
         known = [value for value in values if sides.whole(value) or value in ("+", "-")]
         is_direction = len(known) > len(values) / 2 or (known and is_unsigned and len(set(values)) == 2)
+        is_direction = is_direction or (index in table.unused() and {v.lstrip("+") for v in values} == {"1", "-1"})
         if index not in given and not table.has(Role.DIRECTION) and is_direction:
             # Whatever its name (Details, Type), this column says which way the money went.
             is_category = index in table.roles.get(Role.CATEGORY, ())
@@ -105,10 +117,14 @@ def _check_by_currency(table: Table, given: Mapping[int, Role]) -> None:
     amount = table.column(Role.AMOUNT)
     if amount is None or amount in given or len(currencies(amount) - {None}) < 2:
         return
-    for index in (each for each in table.figures() if len(currencies(each) - {None}) == len(currencies(each)) == 1):
-        at_home = [row for row in table.sampled if row.cell(index + 1) == row.cell(amount + 1)]
-        if at_home and all(row.cell(index) == row.cell(amount) for row in at_home):
-            table.roles |= {Role.AMOUNT: [index], Role.CURRENCY: [index + 1]}
+    for index in table.figures():
+        named = {vocabulary.column_currency(table.header[index])} - {None}
+        if len(its := named or currencies(index)) == 1 and None not in its:
+            at_home = [row for row in table.sampled if numbers.currency_of(row.cell(amount + 1)) in its]
+            if at_home and all(row.cell(index) == row.cell(amount) for row in at_home):
+                table.roles |= {Role.AMOUNT: [index], Role.CURRENCY: [index + 1]}
+                if named:
+                    del table.roles[Role.CURRENCY]
 
 
 def _check_by_balance(table: Table, given: Mapping[int, Role]) -> None:

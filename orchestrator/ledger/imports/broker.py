@@ -1,5 +1,6 @@
 """A broker's tables of positions and of activity, as statements."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import date, timedelta
@@ -33,6 +34,7 @@ ONE_DAYS_MOVE = Decimal("1.5")
 """Two prices of one security on one day are seldom this far apart."""
 SETTLEMENT = timedelta(7)
 """A trade is settled within this long, even over a holiday."""
+_ALL_ACCOUNTS = re.compile(r"all(?: accounts)?|totals?|combined|consolidated", re.IGNORECASE)
 
 
 def read(reading: Reading) -> list[Statement]:
@@ -40,6 +42,7 @@ def read(reading: Reading) -> list[Statement]:
     statements: dict[str, Statement] = {}
     activity: dict[str, list[Event]] = defaultdict(list)
     named: dict[str, Counter[str | None]] = defaultdict(Counter)
+    holdings: dict[str, list[Line]] = defaultdict(list)
     layouts: dict[str, str] = {}
     histories: dict[str, list[audit.Dated]] = defaultdict(list)
     for table in reading.tables:
@@ -64,11 +67,12 @@ def read(reading: Reading) -> list[Statement]:
                 histories[key].append(dated)
                 named[key].update(event.currency for event in found)
             else:
-                named[key].update(positions.add(line, statements[key]) for line in positions.newest(lines))
+                holdings[key] += positions.newest(lines)
     rows = [event for found in activity.values() for event in found]
     _check_products(reading, rows)
     habits = events.habits_of(rows)
     for key, statement in statements.items():
+        named[key].update(positions.add(line, statement) for line in positions.without_sums(holdings[key]))
         if currency := next((code for code, _ in named[key].most_common() if code), None):
             statement.account, statement.assumed_currency = replace(statement.account, currency=currency), False
         elif statement.assumed_currency and (currency := _currency_of_listings(activity[key])):
@@ -77,16 +81,29 @@ def read(reading: Reading) -> list[Statement]:
         _check_distinct(reading, statement)
         if len(histories[key]) == 1 and not reading.questions:  # a row that is in question has not been counted
             audit.check_held(reading, statement, histories[key][0])
-    _check_named(reading, list(statements.values()))
+    _check_named(reading, list(statements.values()), rows)
     return [statement for statement in statements.values() if statement.trades or statement.scope is Scope.POSITIONS]
 
 
-def _check_named(reading: Reading, statements: list[Statement]) -> None:
-    """A deal with no security may be one of currencies. If no deal has one, its column was not found."""
-    lost = next((row for row in reading.set_aside if row.reason == "no ticker"), None)
-    if lost and not any(s.positions or any(trade.ticker for trade in s.trades) for s in statements):
-        problem = Message("no column says which security this is. Name it with {menus}.", menus=COLUMN_MENUS)
-        raise Refused(composite(lost.where, problem), "columns", located=True)
+def _check_named(reading: Reading, statements: list[Statement], rows: list[Event]) -> None:
+    """A deal with no security may be one of currencies. If no deal has one, or has shares, a column was not found."""
+    trades = [trade for statement in statements for trade in statement.trades if trade.quantity]
+    if reading.questions or any(statement.positions for statement in statements):
+        return
+    lost = [row.where for row in reading.set_aside if row.reason == "no ticker" and not trades]
+    deals = (row for row in rows if row.action in ("buy", "sell") or (row.priced and not row.action))
+    lost += [row.where for row in deals if not trades and row.amount and (row.security.code or row.security.title)]
+    # Beside an empty column of tickers, descriptions are remarks if they do not add up as securities do.
+    is_empty = any(not table.sample(i) for table in reading.tables for i in table.roles.get(Role.TICKER, ()))
+    if is_empty and not any(table.has(Role.QUANTITY) for table in reading.tables):  # the amounts may be of coins
+        lost += [row.where for row in rows if row.action not in ("interest", "fee")]
+    bought = {trade.ticker for trade in trades if trade.quantity > 0}
+    lost += [r.where for r in rows if is_empty and r.quantity < 0 and not r.security.code and r.ticker not in bought]
+    if lost:
+        problem = Message(
+            "no column says which security this is, and how much. Name them with {menus}.", menus=COLUMN_MENUS
+        )
+        raise Refused(composite(lost[0], problem), "columns", located=True)
 
 
 def _check_distinct(reading: Reading, statement: Statement) -> None:
@@ -114,6 +131,9 @@ def _by_account(reading: Reading, table: Table) -> dict[margins.Whose, list[Line
             line.leave(NothingToImport.SOLD_OUT)
         else:
             grouped[whose_of(row)].append(line)
+    for whose in [whose for whose in grouped if _ALL_ACCOUNTS.fullmatch(whose.label) and len(grouped) > 2]:
+        for line in grouped.pop(whose):
+            line.leave("a total or a balance")
     return grouped
 
 
@@ -168,7 +188,7 @@ def _currency_of_listings(rows: list[Event]) -> str | None:
     """The one currency of the exchanges traded on, if no amount was converted. London has several, and no say."""
     deals = [event for event in rows if event.action in ("buy", "sell") and event.ticker]
     suffixes = {"".join((event.ticker or "").rpartition(".")[1:]) for event in deals} - {".L"}
-    if not suffixes <= MARKETS.keys() or not all(event.adds_up and event.security.listed for event in deals):
+    if not suffixes <= MARKETS.keys() or not all((e.adds_up or e.amount is None) and e.security.listed for e in deals):
         return None
     currencies = {MARKETS[suffix][1] for suffix in suffixes}
     return currencies.pop() if len(currencies) == 1 else None
@@ -197,7 +217,7 @@ def _check_products(reading: Reading, rows: list[Event]) -> None:
     for row in off:
         # Another currency would show in all of a security's trades.
         gross, amount = row.gross or ZERO, abs(row.amount or ZERO)
-        is_odd = row.ticker in proved or proofs.is_hundredfold(gross, amount) or not (proved or may_be_foreign)
+        is_odd = row.ticker in proved or proofs.has_slipped(gross, amount) or not (proved or may_be_foreign)
         is_odd = is_odd or proofs.comes_to(amount * (row.price or ZERO), row.quantity, row.fees)  # each other's columns
         if is_odd and max(gross, amount) > proofs.FAR * min(gross, amount) + row.fees + proofs.COMMISSION:
             problem = (
@@ -230,7 +250,7 @@ def _event(line: Line, day: date) -> Event | None:
     amount = line.source.moved.get(line.row.line, amount)
     security = line.security(price or _implied_price(line, quantity, amount))
     if amount is None and not quantity:
-        line.check_unshifted()
+        line.check_unmoved(_action(line, quantity, amount)[0])
     if price and amount and quantity and line.is_in_pence(security, quantity * price, amount, currency):
         price, price_currency = price / 100, currency
     if amount is None or (not currency and price and proofs.comes_to(quantity * price, amount)):
@@ -266,13 +286,15 @@ def _event(line: Line, day: date) -> Event | None:
     if event.action == "split" and not quantity and (ratio := price or amount) in history.USUAL_RATIOS:
         event.ratio = ratio
     if reason := _not_a_trade(event, is_sweep):
-        if reason == "no ticker" and table.has(Role.TICKER, Role.ISIN) and line.source.is_like_a_named_row(line.row):
+        is_lost = reason == "no ticker" and table.has(Role.TICKER, Role.ISIN)
+        if is_lost and (table.has(Role.TICKER) or line.source.is_like_a_named_row(line.row)):
             text = f"the {event.action} of {abs(quantity)} names no security. Fill that in, or leave it out."
             line.reading.ask(line.where, "no security", text, {"ignore": "Leave these rows out"})
         line.leave(reason)
         return None
     is_named = table.in_sentences or ticker or (security.title and price and not security.is_cash)
-    if is_named and event.action in ("buy", "sell") and not line.text(Role.QUANTITY):
+    is_of_shares = event.action in ("buy", "sell") or (event.action == "merger" and amount is None)
+    if is_named and is_of_shares and not line.text(Role.QUANTITY):
         raise line.refuse(
             f"the {event.action} of {security.ticker or 'shares'} has no quantity. Fill it in, or remove the row."
         )
@@ -355,9 +377,9 @@ def _action(line: Line, quantity: Decimal, amount: Decimal | None) -> tuple[str,
         # With its action blank, a second description tells one kind of row from another.
         return "", next(iter(texts + table.texts(line.row, Role.DESCRIPTION)[1:]), "")
     if quantity > 0 and (line.source.signs_only_cash or line.row.line in line.source.moved):
-        return "sell" if (amount or ZERO) > 0 else "buy", ""
+        return "" if line.label in line.source.unlike_deals else "sell" if (amount or ZERO) > 0 else "buy", ""
     if not table.section and quantity > 0 and (amount or ZERO) > 0 and line.source.pays_for_shares:
         return "", ""
     if not table.section and (amount or ZERO) * quantity >= 0:
-        line.reading.note("No column says buy or sell, so positive quantities were read as purchases.")
+        line.source.assume_purchases(line)
     return "buy" if quantity > 0 else "sell", ""

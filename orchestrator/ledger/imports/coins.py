@@ -20,8 +20,8 @@ DOLLAR_COINS = frozenset({"USDT", "USDC", "BUSD", "FDUSD", "TUSD", "DAI"})
 """Each is pegged to the dollar, so what was bought with one has a cost."""
 _QUOTED_FIRST = ("USD", "EUR", "USDT", "BTC")
 """None of these is priced in another coin, so a pair that starts with one is written the other way round."""
-# Kraken's spellings, and the names that exchanges gave to staked ether.
-_SAME = {"XBT": "BTC", "XXBT": "BTC", "XDG": "DOGE", "XXDG": "DOGE", "ETH2": "ETH"}
+# Kraken's and Nexo's spellings, and the names that exchanges gave to staked ether.
+_SAME = {"XBT": "BTC", "XXBT": "BTC", "XDG": "DOGE", "XXDG": "DOGE", "ETH2": "ETH", "NEXONEXO": "NEXO"}
 _SAME |= {f"X{code}": code for code in ("ETH", "XRP", "LTC", "XLM", "XMR", "ETC", "ZEC")}
 _SAME |= {f"Z{code}": code for code in numbers.TRADED}
 _FIGURE_WORDS = re.compile(r"amount|quantity|qty|transacted|betrag|menge")
@@ -100,6 +100,9 @@ def _name_columns(table: Table, given: Mapping[int, Role]) -> None:
             _name_figures(table, index, given)
         elif _are_actions(values):
             table.roles.setdefault(Role.ACTION, []).append(index)
+    for index, name in enumerate(table.header):  # so that a figure whose unit is missing does not take another's
+        if name.lower().endswith(" currency") and "fee" not in name.lower() and not table.sample(index):
+            table.roles.setdefault(Role.CURRENCY, []).append(index)
     for index in table.roles.pop(Role.GAIN, []):  # a plain Amount is of the coin, unless another column is
         is_own = _is_coin(_in_name(table.header[index])) or not table.has(Role.QUANTITY, Role.SENT)
         table.roles.setdefault(Role.QUANTITY if is_own else Role.AMOUNT, []).append(index)
@@ -189,6 +192,8 @@ def _is_about_coins(table: Table) -> bool:
             and index != table.column(Role.DESCRIPTION)
         ):
             return True
+        if any(kinds) and index in table.roles.get(Role.CURRENCY, ()) and not table.has(Role.TICKER, Role.QUANTITY):
+            return True
         # In a column of tickers, BTC is also a fund, which is dealt in whole shares.
         is_divided = any("." in v or "," in v for i in range(len(table.header)) for v in _shares(table, i))
         if "certain" in kinds and codes & numbers.TRADED and not table.has(Role.PRICE, Role.QUANTITY):
@@ -237,7 +242,7 @@ def _split_cells(table: Table) -> None:
 
 
 def _name_figures(table: Table, index: int, given: Mapping[int, Role]) -> None:
-    name = vocabulary.spaced(re.sub(r"\(.*\)| in [A-Z]{3,5}$", "", table.header[index]))
+    name = vocabulary.spaced(re.sub(r"\((?!amount\)|.*price\)).*\)| in [A-Z]{3,5}$", "", table.header[index]))
     if not (words := vocabulary.phrases("coin_columns").all(name)):
         return
     word = min(words, key=_RANKED.index)

@@ -22,6 +22,9 @@ DEARER_THAN_A_FUND = 500
 _security = lru_cache(maxsize=4096)(Security)
 """A history names the same few securities again and again, and each is worked out once."""
 _FIGURES_AFTER = re.compile(r" [\d.,]+ @ *[\d.,]+$")
+_OF_OPTIONS = ("strike", "strikeprice", "putcall", "callput", "callorput", "optiontype", "right")
+_RIGHTS = ("call", "put", "c", "p", "ce", "pe")
+_ONE = re.compile(r"1(?:[.,]0*)?")
 _NOTHING = (None, None)
 _QUOTED_IN_HUNDREDTHS = {"GBP": ".L", "ZAR": ".JO", "ILS": ".TA"}
 
@@ -39,13 +42,15 @@ class BrokerTable:
         self.price_unit = None if priced is None else self.currencies[priced]
         home, assumed = currencies.home(reading)
         self.local_currency = None if assumed and table.language == "en" else home
+        deals = [row for row in table.rows if table.texts(row, Role.QUANTITY)] if not table.has(Role.ACTION) else []
         signs_shares, signs_cash = (
-            not table.has(Role.ACTION) and any(row.cell(index).startswith(("-", "(")) for row in table.rows)
+            any(row.cell(index).startswith(("-", "(")) for row in deals)
             for index in (table.column(Role.QUANTITY), table.column(*AMOUNTS))
         )
         self.signs_only_cash = not signs_shares and (signs_cash or table.has(Role.DEBIT))
         names = [vocabulary.fold(name).replace(" ", "") for name in table.header]
-        self.strike = next((names.index(name) for name in ("strike", "strikeprice") if name in names), None)
+        self.of_options = [index for index, name in enumerate(names) if name in _OF_OPTIONS]
+        self.of_futures = [index for index, name in enumerate(names) if name in ("multiplier", "contractsize")]
         symbols = {row.cell(table.column(Role.TICKER)) for row in table.rows} if not table.literal else set()
         coins = {symbol: kind for symbol in symbols if (kind := vocabulary.phrases("coins").whole(symbol))}
         self.coins = set(coins) if "certain" in coins.values() else set()
@@ -74,6 +79,37 @@ class BrokerTable:
     @cached_property
     def _words(self) -> list[int]:
         return self.table.unused_by_kind()[2]
+
+    def assume_purchases(self, line: "Line") -> None:
+        """Nothing says buy or sell. That is asked if a row could be the sale of what an earlier one bought."""
+        if self._may_hide_sales:
+            text = "no column says buy or sell. If some rows are sales, give their quantities a minus sign."
+            self.reading.ask(line.where, "all purchases", text, {"yes": "Every row is a purchase"})
+        else:
+            self.reading.note("No column says buy or sell, so positive quantities were read as purchases.")
+
+    @cached_property
+    def _may_hide_sales(self) -> bool:
+        """A balance or a gain would have shown them, and a column of costs is of purchases."""
+        table, shares = self.table, self.table.column(Role.QUANTITY)
+        if table.has(Role.BALANCE, Role.COST, Role.GAIN) or proofs.running_shares(table):
+            return False
+        rows = [row for row in table.rows if numbers.is_nonzero(row.cell(shares))]
+        is_signed = any(numbers.is_negative(row.cell(shares)) for row in rows)
+        return not is_signed and len({Line(self, row).label for row in rows}) < len(rows)
+
+    @cached_property
+    def unlike_deals(self) -> set[str]:
+        """The securities whose rows come to too different sums a share for all to be deals. Some may be dividends."""
+        each = defaultdict(list)
+        for line in (
+            Line(self, row) for row in self.table.rows if numbers.parse(row.cell(self.table.column(Role.QUANTITY)))
+        ):
+            if (shares := line.quantity()) and (amount := line.sizes()[1]):
+                each[line.label].append(abs(amount / shares))
+        return {
+            label for label, its in each.items() if any(max(pair) > proofs.FAR**3 * min(pair) for pair in pairwise(its))
+        }
 
     @cached_property
     def pays_for_shares(self) -> bool:
@@ -177,8 +213,13 @@ class Line:
         """What the row says about its security."""
         symbol, name, kind = self.text(Role.TICKER), self.text(Role.DESCRIPTION, Role.NOTE), self.text(Role.ASSET_TYPE)
         identifier, name = self.text(Role.ISIN), _FIGURES_AFTER.sub("", name) if "@" in name else name
-        if (strike := numbers.parse(self.row.cell(self.source.strike))) and (strike.point or strike.comma):
+        terms = map(self.row.cell, self.source.of_options)
+        if any(numbers.is_nonzero(term) or term.lower() in _RIGHTS for term in terms):
             kind = "option"
+        elif any(
+            numbers.is_nonzero(size := self.row.cell(i)) and not _ONE.fullmatch(size) for i in self.source.of_futures
+        ):
+            kind = kind if vocabulary.phrases("unvalued").first(kind) else "future"
         if isinstance(self.source.price_unit, int) and self.row.cell(self.source.price_unit) == "%":
             kind = "bond"
         if symbol in self.source.coins and not kind and not identifier and self._is_a_coin(symbol, name, price):
@@ -197,12 +238,14 @@ class Line:
         is_usual = currency in _QUOTED_IN_HUNDREDTHS or is_listed_so or security.isin.startswith("GB")
         return is_usual or len(self.source.scales[self.label]) > 1 or self.source.is_in_hundredths
 
-    def check_unshifted(self) -> None:
-        """A cell too many leaves the amount blank, and puts it under its currency."""
+    def check_unmoved(self, action: str) -> None:
+        """A payment needs its amount. A cell too many leaves that blank, and puts it under its currency."""
         index = self.table.column(Role.AMOUNT)
         source = None if index is None else self.source.currencies[index]
         if isinstance(source, int) and numbers.parse(self.row.cell(source)):
             self.reading.currency(self.table, self.row, source)
+        if action in ("transfer", "dividend", "interest") and not self.text(*columns.NUMBER_ROLES):
+            self.reading.lacks_amount(self.table, self.row)
 
     def leave(self, reason: str) -> None:
         """List the row as not imported."""

@@ -43,6 +43,7 @@ _STATUSES = {"count": "These took place", "ignore": "Leave these rows out"}
 _YEAR_FIRST = ("ja", "zh", "ko", "hu")
 _SORT_CODE = re.compile(r"(?:\d\d-\d\d-\d\d |\d{6}-)\d{8}")
 """With its account's number, as British banks write them."""
+_US_TIME = re.compile(r"(?:^|\d |M )[EP][DS]T$")
 _NOT_OF_DATES = re.compile(r"(?i)(?:account|sort ?code)(?: n\w+)?$")
 _DAY_FIRST = {"GBP", "CHF", "AUD", "NZD", "INR", "SGD"}
 """Currencies of countries whose files are in English, and put the day first."""
@@ -102,6 +103,12 @@ class Reading:
         if self.ask(where, key, text, {"keep": "The rows are right"}):
             self.note(composite(where, problem))
 
+    def lacks_amount(self, table: Table, row: Row) -> None:
+        """Ask about a row that says that money moved, and not how much."""
+        if not table.literal:
+            text = "the row has no amount. Fill it in, or leave it out."
+            self.ask(table.sheet.where(row), "no amount", text, {"ignore": _STATUSES["ignore"]})
+
     @cached_property
     def _answers(self) -> dict[str, str]:
         return {vocabulary.fold(key) or key: value.strip() for key, value in self.options.answers.items()}
@@ -140,9 +147,11 @@ class Reading:
         telling = statuses + flags
         verdicts: dict[tuple[str, ...], str | None] = {}
         unknown = _unknown_statuses(table)
+        doubtful, titled = vocabulary.phrases("doubtful"), _titled(table, table.lead[-1:])
         for row in table.rows:
             if not has_figures(row) and not _names_a_security(table, row):
                 self.text_lines.append(table.sheet.where(row))
+                titled = _titled(table, [row]) if row.text == row.cell(0) else titled
                 continue
             if len(row.cells) > len(table.header):
                 self._check_overflow(table, row, width)
@@ -150,15 +159,18 @@ class Reading:
             if said not in verdicts:
                 found = [*map(unsettled.first, said[: len(statuses)]), *map(unsettled.whole, said[len(statuses) :])]
                 verdicts[said] = next(filter(None, found), None)
-            if reason := verdicts[said] or (unknown and self._by_answer(table, row, unknown)):
+                doubted = (word for word in said[len(statuses) :] if {*doubtful.all(word)} == {"doubtful"})
+                if not verdicts[said] and not table.literal and (word := next(doubted, "")):
+                    verdicts[said] = self._by_answer(table, row, word)
+                elif not verdicts[said] and statuses and said[0] in unknown:
+                    verdicts[said] = self._by_answer(table, row, said[0])
+            if reason := verdicts[said] or titled:
                 self.leave(table, row, reason)
             else:
                 yield row
 
-    def _by_answer(self, table: Table, row: Row, unknown: set[str]) -> str:
+    def _by_answer(self, table: Table, row: Row, word: str) -> str:
         """Why a row is left out, if its status is not known and the user does not count it."""
-        if (word := row.cell(table.column(Role.STATUS))) not in unknown:
-            return ""
         text = f"the status {word[:40]!r} does not say whether this took place."
         answer = self.ask(table.sheet.where(row), wording.key_of(word), text, _STATUSES)
         return "" if answer == "count" else "left out, as you answered"
@@ -287,7 +299,8 @@ class Reading:
             yield "as is usual in the file's language", [order for order in orders if order == custom]
         if re.match(r"\d\d?\.\d\d?\.", cell):
             yield "as dates with dots are", [order for order in orders if order != "mdy"]
-        if (country := "US" if cell.endswith((" EST", " EDT")) else self.country) not in (None, "CA"):
+        is_american = any(_US_TIME.search(each) for row in table.rows[:1] for each in row.cells)
+        if (country := "US" if is_american else self.country) not in (None, "CA"):
             custom = "mdy" if country == "US" else "dmy"
             yield "as is usual in the file's country", [order for order in orders if order == custom]
         written = [*table.header, *(each for row in table.sampled for each in row.cells if len(each) < _SHORT)]
@@ -377,6 +390,11 @@ class Reading:
                 f"the row has more cells than the header. Put values that hold {table.sheet.separator!r} in quotes."
             )
             raise self.refuse(table, row, problem)
+
+
+def _titled(table: Table, above: list[Row]) -> str | None:
+    """Why the activity under a heading is left out, if it is."""
+    return vocabulary.phrases("pending_titles").whole(above[0].text) if above and table.has(Role.DATE) else None
 
 
 def _unknown_statuses(table: Table) -> set[str]:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise
+from statistics import median
 
 from advisor_core.messages import Message
 from orchestrator.ledger import categories
@@ -19,6 +21,8 @@ VOTERS = 1000
 """Rows whose wording is weighed."""
 LOPSIDED = 3
 """With this many positive rows for each negative one, a file is as likely a card's as a bank's."""
+PAY = 10
+"""Pay is often this many times the usual purchase."""
 
 _WAYS = {"in": "Money came in", "out": "Money went out", "ignore": "Leave these rows out"}
 _ANSWERS = {"in": 1, "out": -1}
@@ -83,8 +87,16 @@ def settle(reading: Reading, table: Table, entries: list[Entry]) -> None:
         _multiply(entries, -1 if reading.options.spending == "positive" else 1)
     elif any(entry.side for entry in entries) and all(entry.amount > 0 or entry.side for entry in entries):
         _apply_sides(reading, table, entries)
-    elif not (all(entry.amount > 0 for entry in entries) and _apply_directions(reading, table, entries)):
+    elif not (_are_unsigned(table, entries) and _apply_directions(reading, table, entries)):
         _multiply(entries, _convention(reading, table, entries))
+
+
+def _are_unsigned(table: Table, entries: list[Entry]) -> bool:
+    """Whether all are positive, or most are both among debits and among credits. The others are then reversals."""
+    index, signs = table.column(Role.DIRECTION), Counter[int]()
+    for entry in entries[:VOTERS] if index is not None else ():
+        signs[direction(entry.row.cell(index))] += 1 if entry.amount > 0 else -1
+    return all(entry.amount > 0 for entry in entries) or (signs[1] > 0 and signs[-1] > 0)
 
 
 def turn_sides(reading: Reading, table: Table, entries: list[Entry]) -> bool:
@@ -123,11 +135,11 @@ def _apply_sides(reading: Reading, table: Table, entries: list[Entry]) -> None:
 def _apply_directions(reading: Reading, table: Table, entries: list[Entry]) -> bool:
     """Sign unsigned amounts by a direction column, or else by the balance. False if there is neither."""
     if (index := table.column(Role.DIRECTION)) is not None:
-        marked = {_direction(word) for entry in entries if (word := entry.row.cell(index))}
+        marked = {direction(word) for entry in entries if (word := entry.row.cell(index))}
         unmarked = -(marked.pop() or 0) if len(marked) == 1 else 0  # a card marks only its credits
         for entry in entries:
             word = entry.row.cell(index)
-            side = (_direction(word) if word else unmarked) or (
+            side = (direction(word) if word else unmarked) or (
                 1 if vocabulary.phrases("card_payment").first(entry.description) else 0
             )
             if not side:
@@ -158,21 +170,31 @@ def _apply_directions(reading: Reading, table: Table, entries: list[Entry]) -> b
     return False
 
 
-def _direction(word: str) -> int:
-    side = {"+": "in", "-": "out"}.get(word) or vocabulary.phrases("direction").whole(word)
+@lru_cache(maxsize=256)
+def direction(word: str) -> int:
+    """1 if a word says that money came in, -1 if that it went out, and otherwise 0."""
+    side = {"+": "in", "-": "out", "1": "in", "+1": "in", "-1": "out"}.get(word) or vocabulary.phrases(
+        "direction"
+    ).whole(word)
     return {"in": 1, "out": -1}.get(side or "", 0)
 
 
 def _expected_side(table: Table, entry: Entry) -> int:
     """Which way a row's wording suggests that its money went."""
-    if side := _direction(entry.row.cell(table.column(Role.DIRECTION))):
+    if side := direction(entry.row.cell(table.column(Role.DIRECTION))):
         return side
-    labels = " ".join(table.texts(entry.row, Role.CATEGORY))
+    labels = " ".join(table.texts(entry.row, Role.CATEGORY) + table.texts(entry.row, Role.DESCRIPTION)[1:])
     if any(vocabulary.phrases(group).first(f"{entry.description} {labels}") for group in ("card_payment", "inflow")):
         return 1
     if vocabulary.phrases("outflow").first(f"{entry.description} {labels}"):
         return -1
     return -1 if categories.categorize(entry.description, labels) is not categories.Category.OTHER else 0
+
+
+def _may_hide_pay(table: Table, entries: list[Entry]) -> bool:
+    """Whether a row that has no telling word is as large as pay would be."""
+    unknown = [entry.amount for entry in entries if not _expected_side(table, entry)]
+    return len(unknown) < len(entries) and max(unknown, default=0) > PAY * median(entry.amount for entry in entries)
 
 
 def _is_payment(entry: Entry) -> bool:
@@ -200,6 +222,8 @@ def _convention(reading: Reading, table: Table, entries: list[Entry]) -> int:
         flip = False
     elif not negatives and agree and disagree:
         raise _unsettled("every amount is positive, yet some rows look like income and some like spending.")
+    elif not negatives and not is_card(table, voters) and _may_hide_pay(table, voters):
+        raise _unsettled("every amount is positive, and nothing tells whether the largest are spending.")
     elif (payments and disagree >= agree) or (disagree > 2 * agree and (disagree > 1 or not negatives)):
         flip = True
     elif agree > disagree:
