@@ -11,6 +11,7 @@ from orchestrator.ledger.reading import (
     learn_splits,
     past_imports,
     split_notes,
+    splits_of,
     trades,
     transactions,
 )
@@ -66,6 +67,7 @@ __all__ = [
     "set_holding",
     "set_lots",
     "split_notes",
+    "splits_of",
     "trades",
     "transactions",
     "undo",

@@ -92,6 +92,8 @@ async def _state_lots(
         edit.positions = [Position("", ticker, lot.quantity, money, lot.cost, lot.acquired) for lot in lots]
         count = f"{quantity_of(lots).normalize():,f}"
         said = f"Added {count} {ticker}" if scope is Scope.ADD else f"Set {ticker} to {count}"
+        if scope is Scope.EDIT:
+            said = f"Edited the lots of {ticker}" if quantity_of(lots) else f"Removed {ticker}"
         return await store.save(connection, "portfolio", said, [store.prepare(connection, edit)], added=1)
 
 
@@ -138,6 +140,8 @@ async def edit_account(
         if named(new.name, accounts) not in (None, old):
             raise BadInput(f"There is already an account named {new.name!r}. Choose another name.")
         said = f"Renamed {old.name} to {new.name}" if new_name else f"Made {old.name} {new.type}"
+        if new_name and new.type is not old.type:
+            said += f", and made it {new.type}"
         kind: store.Kind = "portfolio" if old.type.invests else "budget"
         edit = AccountEdit(log.key_of(old), new_name, account_type, currency if currency != old.currency else None)
         if edit.currency:

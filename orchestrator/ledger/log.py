@@ -100,31 +100,34 @@ class Log:
 
         An edit counts only if its account or its ticker comes before it. With that undone, it could not have been made.
         """
-        log, changes, mentioned = cls(), [], set[str]()
+        log, chosen, mentioned = cls(), set[str](), set[str]()
         for step in steps:
             if isinstance(step, Statement):
-                log.accounts.setdefault(step.key, step.account)
-                changes += [AccountEdit(step.key, type=step.account.type)] * step.typed
+                # It is numbered as it opens, so that renaming its namesake later leaves it as it is.
+                if step.key not in log.accounts:
+                    log.accounts[step.key] = unused(step.account, log.accounts.values())
+                if step.typed:
+                    log._change(AccountEdit(step.key, type=step.account.type))
             elif isinstance(step, Mentions):
                 mentioned |= step.tickers
             elif isinstance(step, AccountEdit):
-                changes += [step] * (step.key in log.accounts)
+                if step.key in log.accounts:
+                    log._change(step)
+                    chosen |= {step.key} if step.name else set()
             elif not isinstance(step, TickerEdit) or step.old in {log.tickers.get(its, its) for its in mentioned}:
                 log._take(step)
-        for change in changes:
-            old = log.accounts[change.key]
-            log.accounts[change.key] = replace(
-                old,
-                name=change.name or old.name,
-                type=change.type or old.type,
-                currency=change.currency or old.currency,
-            )
         # A name that the user gave is never the one to take a number.
-        chosen, named = {change.key for change in changes if change.name}, list[Account]()
+        named: list[Account] = []
         for key in sorted(log.accounts, key=lambda key: key not in chosen):
             log.accounts[key] = unused(log.accounts[key], named)
             named.append(log.accounts[key])
         return log
+
+    def _change(self, edit: AccountEdit) -> None:
+        old = self.accounts[edit.key]
+        self.accounts[edit.key] = replace(
+            old, name=edit.name or old.name, type=edit.type or old.type, currency=edit.currency or old.currency
+        )
 
     def _take(self, edit: TickerEdit | RuleEdit | CategoryEdit | Assignment | Answers) -> None:
         match edit:

@@ -61,16 +61,21 @@ async def known_splits(connection: AsyncConnection) -> dict[str, Splits]:
     return {row.ticker: _SPLITS.validate_json(row.record) for row in rows}
 
 
-async def split_notes(tickers: Iterable[str]) -> list[str]:
-    """Why the shares of some of these securities are not as a file gave them."""
+async def splits_of(tickers: Iterable[str]) -> dict[str, str]:
+    """How and when those of these securities split that have, in words."""
     async with database.transaction() as connection:
         known = await known_splits(connection)
-    return [
-        f"The shares of {ticker} are counted after it split {' and '.join(each)}."
+    return {
+        ticker: " and ".join(each)
         for ticker in sorted(known.keys() & set(tickers))
         if (each := [f"{r.numerator} for {r.denominator} on {day}" for day, r in known[ticker].real.items()])
         and not known[ticker].unlike
-    ]
+    }
+
+
+async def split_notes(tickers: Iterable[str]) -> list[str]:
+    """Why the shares of some of these securities are not as a file gave them."""
+    return [f"The shares of {t} are counted after it split {how}." for t, how in (await splits_of(tickers)).items()]
 
 
 async def learn_splits(said: Mapping[str, Splits]) -> bool:

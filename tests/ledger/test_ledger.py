@@ -402,3 +402,11 @@ async def test_the_log_says_what_each_entry_did_and_to_which_account():
     await ledger.edit_account("Mine", new_name="Ours")
     entries = [(each.source, each.accounts) for each in await ledger.past_imports()]
     assert entries == [("file.csv", ("Ours",)), ("Set VTI to 12", ("Ours",)), ("Renamed Mine to Ours", ())]
+
+
+async def test_renaming_an_account_leaves_the_name_of_its_numbered_namesake():
+    await put("portfolio", "Symbol,Quantity", "VTI,10")
+    await put("portfolio", "Symbol,Quantity", "BND,5", account_type="roth")
+    await ledger.edit_account("Brokerage", new_name="Mine", account_type=ledger.AccountType.IRA)
+    assert [account.name for account in await ledger.accounts()] == ["Mine", "Brokerage 2"]
+    assert (await ledger.undo()).source == "Renamed Brokerage to Mine, and made it ira"

@@ -62,12 +62,12 @@ async def test_funds_are_looked_through_for_companies_and_fees():
     modules = recording("QQQ")["modules"]
     inside = next(h["holdingPercent"] for h in modules["topHoldings"]["holdings"] if h["symbol"] == "AAPL")
     fee = modules["fundProfile"]["feesExpensesInvestment"]["annualReportExpenseRatio"]
-    amounts = {"QQQ": 7000, "AAPL": 1000, "SPY": 1000, "VOO": 1000}
+    amounts = {"QQQ": 7000, "AAPL": 1000, "SPY": 1000, "VOO": 500, "IVV": 500}
     answer = await run("analyze_portfolio", holdings=[{"ticker": t, "value": v} for t, v in amounts.items()])
     assert values(answer)["company_aapl"] == approx(0.1 + 0.7 * inside)
     assert values(answer)["fee_qqq"] == approx(7000 * fee)
     assert says(answer, "AAPL is concentrated")
-    assert says(answer, "SPY and VOO track the same index")
+    assert says(answer, "SPY, VOO and IVV track the same index")
 
 
 def test_overlap_is_the_weight_in_common():

@@ -306,6 +306,7 @@ async def test_every_page_is_accessible_and_fits_the_screen(site, open_tab, widt
         *("compare/NIMB.DEMO/ATLS.DEMO", "portfolio", "portfolio/files", "budget", "plan", "watchlist/record"),
         *("tools", "tools/rebalance_portfolio", "hood", "settings", "more", "documents"),
         *("portfolio/performance", "portfolio/activity", "portfolio/years", "budget/trends", "budget/categories"),
+        *("portfolio/allocation", "budget/spending"),
     ]:
         await tab.visit(address)
         faults += await tab.faults() + await tab.page.get_by_role("alert").all_inner_texts()

@@ -1,6 +1,5 @@
 """What a portfolio holds, how concentrated it is, and what it costs."""
 
-from itertools import combinations
 from typing import Annotated
 
 from pydantic import BaseModel
@@ -178,11 +177,10 @@ def _against_profile(sheet: Worksheet, portfolio: Portfolio) -> None:
 
 
 def _overlap(sheet: Worksheet, portfolio: Portfolio, funds: dict[str, FundContents]) -> None:
-    for first, second in combinations(funds, 2):
-        if second in twins(first):
-            sheet.note(
-                "{first} and {second} track the same index, so holding both adds nothing.", first=first, second=second
-            )
+    for family in dict.fromkeys(map(twins, funds)):
+        *others, last = (ticker for ticker in funds if ticker in family)
+        if others:
+            sheet.note("{first} and {second} track the same index, so one is enough.", first=others, second=last)
     rows = []
     for (first, second), weight in list(allocation.overlaps(funds).items())[:MOST_ROWS]:
         key, pair = f"overlap_{slug(first)}_{slug(second)}", {"one": first, "other": second}

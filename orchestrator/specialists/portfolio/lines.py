@@ -4,8 +4,6 @@ from collections import defaultdict
 from datetime import date, timedelta
 from decimal import Decimal
 
-import numpy as np
-
 from advisor_core.errors import AdvisorError
 from advisor_core.market.tickers import is_symbol
 from orchestrator import ledger
@@ -13,6 +11,7 @@ from orchestrator.analysts import quotes
 from orchestrator.ledger.book import Place
 from orchestrator.planning.performance import Change, Line, Prices
 from orchestrator.planning.positions import Portfolio
+from orchestrator.specialists.portfolio.exchange import PastRates
 from orchestrator.specialists.pricing import Priced, listing_of
 
 PAYMENT_DELAY = timedelta(31)
@@ -34,12 +33,12 @@ async def lines_of_ledger(portfolio: Portfolio, priced: Priced) -> list[Line]:
     book, currency = priced.book, portfolio.currency
     trades = {index: trade for index, trade in enumerate(book.trades) if trade.account in portfolio.treatments}
     holdings = {(h.account, h.ticker): h for h in book.holdings if h.account in portfolio.treatments}
-    foreign = ({trade.currency for trade in trades.values()} | {h.currency for h in holdings.values()}) - {currency}
-    rates, _ = await quotes.each(lambda code: quotes.exchange_history(code, currency), foreign)
+    rates = await PastRates.fetch(
+        [t.currency for t in trades.values()] + [h.currency for h in holdings.values()], currency
+    )
 
     def converted(amount: Decimal | None, code: str, day: date) -> float | None:
-        rate = 1.0 if code == currency else _rate_on(rates[code], day) if code in rates else None
-        return float(amount) * rate if amount and rate else None
+        return float(amount) * rates.on(code, day) if amount and code in rates else None
 
     # Shares that only changed accounts never left the portfolio, so both rows fall on one day and move no money.
     inside = {
@@ -113,7 +112,3 @@ async def histories(
     # What is not a ticker would be looked up as a company's name.
     found, failed = await quotes.each(history_of, (line.ticker for line in lines if is_symbol(line.ticker)))
     return {ticker: history for ticker, history in found.items() if len(history.days) > 1}, failed
-
-
-def _rate_on(rates: Prices, day: date) -> float:
-    return float(rates.on(np.array([day], dtype="datetime64[D]"), rates.closes)[0])

@@ -73,12 +73,17 @@ class Overview(BaseModel):
     accounts: list[AccountRows]
 
 
+async def valued_ledger() -> tuple[Priced, Portfolio, list[ledger.Cash]]:
+    """The investment accounts at the latest prices in the household's currency, and their cash as it is held."""
+    currency = await profiles.base_currency()
+    priced = await price_ledger(currency)
+    return priced, await value_priced(priced, currency), await ledger.cash("portfolio")
+
+
 @heavy
 async def portfolio_overview() -> Overview:
     """What the Portfolio page opens with."""
-    currency = await profiles.base_currency()
-    priced = await price_ledger(currency)
-    portfolio, balances = await value_priced(priced, currency), await ledger.cash("portfolio")
+    priced, portfolio, balances = await valued_ledger()
     ratings = {
         report.ticker: report.rating
         for report in reversed(await list_reports())
@@ -101,7 +106,7 @@ async def portfolio_overview() -> Overview:
     known = [row for its in rows.values() for row in its if row.gain is not None]
     urgent = list(dict.fromkeys([*portfolio.left_out, *priced.doubts]))
     return Overview(
-        currency=currency,
+        currency=portfolio.currency,
         as_of=portfolio.as_of,
         value=portfolio.value,
         cost=sum(row.cost or 0 for row in known),

@@ -1,6 +1,7 @@
 """What the investments paid and what their sales made, by tax year, and the activity behind that."""
 
 import datetime as dt
+from dataclasses import replace
 from decimal import Decimal
 from typing import Literal
 
@@ -12,6 +13,7 @@ from orchestrator.ledger import store
 from orchestrator.ledger.lots import CENT
 from orchestrator.ledger.records import ZERO
 from orchestrator.planning.positions import Lot
+from orchestrator.specialists.portfolio.exchange import PastRates
 from orchestrator.specialists.pricing import price_ledger
 from orchestrator.storage import profiles
 
@@ -39,12 +41,13 @@ class Sale(BaseModel):
 
 
 class Year(BaseModel):
-    """One tax year in one currency. Nothing is converted, and no wash sale is adjusted for."""
+    """One tax year in one currency. No wash sale is adjusted for."""
 
     name: str = Field(description="Such as 2025, or 2025/26.")
     first_day: dt.date
     last_day: dt.date
     currency: str
+    converted: list[str] = Field([], description="The other currencies that it counts, each at its day's rate.")
     short_term: Decimal = Field(ZERO, description="Gains in taxable accounts on lots held a year or less, or undated.")
     long_term: Decimal = ZERO
     sheltered: Decimal = Field(ZERO, description="Gains in accounts where a sale is not taxed.")
@@ -61,36 +64,57 @@ class Activity(BaseModel):
 
     trades: list[ledger.Trade]
     count: int
+    notes: list[str] = Field(description="The splits of their securities.")
 
 
 @heavy
-async def by_year() -> list[Year]:
-    """Realised gains and income, the newest year first."""
+async def by_year(convert: bool = False) -> list[Year]:
+    """Realised gains and income, the newest year first: as paid, or in the household's currency where rates allow."""
     home = await profiles.base_currency()
     book, starts = (await price_ledger(home)).book, YEAR_STARTS.get(home, (1, 1))
     years: dict[tuple[int, str], Year] = {}
+    rates = await PastRates.fetch((trade.currency for trade in book.trades if convert), home)
 
-    def add(day: dt.date, currency: str, name: str, amount: Decimal | None) -> Year:
+    def add(day: dt.date, paid_in: str, currency: str, name: str, amount: Decimal | None) -> Year:
         year = day.year - ((day.month, day.day) < starts)
         if (key := (-year, currency)) not in years:
             first, last = dt.date(year, *starts), dt.date(year + 1, *starts) - dt.timedelta(1)
             title = str(year) if last.year == year else f"{year}/{last:%y}"
             years[key] = Year(name=title, first_day=first, last_day=last, currency=currency)
         setattr(years[key], name, getattr(years[key], name) + (amount or ZERO))
+        if paid_in not in (currency, *years[key].converted):
+            years[key].converted.append(paid_in)
         return years[key]
 
-    for sold in reversed(book.disposals):
-        sale = _sale(sold)
-        year = add(sold.date, sold.currency, sale.term, sale.gain)
+    for paid in reversed(book.disposals):
+        sale = _sale(sold := _sold_at_home(paid, rates))
+        year = add(sold.date, paid.currency, sold.currency, sale.term, sale.gain)
         year.unknown += sale.gain is None
         year.sales += [sale] * (len(year.sales) < MOST_SALES)
     for trade in book.trades:
         if trade.kind in _INCOME and trade.amount:
-            year = add(trade.date, trade.currency, _INCOME[trade.kind], trade.amount)
+            currency, amount = trade.currency, trade.amount
+            if rates.reaches(currency, trade.date):
+                currency, amount = home, _at_home(amount, currency, trade.date, rates)
+            year = add(trade.date, trade.currency, currency, _INCOME[trade.kind], amount)
             if trade.kind is ledger.TradeKind.DIVIDEND:
                 payer = trade.ticker or trade.name or "Other"
-                year.payers[payer] = year.payers.get(payer, ZERO) + trade.amount
-    return [years[key] for key in sorted(years)]
+                year.payers[payer] = year.payers.get(payer, ZERO) + amount
+    return [years[key] for key in sorted(years, key=lambda key: (key[0], key[1] != home, key[1]))]
+
+
+def _at_home(amount: Decimal, code: str, day: dt.date, rates: PastRates) -> Decimal:
+    return amount if code == rates.currency else (amount * Decimal(rates.on(code, day))).quantize(CENT)
+
+
+def _sold_at_home(sold: ledger.Disposal, rates: PastRates) -> ledger.Disposal:
+    """The cost at the rate of its purchase and the proceeds at that of the sale, as a tax return takes them."""
+    code, lot, bought = sold.currency, sold.lot, sold.lot.acquired or sold.date
+    if not rates.reaches(code, bought):
+        return sold
+    cost = lot.cost and _at_home(lot.cost, code, bought, rates)
+    proceeds = sold.proceeds and _at_home(sold.proceeds, code, sold.date, rates)
+    return replace(sold, lot=replace(lot, cost=cost), proceeds=proceeds, currency=rates.currency)
 
 
 def _sale(sold: ledger.Disposal) -> Sale:
@@ -118,4 +142,9 @@ async def activity(text: str, account: str | None, offset: int, limit: int) -> A
         if account in (None, trade.account)
         and text.strip().casefold() in f"{trade.ticker or ''} {trade.name} {trade.kind}".casefold()
     ]
-    return Activity(trades=found[offset : offset + limit], count=len(found))
+    shown = found[offset : offset + limit]
+    splits = await ledger.splits_of(trade.ticker for trade in shown if trade.ticker and trade.quantity)
+    notes = [
+        f"{ticker} split {how}. Each trade shows the shares that your file gave." for ticker, how in splits.items()
+    ]
+    return Activity(trades=shown, count=len(found), notes=notes)

@@ -68,9 +68,11 @@ async def get_portfolio_worth() -> Worth:
 
 
 @router.get("/portfolio/years")
-async def get_portfolio_years() -> list[years.Year]:
+async def get_portfolio_years(
+    convert: Annotated[bool, Query(description="Into the household's currency, at each day's rate.")] = False,
+) -> list[years.Year]:
     """Realised gains, dividends, interest and fees, by tax year."""
-    return await years.by_year()
+    return await years.by_year(convert)
 
 
 @router.get("/portfolio/activity")

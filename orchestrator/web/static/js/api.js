@@ -164,8 +164,8 @@ export const api = {
   portfolio: () => send("GET", path`portfolio`),
   /** @type {() => Promise<Api["Worth"]>} */
   worth: () => send("GET", path`portfolio/worth`),
-  /** @type {() => Promise<Api["Year"][]>} */
-  years: () => send("GET", path`portfolio/years`),
+  /** @type {(convert: boolean) => Promise<Api["Year"][]>} */
+  years: (convert) => send("GET", path`portfolio/years?convert=${String(convert)}`),
   /** @type {(search: object) => Promise<Api["Activity"]>} */
   activity: (search) => send("GET", path`portfolio/activity` + queryOf(search)),
   /** @type {() => Promise<Api["BudgetOverview"]>} */

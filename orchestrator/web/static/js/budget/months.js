@@ -16,8 +16,8 @@ const CHARTED = 24;
 const TABLED = 6;
 const ON_A_PHONE = 2;
 
-/** @param {Api["Ledger"]} ledger @param {URLSearchParams} query */
-export function monthView({ accounts }, query) {
+/** @param {Api["Ledger"]} ledger @param {Visit} visit */
+export function monthView({ accounts }, { query, signal }) {
   return loading(api.budget, (budget) => {
     if (budget.months.length === 0) return empty("No transactions yet", "Import a statement to see them here.");
     const latest = budget.months[budget.months.length - 1].month;
@@ -34,6 +34,7 @@ export function monthView({ accounts }, query) {
 
     /** @param {Partial<typeof search>} change */
     function look(change = {}) {
+      if (signal.aborted) return; // the address is another page's by now
       if (Object.keys(change).length > 0) Object.assign(search, change, { offset: 0 });
       const { offset, ...kept } = search;
       history.replaceState(null, "", `${to("budget")}?${new URLSearchParams(kept)}`);
@@ -155,7 +156,7 @@ export function trendsView() {
     }));
     /** @type {import("../ui/listing.js").Column<Trend>[]} */
     const columns = [
-      { label: "Category", cell: ({ name }) => words(name), by: ({ name }) => name },
+      { label: "Category", kind: "name", cell: ({ name }) => words(name), by: ({ name }) => name },
       ...tabled.map((row, at) => ({
         label: monthName(row.month, "short"),
         kind: at < tabled.length - ON_A_PHONE ? "number wide-only" : "number",

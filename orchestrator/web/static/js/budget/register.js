@@ -2,9 +2,10 @@
 
 import { api } from "../api.js";
 import { button, h } from "../dom.js";
+import { accountMenu } from "../files/accounts.js";
 import { editForm } from "../files/changes.js";
 import { counted, day, month as monthName, tidy, words } from "../format.js";
-import { amountInput, moneyIn } from "../ui/amounts.js";
+import { amountInput, moneyColumn, moneyIn } from "../ui/amounts.js";
 import { labelled, select } from "../ui/fields.js";
 import { listing, pager, twoLines } from "../ui/listing.js";
 import { action, afterPause, slot } from "../ui/states.js";
@@ -19,7 +20,7 @@ export function categoryOptions({ categories }) {
   const names = (/** @type {boolean} */ spent) =>
     categories.filter((each) => each.is_spending === spent).map((each) => each.name);
   const inOrder = [...names(true).sort((a, b) => a.localeCompare(b)), ...names(false)];
-  return inOrder.map((name) => [name, name === "transfer" ? "Transfer (left out)" : words(name)]);
+  return inOrder.map((name) => [name, words(name)]);
 }
 
 /**
@@ -36,11 +37,7 @@ export function register(budget, accounts, search, onSearch, changed) {
   const controls = {
     text,
     month: menu("Month", "All months", months.reverse()),
-    account: menu(
-      "Account",
-      "All accounts",
-      accounts.map(({ name }) => [name, name]),
-    ),
+    account: accountMenu(accounts),
     category: menu("Category", "All categories", options),
   };
   const named = /** @type {[keyof typeof controls, HTMLInputElement][]} */ (Object.entries(controls));
@@ -80,10 +77,13 @@ export function register(budget, accounts, search, onSearch, changed) {
           others > 0 && h("div", "row", button(`Show ${others.toLocaleString("en")} in other months`, widen, "small"));
         if (page.count === 0)
           return [h("p", "muted", `No transaction matches${search.month && ` in ${monthName(search.month)}`}.`), more];
-        const sums = Object.entries(page.totals).map(([code, { money_in, money_out }]) => {
-          const money = moneyIn([code]);
-          return ` · ${money(money_in)} in, ${money(money_out)} out, in ${code}`;
-        });
+        const sums = Object.entries(page.totals)
+          .sort(([a], [b]) => Number(b === budget.currency) - Number(a === budget.currency))
+          .flatMap(([code, { money_in, money_out }]) =>
+            Object.entries({ in: money_in, out: money_out })
+              .filter(([, sum]) => Number(sum) !== 0)
+              .map(([way, sum]) => ` · ${moneyIn([code])(sum)}\u00a0${code}\u00a0${way}`),
+          );
         return [
           h("p", { class: "fine", role: "status" }, counted(page.count, "transaction"), sums),
           more,
@@ -108,8 +108,7 @@ export function register(budget, accounts, search, onSearch, changed) {
 
 /** @param {Api["Line"][]} rows @param {[string, string][]} options @param {Changed} changed @param {HTMLElement} trouble */
 function lines(rows, options, changed, trouble) {
-  const currencies = [...new Set(rows.map((row) => row.currency))];
-  const money = moneyIn(currencies, true);
+  const amounts = moneyColumn("Amount", rows);
 
   /** @param {Api["Line"]} row */
   function category({ id, description, categories, phrase }) {
@@ -128,9 +127,9 @@ function lines(rows, options, changed, trouble) {
   }
 
   /** @param {Api["Line"]} row */
-  function amount({ amount, currency, categories }) {
-    const tone = Object.keys(categories).join() === "transfer" ? "muted" : Number(amount) > 0 ? "up" : "";
-    return [h("span", tone, money(amount)), currencies.length > 1 && h("span", "fine", ` ${currency}`)];
+  function amount(row) {
+    const tone = Object.keys(row.categories).join() === "transfer" ? "muted" : Number(row.amount) > 0 ? "up" : "";
+    return h("span", tone, amounts.cell(row));
   }
 
   const about = (/** @type {Api["Line"]} */ row) => h("span", "narrow-only", `${day(row.date)} · ${row.account}`);
@@ -141,7 +140,7 @@ function lines(rows, options, changed, trouble) {
       { label: "Date", kind: "day muted wide-only", cell: (row) => day(row.date) },
       { label: "Account", kind: "day muted wide-only", cell: (row) => row.account },
       { label: "Category", kind: "category", cell: category },
-      { label: currencies.length > 1 ? "Amount" : `Amount, ${currencies[0]}`, kind: "number", cell: amount },
+      { ...amounts, cell: amount },
     ],
     [{ rows }],
     {

@@ -10,19 +10,30 @@ import { form } from "../ui/tool-form.js";
 const SHOWN_MILLISECONDS = 12_000;
 const toast = h("div", { class: "toast no-print", role: "status" });
 let timer = 0;
+const newestSeen = { portfolio: 0, budget: 0 };
+
+/** Read the ledger, and note how far its log has come. @param {Kind} kind */
+export async function readLedger(kind) {
+  const ledger = await api.ledger(kind);
+  newestSeen[kind] = ledger.imports.at(-1)?.id ?? 0;
+  return ledger;
+}
 
 /**
  * To be called once a change is saved. It draws the view again, unless that `isShown` already. `offer` goes beside Undo.
- * The change is the last that was made, or else these `files`.
+ * The change is these `files`, or else the last entry of the log if that is new: a save that changes nothing makes none.
  * @typedef {(how?: { offer?: Child, isShown?: boolean, files?: Api["Imported"][] }) => Promise<unknown>} Changed
  */
 
 /** @param {Kind} kind @param {() => unknown} redraw @returns {Changed} */
 export function afterChange(kind, redraw) {
   return async ({ offer, isShown, files } = {}) => {
-    const [{ imports }] = await Promise.all([api.ledger(kind), isShown || redraw()]);
-    const made = files ? imports.filter(({ id }) => files.some((file) => file.import_id === id)) : imports.slice(-1);
-    if (made.length === 0) return;
+    const seen = newestSeen[kind];
+    const [{ imports }] = await Promise.all([readLedger(kind), isShown || redraw()]);
+    const made = files
+      ? imports.filter(({ id }) => files.some((file) => file.import_id === id))
+      : imports.slice(-1).filter(({ id }) => id > seen);
+    if (made.length === 0) return fill(toast);
     const trouble = h("div");
     const undo = action(trouble, async () => {
       for (; made.length > 0; made.pop()) await api.undo(kind, made[made.length - 1].id);

@@ -6,6 +6,7 @@ import { fitting } from "../ui/amounts.js";
 import { bullets, fold, table } from "../ui/layout.js";
 import { listing, twoLines } from "../ui/listing.js";
 import { callout } from "../ui/states.js";
+import { typeName } from "./accounts.js";
 
 const SAMPLE_ROWS = 6;
 const FIRST_CHANGES = 12;
@@ -22,7 +23,7 @@ export function outcomeOf({ refused, option, added, duplicates, accounts, change
     removed > 0 && `${removed} removed`,
     set_aside.length > 0 && `${counted(set_aside.length, "row")} set aside`,
   ];
-  const into = accounts.map((account) => `${account.name} (${account.type}, ${account.currency})`).join(", ");
+  const into = accounts.map((account) => `${account.name} (${typeName(account.type)}, ${account.currency})`).join(", ");
   const aside = set_aside.map(({ where, reason, text }) => [words(where), reason, text]);
   // What is lost comes first, so that a long list cannot hide it.
   const inOrder = Object.keys(TONES).flatMap((name) => changes.filter((change) => change.action === name));
@@ -33,7 +34,7 @@ export function outcomeOf({ refused, option, added, duplicates, accounts, change
       h("strong", {}, counts.filter(Boolean).join(", ")),
       into && h("p", {}, `For ${into}.`),
     ),
-    bullets(notes),
+    bullets([...new Set(notes)]),
     first.length > 0 && [h("h3", {}, "What will change"), changeList("Changes", first)],
     rest.length > 0 && fold(counted(rest.length, "more change"), changeList("More changes", rest)),
     sample.length > 0 && [h("h3", {}, "The first records, as understood"), records(sample.slice(0, SAMPLE_ROWS))],
@@ -45,7 +46,9 @@ export function outcomeOf({ refused, option, added, duplicates, accounts, change
 function changeList(label, changes) {
   /** @param {Api["Change"]} change @param {string | null | undefined} side */
   const shown = ({ what, before, after }, side) =>
-    what === "account" ? words(side ?? "–") : fitting([before, after], ["cost", "cash"].includes(what) ? 2 : 0)(side);
+    what === "account"
+      ? typeName(side ?? "–")
+      : fitting([before, after], ["cost", "cash"].includes(what) ? 2 : 0)(side);
   const subject = (/** @type {Api["Change"]} */ { what, name, account }) =>
     what === "account" ? twoLines(account, "Account") : twoLines(words(`${name} ${what}`.trim()), account);
   return listing(

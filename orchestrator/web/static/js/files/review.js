@@ -1,22 +1,18 @@
 // One file before it is saved: what it leaves open, what it would change, and the ways to correct its reading.
 
 import { api } from "../api.js";
-import { button, fill, h, newId } from "../dom.js";
+import { button, fill, h } from "../dom.js";
 import { counted, words } from "../format.js";
 import { labelled, select } from "../ui/fields.js";
 import { choices, fold, table } from "../ui/layout.js";
 import { action, callout, slot } from "../ui/states.js";
+import { ACCOUNT_TYPES, accountField } from "./accounts.js";
 import { outcomeOf } from "./outcome.js";
 
 /** @typedef {Upload["options"]} Options */
 /** @typedef {{ imported?: Api["Imported"], rest?: "import" | "cancel" }} Outcome `rest` is for the files that wait. */
 
 const RAW_ROWS = 4;
-/** @type {Record<Kind, Record<string, string>>} */
-export const ACCOUNT_TYPES = {
-  portfolio: { taxable: "Taxable", ira: "IRA or 401(k)", roth: "Roth" },
-  budget: { bank: "Bank", card: "Card" },
-};
 
 /**
  * @param {Kind} kind @param {Api["Ledger"]} ledger @param {Upload} upload
@@ -141,16 +137,6 @@ function columnsOf({ tables }, roles, onChange) {
   });
 }
 
-/** A field that offers the accounts, and takes a new name too. @param {Api["Account"][]} accounts */
-export function accountField(accounts) {
-  const names = h(
-    "datalist",
-    { id: newId() },
-    accounts.map(({ name }) => h("option", { value: name })),
-  );
-  return { input: h("input", { type: "text", list: names.id, autocomplete: "off" }), names };
-}
-
 /** @param {Kind} kind @param {Api["Account"][]} accounts @param {(changed: Options) => unknown} onChange */
 function optionsForm(kind, accounts, onChange) {
   const menu = (/** @type {Record<string, string>} */ options) =>
@@ -173,8 +159,13 @@ function optionsForm(kind, accounts, onChange) {
     control.onchange = () => onChange({ [option]: control.value.trim() || undefined });
     return labelled(label, control);
   });
+  const later = h(
+    "p",
+    { class: "fine", hidden: true },
+    "This file has several accounts. Once it is imported, change the name or type of each under Files.",
+  );
   return {
-    account: h("div", "fields", fields.slice(0, 3), names),
+    account: [h("div", "fields", fields.slice(0, 3), names), later],
     more: h("div", "fields", fields.slice(3)),
     /** @param {Record<string, unknown>} options */
     show(options) {
@@ -185,7 +176,8 @@ function optionsForm(kind, accounts, onChange) {
     point(wanted, into) {
       for (const [option, [, control]] of Object.entries(controls))
         control.ariaInvalid = option === wanted ? "true" : null;
-      for (const field of fields.slice(0, 2)) field.hidden = into.length > 1 && !type.value;
+      later.hidden = into.length < 2 || !!type.value;
+      for (const field of fields.slice(0, 2)) field.hidden = !later.hidden;
       currency.placeholder = into.length === 1 ? into[0].currency : "Such as EUR";
       name.placeholder = into[0]?.name ?? "";
       if (!type.value) type.options[0].text = into[0] ? ACCOUNT_TYPES[kind][into[0].type] : "As the file says";

@@ -8,9 +8,9 @@ import { labelled, select } from "../ui/fields.js";
 import { card, confirmed, fold, heading, tabs } from "../ui/layout.js";
 import { listing, twoLines } from "../ui/listing.js";
 import { action } from "../ui/states.js";
-import { afterChange, editForm } from "./changes.js";
+import { ACCOUNT_TYPES } from "./accounts.js";
+import { afterChange, editForm, readLedger } from "./changes.js";
 import { importer } from "./importer.js";
-import { ACCOUNT_TYPES } from "./review.js";
 
 const EXPORTS = { portfolio: ["holdings", "trades"], budget: ["transactions"] };
 const RECENT = 20;
@@ -22,7 +22,7 @@ const RECENT = 20;
  * @param {(ledger: Api["Ledger"]) => Child} [byHand] The way to begin with no file.
  */
 export async function ledgerPage(kind, about, { parts: [asked], signal }, views, byHand) {
-  const ledger = await api.ledger(kind);
+  const ledger = await readLedger(kind);
   const files = importer(kind, ledger, afterChange(kind, go), signal);
   if (ledger.imports.length === 0) return [heading(words(kind), about), files.element, files.zone(), byHand?.(ledger)];
   /** @type {typeof views} */

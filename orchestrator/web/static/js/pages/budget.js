@@ -10,7 +10,7 @@ import { toolResult } from "../ui/tool-form.js";
 export function budgetPage(visit) {
   if (["spending", "saving", "cushion"].includes(visit.parts[0])) redrawOnChange(visit.signal);
   return ledgerPage("budget", "Where your money goes, and where you could save.", visit, {
-    transactions: ["Transactions", (ledger) => monthView(ledger, visit.query)],
+    transactions: ["Transactions", (ledger) => monthView(ledger, visit)],
     trends: ["Trends", trendsView],
     categories: ["Categories", categoriesView],
     spending: ["Analysis", () => toolResult("analyze_budget")],

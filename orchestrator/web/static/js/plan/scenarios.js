@@ -44,7 +44,6 @@ export async function scenariosView() {
   });
   const compared = factTable(answer.tables[0], new Figures(answer.facts, shown));
   compared.classList.add("stacks");
-  for (const cell of compared.querySelectorAll("td")) cell.dataset.column = answer.tables[0].columns[cell.cellIndex];
   return [
     card("Side by side", compared),
     gapsOf(answer.gaps),

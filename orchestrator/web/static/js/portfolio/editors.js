@@ -3,7 +3,7 @@
 import { api } from "../api.js";
 import { button, h } from "../dom.js";
 import { editForm } from "../files/changes.js";
-import { ACCOUNT_TYPES, accountField } from "../files/review.js";
+import { ACCOUNT_TYPES, accountField } from "../files/accounts.js";
 import { to } from "../routing.js";
 import { amountInput } from "../ui/amounts.js";
 import { labelled, select } from "../ui/fields.js";
@@ -19,7 +19,8 @@ const typed = (control) => control.value.trim() || null;
 /** @param {Api["Account"][]} accounts @param {Changed} changed */
 export function purchaseForm(accounts, changed) {
   const { input: account, names } = accountField(accounts);
-  account.placeholder = accounts.length > 1 ? "Choose, or name a new one" : (accounts[0]?.name ?? "Brokerage");
+  account.required = accounts.length > 1;
+  account.placeholder = account.required ? "Choose or name" : (accounts[0]?.name ?? "Brokerage");
   const ticker = h("input", { type: "text", required: true, autocapitalize: "characters", autocomplete: "off" });
   const currency = h("input", { type: "text", placeholder: "As account", maxlength: 3 });
   /** @type {Record<string, [string, HTMLInputElement | HTMLSelectElement]>} */

@@ -2,11 +2,11 @@
 
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
+import { accountMenu } from "../files/accounts.js";
 import { counted, day, words } from "../format.js";
-import { fitting, moneyIn, toned, withUnit } from "../ui/amounts.js";
+import { fitting, moneyColumn, moneyIn, toned, withUnit } from "../ui/amounts.js";
 import { bars } from "../ui/chart.js";
-import { select } from "../ui/fields.js";
-import { card, choices, pairs } from "../ui/layout.js";
+import { bullets, card, choices, pairs } from "../ui/layout.js";
 import { listing, pager, twoLines } from "../ui/listing.js";
 import { afterPause, callout, empty, loading, slot } from "../ui/states.js";
 
@@ -18,20 +18,16 @@ const NO_HISTORY = "A positions file says only what is held. Import an account's
 export function activityView({ accounts }) {
   const results = slot();
   const text = h("input", { type: "search", placeholder: "Search", "aria-label": "Search the activity" });
-  const account = select([
-    ["", "All accounts"],
-    ...accounts.map(({ name }) => /** @type {[string, string]} */ ([name, name])),
-  ]);
-  account.ariaLabel = "Account";
+  const account = accountMenu(accounts);
 
   /** @returns {Promise<void>} */
   function show(offset = 0) {
     const search = { text: text.value, account: account.value, offset, limit: PAGE };
     return results.show(
       () => api.activity(search),
-      ({ trades, count }) =>
+      ({ trades, count, notes }) =>
         count > 0
-          ? [tradeList(trades), pager(offset, PAGE, count, show)]
+          ? [tradeList(trades), pager(offset, PAGE, count, show), bullets(notes, "fine")]
           : h("p", "muted", search.text ? "Nothing matches." : NO_HISTORY),
     );
   }
@@ -44,8 +40,7 @@ export function activityView({ accounts }) {
 
 /** @param {Api["Trade"][]} trades */
 function tradeList(trades) {
-  const currencies = [...new Set(trades.map((trade) => trade.currency))];
-  const [money, shares] = [moneyIn(currencies, true), fitting(trades.map((trade) => trade.quantity))];
+  const shares = fitting(trades.map((trade) => trade.quantity));
   const price = fitting(
     trades.map((trade) => trade.price),
     2,
@@ -65,29 +60,40 @@ function tradeList(trades) {
       { label: "Account", kind: "day wide-only", cell: (trade) => trade.account },
       { label: "Shares", kind: "number wide-only", cell: ({ quantity }) => Number(quantity) !== 0 && shares(quantity) },
       { label: "Price", kind: "number wide-only", cell: (trade) => trade.price && price(trade.price) },
-      {
-        label: currencies.length > 1 ? "Cash" : `Cash, ${currencies[0]}`,
-        kind: "number",
-        cell: ({ amount, currency }) => [
-          money(amount),
-          amount != null && currencies.length > 1 && h("span", "fine", ` ${currency}`),
-        ],
-      },
+      moneyColumn("Cash", trades),
     ],
     [{ rows: trades }],
   );
 }
 
 export function yearsView() {
-  return loading(api.years, (years) => {
-    if (years.length === 0) return empty("No sales or dividends yet", NO_HISTORY);
-    const isMixed = new Set(years.map((year) => year.currency)).size > 1;
-    const nameOf = (/** @type {Api["Year"]} */ year) => year.name + (isMixed ? ` ${year.currency}` : "");
-    const chosen = h("div", "stack", yearView(years[0]));
-    const options = years.map((year, at) => /** @type {[string, string]} */ ([String(at), nameOf(year)]));
-    const choice = choices("Tax year", options, "0", (at) => fill(chosen, yearView(years[Number(at)])), "chips");
-    return [years.length > 1 && choice, chosen, years.length > 1 && everyYear(years, nameOf, isMixed)];
-  });
+  return loading(
+    () => api.years(true),
+    (converted) => {
+      if (converted.length === 0) return empty("No sales or dividends yet", NO_HISTORY);
+      const home = converted.find((year) => year.converted.length > 0)?.currency;
+      const view = slot();
+      const show = (/** @type {string} */ how) =>
+        view.show(async () => (how === "paid" ? api.years(false) : converted), yearsOf);
+      void show("home");
+      /** @type {[string, string][]} */
+      const ways = [
+        ["home", `In ${home}`],
+        ["paid", "As paid"],
+      ];
+      return [home && h("div", "row no-print", choices("Currency", ways, "home", show)), view.element];
+    },
+  );
+}
+
+/** @param {Api["Year"][]} years */
+function yearsOf(years) {
+  const isMixed = new Set(years.map((year) => year.currency)).size > 1;
+  const nameOf = (/** @type {Api["Year"]} */ year) => year.name + (isMixed ? ` ${year.currency}` : "");
+  const chosen = h("div", "stack", yearView(years[0]));
+  const options = years.map((year, at) => /** @type {[string, string]} */ ([String(at), nameOf(year)]));
+  const choice = choices("Tax year", options, "0", (at) => fill(chosen, yearView(years[Number(at)])), "chips");
+  return [years.length > 1 && choice, chosen, years.length > 1 && everyYear(years, nameOf, isMixed)];
 }
 
 /** @param {Api["Year"]} year */
@@ -131,12 +137,15 @@ function yearView(year) {
   const payers = Object.entries(year.payers)
     .map(([name, amount]) => ({ name, value: Number(amount), shown: money(amount) }))
     .sort((a, b) => b.value - a.value);
+  const rates =
+    year.converted.length > 0 &&
+    ` ${year.converted.join(", ")} is converted at the rate of each purchase, sale and payment.`;
   const method =
     "The oldest lot is sold first, and wash sales are not adjusted for. Your broker's tax form may differ.";
   return [
     card(
       `Tax year ${year.name}`,
-      h("p", "fine", `${day(year.first_day)} to ${day(year.last_day)}, in ${year.currency}`),
+      h("p", "fine", `${day(year.first_day)} to ${day(year.last_day)}, in ${year.currency}.`, rates),
       totals,
       year.unknown > 0 && callout("warn", `This leaves out ${counted(year.unknown, "sale")} whose cost is not known.`),
     ),

@@ -3,7 +3,7 @@
 import { api } from "../api.js";
 import { button, fill, h } from "../dom.js";
 import { afterChange } from "../files/changes.js";
-import { ACCOUNT_TYPES } from "../files/review.js";
+import { ACCOUNT_TYPES, accountMenu } from "../files/accounts.js";
 import { day } from "../format.js";
 import { to } from "../routing.js";
 import { fitting, moneyIn, percent, toned, withUnit } from "../ui/amounts.js";
@@ -14,21 +14,24 @@ import { loading, slot } from "../ui/states.js";
 import { cashEditor, holdingEditor, purchaseForm } from "./editors.js";
 
 /** @typedef {{ of: Api["AccountRows"], held?: Api["HoldingRow"] }} Row With no holding, it is the account's cash. */
+/** @typedef {{ text: string, account: string }} Search It is changed in place, so that it outlives an edit. */
 
 const RATINGS = ["BUY", "HOLD", "SELL"];
 /** @type {Record<string, string>} */
 const WAYS_OUT = { files: "Files", allocation: "Allocation" };
+const MANY = 12; // holdings: with more, they can be searched
 const order = { label: "Value", falling: true };
 
 export function holdingsView() {
   const view = slot();
-  const show = () => view.show(api.portfolio, (overview) => drawn(overview, afterChange("portfolio", show)));
+  const search = { text: "", account: "" };
+  const show = () => view.show(api.portfolio, (overview) => drawn(overview, search, afterChange("portfolio", show)));
   void show();
   return view.element;
 }
 
-/** @param {Api["Overview"]} overview @param {Changed} changed */
-function drawn(overview, changed) {
+/** @param {Api["Overview"]} overview @param {Search} search @param {Changed} changed */
+function drawn(overview, search, changed) {
   const { currency, value, cost, gain, cash, attention, notes, accounts } = overview;
   const [money, signed, adding] = [moneyIn([currency]), moneyIn([currency], true), h("div")];
   const totals = pairs(
@@ -62,7 +65,7 @@ function drawn(overview, changed) {
       bullets(concerns) || h("p", "muted", "Nothing does."),
     ),
     valueOverTime(currency),
-    h("section", "card stack records", head, adding, holdingList(overview, changed), bullets(notes, "fine")),
+    h("section", "card stack records", head, adding, searchable(overview, search, changed), bullets(notes, "fine")),
   );
 }
 
@@ -79,8 +82,26 @@ function valueOverTime(currency) {
   return h("section", "card stack trend", h("h2", {}, "Value over time"), drawn);
 }
 
-/** @param {Api["Overview"]} overview @param {Changed} changed */
-function holdingList({ currency, value: whole, accounts }, changed) {
+/** @param {Api["Overview"]} overview @param {Search} search @param {Changed} changed */
+function searchable(overview, search, changed) {
+  const { accounts } = overview;
+  if (accounts.flatMap((each) => each.holdings).length <= MANY)
+    return holdingList(overview, { text: "", account: "" }, changed);
+  const text = h("input", { type: "search", placeholder: "Search", "aria-label": "Search the holdings" });
+  const account = accountMenu(accounts.map((each) => each.account));
+  [text.value, account.value] = [search.text, search.account];
+  const list = h("div");
+  const show = () => {
+    Object.assign(search, { text: text.value.trim().toLowerCase(), account: account.value });
+    fill(list, holdingList(overview, search, changed));
+  };
+  text.oninput = account.onchange = show;
+  show();
+  return [h("div", "filters no-print", text, accounts.length > 1 && account), list];
+}
+
+/** @param {Api["Overview"]} overview @param {Search} search @param {Changed} changed */
+function holdingList({ currency, value: whole, accounts }, search, changed) {
   const all = accounts.flatMap((account) => account.holdings);
   const [money, signed] = [moneyIn([currency]), moneyIn([currency], true)];
   const shares = fitting(all.map((held) => held.quantity));
@@ -146,17 +167,20 @@ function holdingList({ currency, value: whole, accounts }, changed) {
       by: ({ held }) => held?.value,
     },
   ];
-  const groups = accounts.map((of) => {
+  const groups = accounts.flatMap((of) => {
+    const found = of.holdings.filter((held) => `${held.ticker} ${held.name}`.toLowerCase().includes(search.text));
+    if ((search.account && search.account !== of.account.name) || (search.text && found.length === 0)) return [];
+    const rows = found.map((held) => ({ of, held }));
     const known = of.holdings.filter((held) => held.gain != null);
     const sum = (/** @type {"cost" | "gain"} */ key) =>
       known.length > 0 ? known.reduce((total, held) => total + (held[key] ?? 0), 0) : null;
     const title = [of.account.name, " ", h("span", "fine", ACCOUNT_TYPES.portfolio[of.account.type])];
     const gain = toned(sum("gain"), signed(sum("gain")));
-    return {
-      head: [title, "", "", "", money(sum("cost")), gain, money(of.value)],
-      rows: [...of.holdings.map((held) => ({ of, held })), { of }],
-    };
+    // The account's totals would read as those of what was found.
+    if (search.text) return { head: [title, "", "", "", "", "", ""], rows };
+    return { head: [title, "", "", "", money(sum("cost")), gain, money(of.value)], rows: [...rows, { of }] };
   });
+  if (search.text && groups.length === 0) return h("p", "muted", "Nothing matches.");
   const open = (/** @type {Row} */ { of, held }) =>
     held ? holdingEditor(of.account, held, changed) : cashEditor(of, changed);
   return listing("Holdings", columns, groups, { order, open });

@@ -45,6 +45,23 @@ export function withUnit(shown, unit) {
   return [shown, unit && h("small", {}, ` ${unit}`)];
 }
 
+/**
+ * A column of amounts. Its heading names the commonest currency, and only the others stand in their cells.
+ * @param {string} name @param {{ currency: string }[]} rows
+ */
+export function moneyColumn(name, rows) {
+  const all = rows.map((row) => row.currency);
+  const count = (/** @type {string} */ code) => all.filter((each) => each === code).length;
+  const [usual] = [...new Set(all)].sort((a, b) => count(b) - count(a));
+  const money = moneyIn(all, true);
+  /** @param {{ amount?: Amount, currency: string }} row */
+  const cell = ({ amount, currency }) => [
+    amount != null && currency !== usual && h("span", "fine", `${currency} `),
+    money(amount),
+  ];
+  return { label: `${name}, ${usual}`, kind: "number", cell };
+}
+
 /** @param {Amount} value @param {import("../dom.js").Attributes} more */
 export function amountInput(value, more = {}) {
   return h("input", { type: "number", step: "any", min: 0, inputmode: "decimal", value, ...more });

@@ -50,7 +50,10 @@ export function answerView({ answer, shown, listed, headlines, parts, more }, ne
     particulars.length > 0 && h("ul", "particulars", particulars),
     prose(more) || (stories.length > 0 && storyList(stories)),
   );
-  const tables = answer.tables.filter((each) => each.rows.length > 0).map((each) => tableCard(each, figures));
+  const tables = answer.tables
+    .filter((each) => each.rows.length > 0)
+    .sort((a, b) => Number(!!b.shares) - Number(!!a.shares))
+    .map((each) => tableCard(each, figures));
   return h(
     "div",
     "stack answer",

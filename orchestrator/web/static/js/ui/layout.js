@@ -90,6 +90,8 @@ export function table(label, columns, rows, isNumeric = () => false) {
     ),
   );
   const grid = h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
+  // Where a phone has no room for the headings, each cell names its column.
+  for (const cell of grid.querySelectorAll("td")) cell.dataset.column = head[cell.cellIndex]?.textContent ?? "";
   return h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": label }, grid);
 }
 
