@@ -120,13 +120,14 @@ async def test_a_column_of_an_analysis_has_one_precision_and_its_unit_once(site,
 async def test_a_save_that_changes_nothing_does_not_offer_to_undo_the_import_before_it(site, tab):
     await site.upload("budget", bank_statement())
     await tab.visit("budget/files")
-    for name, toasts in (("Bank", []), ("Joint", ["Saved. Renamed Bank to Joint"])):
-        await tab.page.get_by_role("button", name="Bank", exact=True).click()
-        await tab.page.get_by_label("Name", exact=True).fill(name)
-        await tab.button("Save the account").click()
-        await expect(tab.page.locator(".opened")).to_have_count(0)
-        await tab.settled()
-        await expect(tab.page.locator(".toast > span")).to_have_text(toasts)
+    await tab.page.get_by_role("button", name="Bank", exact=True).click()
+    await tab.button("Save the account").click()
+    await expect(tab.page.locator(".opened")).to_have_count(0)
+    await tab.page.get_by_role("button", name="Bank", exact=True).click()
+    await tab.page.get_by_label("Name", exact=True).fill("Joint")
+    assert await tab.page.locator(".toast > span").all_inner_texts() == []  # waiting would outlast a toast
+    await tab.button("Save the account").click()
+    await expect(tab.page.locator(".toast > span")).to_have_text("Saved. Renamed Bank to Joint")
 
 
 async def test_a_register_that_loads_late_leaves_the_address_of_the_next_view_alone(site, tab):
