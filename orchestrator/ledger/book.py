@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 from enum import IntEnum
 from functools import partial
@@ -31,8 +31,6 @@ from orchestrator.ledger.stated import Stated, stated_of
 Place = tuple[str, str]
 """An account's name and a ticker."""
 _NO_SPLITS = Splits()
-LATE = timedelta(7)
-"""Shares that are granted or moved in may be booked this long after their sale."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +130,7 @@ class _Replay:
     events: list[tuple[date, _Turn, Callable[[], None]]] = field(default_factory=list)
     piles: dict[Place, Pile] = field(default_factory=lambda: defaultdict(Pile))
     disposals: list[Disposal] = field(default_factory=list)
-    oversold: dict[Place, date] = field(default_factory=dict)
+    oversold: set[Place] = field(default_factory=set)
     _moving: dict[int, tuple[list[Lot], str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -200,7 +198,7 @@ class _Replay:
         trade, pile = self.trades[index], self.piles[place]
         lots = pile.take(-trade.quantity)
         if pile.short:
-            self.oversold[place] = trade.date
+            self.oversold.add(place)
         if index in self._leaving:
             self._moving[index] = lots, pile.currency or trade.currency
         elif trade.kind is TradeKind.SELL or (trade.kind is TradeKind.MERGER and trade.amount):
@@ -222,9 +220,6 @@ class _Replay:
             lots, currency = self._spin_off(trade) or (lots, currency)
         elif trade.kind not in (TradeKind.TRANSFER, TradeKind.MERGER, TradeKind.SPINOFF):
             lots = [Lot(trade.quantity, abs(trade.amount) if trade.amount else trade.cost, trade.date)]
-        is_bought = trade.kind in (TradeKind.BUY, TradeKind.REINVEST)
-        if is_bought or trade.date - self.oversold.get(place, trade.date) > LATE:
-            self.piles[place].short = ZERO  # what was sold had been held before the history began
         self.piles[place].add(lots, currency)
 
     def _moved(self, out: int) -> tuple[list[Lot], str]:
@@ -253,7 +248,7 @@ class _Replay:
 
     def _restate(self, place: Place, said: Stated) -> None:
         pile = self.piles[place]
-        self.oversold.pop(place, None)
+        self.oversold.discard(place)
         lots = said.lots
         currency = said.rows[0].currency if said.rows else pile.currency
         held = [lot if currency == pile.currency else replace(lot, cost=None) for lot in pile.lots]

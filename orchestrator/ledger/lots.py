@@ -23,7 +23,7 @@ class Pile:
     currency: str = ""
     lots: deque[Lot] = field(default_factory=deque)
     short: Decimal = ZERO
-    """Shares that were sold and never seen bought, which shares that come in make up first."""
+    """Shares that were sold and never seen bought, which later purchases make up first."""
 
     def add(self, lots: Iterable[Lot], currency: str) -> None:
         """Take in lots. A cost in another currency cannot be added to the rest, so it counts as unknown."""

@@ -51,10 +51,6 @@ HELD = {
         "2025-01-14,Plan Contribution,Growth Fund,50.00,12\n2025-02-14,Fund to Fund Out,Growth Fund,50.00,-4",
         {"Growth Fund": "8"},
     ),
-    "a purchase after a sale of older shares": (
-        f"{DEALS}\n2025-01-14,Sell,KO,6,60.00\n2025-02-14,Buy,KO,10,61.00",
-        {"KO": "10"},
-    ),
     "a name that lost its accent": ("Bezeichnung;Symbol;St\ufffdck\nCoca-Cola;KO;10", {"KO": "10"}),
 }
 
@@ -64,7 +60,6 @@ async def test_a_brokers_file_is_read_whole(load, text, held):
     assert (await load("portfolio", text, currency="USD"))[1]["holdings"] == held
 
 
-SHORT = f"{DEALS}\n2025-01-14,Sell,KO,6,60.00\n2025-02-14,Buy,KO,6,55.00\n2025-02-17,Buy,PEP,2,150.00"
 MONTHS = "Month,Symbol,Shares\n2025-01,KO,10\n2025-02,KO,11"
 ANSWERED = {
     "no actions": ("Date,Symbol,Quantity,Price\n2025-01-14,KO,10,60.00\n2025-02-14,KO,4,62.00", "yes", {"KO": "14"}),
@@ -80,9 +75,6 @@ ANSWERED = {
     "an unknown result": (two_deals("Result", "Success", "No funds"), "ignore", {"KO": "10"}),
     "a sale of nothing named": (BOUGHT + "2025-01-16,Sell,,4,60.00,240.00", "ignore", {"KO": "10"}),
     "a deposit of nothing": (BOUGHT + "2025-01-16,Deposit,,,,", "ignore", {"KO": "10"}),
-    "a short sale": (SHORT, "short", {"PEP": "2"}),
-    "a sale that goes short": (BOUGHT + "2025-01-15,Sell,KO,15,60,900\n2025-01-16,Buy,KO,5,58,-290", "short", {}),
-    "shares bought again": (SHORT, "held", {"KO": "6", "PEP": "2"}),
     "the last month": (MONTHS, "last", {"KO": "11"}),
     "every month": (MONTHS, "all", {"KO": "21"}),
 }

@@ -44,25 +44,13 @@ def test_a_split_spreads_over_the_lots_and_keeps_their_cost():
     )
 )
 def test_lots_add_up_to_the_net_of_the_trades(steps):
-    day = date(2025, 1, 1)
-    trades = [trade(day, "buy", 1 + sum(quantity for *_, quantity in steps), 10)]
+    day, trades = date(2025, 1, 1), []
     for days, kind, quantity in steps:
         day += timedelta(days)
         trades.append(trade(day, kind, -quantity if kind == "sell" else quantity, 10))
     lots = replay(trades)
-    assert quantity_of(lots) == sum(row.quantity for row in trades)
+    assert quantity_of(lots) == max(0, sum(row.quantity for row in trades))
     assert all(lot.quantity > 0 for lot in lots)
-
-
-def test_a_sale_of_shares_never_seen_bought_takes_nothing_from_a_later_purchase():
-    trades = [trade(date(2025, 1, 2), "sell", -6, 600), trade(date(2025, 1, 3), "buy", 10, -900)]
-    assert replay(trades) == [Lot(10, 900, date(2025, 1, 3))]
-
-
-def test_shares_that_arrive_days_after_their_sale_make_it_up():
-    sale = trade(date(2025, 1, 2), "sell", -6, 600)
-    assert quantity_of(replay([sale, trade(date(2025, 1, 6), "transfer", 10)])) == 4
-    assert quantity_of(replay([sale, trade(date(2025, 3, 6), "transfer", 10)])) == 10
 
 
 @given(

@@ -55,46 +55,23 @@ def _trade(event: Event, kind: TradeKind, home: str) -> Trade:
     return Trade("", event.day, kind, event.ticker, *figures, name if event.ticker else "", event.cost, event.acquired)
 
 
-def _shorted(reading: Reading, rows: list[Event]) -> set[str]:
-    """Shares that are sold unseen, and on a later day bought back to just none, may have been sold short."""
-    held, oversold, found = Held(Decimal), dict[str, Event](), set()
-    others = {event.ticker for event in rows if event.quantity and event.action not in ("buy", "sell", "dividend")}
-    for event in (event for event in rows if event.action in ("buy", "sell") and event.ticker not in others):
-        ticker = event.ticker or ""
-        held[ticker] += abs(event.quantity) * (1 if event.action == "buy" else -1)
-        if held[ticker] < 0:
-            oversold.setdefault(ticker, event)
-        elif (sale := oversold.pop(ticker, None)) and not held[ticker] and sale.day < event.day:
-            text = f"more {ticker} is sold than was bought, and just as much is bought later. Was it held before?"
-            choices = {"held": "Yes: it was sold and bought again", "short": "No: it was sold short"}
-            if reading.ask(sale.where, f"oversold {ticker}", text, choices) == "short":
-                found.add(ticker)
-    return found
-
-
 def _without_shorts(reading: Reading, rows: list[Event]) -> Iterator[Event]:
     """Short sales are set aside, and so are the shares that covered them, which many brokers write as any purchase."""
-    shorted, owed, held = _shorted(reading, rows), Held(Decimal), Held(Decimal)
+    owed: Held = defaultdict(Decimal)
     for event in rows:
         ticker, shares = event.ticker or "", abs(event.quantity)
         is_paid = not event.action and not event.kind and event.adds_up and (event.amount or 0) < 0
-        kept = shares
         if event.action == "short" and shares:
             owed[ticker] = max(owed[ticker] - shares, ZERO) if _COVERS.search(event.text) else owed[ticker] + shares
-            kept = ZERO
+            event.leave(reading, "a short position")
         elif owed[ticker] and event.quantity > 0 and (event.action in ("buy", "transfer") or is_paid):
             kept, owed[ticker] = max(shares - owed[ticker], ZERO), max(owed[ticker] - shares, ZERO)
-        elif event.action == "sell" and ticker in shorted:
-            kept = min(shares, held[ticker])
-            owed[ticker] += shares - kept
-        held[ticker] += {"buy": kept, "sell": -kept}.get(event.action, ZERO)
-        if kept == shares:
+            event.leave(reading, "a short position")
+            if kept:
+                amount = event.amount and round(event.amount * kept / shares, 2)
+                yield replace(event, quantity=kept, amount=amount, fees=round(event.fees * kept / shares, 2))
+        else:
             yield event
-            continue
-        event.leave(reading, "a short position")
-        if kept:
-            amount = event.amount and round(event.amount * kept / shares, 2)
-            yield replace(event, quantity=kept, amount=amount, fees=round(event.fees * kept / shares, 2))
 
 
 def _name_alike(rows: list[Event]) -> None:
