@@ -143,7 +143,7 @@ class Stated:
     def is_of_a_label(self) -> bool:
         """As the age is in "from 50, the catch-up is {ira_catch_up}"."""
         labels = (entry.fact.label or "" for entry in self.naming.reading.cited())
-        return self.figure.bare and any(re.search(rf"age {self.figure.value:g}\b", each) for each in labels)
+        return self.figure.bare and any(re.search(rf"(?:age|year) {self.figure.value:g}\b", each) for each in labels)
 
 
 def typed_figures(reading: Reading) -> Iterator[Figure]:

@@ -123,6 +123,11 @@ class Naming:
             "real" in terms and f"{entry.id}_real" in entry.subject.facts
         ):
             return False
+        is_named = any(word.metrics for word in self.own)
+        if is_named and any(label & _ESSENTIAL - self.reading.terms for label in entry.labels):
+            return False
+        if any(f", {each.year}" in (entry.fact.label or "") for each in self.reading.times(self.figure)):
+            return any(label <= terms for label in entry.labels)
         is_of_a_part = any(word.foreign for word in self.own)  # "AWS brought in"
         others = [e for e in entry.subject.entries.values() if e.fact.unit == entry.fact.unit and e.key != entry.key]
         return any(len(name) > 1 and name <= terms_of(self.words) for name in entry.labels) or not any(

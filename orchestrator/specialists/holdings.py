@@ -90,10 +90,8 @@ async def value_priced(priced: Priced, currency: str) -> Portfolio:
         if not isinstance(security, Security):
             left_out.append(security)
             continue
-        lots = tuple(Lot(float(lot.quantity), priced.converted(held, lot.cost), lot.acquired) for lot in held.lots)
+        lots = tuple(Lot(float(lot.quantity), priced.cost_of(held, lot), lot.acquired) for lot in held.lots)
         positions.append(Position(held.account, cast(TaxTreatment, held.account_type.value), security, lots))
-    if any(held.currency != currency and held.cost for held in priced.book.holdings):
-        gaps.append("Costs in other currencies are converted at today's rate, so gains leave out currency moves.")
     treatments = {a.name: cast(TaxTreatment, a.type.value) for a in await ledger.accounts() if a.type.invests}
     said = list(dict.fromkeys(left_out + priced.doubts + gaps + priced.gaps))
     return Portfolio(currency, positions, cash, treatments, said, left_out)

@@ -85,19 +85,20 @@ async def find_wash_sales(
         ]
     bought += [Bought(purchase.security.ticker, day, purchase.quantity) for purchase in orders.purchases]
     washed = wash_sales.washed_shares(orders.sales, bought, day)
-    for sale, share in zip(orders.sales, washed, strict=True):
-        if share:
-            sheet.note(
-                "Selling {ticker} at a loss is a wash sale: it, or a near-identical security, is bought within thirty "
-                "days. That part of the loss is not deducted.",
-                ticker=sale.position.ticker,
-            )
-        elif sale.position.treatment == "taxable" and (sale.gain or 0) < 0:
-            sheet.note(
-                "To avoid a wash sale, buy no {ticker} in any account until after {day}, even with a dividend.",
-                ticker=sale.position.ticker,
-                day=str(day + wash_sales.WINDOW),
-            )
+    hit = {sale.position.ticker for sale, share in zip(orders.sales, washed, strict=True) if share}
+    lost = {s.position.ticker for s in orders.sales if s.position.treatment == "taxable" and (s.gain or 0) < 0}
+    if hit:
+        sheet.note(
+            "Selling {ticker} at a loss is a wash sale: it, or a near-identical security, is bought within thirty "
+            "days. That part of the loss is not deducted.",
+            ticker=sorted(hit),
+        )
+    if lost - hit:
+        sheet.note(
+            "To avoid a wash sale, buy no {ticker} in any account until after {day}, even with a dividend.",
+            ticker=sorted(lost - hit),
+            day=str(day + wash_sales.WINDOW),
+        )
     return washed
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
-from decimal import Decimal
 from math import prod
 
 import numpy as np
@@ -20,9 +19,11 @@ from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.ledger.book import Book
 from orchestrator.ledger.imports.securities import MARKETS
+from orchestrator.ledger.lots import Lot
 from orchestrator.ledger.splits import Splits, unit_price
 from orchestrator.planning.allocation import classify_fund
 from orchestrator.planning.positions import AssetClass, Security
+from orchestrator.specialists.exchange import PastRates
 
 OTHER_LISTING = 1.5
 """One share's prices on two exchanges agree within a few percent, so this far apart they are two securities."""
@@ -43,6 +44,7 @@ class Priced:
     securities: list[Security | Message]
     rates: dict[str, float]
     """Today's, from each holding's currency."""
+    past: PastRates
     unlike: set[tuple[str, str]]
     """Tickers, each with a currency in which the owner's prices show another security than the market's."""
     gaps: list[str] = field(default_factory=list)
@@ -51,10 +53,18 @@ class Priced:
     impossible: set[tuple[str, str]] = field(default_factory=set)
     """The accounts and tickers whose cost is more than their shares ever cost."""
 
-    def converted(self, held: ledger.Holding, cost: Decimal | None) -> float | None:
-        """A cost of that holding at today's rate, if it can be trusted."""
-        rate = None if (held.account, held.ticker) in self.impossible else self.rates.get(held.currency)
-        return None if cost is None or rate is None else float(cost) * rate
+    def cost_of(self, held: ledger.Holding, lot: Lot) -> float | None:
+        """At the rate of the day that it was bought, or else at today's. None if it cannot be trusted."""
+        if lot.cost is None or (held.account, held.ticker) in self.impossible:
+            return None
+        if lot.acquired and self.past.reaches(held.currency, lot.acquired):
+            return float(lot.cost) * self.past.on(held.currency, lot.acquired)
+        return float(lot.cost) * self.rates[held.currency] if held.currency in self.rates else None
+
+    def whole_cost(self, held: ledger.Holding) -> float | None:
+        """Of all its lots, if each is known."""
+        costs = [cost for lot in held.lots if (cost := self.cost_of(held, lot)) is not None]
+        return sum(costs) if costs and len(costs) == len(held.lots) else None
 
 
 def unvalued(name: str, error: AdvisorError | None) -> Message:
@@ -85,7 +95,11 @@ async def price_ledger(currency: str) -> Priced:
         more, lacking = await quoted({*found, *failed})
         found, failed = found | more, failed | lacking
     facts, _ = await quotes.exchange_rates((held.currency for held in book.holdings), currency)
-    priced = Priced(book, [], {code: fact.value for code, fact in facts.items()}, unlike)
+    paid = {(held.currency, lot.acquired) for held in book.holdings for lot in held.lots if lot.cost}
+    past = await PastRates.fetch((code for code, day in paid if day), currency)
+    priced = Priced(book, [], {code: fact.value for code, fact in facts.items()}, past, unlike)
+    if any(code != currency and not (day and past.reaches(code, day)) for code, day in paid):
+        priced.gaps.append("A foreign cost with no date, or no rate for its date, is converted at today's rate.")
     for held in book.holdings:
         priced.securities.append(_security(priced, held, found.get(held.ticker), failed.get(held.ticker)))
         if held.ticker in found and await _missed_a_split(held, found[held.ticker].prices):

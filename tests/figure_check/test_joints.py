@@ -20,6 +20,7 @@ def evidence():
         ("big_loss", 0.3, "fraction", "A big loss"),
         ("chance_of_big_loss", 0.12, "fraction", "Chance of a big loss"),
         ("pe_ratio", 14, "ratio", "P/E"),
+        ("peer_pe", 23, "ratio", "Peers' median: P/E"),
         ("peer1_pe_ratio", 25, "ratio", "BBB: P/E"),
     ]:
         facts[name] = facts_of(unit, one=value)["one"].model_copy(update={"label": label})
@@ -59,6 +60,7 @@ def evidence():
         ("en", "It trades at a premium to our fair value.", "It trades at a discount to our fair value."),
         ("en", "It has the lowest P/E, at {pe_ratio}.", "It has the highest P/E, at {pe_ratio}."),
         ("en", "It has the lowest P/E, at {pe_ratio}.", "Its P/E is at its lowest, at {pe_ratio}."),
+        ("en", "Its peers trade at a P/E of {peer_pe}.", "Alpha trades at a P/E of {peer_pe}."),
         ("en", "Price and target", "Price over the target"),
         ("es", "El precio es de {price}.", "El precio de {price} ha alcanzado el objetivo de {target_price}."),
         ("zh", "营收达到{revenue}。", "股价{price}已达到目标价{target_price}。"),

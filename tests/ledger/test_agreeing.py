@@ -10,6 +10,7 @@ from orchestrator.specialists.budget.overview import budget_overview
 from orchestrator.specialists.portfolio.overview import portfolio_overview
 from orchestrator.specialists.portfolio.worth import worth_over_time
 from orchestrator.specialists.portfolio.years import activity, by_year
+from orchestrator.specialists.pricing import price_ledger
 from tests.ledger.test_ledger import bank, put
 from tests.support.standin.companies import SIX_YEARS, priced, weekdays
 
@@ -79,6 +80,13 @@ async def test_past_cash_and_prices_in_another_currency_take_the_rate_of_their_d
     values = dict(zip(worth.days, worth.values, strict=True))
     assert {value for day, value in values.items() if day.year == 2024} == {1000}
     assert {value for day, value in values.items() if date(2025, 1, 2) < day < date(2025, 3, 3)} == {1200}
+
+
+async def test_a_holdings_cost_takes_the_rate_of_the_day_that_it_was_bought(standin, runtime):
+    await in_two_currencies(standin, *EUROS)
+    priced = await price_ledger("USD")
+    assert [priced.whole_cost(held) for held in priced.book.holdings] == [500]
+    assert not any("today's rate" in gap for gap in priced.gaps)
 
 
 async def test_a_tax_year_takes_the_cost_and_the_proceeds_each_at_its_days_rate(standin, runtime):

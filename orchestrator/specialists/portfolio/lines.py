@@ -11,7 +11,7 @@ from orchestrator.analysts import quotes
 from orchestrator.ledger.book import Place
 from orchestrator.planning.performance import Change, Line, Prices
 from orchestrator.planning.positions import Portfolio
-from orchestrator.specialists.portfolio.exchange import PastRates
+from orchestrator.specialists.exchange import PastRates
 from orchestrator.specialists.pricing import Priced, listing_of
 
 PAYMENT_DELAY = timedelta(31)

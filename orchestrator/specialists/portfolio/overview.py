@@ -120,7 +120,7 @@ async def portfolio_overview() -> Overview:
 
 
 def _row(priced: Priced, held: ledger.Holding, security: Security | None, ratings: dict[str, str | None]) -> HoldingRow:
-    value, cost = float(held.quantity) * security.price if security else None, priced.converted(held, held.cost)
+    value, cost = float(held.quantity) * security.price if security else None, priced.whole_cost(held)
     is_listed = security is not None and security.source != FILE
     return HoldingRow(
         ticker=held.ticker,

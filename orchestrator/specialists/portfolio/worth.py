@@ -13,8 +13,8 @@ from orchestrator.ledger.splits import unit_price
 from orchestrator.planning.market_history import Floats
 from orchestrator.planning.performance import DAYS_A_YEAR, Days, Prices, daily_values
 from orchestrator.planning.positions import Security
+from orchestrator.specialists.exchange import PastRates
 from orchestrator.specialists.holdings import convert_cash
-from orchestrator.specialists.portfolio.exchange import PastRates
 from orchestrator.specialists.portfolio.lines import histories, line_name, lines_of_ledger
 from orchestrator.specialists.portfolio.overview import valued_ledger
 from orchestrator.specialists.portfolio.performance import MOST_POINTS

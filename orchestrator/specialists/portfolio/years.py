@@ -13,7 +13,7 @@ from orchestrator.ledger import store
 from orchestrator.ledger.lots import CENT
 from orchestrator.ledger.records import ZERO
 from orchestrator.planning.positions import Lot
-from orchestrator.specialists.portfolio.exchange import PastRates
+from orchestrator.specialists.exchange import PastRates
 from orchestrator.specialists.pricing import price_ledger
 from orchestrator.storage import profiles
 
