@@ -29,6 +29,7 @@ class Study(Answer):
     """An answer whose tables show what a reader needs. Its other facts are the inputs to their formulas."""
 
     company: Company | None = None
+    peers: list[str] = Field([], description="The tickers that it is compared with, if any.")
 
     def listed_facts(self) -> list[str]:
         return []

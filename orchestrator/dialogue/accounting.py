@@ -8,10 +8,11 @@ from orchestrator.dialogue.calls import SAVING, figures_for, period_of
 from orchestrator.dialogue.intents import TERM, Intent, intents, topics
 from orchestrator.dialogue.matching import Match
 from orchestrator.dialogue.measuring import alters
-from orchestrator.dialogue.reading import Reading, light
+from orchestrator.dialogue.reading import PAST, SUM, Reading, blanked, light
 from orchestrator.language.phrases import patterns, says
 from orchestrator.language.times import figures_in
 from orchestrator.language.words import FILLER, Word, lexicon
+from orchestrator.tools import glossary
 from orchestrator.tools.arguments import around
 from orchestrator.tools.measures import measures, measures_among
 from orchestrator.tools.registry import TOOLS
@@ -19,6 +20,8 @@ from orchestrator.tools.research.topics import topics_in
 
 _OF_A_TIME = {"topic", "year", "start_date", "period"}
 _NOT_SCREENED = ("flow", "balance", "return")
+_OF_THE_LAW = ("optimize_tax_strategy", "analyze_debt_vs_invest")
+_BESIDE_A_TERM = "mean, explain, difference, compare, limit, max, maximum, contribution, rate, family, federal, work"
 _ANY_WORDS = {"query", "term", "question", "saved_by"}
 
 
@@ -47,6 +50,28 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
         found += [each for each in when.spans if each.key == "year" and not period_of(intent, when)]
     paid = patterns("intents")["paid_down"].findall(fold(reading.text)) if "principal" in fields else []
     return [*(text[each.start : each.end] for each in found), *paid]
+
+
+def securities_unused(intent: Intent, reading: Reading) -> list[str]:
+    """Those that the question names, where the tool has no place for any."""
+    takers = {"ticker", "tickers", "holdings", "benchmark", "artifact_names", *_ANY_WORDS}
+    is_of_them = intent.fields.keys() & takers or intent.name == "get_market_overview"
+    return [] if is_of_them or intent.name == "show_watchlist" else reading.question.tickers
+
+
+def is_for_the_glossary(intent: Intent | None, matches: Sequence[Match], reading: Reading) -> bool:
+    """Whether it asks about a term, and not about anyone's money, or names a matter that its tool leaves out."""
+    text, likeliest = reading.text, intent or next((each.intent for each in matches), None)
+    if reading.tickers or "=" in text or not (terms := glossary.lexicon().find(reading.words)):
+        return False
+    if likeliest and glossary.set_apart(text, likeliest.name):
+        return True
+    rest = Reading(blanked(text, terms), [])
+    ideas = {each.key for each in rest.ideas()} - (light() - {"i", "should", SUM})
+    is_of_the_law = bool({each.key for each in terms} & glossary.OF_THE_LAW)
+    is_open = not intent or (is_of_the_law and intent.name in (*_OF_THE_LAW, "explain_term"))
+    only_terms = ideas <= {PAST, *(each.key for each in Reading(_BESIDE_A_TERM, []).ideas())}
+    return is_open and only_terms and (is_of_the_law or not measures_among(reading.words))
 
 
 def in_doubt(intent: Intent, matches: Sequence[Match], reading: Reading, turn: Turn) -> list[Match]:

@@ -54,6 +54,9 @@ async def calls_for(intent: Intent, reading: Reading, known: Context, context: C
         return [call(name, **arguments)]
     if name == "save_scenario" and (last := context.state.get(LAST_CALL) or {}).get("name") == "plan_retirement":
         arguments |= {key: value for key, value in last["arguments"].items() if key in fields}  # "save that"
+    if "holdings" in fields and not reading.tickers:  # those that were typed are still the ones meant
+        before = (context.state.get(LAST_CALL) or {}).get("arguments", {})
+        arguments |= {"holdings": before["holdings"]} if "holdings" in before else {}
     if "ticker" not in fields:
         return [call(name, **arguments)]
     if "topic" in fields and any(each.is_filed for each in asked_in(text).measures):
@@ -146,7 +149,11 @@ def figures_for(
     """The message's figures as that tool's arguments. Those that give its time are left to `calls_for`."""
     schema = TOOLS[name].schema
     fields = schema.get("properties", {})
-    if "holdings" in fields and len(reading.tickers) == len(held := figures_in(fold(reading.text))) > 1:
+    crashes = [each for each in reading.when.spans if each.key == "year" and "stock_shock" in fields]
+    if (
+        "holdings" in fields
+        and len(reading.tickers) == len(held := figures_in(fold(blanked(reading.text, crashes)))) > 1
+    ):
         if "target_allocation" in fields and all(each.kind == "percent" for each in held):
             return Read(
                 {"target_allocation": {each: share.value for each, share in zip(reading.tickers, held, strict=True)}}

@@ -63,11 +63,7 @@ _EXAMPLES = {
         "How reliable are your ratings?",
     ),
     "list_of_reports": ("Which reports do I have?",),
-    "rent_budget": ("How much rent can I afford?",),
-    "car_budget": ("How much car can I afford?",),
-    "life_insurance": ("How much life insurance do I need?",),
     "credit_score": ("How do I improve my credit score?",),
-    "refinancing": ("Should I refinance my mortgage?",),
     "employer_match": ("How much should I contribute to get my employer's match?",),
     "early_withdrawal": ("What happens if I take money out of my 401k early?",),
     "market_timing": ("Should I invest now or wait for a crash?",),
@@ -90,16 +86,8 @@ _TEXTS = {
         '`advisor reports list` names your saved reports. To see one here, say "show the AAPL report".',
         'The Reports page lists your saved reports. To see one here, say "show the AAPL report".',
     ),
-    "rent_budget": "I have no calculator for rent. A rule of thumb is at most 30% of income before tax, so divide your "
-    "yearly income by 40 for the monthly rent.",
-    "car_budget": "I cannot judge whether you can afford a car. A rule of thumb is 20% down, a loan of at most four "
-    "years, and all car costs under 10% of income before tax. I can work out a loan's payment.",
-    "life_insurance": "I cannot size or choose life insurance. If others depend on your pay, a rule of thumb is term "
-    "cover of about ten times your yearly income. If nobody does, you may need none.",
     "credit_score": "I cannot see or predict a credit score. It rises most when you pay every bill on time, use little "
     "of your cards' limits, keep old accounts open and seldom apply for credit.",
-    "refinancing": "I cannot judge a refinancing. It pays if you keep the loan for longer than the lower interest "
-    "takes to repay the closing costs. I can work out the payment and interest at each rate.",
     "employer_match": "Contribute at least the share of your pay that your employer matches, since any less leaves "
     'part of the match unpaid. To see whether you need more, ask "am I on track to retire?".',
     "early_withdrawal": "In the US, money taken from a 401(k) or a traditional IRA before age 59½ is taxed as income, "

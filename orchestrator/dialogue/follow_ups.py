@@ -73,6 +73,8 @@ def follow_up(
     is_its_own = not matched or matched.name in (name, *SAVING)
     is_turned = says(text, "what_if") and not {each.key for each in reading.ideas()} & topics() - intent.vocabulary
     is_a_change = is_bare or is_turned or (is_its_own and (says(text, "what_if") or not says(text, "a_question")))
+    if not is_its_own and matched and "holdings" in matched.fields:  # "what if the market falls 30%?" sets no limit
+        return None
     # "Will my money last?" is asked of the plan just made.
     is_repeated = matched is intent and last.get("used") and says(text, "a_question") and not figures_in(fold(text))
     if "=" not in turn.question and (name in SAVING or not (is_a_change or is_repeated)):
@@ -146,6 +148,8 @@ def _about_that_figure(
             f"in {min(asked.when.years) - 1}" if asked.when.years else f"{(asked.when.months or 0) + 12:.0f} months ago"
         )
         topic = f"{named} {'last quarter ' * ('quarter' in asked.when.named)}{back}"
+    elif says(reading.text, "against_a_year_ago") and asked.measures[0].is_filed:
+        topic = arguments["topic"]  # its answer gives the same period of the year before
     elif reading.when and (is_again or not ideas - light() - _ONLY_A_CHANGE - {"improve", "earlier"}):
         topic = f"{named} {reading.when.in_words()}"
     else:  # "the forward one", "per share?", "has that been climbing?"

@@ -7,7 +7,7 @@ from advisor_core.agents.checked import call
 from advisor_core.agents.turn import Turn
 from advisor_core.market.lookup import find_tickers, written_tickers
 from orchestrator.conversation.requests import Advise, RunTool
-from orchestrator.dialogue import routing
+from orchestrator.dialogue import household, routing
 from orchestrator.dialogue.fixed_replies import WHAT_THE_CHOICES_MEAN
 from orchestrator.dialogue.offers import chosen, reply
 from orchestrator.dialogue.reading import LONGEST
@@ -15,7 +15,7 @@ from orchestrator.language import translate
 from orchestrator.language.phrases import says
 from orchestrator.tools import profile
 from orchestrator.tools.arguments import ALTERNATIVES, read_arguments, read_value
-from orchestrator.tools.calling import ASKED, SUBJECT, Unanswered, Waiting, ask_user, take_waiting
+from orchestrator.tools.calling import ASKED, HOUSEHOLD, SUBJECT, Unanswered, Waiting, ask_user, take_waiting
 from orchestrator.tools.profile import FIELDS, is_only_profile, stated
 from orchestrator.tools.registry import TOOLS
 from orchestrator.tools.remote.toolset import addressed_calls
@@ -96,6 +96,8 @@ async def _after_answer(context: CallbackContext, turn: Turn, waiting: Waiting) 
     if not waiting.tool or waiting.tool not in TOOLS or turn.question.rstrip().endswith(("?", "？")):
         return None
     field, schema = waiting.fields[0], TOOLS[waiting.tool].schema
+    if field == HOUSEHOLD:
+        return await household.saved_before(waiting.calls(), turn, context)
     if field not in schema["properties"]:
         return None
     read = read_arguments(turn.question, {**schema, "required": []}, turn.lang)

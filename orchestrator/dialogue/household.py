@@ -10,6 +10,7 @@ from google.genai.types import FunctionCall
 
 from advisor_core.agents.checked import call
 from advisor_core.agents.turn import Turn
+from advisor_core.errors import AdvisorError
 from advisor_core.messages import Amount, Message, composite, listing
 from advisor_core.owners import acting_as
 from advisor_core.units import FRACTION
@@ -25,7 +26,7 @@ from orchestrator.planning.household import Adult, FinancialProfile
 from orchestrator.planning.plausibility import SLIP
 from orchestrator.storage import profiles
 from orchestrator.tools.arguments import Read, read_arguments
-from orchestrator.tools.calling import LAST_CALL
+from orchestrator.tools.calling import LAST_CALL, keep_profile
 from orchestrator.tools.registry import TOOLS
 
 SAVE = "build_financial_profile"
@@ -133,6 +134,26 @@ def calls_for(
     is_own = stated.needs_no_tool or (stated.is_whole and says(turn.question, "first_person"))
     is_told = is_own or (intent.name == SAVE if intent else seems_so)
     return _saving(stated, turn, context) if is_told and not says(turn.question, "a_question") else None
+
+
+async def saved_before(waiting: list[FunctionCall], turn: Turn, context: CallbackContext) -> list[FunctionCall] | None:
+    """The calls that waited for the household, once the message has been saved. None if it needs a second look."""
+    stated = await stated_in(turn.question, turn, context)
+    found = list(_changes(stated.read.arguments, stated.saved))
+    if (
+        not stated.is_whole
+        or stated.entries.alike
+        or says(turn.question, "trial")
+        or any(each.is_a_leap for each in found)
+    ):
+        return None
+    try:
+        with acting_as(context.user_id):  # here, since a turn's calls run at the same time
+            keep_profile(context, await TOOLS[SAVE].run(stated.read.arguments))
+    except AdvisorError:  # as a call of its own, it says what is wrong
+        return None
+    turn.say(turn.voice.ours(Message("Noted ({profile}).", profile=listing(each.in_words() for each in found))))
+    return waiting
 
 
 def _saving(stated: Stated, turn: Turn, context: CallbackContext) -> list[FunctionCall]:

@@ -13,16 +13,17 @@ from advisor_core.figure_check.folding import clean
 from advisor_core.market.lookup import find_tickers, written_tickers
 from advisor_core.messages import Message, composite, listing
 from orchestrator.dialogue import household
-from orchestrator.dialogue.accounting import in_doubt, left_out
+from orchestrator.dialogue.accounting import in_doubt, is_for_the_glossary, left_out, securities_unused
 from orchestrator.dialogue.calls import SAVING, calls_for, figures_for, with_figures
 from orchestrator.dialogue.features import is_unheard_of
 from orchestrator.dialogue.fixed_replies import REPLIES, WHAT_CAN_BE_TRIED, help_paragraphs
 from orchestrator.dialogue.follow_ups import follow_up
 from orchestrator.dialogue.intents import AGAIN, Intent, intents, known_ideas
+from orchestrator.dialogue.literal import ONLY_LITERAL, literal_calls
 from orchestrator.dialogue.matching import LOOKUPS, POSSIBLE, SURE, Context, Match, sure_of, understood
 from orchestrator.dialogue.measuring import figure_asked, figure_to_offer
 from orchestrator.dialogue.offers import offer, reply
-from orchestrator.dialogue.reading import Reading, blanked, light
+from orchestrator.dialogue.reading import LONGEST, Reading, blanked, light
 from orchestrator.dialogue.securities import figures_named, read
 from orchestrator.language import tr, translate
 from orchestrator.language.learning import examples_in
@@ -59,11 +60,21 @@ async def route(
     if waiting is None and (says(text, "agreement") or (says(text, "cancel") and len(text.split()) < 4)):
         return move_on(turn)
     reading = await read(text)
+    literal = await literal_calls(text[:LONGEST], reading, context.state.get(LAST_CALL) or {})
+    return literal or await _by_examples(context, turn, reading, waiting, profile_given)
+
+
+async def _by_examples(
+    context: CallbackContext, turn: Turn, reading: Reading, waiting: Waiting | None, profile_given: bool
+) -> list[FunctionCall]:
+    text = turn.question
     known, reading = _in_context(context, reading)
     known = known._replace(lang=turn.lang, last=(context.state.get(LAST_CALL) or {}).get("name", ""))
     whole, (reading, faint) = reading, await asyncio.to_thread(_matches, reading, known)
     matches = [each for each in faint if each.chance >= POSSIBLE]
     intent = _spelled_out(text) or sure_of(matches)
+    if is_for_the_glossary(intent, matches, whole):
+        return [call("explain_term", term=" ".join(whole.text.split())[-200:])]
     stated = await household.stated_in(text, turn, context) if household.may_tell(text, reading) else None
     is_a_fact = stated and stated.is_no_change_to(intents()[known.last].fields if known.last in TOOLS else ())
     if not is_a_fact and (calls := follow_up(context, turn, reading, known, intent)) is not None:
@@ -92,6 +103,7 @@ async def route(
             return offer(context, turn, "Which do you mean?", each_alone | {Message("All of them"): calls})
         figures = figures_for(str(calls[0].name), reading, turn)
         figures.arguments |= stated.pay_of_both if stated and intent.name == "complete_financial_plan" else {}
+        figures.unused += securities_unused(intent, whole)
         return with_figures(calls, figures, turn, context)
     return await _not_understood(context, turn, waiting, reading, known, matches)
 
@@ -159,7 +171,8 @@ def _matches(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
     reading, matches = understood(reading, known)
     if figures_in(plain(text)) and examples_in("roles").keys() & {known.last, *(each.intent.name for each in matches)}:
         roles.learnt()  # here, so that the event loop does not wait for it
-    return reading, [each for each in matches if not (supposes and each.intent.name == household.SAVE)]
+    barred = (*ONLY_LITERAL, *[household.SAVE] * supposes)
+    return reading, [each for each in matches if each.intent.name not in barred]
 
 
 def _spelled_out(text: str) -> Intent | None:

@@ -23,6 +23,7 @@ _SPACED = re.compile(r"(?i)\b(jp|wal|pay|micro|face)[ -](morgan|mart|pal|soft|bo
 _A_CARD = re.compile(
     r"(?i)\b(my|our|an?|off the|on the) (visa|mastercard|amex|discover)\b"
     r"|\b(visa|mastercard|amex|discover) (card|balance\b(?! sheet))"
+    r"|\b(visa|mastercard|amex|discover):? \$?\d[\d,.]*k? (at|@) [\d.]+ ?%"
 )
 _OR = re.compile(r" (or|vs\.?|versus) ")
 _NUMBERS = (

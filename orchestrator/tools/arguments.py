@@ -15,7 +15,7 @@ from advisor_core.figure_check.figures import DURATIONS, Figure, find_figures
 from advisor_core.market.tickers import is_symbol
 from advisor_core.messages import Message
 from advisor_core.skills import AnySkill
-from advisor_core.units import FRACTION, MONEY
+from advisor_core.units import FRACTION, MONEY, SHARES
 from orchestrator.conversation.updates import Choice, Question
 from orchestrator.language.learning import examples_in
 from orchestrator.language.phrases import patterns, plain, says
@@ -379,6 +379,8 @@ def _has_unit(figure: Figure, name: str, field: _Schema, context: str) -> bool:
     if figure.kind == "percent" or not name:
         return _is_fraction(field) or figure.kind != "percent"
     recurs = is_periodic(context)
+    if field.get("x-unit") == SHARES:
+        return figure.kind == "plain"
     if figure.kind == "money" or figure.scale > 1 or figure.value >= LEAST_LARGE_NUMBER or recurs:
         takes_a_period = "monthly" in name or bool(_YEARLY.search(name))
         is_money = field.get("x-unit", MONEY) == MONEY and field.get("type") == "number"

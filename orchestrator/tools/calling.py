@@ -37,7 +37,7 @@ HOUSEHOLD = "household"
 """In place of an argument's name: the question is about the household."""
 _TELL_ME = (
     "For that I need your household. Tell me your age, pay, spending and savings, as in "
-    '"I am 60, earn 80,000 a year, spend 4,000 a month and have 500,000 invested". Then ask again.'
+    '"I am 60, earn 80,000 a year, spend 4,000 a month and have 500,000 invested".'
 )
 
 
@@ -148,7 +148,7 @@ MOST_EVIDENCE = 1000
 """Facts of an answer's tables that are weighed for a model. Weighing thousands of tax lots would stall a server."""
 
 
-def keep_profile(context: ToolContext, answer: Answer) -> None:
+def keep_profile(context: Context, answer: Answer) -> None:
     """Copy a profile that a specialist has saved into session state, where other agents can read it."""
     for key, kind in (("financial_profile", FinancialProfile), ("user_risk_profile", RiskProfile)):
         if isinstance(profile := getattr(answer, "profile", None), kind):

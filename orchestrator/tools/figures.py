@@ -21,6 +21,8 @@ from orchestrator.tools.price_history import record_return, return_in_words
 
 MOST_MEASURES = 4
 _STATEMENTS = ("get_income_statement", "get_cash_flow", "get_balance_sheet")
+_SPANS = {"high_52w": 12, "low_52w": 12, "max_drawdown": 60}
+"""The months that a market figure is measured over."""
 _A_YEAR, _A_FORTNIGHT = timedelta(days=365), timedelta(days=14)
 _OVER = {
     "": "{measure} of {name} in the fiscal year to {day}: {value}.",
@@ -131,7 +133,7 @@ class Lookup:
         if not ids or not when or period == "_ttm":
             return ids[:1]
         if measure.kind == "market":
-            is_its_own = measure.id.endswith("52w") and when.months == 12 and "ago" not in when.named
+            is_its_own = when.months == _SPANS.get(measure.id, 0) and "ago" not in when.named
             return ids if is_its_own or when.named in ({"trailing"}, {"this_year"}) else []
         days = {each: self.sheet[each].as_of for each in ids}
         if when.years:

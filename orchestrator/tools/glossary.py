@@ -13,10 +13,12 @@ from advisor_core.errors import NotFound
 from advisor_core.messages import sentences
 from advisor_core.skills import skill
 from orchestrator.language.phrases import says
+from orchestrator.language.times import time_of
 from orchestrator.language.words import Lexicon, words_of
+from orchestrator.planning.tax.law import published_law
 from orchestrator.specialists import discovery
 from orchestrator.tools.declaration import IN_CONVERSATION, tool
-from orchestrator.tools.limits import limits
+from orchestrator.tools.limits import brackets, limits
 from orchestrator.tools.short_answers import Short, in_sentences, labelled, short
 
 MOST_TERMS = 3
@@ -24,7 +26,13 @@ _LIMITS = {
     **dict.fromkeys(("roth_ira", "traditional_ira"), ("ira_limit", "ira_limit_from_50")),
     "plan_401k": ("workplace_limit", "workplace_limit_from_50"),
     "hsa": ("hsa_limit", "hsa_family_limit"),
+    "standard_deduction": ("deduction_single", "deduction_joint", "deduction_head"),
+    "roth_income_limit": ("roth_income_single", "roth_income_joint"),
 }
+_AMOUNTS = ("standard_deduction", "roth_income_limit")
+_RATES = ("tax_bracket", "capital_gain")
+OF_THE_LAW = frozenset({*_AMOUNTS, *_RATES, "hsa", "benefit_tax", "repayment_order"})
+"""Asked of nobody in particular, these need no one's income or debts."""
 _OF_A_LIMIT = re.compile(r"(?i)(?<!income )\b(?:limit|max|cap\b|(?:how much|the most) (?:can|am|i can))")
 NOT_IN_THE_GLOSSARY = "That term is not in my glossary."
 
@@ -72,12 +80,25 @@ async def explain_term(term: Annotated[str, Field(max_length=200)]) -> Short:
     """What a financial term means."""
     if not (names := list(dict.fromkeys(each.key for each in lexicon().find(words_of(term))))):
         raise NotFound(NOT_IN_THE_GLOSSARY)
+    names = [name for name in names if "beyond" in entries()[name]] or names
     if len(names) > 1 and names[0] == "stock" and not says(term, "compare") and "differ" not in term:
         del names[0]  # "a stock's beta" asks about beta
     shown = [each for name in names[:MOST_TERMS] for each in _LIMITS.get(name, ())]
-    facts = limits(date.today().year).facts if shown else {}
-    if shown and _OF_A_LIMIT.search(term):
-        lead = in_sentences(labelled(each, facts) for each in shown)
-    else:
-        lead = sentences(*(entries()[name]["meaning"] for name in names[:MOST_TERMS]))
-    return short("Glossary", lead, facts, shown)
+    when, today = time_of(term), date.today().year
+    year = next(iter(when.years), today - ("last_year" in when.named) + ("next year" in term.lower()))
+    if when.years and (shown or names[0] in _RATES):
+        published_law(min(year, today))  # an earlier year's figures are not the nearest table's
+    facts = limits(year).facts if shown else {}
+    meanings = sentences(*(entries()[name]["meaning"] for name in names[:MOST_TERMS]))
+    figures = in_sentences(labelled(each, facts) for each in shown)
+    if names[0] in _RATES:
+        rates = brackets(year, of_gains=names[0] == "capital_gain")
+        return short("Glossary", meanings, facts | rates.facts, shown, tables=rates.tables)
+    if names[0] in _AMOUNTS:
+        return short("Glossary", sentences(figures, meanings), facts, shown)
+    return short("Glossary", figures if shown and _OF_A_LIMIT.search(term) else meanings, facts, shown)
+
+
+def set_apart(text: str, tool: str) -> bool:
+    """Whether the text names a matter that this tool leaves out, so that the glossary answers in its place."""
+    return any(tool in entries()[each.key].get("beyond", "").split() for each in lexicon().find(words_of(text)))

@@ -9,15 +9,29 @@ from advisor_core.answers import Answer
 from advisor_core.facts import FactSheet
 from advisor_core.figure_check.general import speaks_of_the_law
 from advisor_core.messages import Message
+from advisor_core.sheet import Sheet
+from advisor_core.units import FRACTION, MONEY
+from orchestrator.planning.household import FilingStatus
+from orchestrator.planning.tax.federal import GAINS_RATES, ORDINARY_RATES
 from orchestrator.planning.tax.law import published_law, published_years
 
+_STATUSES: dict[FilingStatus, str] = {
+    "single": "Single",
+    "married_joint": "Married joint",
+    "head_of_household": "Head of household",
+}
 RECENT_MESSAGES = 2
 """So that "and if I am over 50?" still has them."""
 
 
+def nearest_year(year: int) -> int:
+    """That has a table."""
+    return min(published_years(), key=lambda known: abs(known - year))
+
+
 def limits(year: int) -> Answer:
     """US contribution limits and standard deductions, of the nearest year that has a table."""
-    law = published_law(min(published_years(), key=lambda known: abs(known - year)))
+    law = published_law(nearest_year(year))
     accounts, deduction = law.accounts, law.income.standard_deduction
     of_accounts = {
         "ira_limit": ("IRA contribution limit, {year}", accounts.ira),
@@ -32,6 +46,7 @@ def limits(year: int) -> Answer:
     of_income = {
         "deduction_single": ("Standard deduction, single, {year}", deduction["single"]),
         "deduction_joint": ("Standard deduction, joint, {year}", deduction["married_joint"]),
+        "deduction_head": ("Standard deduction, head of household, {year}", deduction["head_of_household"]),
     }
     sheet = FactSheet()
     for table, rows in ((accounts, of_accounts), (law.income, of_income)):
@@ -41,6 +56,20 @@ def limits(year: int) -> Answer:
         formula = f"{account}_limit + {account}_catch_up"
         sheet.derive(f"{account}_limit_from_50", formula, "USD", Message(label, year=str(law.year)))
     return Answer(title=Message("US limits for {year}", year=str(law.year)), facts=sheet.facts)
+
+
+def brackets(year: int, of_gains: bool) -> Answer:
+    """Each rate, and the taxable income up to which it applies."""
+    law = published_law(nearest_year(year))
+    rates, tops = (GAINS_RATES, law.income.gains_tops) if of_gains else (ORDINARY_RATES, law.income.bracket_tops)
+    sheet, rows = Sheet(law.income.as_of, law.income.source, "USD"), []
+    for at, rate in enumerate(rates):
+        rows.append([sheet.put(f"rate_{at}", rate, FRACTION, "Tax rate")])
+        for status in _STATUSES:
+            rows[-1].append(sheet.put(f"top_{status}_{at}", (*tops[status], None)[at], MONEY, "Taxable income"))
+    title = Message("Taxable income up to which each rate applies, {year}", year=str(law.year))
+    sheet.table(title, ["Tax rate", *_STATUSES.values()], rows)
+    return sheet.answer(Answer, title)
 
 
 def limits_for_the_model(turn: Turn) -> str:

@@ -12,6 +12,7 @@ from advisor_core.agents.turn import turn_of
 from advisor_core.analysts import ANALYSTS, Analyst
 from advisor_core.answers import Answer
 from advisor_core.briefs.news import NewsBrief
+from advisor_core.briefs.studies import Study
 from advisor_core.errors import BadInput
 from advisor_core.facts import Fact, label_of
 from advisor_core.market.tickers import Ticker
@@ -23,6 +24,7 @@ from orchestrator.specialists import stocks
 from orchestrator.tools.calling import MOST_STOCKS
 from orchestrator.tools.declaration import IN_CONVERSATION, Tool, tool
 from orchestrator.tools.figures import Asked, Lookup, asked_in
+from orchestrator.tools.measures import measures
 from orchestrator.tools.short_answers import Short, short
 
 MOST_FACTS = 6
@@ -166,6 +168,31 @@ async def compare_figures(
         figures = [Message("{name} ({ticker})", name=known[each], ticker=facts[each]) for each in order]
         leads += [Message(said, measure=Message(measure.label), figures=figures)] if order else []
     return short("Side by side", sentences(*leads or gaps), facts, shown, gaps=gaps if leads else [])
+
+
+@tool(stocks.SPECIALIST.name, IN_CONVERSATION)
+@skill(examples=["Is that a lot?"])
+async def rank_among_peers(ticker: Ticker, figure: Annotated[str, Field(description="Such as debt.")]) -> Short:
+    """Whether a company's figure is high or low, beside its peers'."""
+    if not (named := asked_in(figure).measures):
+        raise BadInput("Name the figure to compare, such as revenue, debt or the P/E.")
+    measure = measures()[named[0].judged_by or named[0].id]
+    study = await ask("data_analyst", "get_peers", {"ticker": ticker}, Study)
+    symbol, title = study.ticker or ticker, Message(measure.label)
+    order = await compare_figures.skill([symbol, *study.peers][:MOST_STOCKS], measure.usual_name)
+    own = next((order.facts[each] for each in order.shown if each.startswith("a1_")), None)
+    others = [order.facts[each] for each in order.shown if not each.startswith("a1_")]
+    if not own or not (others := [each for each in others if each.unit == own.unit]):
+        said = Message(
+            "{measure} of {name}: I lack the figures to set it beside its peers'.", measure=title, name=symbol
+        )
+        return short(title, said, {}, ticker=symbol, gaps=order.gaps)
+    said = Message(
+        "{measure} of {name} is {value}, which is higher than at {lower} of {count} peers.",
+        **{"measure": title, "name": symbol, "value": own},
+        **{"lower": sum(each.value < own.value for each in others), "count": len(others)},
+    )
+    return order.model_copy(update={"lead": sentences(said, order.lead), "ticker": symbol, "notes": study.notes[:1]})
 
 
 def _prefixed(lookup: Lookup, prefix: str) -> dict[str, Fact]:

@@ -31,6 +31,7 @@ class Measure(BaseModel):
     unit: str = ""
     also: list[str] = []
     instead: list[str] = []
+    judged_by: str = ""
 
     @property
     def usual_name(self) -> str:

@@ -196,7 +196,7 @@ async def get_peers(
         draft.notes.append("A lower multiple is a bargain only if the business is as good: read the tables together.")
     elif "pe_ratio" not in draft:
         draft.gaps.append("No P/E: the source reports none, as it does when earnings are zero or negative.")
-    return draft.study("Peers", company)
+    return draft.study("Peers", company).model_copy(update={"peers": [peer.symbol for peer in rivals]})
 
 
 async def _in_full(market: Market, quote: Listing) -> Listing:

@@ -24,7 +24,7 @@ from orchestrator.specialists.budget.spending import (
     category_name,
     open_spending,
 )
-from orchestrator.specialists.worksheet import Plan, Worksheet, worded
+from orchestrator.specialists.worksheet import MissingInput, Plan, Worksheet, worded
 
 NEEDS_SHARE = 0.5
 SAVINGS_SHARE = 0.2
@@ -69,7 +69,10 @@ async def analyze_budget(
 ) -> Plan:
     """Monthly income, spending by category, subscriptions and savings rate, against the 50/30/20 rule."""
     sheet = await Worksheet.open(analyze_budget, locals())
-    categories, history = await open_spending(sheet, expenses)
+    try:
+        categories, history = await open_spending(sheet, expenses)
+    except MissingInput as error:
+        raise MissingInput(sheet.tool.name, error.argument, sentences(_split(sheet), error.question)) from None
     rows, needs = [], (await ledger.choices()).categories
     with sheet.aside():
         for category in categories:
@@ -157,6 +160,17 @@ async def find_savings_opportunities(
     sheet.note("The possible monthly saving is {monthly_saving}, which grows to {future_value} in {years}.")
     sheet.note("The size of each cut is an assumption, not a finding: change it to suit you.")
     return sheet.answer(Plan, "Ways to save")
+
+
+def _split(sheet: Worksheet) -> str:
+    """What can be said of an income alone."""
+    if not sheet.work("for_needs", "needs_target * monthly_income", MONEY, "Monthly needs"):
+        return ""
+    sheet.work("for_saving", "savings_target * monthly_income", MONEY, "Monthly saving")
+    return sheet.say(
+        "Of {monthly_income} a month, aim to spend at most {for_needs} on needs and to save {for_saving}. "
+        "The rest is for wants."
+    )
 
 
 def _against_income(sheet: Worksheet) -> None:

@@ -70,6 +70,14 @@ _PLANNED = (
     *("retirement_income", "social_security", "interest", "qualified_dividends", "long_term_gains"),
     *("state_and_local_taxes", "mortgage_interest"),
 )
+_OTHER_INCOME = (
+    "retirement_income",
+    "interest",
+    "qualified_dividends",
+    "short_term_gains",
+    "long_term_gains",
+    "social_security",
+)
 _SO_FAR = "Yours, for the whole year as now planned."
 
 
@@ -207,7 +215,6 @@ def _deferred(adult: Adult, law: TaxLaw) -> float:
 
 
 def _filled_in(sheet: Worksheet, status: Status) -> TaxReturn:
-    amounts = ("retirement_income", "interest", "qualified_dividends", "short_term_gains", "long_term_gains")
     deductions = ("state_and_local_taxes", "mortgage_interest", "charity")
     if "age" not in sheet:
         sheet.gaps.append("Your age is not known, so no catch-up contribution or senior's deduction is counted.")
@@ -221,7 +228,7 @@ def _filled_in(sheet: Worksheet, status: Status) -> TaxReturn:
         children=sheet.whole("children"),
         age=round(sheet.value("age") or 0),
         spouse_age=round(sheet.value("spouse_age") or 0),
-        **{name: sheet.value(name) or 0 for name in (*amounts, "social_security", *deductions)},
+        **{name: sheet.value(name) or 0 for name in (*_OTHER_INCOME, *deductions)},
     )
 
 
@@ -285,6 +292,12 @@ def _report(sheet: Worksheet, filed: TaxReturn, law: TaxLaw) -> None:
         if amount is not None
     ]
     sheet.table("Your return", ["Line", "Amount"], rows)
+    if filed.wages:
+        kept = "annual_income - contribution_401k - contribution_hsa - federal_tax - payroll_tax"
+        kept += " - spouse_contribution_401k" * ("spouse_contribution_401k" in sheet)
+        if not any(sheet.value(name) for name in _OTHER_INCOME):  # whose tax would be taken from the pay
+            sheet.work("take_home", kept, MONEY, "Yearly pay after federal taxes")
+            sheet.work("monthly_take_home", "take_home / 12", MONEY, "Monthly pay after federal taxes")
     if filed.seniors and filed.status != "married_separate":
         sheet.note("The deduction includes what is allowed for seniors at your income.")
     raised = income_tax(replace(filed, wages=filed.wages + _STEP), rules).total
@@ -297,6 +310,9 @@ def _report(sheet: Worksheet, filed: TaxReturn, law: TaxLaw) -> None:
         sheet.put(fact_id, value, FRACTION, label, rules.source, rules.as_of)
     if filed.adjusted_gross_income > 0:
         sheet.work("effective_rate", "federal_tax / adjusted_gross_income", FRACTION, "Effective tax rate")
+    if filed.short_term_gains + filed.long_term_gains > 0:
+        without = income_tax(replace(filed, short_term_gains=0, long_term_gains=0), rules).total
+        sheet.put("gains_tax", tax.total - without, MONEY, "Federal tax that the gains add", rules.source, rules.as_of)
     unused = max(tax.deduction - filed.adjusted_gross_income, 0)
     if top := next((top for top in tops if top > tax.ordinary_income), None):
         room = top - tax.ordinary_income + unused
