@@ -1,22 +1,26 @@
 """What a question asks that a tool would leave out, so that its answer would be another question's."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from advisor_core.agents.turn import Turn
 from advisor_core.figure_check.folding import fold
 from orchestrator.dialogue.calls import SAVING, figures_for, period_of
 from orchestrator.dialogue.intents import TERM, Intent, intents, topics
 from orchestrator.dialogue.matching import Match
-from orchestrator.dialogue.measuring import alters
+from orchestrator.dialogue.measuring import LOOKUP, alters
 from orchestrator.dialogue.reading import PAST, SUM, Reading, blanked, light
+from orchestrator.language.learning import examples_in
 from orchestrator.language.phrases import patterns, says
 from orchestrator.language.times import figures_in
-from orchestrator.language.words import FILLER, Word, lexicon
+from orchestrator.language.words import FILLER, Word, lexicon, word_lists, words_of
 from orchestrator.tools import glossary
 from orchestrator.tools.arguments import around
+from orchestrator.tools.figures import asked_in
 from orchestrator.tools.measures import measures, measures_among
 from orchestrator.tools.registry import TOOLS
 from orchestrator.tools.research.topics import topics_in
+from orchestrator.tools.roles import unmarked
 
 _OF_A_TIME = {"topic", "year", "start_date", "period"}
 _NOT_SCREENED = ("flow", "balance", "return")
@@ -38,10 +42,17 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
         found += [each for each in question.ideas() if each.key in ("place", "offering", "filed")]
     if intent.name == "explain_term":  # neither "a backdoor Roth" nor "a Roth in a divorce" asks what a Roth is
         ideas, is_of_meaning = intent.ideas(question), says(text, "a_term") or says(text, "compare")
-        beside = [Word("", each.start - 2, each.end + 2) for each in ideas if each.key == TERM]
+        beside = [
+            Word("", each.start - 2, each.end + 2 + 3 * text.startswith((" to ", " of "), each.end))
+            for each in ideas
+            if each.key == TERM
+        ]
         own = [each for each in ideas if each.key not in intent.vocabulary | light() and each.key.isascii()]
         found += [each for each in own if each.key in topics() and not is_of_meaning]
         found = found or [each for each in own if each.within(beside) and len(ideas) < 4]
+    if intent.name == LOOKUP and any(each.is_filed for each in asked_in(text).measures):  # we hold no past estimates
+        found += [each for each in question.ideas() if each.key in ("beat", "miss")]
+    found += _foreign(intent, question)
     if fields & _OF_A_TIME and not fields & _ANY_WORDS:  # these go by whole years, or back from today
         parts = [Word("", *each.span()) for each in patterns("intents")["part_of_a_year"].finditer(fold(text))]
         found += [each for each in parts if not each.within(span for span in when.spans if span.key == "this_year")]
@@ -49,7 +60,28 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
     if is_of_the_market and not fields & (_OF_A_TIME - {"period"} | _ANY_WORDS) and not says(text, "first_person"):
         found += [each for each in when.spans if each.key == "year" and not period_of(intent, when)]
     paid = patterns("intents")["paid_down"].findall(fold(reading.text)) if "principal" in fields else []
-    return [*(text[each.start : each.end] for each in found), *paid]
+    return [*dict.fromkeys(text[each.start : each.end] for each in found), *paid]
+
+
+def _matters(words: Sequence[Word]) -> list[Word]:
+    """The topics, figures and terms among these words."""
+    named = [each for each in lexicon().find(words) if each.key in topics() - {FILLER, *word_lists()["loose"]}]
+    return [*named, *measures_among(words), *glossary.lexicon().find(words)]
+
+
+@cache
+def _matters_of(tool: str) -> frozenset[str]:
+    lines = [*intents()[tool].examples, *examples_in("tools").get(tool, ()), *map(unmarked, examples_in("roles")[tool])]
+    return frozenset(each.key for line in lines for each in _matters(words_of(line)))
+
+
+def _foreign(intent: Intent, question: Reading) -> list[Word]:
+    """What none of a calculator's examples speaks of. Its numbers fit "a 1% fee on 200k" as well as they do a loan."""
+    if intent.name not in examples_in("roles") or intent.name in SAVING or "ticker" in intent.fields:
+        return []
+    named = _matters(question.words)
+    known = [each for each in named if each.key in _matters_of(intent.name)]
+    return [each for each in named if not each.within([*known, *question.when.spans])]
 
 
 def securities_unused(intent: Intent, reading: Reading) -> list[str]:

@@ -21,8 +21,9 @@ from orchestrator.dialogue.offers import offer, reply
 from orchestrator.dialogue.reading import SUM, Reading, blanked, light
 from orchestrator.language.phrases import best_match, says
 from orchestrator.language.times import When, figures_in
+from orchestrator.language.words import Word
 from orchestrator.specialists.budget.listing import category_named
-from orchestrator.tools.arguments import Read, read_arguments
+from orchestrator.tools.arguments import MIX, Read, read_arguments
 from orchestrator.tools.calling import LAST_CALL, MOST_STOCKS
 from orchestrator.tools.figures import asked_in
 from orchestrator.tools.profile import LAST_ADVICE
@@ -149,16 +150,17 @@ def figures_for(
     """The message's figures as that tool's arguments. Those that give its time are left to `calls_for`."""
     schema = TOOLS[name].schema
     fields = schema.get("properties", {})
-    crashes = [each for each in reading.when.spans if each.key == "year" and "stock_shock" in fields]
-    if (
-        "holdings" in fields
-        and len(reading.tickers) == len(held := figures_in(fold(blanked(reading.text, crashes)))) > 1
-    ):
+    apart = [each for each in reading.when.spans if each.key == "year" and "stock_shock" in fields]
+    mix = MIX.search(reading.text) if "target_allocation" in fields else None
+    apart += [Word("", *mix.span())] if mix else []
+    if "holdings" in fields and len(reading.tickers) == len(held := figures_in(fold(blanked(reading.text, apart)))) > 1:
         if "target_allocation" in fields and all(each.kind == "percent" for each in held):
             return Read(
                 {"target_allocation": {each: share.value for each, share in zip(reading.tickers, held, strict=True)}}
             )
-        return _as_holdings(reading.tickers, held)
+        read = read_arguments(mix[0] if mix else "", schema, turn.lang)
+        listed = _as_holdings(reading.tickers, held)
+        return Read(read.arguments | listed.arguments, listed.unsure, read.unused)
     if name == "find_plan_actions" and says(reading.text, "claiming"):  # it tries every age
         return Read()
     if "=" in turn.question:

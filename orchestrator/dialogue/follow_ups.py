@@ -72,9 +72,8 @@ def follow_up(
     # "What if I save 2,000 a month?" is another tool's question too, but after this one it is a change.
     is_its_own = not matched or matched.name in (name, *SAVING)
     is_turned = says(text, "what_if") and not {each.key for each in reading.ideas()} & topics() - intent.vocabulary
+    is_turned = is_turned and (is_its_own or "holdings" not in intent.fields)  # "if it falls 30%" sets no limit
     is_a_change = is_bare or is_turned or (is_its_own and (says(text, "what_if") or not says(text, "a_question")))
-    if not is_its_own and matched and "holdings" in matched.fields:  # "what if the market falls 30%?" sets no limit
-        return None
     # "Will my money last?" is asked of the plan just made.
     is_repeated = matched is intent and last.get("used") and says(text, "a_question") and not figures_in(fold(text))
     if "=" not in turn.question and (name in SAVING or not (is_a_change or is_repeated)):

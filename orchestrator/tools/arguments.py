@@ -28,7 +28,7 @@ SMALL_COUNT = 5
 ALTERNATIVES = ({"down_payment", "down_payment_rate"}, {"year", "years"}, {"years", "monthly_payment"})
 """Pairs of arguments of which a tool takes one."""
 _ASSIGNMENT = re.compile(r"""\b([a-z][a-z0-9_]*)\s*=\s*(\[.*\]|\{.*\}|"[^"]*"|\S+?)(?=[,;.]?(?:\s|$))""")
-_MIX = re.compile(r"(?<![\d/])(\d\d)/(\d\d)(?![\d/])")  # 60/40
+MIX = re.compile(r"(?<![\d/])(\d\d)/(\d\d)(?![\d/])")  # 60/40
 _SHARE = re.compile(r"(?<![\d.])(\d\d?)% (?:in )?(stocks|bonds|cash)")
 _ECHOED = ("ticker", "tickers", "name")
 """Text arguments that come back in an answer or an error, where a figure inside one would be seen."""
@@ -110,7 +110,7 @@ def read_arguments(
     read = _options(folded, schema)
     read.arguments |= given
     folded = _SHARE.sub("", folded) if "target_allocation" in read.arguments else folded
-    folded = _as_things_stand(_MIX.sub("", folded), lang, read)
+    folded = _as_things_stand(MIX.sub("", folded), lang, read)
     figures = figures_in(folded, lang)
     tool = tool if lang == "en" and tool in examples_in("roles") else ""
     said = list(_each_said(folded, figures, fields, before or {}, is_learnt=bool(tool)))
@@ -320,7 +320,7 @@ def _options(folded: str, schema: _Schema) -> Read:
             else:
                 is_literal = kind in ("number", "boolean")
                 found.setdefault(name, [value] if kind == "array" else json.loads(value) if is_literal else value)
-    if mix := _MIX.search(folded):
+    if mix := MIX.search(folded):
         stocks, bonds = int(mix[1]) / 100, int(mix[2]) / 100
         meanings = {"target_allocation": {"stocks": stocks, "bonds": bonds}, "stock_share": stocks}
         name = next((each for each in meanings if each in fields and int(mix[1]) + int(mix[2]) == 100), "")

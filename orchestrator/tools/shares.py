@@ -146,9 +146,12 @@ async def calculate_holding(
             name=name,
         )
     elif sheet.work("dividends", "value * dividend_yield", MONEY, "Yearly dividends"):
+        sheet.work("monthly", "dividends / 12", MONEY, "Monthly dividends")
         paid = sheet.say(
-            "At a yield of {dividend_yield}, {value} of {name} pays about {dividends} a year before tax.", name=name
+            "At a yield of {dividend_yield}, {value} of {name} pays about {dividends} a year before tax, "
+            "or {monthly} a month.",
+            name=name,
         )
     lead = sentences(paid, gained, worth) if dividends_first else sentences(gained, worth, paid)
-    shown = ("value", "gain", "price_change", "dividends", "needed", "price", "dividend_yield")
+    shown = ("value", "gain", "price_change", "dividends", "monthly", "needed", "price", "dividend_yield")
     return short(Message("Position size: {ticker}", ticker=name), lead, sheet, shown, ticker=name)

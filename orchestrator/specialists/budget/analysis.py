@@ -163,9 +163,9 @@ async def find_savings_opportunities(
 
 
 def _split(sheet: Worksheet) -> str:
-    """What can be said of an income alone."""
+    """What can be said before any spending is known."""
     if not sheet.work("for_needs", "needs_target * monthly_income", MONEY, "Monthly needs"):
-        return ""
+        return sheet.say("Aim to spend at most {needs_target} of your pay on needs, and to save {savings_target}.")
     sheet.work("for_saving", "savings_target * monthly_income", MONEY, "Monthly saving")
     return sheet.say(
         "Of {monthly_income} a month, aim to spend at most {for_needs} on needs and to save {for_saving}. "

@@ -54,7 +54,7 @@ async def project_savings_growth(
     current_savings: CurrentSavings = None,
     monthly_contribution: MonthlyContribution = None,
     annual_return: SavingsReturn = SAVINGS_RETURN,
-    years: Annotated[int | None, years("Years of saving", high=100), usually(10)] = None,
+    years: Annotated[float | None, years("Years of saving", high=100), usually(10)] = None,
     goal: Annotated[float | None, money("Savings goal")] = None,
     inflation: Inflation = INFLATION,
     history_months: HistoryMonths = MONTHS_AVERAGED,

@@ -162,6 +162,11 @@ async def optimize_tax_strategy(
     coverage = (has_workplace_plan, spouse_has_workplace_plan or bool(spouses))
     filed = replace(filed, pretax_contributions=sheet.number("contribution_401k") + spouses + contribution_hsa)
     _report(sheet, _with_ira(filed, contribution_ira, coverage, law), law)
+    if sheet.given("contribution_401k") or contribution_ira or contribution_hsa:
+        after = income_tax(_with_ira(filed, contribution_ira, coverage, law), law.income).total
+        saving = income_tax(replace(filed, pretax_contributions=spouses), law.income).total - after
+        label = "Tax saved by your own contributions"
+        sheet.put("contribution_saving", saving, MONEY, label, law.income.source, law.income.as_of)
     _use_accounts(sheet, filed, limits, coverage, law)
     await review_holdings(sheet, _with_ira(filed, contribution_ira, coverage, law), law)
     sheet.note("This is federal tax only. It leaves out state tax, refundable credits and self-employment income.")
