@@ -150,12 +150,14 @@ def _each_said(
         is_own = says(between, "first_person") or ("partner" not in fields and bool(re.search("[,.;?]", between)))
         # In "my wife is 44 and earns 70k" the second figure is still hers.
         is_anothers = not is_learnt and (says(context, "of_a_partner") or (is_anothers and not is_own))
+        # Where there is a payment, a sum is an extra one only if it is said to be.
+        own = [name for name in fields if name != "extra_monthly" or sign > 0 or "monthly_payment" not in fields]
         values = {
             name: value
-            for name in (anothers if is_anothers else fields)
+            for name in (anothers if is_anothers else own)
             if (value := _value(figure, name, fields[name], context, sign, before)) is not None
         }
-        takers = [name for name, each in fields.items() if _has_unit(figure, name, each, context) and not is_anothers]
+        takers = [name for name in own if _has_unit(figure, name, fields[name], context) and not is_anothers]
         if not before:  # a sum that is given for no week, month or year is not a monthly one, unless it corrects one
             takers = [name for name in takers if "monthly" not in name or is_periodic(context)] or takers
         yield _Said(figure, context, folded[figure.start : figure.end], is_anothers, values, takers)

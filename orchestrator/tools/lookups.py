@@ -142,6 +142,10 @@ async def compare_figures(
     asked = asked_in(topic)
     if not asked.measures:
         raise BadInput("Name the figure to compare, such as revenue, debt or the P/E.")
+    return await _in_order(tickers, asked, lowest_first)
+
+
+async def _in_order(tickers: list[str], asked: Asked, lowest_first: bool) -> Short:
     facts: dict[str, Fact] = {}
     leads, shown, gaps = list[str](), list[str](), list[str]()
     for number, measure in enumerate(asked.measures):
@@ -179,7 +183,7 @@ async def rank_among_peers(ticker: Ticker, figure: Annotated[str, Field(descript
     measure = measures()[named[0].judged_by or named[0].id]
     study = await ask("data_analyst", "get_peers", {"ticker": ticker}, Study)
     symbol, title = study.ticker or ticker, Message(measure.label)
-    order = await compare_figures.skill([symbol, *study.peers][:MOST_STOCKS], measure.usual_name)
+    order = await _in_order([symbol, *study.peers][:MOST_STOCKS], asked_in(measure.usual_name), lowest_first=False)
     own = next((order.facts[each] for each in order.shown if each.startswith("a1_")), None)
     others = [order.facts[each] for each in order.shown if not each.startswith("a1_")]
     if not own or not (others := [each for each in others if each.unit == own.unit]):

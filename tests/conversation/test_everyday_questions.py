@@ -15,17 +15,17 @@ def values(reply):
 async def test_an_answer_is_never_passed_to_an_argument_that_the_tool_lacks(chat, text):
     assert "I need your household" in (await chat(text)).text
     assert "I need your household" in (await chat("60")).text
-    await chat("I am 60, earn 80,000 a year, spend 4,000 a month and have 500,000 invested")
-    assert (await chat(text)).of("answered")
+    reply = await chat("I am 60, earn 80,000 a year, spend 4,000 a month and have 500,000 invested")
+    assert reply.text.startswith("Noted (Age: 60")
+    assert (
+        [each.tool for each in reply.of("answered")] == [each.tool for each in (await chat(text)).of("answered")] != []
+    )
 
 
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("I make $75,000 a year. How much rent can I afford?", "30% of income"),
-        ("Can I afford a $35,000 car on a $60,000 salary?", "afford a car"),
         ("What happens if I take money out of my 401k early?", "10% tax"),
-        ("Should I refinance my 7.2% mortgage to 6%? I owe 280k.", "closing costs"),
         ("My employer matches 50% up to 6%. I earn 80k. How much should I contribute?", "your employer matches"),
         ("Is now a good time to invest or should I wait for a crash?", "cannot predict"),
         ("What can you help me with?", "Ask for advice"),

@@ -44,6 +44,14 @@ async def test_a_plain_request_on_a_ticker_needs_only_the_narratives_call(model,
     assert [request.tools for request in model.requests] == [[]]
 
 
+@pytest.mark.parametrize(("company", "script"), [(NIMBUS, [NARRATIVE]), ("Nimbus Ledger", [ADVICE, NARRATIVE])])
+async def test_a_first_report_takes_one_call_or_two_for_a_name(model, chat, company, script):
+    model.script(*script)
+    reply = await chat(f"Should I buy {company}? growth, neutral, long")
+    assert "The business is sound." in reply.of("reported")[0].report.narrative
+    assert model.calls == len(script)
+
+
 @pytest.mark.parametrize(
     ("text", "ticker"),
     [
