@@ -96,7 +96,7 @@ def is_for_the_glossary(intent: Intent | None, matches: Sequence[Match], reading
     text, likeliest = reading.text, intent or next((each.intent for each in matches), None)
     if reading.tickers or "=" in text or not (terms := glossary.lexicon().find(reading.words)):
         return False
-    if likeliest and glossary.set_apart(text, likeliest.name):
+    if glossary.set_apart(text, likeliest and likeliest.name) and (likeliest or says(text, "a_question")):
         return True
     rest = Reading(blanked(text, terms), [])
     ideas = {each.key for each in rest.ideas()} - (light() - {"i", "should", SUM})

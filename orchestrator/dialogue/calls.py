@@ -198,7 +198,7 @@ def _multiplied(arguments: Mapping[str, Any], times: int, before: Mapping[str, f
     """What "double" asks for. After another answer, it may be the contribution that doubles."""
     if "current_savings" in arguments:
         return {"goal": times * arguments["current_savings"]}
-    is_of_any_sum = arguments.keys() <= {"annual_return"} and (before is None or "multiple" in before)
+    is_of_any_sum = arguments.keys() <= {"annual_return", "years"} and (before is None or "multiple" in before)
     return {"multiple": times} if is_of_any_sum else {}
 
 

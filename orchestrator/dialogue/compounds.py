@@ -21,7 +21,7 @@ _CLAUSE_BREAK = re.compile(r"[,;.:?]|\b(?:and|but|plus)\b")
 _NOT_BOUGHT = re.compile(
     r"\b(?:i|we|my|our|spend|pay|goes|to|in|on|for|is|are|(?:a|per|each) (?:week|month|year))\b|\W"
 )
-_SAVED = re.compile(r"sav|invest|left|income|net|bring|paid|get")
+_NOT_SPENT = re.compile(r"sav|invest|left|income|net|bring|paid|get")
 
 
 def _without(folded: str, figures: list[Figure]) -> str:
@@ -52,14 +52,12 @@ def expenses_listed(text: str) -> tuple[str, dict[str, Any]]:
         ):
             continue
         name = _TOTAL if says(clause, "a_total_spent") else " ".join(_NOT_BOUGHT.sub(" ", clause).split())
-        if name == _TOTAL or (0 < len(name.split()) <= 2 and name not in spent):
+        if name == _TOTAL or (0 < len(name.split()) <= 2 and name not in spent and not _NOT_SPENT.search(name)):
             spent[name] = number_of(figure, "monthly", {}, context)
             taken.append(figure)
     is_itemised = len(spent) > 1 and _TOTAL not in spent and any(map(category_named, spent))
     is_all = list(spent) == [_TOTAL] or (is_itemised and len(figures) - len(taken) <= 1)
-    return (
-        (_without(folded, taken), {"expenses": spent}) if is_all and not _SAVED.search(" ".join(spent)) else (text, {})
-    )
+    return (_without(folded, taken), {"expenses": spent}) if is_all else (text, {})
 
 
 def gain_on_a_sale(text: str) -> tuple[str, dict[str, Any]]:

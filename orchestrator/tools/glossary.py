@@ -99,6 +99,7 @@ async def explain_term(term: Annotated[str, Field(max_length=200)]) -> Short:
     return short("Glossary", figures if shown and _OF_A_LIMIT.search(term) else meanings, facts, shown)
 
 
-def set_apart(text: str, tool: str) -> bool:
-    """Whether the text names a matter that this tool leaves out, so that the glossary answers in its place."""
-    return any(tool in entries()[each.key].get("beyond", "").split() for each in lexicon().find(words_of(text)))
+def set_apart(text: str, tool: str | None) -> bool:
+    """Whether the text names a matter that this tool, or with none some tool, leaves out."""
+    beyond = [name for each in lexicon().find(words_of(text)) for name in entries()[each.key].get("beyond", "").split()]
+    return tool in beyond if tool else bool(beyond)

@@ -18,6 +18,7 @@ from advisor_core.facts import Fact, label_of
 from advisor_core.market.tickers import Ticker
 from advisor_core.messages import Message, composite, sentences
 from advisor_core.skills import skill
+from orchestrator.analysts import quotes
 from orchestrator.analysts.client import ask
 from orchestrator.language.words import words_of
 from orchestrator.specialists import stocks
@@ -145,14 +146,14 @@ async def compare_figures(
     return await _in_order(tickers, asked, lowest_first)
 
 
-async def _in_order(tickers: list[str], asked: Asked, lowest_first: bool) -> Short:
+async def _in_order(tickers: list[str], asked: Asked, lowest_first: bool = False, start: int = 1) -> Short:
     facts: dict[str, Fact] = {}
     leads, shown, gaps = list[str](), list[str](), list[str]()
     for number, measure in enumerate(asked.measures):
         lookups = [Lookup(ticker) for ticker in dict.fromkeys(tickers)]
         found = await asyncio.gather(*(lookup.say(measure, asked.when) for lookup in lookups))
         known = {}
-        for place, (lookup, (said, fact_id)) in enumerate(zip(lookups, found, strict=True), 1):
+        for place, (lookup, (said, fact_id)) in enumerate(zip(lookups, found, strict=True), start):
             if fact_id and fact_id.startswith(measure.id):
                 prefix = f"{'abcd'[number]}{place}_"
                 facts |= _prefixed(lookup, prefix)
@@ -183,20 +184,26 @@ async def rank_among_peers(ticker: Ticker, figure: Annotated[str, Field(descript
     measure = measures()[named[0].judged_by or named[0].id]
     study = await ask("data_analyst", "get_peers", {"ticker": ticker}, Study)
     symbol, title = study.ticker or ticker, Message(measure.label)
-    order = await _in_order([symbol, *study.peers][:MOST_STOCKS], asked_in(measure.usual_name), lowest_first=False)
-    own = next((order.facts[each] for each in order.shown if each.startswith("a1_")), None)
-    others = [order.facts[each] for each in order.shown if not each.startswith("a1_")]
-    if not own or not (others := [each for each in others if each.unit == own.unit]):
+    if measure.kind == "market" and measure.id in study.facts:
+        ids = [measure.id, *(f"peer{n}_{measure.id}" for n in range(1, len(study.peers) + 1))]
+        facts = {each: study.facts[each] for each in ids if each in study.facts}
+    else:
+        tickers, asked = [symbol, *study.peers][:MOST_STOCKS], asked_in(measure.usual_name)
+        found, _ = await quotes.each(lambda each: _in_order([each], asked, start=tickers.index(each) + 1), tickers)
+        ids = [next(iter(found[each].shown), "") if each in found else "" for each in tickers]
+        facts = {name: fact for each in found.values() for name, fact in each.facts.items()}
+    own = facts.get(ids[0])
+    if not own or not (others := [facts[each] for each in ids[1:] if each in facts and facts[each].unit == own.unit]):
         said = Message(
             "{measure} of {name}: I lack the figures to set it beside its peers'.", measure=title, name=symbol
         )
-        return short(title, said, {}, ticker=symbol, gaps=order.gaps)
+        return short(title, said, {}, ticker=symbol)
     said = Message(
         "{measure} of {name} is {value}, which is higher than at {lower} of {count} peers.",
         **{"measure": title, "name": symbol, "value": own},
         **{"lower": sum(each.value < own.value for each in others), "count": len(others)},
     )
-    return order.model_copy(update={"lead": sentences(said, order.lead), "ticker": symbol, "notes": study.notes[:1]})
+    return short(title, said, facts, ids, ticker=symbol, notes=study.notes[:1])
 
 
 def _prefixed(lookup: Lookup, prefix: str) -> dict[str, Fact]:

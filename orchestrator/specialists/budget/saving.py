@@ -65,6 +65,8 @@ async def project_savings_growth(
     """What savings and a monthly contribution grow to at a steady return, and when they reach a goal."""
     sheet = await Worksheet.open(project_savings_growth, locals())
     if multiple and not (current_savings or monthly_contribution):
+        if years:
+            sheet.work("return_needed", "multiple ** (1 / years) - 1", FRACTION, "Yearly return needed")
         return _time_to_multiply(sheet)
     sheet.settle({})
     if not these_alone:
@@ -95,6 +97,8 @@ async def project_savings_growth(
     if sheet.has("goal"):
         _time_to(sheet, "goal", "monthly_rate(annual_return)")
         sheet.work("contribution_needed", needed, MONEY, "Monthly contribution to reach the goal in time")
+        if not sheet.number("monthly_contribution") and years:
+            sheet.work("return_needed", "(goal / current_savings) ** (1 / years) - 1", FRACTION, "Yearly return needed")
     sheet.note("Contributions are made at the end of each month. The return is steady, and no tax is taken from it.")
     return sheet.answer(Plan, "Savings growth")
 
