@@ -81,7 +81,8 @@ def _foreign(intent: Intent, question: Reading) -> list[Word]:
         return []
     named = _matters(question.words)
     known = [each for each in named if each.key in _matters_of(intent.name)]
-    return [each for each in named if not each.within([*known, *question.when.spans])]
+    sums = [Word("", each.start, each.end) for each in figures_in(fold(question.text))]  # "10k" is no filing
+    return [each for each in named if not each.within([*known, *sums, *question.when.spans])]
 
 
 def securities_unused(intent: Intent, reading: Reading) -> list[str]:
@@ -96,7 +97,7 @@ def is_for_the_glossary(intent: Intent | None, matches: Sequence[Match], reading
     text, likeliest = reading.text, intent or next((each.intent for each in matches), None)
     if reading.tickers or "=" in text or not (terms := glossary.lexicon().find(reading.words)):
         return False
-    if glossary.set_apart(text, likeliest and likeliest.name) and (likeliest or says(text, "a_question")):
+    if glossary.set_apart(text, likeliest.name if likeliest else None) and (likeliest or says(text, "a_question")):
         return True
     rest = Reading(blanked(text, terms), [])
     ideas = {each.key for each in rest.ideas()} - (light() - {"i", "should", SUM})

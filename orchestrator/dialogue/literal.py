@@ -22,6 +22,7 @@ ONLY_LITERAL = ("calculate_sum", "convert_currency", "rank_among_peers")
 """Tools whose arguments are read only here."""
 FULL_TIME_HOURS = 40
 _THE_MARKET = re.compile(r"\bthe (stock )?market\b")
+_RULE = "4% rule"
 _CHEAPNESS = {"stock": "p/e, forward p/e", "fund": "expense ratio"}
 
 
@@ -30,12 +31,23 @@ async def literal_calls(message: str, reading: Reading, last: Mapping[str, Any])
     if reading.tickers:
         return _past_of_an_index(reading) or await _cheaper(reading)
     folded = fold(message)
-    return _sum(folded) or _exchange(folded) or _judgement(folded, last) or _past_of_an_index(reading)
+    return (
+        _sum(_with_the_rate(folded, last))
+        or _exchange(folded)
+        or _judgement(folded, last)
+        or _past_of_an_index(reading)
+    )
 
 
 def _is_idle(text: str, *but: str, beside: str = "") -> bool:
     rest = patterns("intents")[beside].sub(" ", text) if beside else text
     return {each.key for each in Reading(rest, []).ideas()} <= {*light(), *but}
+
+
+def _with_the_rate(folded: str, last: Mapping[str, Any]) -> str:
+    """The 4% rule on a sum is 4% of it, whether it is named or has just been explained."""
+    was_explained = _RULE in fold(last.get("arguments", {}).get("term", ""))
+    return re.sub(rf"{_RULE}|\bthat(?= on )" if was_explained else _RULE, "4%", folded)
 
 
 def _sum(folded: str) -> list[FunctionCall]:

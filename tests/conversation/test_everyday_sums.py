@@ -29,6 +29,7 @@ def lead(reply):
         ("how much is 20% off 85 dollars", "result", 68),
         ("a stock went from 80 to 92, what percent is that", "result", 0.15),
         ("what percent of 2400 is 300", "result", 0.125),
+        ("the 4% rule on 800k", "result", 32_000),
         ("1200 x 12", "result", 14_400),
         ("I make $28 an hour, what's that a year", "result", 58_240),
         ("is 1900 rent too much on a 70k salary", "guide", 1750),
@@ -126,7 +127,7 @@ async def test_a_matter_that_a_tool_leaves_out_is_explained_in_its_place(chat, t
 
 @pytest.mark.parametrize(
     ("text", "expected"),
-    [("the payment on a 20,000 annuity at 5% over 9 years", ["annuity"]), ("a 20,000 car loan at 5% over 9 years", [])],
+    [("the payment on a 20,000 annuity at 5% over 9 years", ["annuity"]), ("a 10k car loan at 5% over 9 years", [])],
 )
 def test_a_calculator_does_not_take_what_none_of_its_examples_speaks_of(text, expected):
     assert left_out(intents()["calculate_loan"], Reading.of(text)) == expected
