@@ -127,6 +127,8 @@ def _past_of_an_index(reading: Reading) -> list[FunctionCall]:
 
 async def _cheaper(reading: Reading) -> list[FunctionCall]:
     """A stock is cheap for its earnings, and a fund for its fee."""
+    if says(reading.text, "research") or says(reading.text, "which_of"):
+        return []
     ideas = {each.key for each in reading.ideas()} - light() - {"compare"}
     if (
         ideas != {"cheap"}

@@ -182,7 +182,7 @@ def _spelled_out(text: str) -> Intent | None:
 def _is_about_research(context: CallbackContext, text: str) -> bool:
     follows = (context.state.get(LAST_CALL) or {}).get("name") == "research_loop"
     revises = (says(text, "add_to_plan") or says(text, "drop_from_plan") or says(text, "those")) and "watch" not in text
-    return says(text, "research") or bool(re.match("which of (?!the two)", plain(text))) or (follows and revises)
+    return says(text, "research") or says(text, "which_of") or (follows and revises)
 
 
 async def _not_understood(
