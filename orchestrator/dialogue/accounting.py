@@ -1,24 +1,31 @@
 """What a question asks that a tool would leave out, so that its answer would be another question's."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from advisor_core.agents.turn import Turn
 from advisor_core.figure_check.folding import fold
 from orchestrator.dialogue.calls import SAVING, figures_for, period_of
 from orchestrator.dialogue.intents import TERM, Intent, intents, topics
 from orchestrator.dialogue.matching import Match
-from orchestrator.dialogue.measuring import alters
-from orchestrator.dialogue.reading import Reading, light
+from orchestrator.dialogue.measuring import LOOKUP, alters
+from orchestrator.dialogue.reading import PAST, SUM, Reading, blanked, light
+from orchestrator.language.learning import examples_in
 from orchestrator.language.phrases import patterns, says
 from orchestrator.language.times import figures_in
-from orchestrator.language.words import FILLER, Word, lexicon
+from orchestrator.language.words import FILLER, Word, lexicon, word_lists, words_of
+from orchestrator.tools import glossary
 from orchestrator.tools.arguments import around
+from orchestrator.tools.figures import asked_in
 from orchestrator.tools.measures import measures, measures_among
 from orchestrator.tools.registry import TOOLS
 from orchestrator.tools.research.topics import topics_in
+from orchestrator.tools.roles import unmarked
 
 _OF_A_TIME = {"topic", "year", "start_date", "period"}
 _NOT_SCREENED = ("flow", "balance", "return")
+_OF_THE_LAW = ("optimize_tax_strategy", "analyze_debt_vs_invest")
+_BESIDE_A_TERM = "mean, explain, difference, compare, limit, max, maximum, contribution, rate, family, federal, work"
 _ANY_WORDS = {"query", "term", "question", "saved_by"}
 
 
@@ -35,10 +42,17 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
         found += [each for each in question.ideas() if each.key in ("place", "offering", "filed")]
     if intent.name == "explain_term":  # neither "a backdoor Roth" nor "a Roth in a divorce" asks what a Roth is
         ideas, is_of_meaning = intent.ideas(question), says(text, "a_term") or says(text, "compare")
-        beside = [Word("", each.start - 2, each.end + 2) for each in ideas if each.key == TERM]
+        beside = [
+            Word("", each.start - 2, each.end + 2 + 3 * text.startswith((" to ", " of "), each.end))
+            for each in ideas
+            if each.key == TERM
+        ]
         own = [each for each in ideas if each.key not in intent.vocabulary | light() and each.key.isascii()]
         found += [each for each in own if each.key in topics() and not is_of_meaning]
         found = found or [each for each in own if each.within(beside) and len(ideas) < 4]
+    if intent.name == LOOKUP and any(each.is_filed for each in asked_in(text).measures):  # we hold no past estimates
+        found += [each for each in question.ideas() if each.key in ("beat", "miss")]
+    found += _foreign(intent, question)
     if fields & _OF_A_TIME and not fields & _ANY_WORDS:  # these go by whole years, or back from today
         parts = [Word("", *each.span()) for each in patterns("intents")["part_of_a_year"].finditer(fold(text))]
         found += [each for each in parts if not each.within(span for span in when.spans if span.key == "this_year")]
@@ -46,7 +60,51 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
     if is_of_the_market and not fields & (_OF_A_TIME - {"period"} | _ANY_WORDS) and not says(text, "first_person"):
         found += [each for each in when.spans if each.key == "year" and not period_of(intent, when)]
     paid = patterns("intents")["paid_down"].findall(fold(reading.text)) if "principal" in fields else []
-    return [*(text[each.start : each.end] for each in found), *paid]
+    return [*dict.fromkeys(text[each.start : each.end] for each in found), *paid]
+
+
+def _matters(words: Sequence[Word]) -> list[Word]:
+    """The topics, figures and terms among these words."""
+    named = [each for each in lexicon().find(words) if each.key in topics() - {FILLER, *word_lists()["loose"]}]
+    return [*named, *measures_among(words), *glossary.lexicon().find(words)]
+
+
+@cache
+def _matters_of(tool: str) -> frozenset[str]:
+    lines = [*intents()[tool].examples, *examples_in("tools").get(tool, ()), *map(unmarked, examples_in("roles")[tool])]
+    return frozenset(each.key for line in lines for each in _matters(words_of(line)))
+
+
+def _foreign(intent: Intent, question: Reading) -> list[Word]:
+    """What none of a calculator's examples speaks of. Its numbers fit "a 1% fee on 200k" as well as they do a loan."""
+    if intent.name not in examples_in("roles") or intent.name in SAVING or "ticker" in intent.fields:
+        return []
+    named = _matters(question.words)
+    known = [each for each in named if each.key in _matters_of(intent.name)]
+    sums = [Word("", each.start, each.end) for each in figures_in(fold(question.text))]  # "10k" is no filing
+    return [each for each in named if not each.within([*known, *sums, *question.when.spans])]
+
+
+def securities_unused(intent: Intent, reading: Reading) -> list[str]:
+    """Those that the question names, where the tool has no place for any."""
+    takers = {"ticker", "tickers", "holdings", "benchmark", "artifact_names", *_ANY_WORDS}
+    is_of_them = intent.fields.keys() & takers or intent.name == "get_market_overview"
+    return [] if is_of_them or intent.name == "show_watchlist" else reading.question.tickers
+
+
+def is_for_the_glossary(intent: Intent | None, matches: Sequence[Match], reading: Reading) -> bool:
+    """Whether it asks about a term, and not about anyone's money, or names a matter that its tool leaves out."""
+    text, likeliest = reading.text, intent or next((each.intent for each in matches), None)
+    if reading.tickers or "=" in text or not (terms := glossary.lexicon().find(reading.words)):
+        return False
+    if glossary.set_apart(text, likeliest.name if likeliest else None) and (likeliest or says(text, "a_question")):
+        return True
+    rest = Reading(blanked(text, terms), [])
+    ideas = {each.key for each in rest.ideas()} - (light() - {"i", "should", SUM})
+    is_of_the_law = bool({each.key for each in terms} & glossary.OF_THE_LAW)
+    is_open = not intent or (is_of_the_law and intent.name in (*_OF_THE_LAW, "explain_term"))
+    only_terms = ideas <= {PAST, *(each.key for each in Reading(_BESIDE_A_TERM, []).ideas())}
+    return is_open and only_terms and (is_of_the_law or not measures_among(reading.words))
 
 
 def in_doubt(intent: Intent, matches: Sequence[Match], reading: Reading, turn: Turn) -> list[Match]:

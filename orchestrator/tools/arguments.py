@@ -15,7 +15,7 @@ from advisor_core.figure_check.figures import DURATIONS, Figure, find_figures
 from advisor_core.market.tickers import is_symbol
 from advisor_core.messages import Message
 from advisor_core.skills import AnySkill
-from advisor_core.units import FRACTION, MONEY
+from advisor_core.units import FRACTION, MONEY, SHARES
 from orchestrator.conversation.updates import Choice, Question
 from orchestrator.language.learning import examples_in
 from orchestrator.language.phrases import patterns, plain, says
@@ -28,7 +28,7 @@ SMALL_COUNT = 5
 ALTERNATIVES = ({"down_payment", "down_payment_rate"}, {"year", "years"}, {"years", "monthly_payment"})
 """Pairs of arguments of which a tool takes one."""
 _ASSIGNMENT = re.compile(r"""\b([a-z][a-z0-9_]*)\s*=\s*(\[.*\]|\{.*\}|"[^"]*"|\S+?)(?=[,;.]?(?:\s|$))""")
-_MIX = re.compile(r"(?<![\d/])(\d\d)/(\d\d)(?![\d/])")  # 60/40
+MIX = re.compile(r"(?<![\d/])(\d\d)/(\d\d)(?![\d/])")  # 60/40
 _SHARE = re.compile(r"(?<![\d.])(\d\d?)% (?:in )?(stocks|bonds|cash)")
 _ECHOED = ("ticker", "tickers", "name")
 """Text arguments that come back in an answer or an error, where a figure inside one would be seen."""
@@ -110,7 +110,7 @@ def read_arguments(
     read = _options(folded, schema)
     read.arguments |= given
     folded = _SHARE.sub("", folded) if "target_allocation" in read.arguments else folded
-    folded = _as_things_stand(_MIX.sub("", folded), lang, read)
+    folded = _as_things_stand(MIX.sub("", folded), lang, read)
     figures = figures_in(folded, lang)
     tool = tool if lang == "en" and tool in examples_in("roles") else ""
     said = list(_each_said(folded, figures, fields, before or {}, is_learnt=bool(tool)))
@@ -150,12 +150,14 @@ def _each_said(
         is_own = says(between, "first_person") or ("partner" not in fields and bool(re.search("[,.;?]", between)))
         # In "my wife is 44 and earns 70k" the second figure is still hers.
         is_anothers = not is_learnt and (says(context, "of_a_partner") or (is_anothers and not is_own))
+        # Where there is a payment, a sum is an extra one only if it is said to be.
+        own = [name for name in fields if name != "extra_monthly" or sign > 0 or "monthly_payment" not in fields]
         values = {
             name: value
-            for name in (anothers if is_anothers else fields)
+            for name in (anothers if is_anothers else own)
             if (value := _value(figure, name, fields[name], context, sign, before)) is not None
         }
-        takers = [name for name, each in fields.items() if _has_unit(figure, name, each, context) and not is_anothers]
+        takers = [name for name in own if _has_unit(figure, name, fields[name], context) and not is_anothers]
         if not before:  # a sum that is given for no week, month or year is not a monthly one, unless it corrects one
             takers = [name for name in takers if "monthly" not in name or is_periodic(context)] or takers
         yield _Said(figure, context, folded[figure.start : figure.end], is_anothers, values, takers)
@@ -320,7 +322,7 @@ def _options(folded: str, schema: _Schema) -> Read:
             else:
                 is_literal = kind in ("number", "boolean")
                 found.setdefault(name, [value] if kind == "array" else json.loads(value) if is_literal else value)
-    if mix := _MIX.search(folded):
+    if mix := MIX.search(folded):
         stocks, bonds = int(mix[1]) / 100, int(mix[2]) / 100
         meanings = {"target_allocation": {"stocks": stocks, "bonds": bonds}, "stock_share": stocks}
         name = next((each for each in meanings if each in fields and int(mix[1]) + int(mix[2]) == 100), "")
@@ -379,6 +381,8 @@ def _has_unit(figure: Figure, name: str, field: _Schema, context: str) -> bool:
     if figure.kind == "percent" or not name:
         return _is_fraction(field) or figure.kind != "percent"
     recurs = is_periodic(context)
+    if field.get("x-unit") == SHARES:
+        return figure.kind == "plain"
     if figure.kind == "money" or figure.scale > 1 or figure.value >= LEAST_LARGE_NUMBER or recurs:
         takes_a_period = "monthly" in name or bool(_YEARLY.search(name))
         is_money = field.get("x-unit", MONEY) == MONEY and field.get("type") == "number"
