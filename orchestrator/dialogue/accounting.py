@@ -52,6 +52,8 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
         found = found or [each for each in own if each.within(beside) and len(ideas) < 4]
     if intent.name == LOOKUP and any(each.is_filed for each in asked_in(text).measures):  # we hold no past estimates
         found += [each for each in question.ideas() if each.key in ("beat", "miss")]
+    if intent.name == "optimize_tax_strategy" and len(figures_in(fold(reading.text))) == 1:  # it would be all the pay
+        found += [Word("", *each.span()) for each in patterns("intents")["on_top_of_pay"].finditer(fold(text))]
     found += _foreign(intent, question)
     if fields & _OF_A_TIME and not fields & _ANY_WORDS:  # these go by whole years, or back from today
         parts = [Word("", *each.span()) for each in patterns("intents")["part_of_a_year"].finditer(fold(text))]

@@ -93,7 +93,8 @@ def _ask_again(context: CallbackContext, waiting: Waiting, fields: list[str], tu
 
 async def _after_answer(context: CallbackContext, turn: Turn, waiting: Waiting) -> list[FunctionCall] | None:
     """Go on with the call that waited for an argument. None if the message does not give it."""
-    if not waiting.tool or waiting.tool not in TOOLS or turn.question.rstrip().endswith(("?", "？")):
+    is_a_change = says(turn.question, "trial") and not turn.uses_model
+    if not waiting.tool or waiting.tool not in TOOLS or (turn.question.rstrip()[-1:] in "?？" and not is_a_change):
         return None
     field, schema = waiting.fields[0], TOOLS[waiting.tool].schema
     if field == HOUSEHOLD:
@@ -108,8 +109,10 @@ async def _after_answer(context: CallbackContext, turn: Turn, waiting: Waiting) 
         and len(fitting := [each[field] for _, each in read.unsure if field in each]) == 1
     ):
         answers[field] = fitting[0]
-    if field not in answers and any({field, other} in ALTERNATIVES for other in answers):
+    if field not in answers and any(is_a_change or {field, other} in ALTERNATIVES for other in answers):
         return [call(waiting.tool, **waiting.arguments | answers)]
+    if field not in answers and is_a_change and turn.question.rstrip()[-1:] in "?？":
+        return None
     if field not in answers and await routing.is_another_request(context, turn, waiting):
         return None
     if field in ("ticker", "tickers"):

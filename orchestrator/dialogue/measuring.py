@@ -43,6 +43,8 @@ def figure_asked(text: str, lang: str) -> str | None:
     reading = Reading(text, [])
     asked, slots = asked_in(text), [each._replace(key=MEASURE) for each in measures_among(reading.words)]
     named = [each.id for each in asked.measures]
+    if says(text, "of_all_time") and any(e.kind == "market" and "drawdown" not in e.id for e in asked.measures):
+        return None  # we hold only today's
     strays = [each for each in intents()[LOOKUP].ideas(reading) if each.key not in (*light(), *_IDLE)]
     in_currency = [
         Word("", *found.span()) for each in patterns("currencies").values() for found in each.finditer(fold(text))

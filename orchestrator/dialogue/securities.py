@@ -25,6 +25,7 @@ _A_CARD = re.compile(
     r"|\b(visa|mastercard|amex|discover) (card|balance\b(?! sheet))"
     r"|\b(visa|mastercard|amex|discover):? \$?\d[\d,.]*k? (at|@) [\d.]+ ?%"
 )
+_THE_US = re.compile(r"\bU\.?S\b\.?(?! ?\$| dollar)|(?<=\bthe )us\b(?! dollar)")
 _OR = re.compile(r" (or|vs\.?|versus) ")
 _NUMBERS = (
     "three seven eight eleven twelve fifteen twenty thirty forty fifty sixty seventy hundred thousand million grand"
@@ -56,6 +57,8 @@ def _is_ours(word: str) -> bool:
 async def read(message: str) -> Reading:
     """The message, with its securities looked up."""
     text = _LATIN.sub(_as_listed, _SPACED.sub(r"\1\2", clean(message)[:LONGEST]))
+    if measures.lexicon().find(words_of(text)):  # "us" is a filler, and "US revenue" is not the whole
+        text = _THE_US.sub("USA", text)
     words, folded = [Word(found[0], *found.span()) for found in _LATIN.finditer(text)], fold(text)
     idioms = [Word("", *found.span()) for each in patterns("options").values() for found in each.finditer(folded)]
     spoken = [*proper_names().find(words_of(text)), *time_of(text).spans, *idioms]
@@ -103,7 +106,8 @@ def _not_found(text: str, words: list[Word], found: list[Named]) -> list[Named]:
         name = word.key.removesuffix("'s")
         links = [text[min(word.end, each.end) : max(word.start, each.start)].lower() for each in known]
         is_a_name = name.lower() in companies() or (not name.islower() and is_unheard_of(stem(name.lower())))
-        is_a_rival = is_unheard_of(stem(name.lower())) and any(_OR.fullmatch(each) for each in links)
+        is_set_against = any(map(_OR.fullmatch, links)) or (links and text.endswith(" than ", 0, word.start))
+        is_a_rival = is_unheard_of(stem(name.lower())) and is_set_against
         is_listed = is_a_name and any(each == " and " or _OR.fullmatch(each) for each in links)
         if (is_a_rival or is_listed) and not word.within([*known, *figures_named(text)]):
             lost.append(Named(word.start, word.start + len(name), name.upper()))

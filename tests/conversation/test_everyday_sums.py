@@ -146,3 +146,27 @@ def test_a_calculator_does_not_take_what_none_of_its_examples_speaks_of(text, ex
 )
 async def test_an_exchange_is_read_whole_or_not_at_all(text, expected):
     assert [tuple(each.args.values()) for each in await literal_calls(text, Reading.of(text), {})] == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"what's the highest price ever of {NIMBUS}",
+        f"is the P/E of {NIMBUS} higher than usual",
+        f"what are the US sales of {NIMBUS}",
+        f"did the revenue of {NIMBUS} grow faster than zorblax's",
+        "how much tax will I pay on a 10k bonus",
+    ],
+)
+async def test_a_narrower_question_does_not_get_the_plain_figure(chat, text):
+    reply = await chat(text)
+    plain = {"high_52w", "pe_ratio", "revenue", "revenue_growth", "federal_tax"}
+    assert reply.text
+    assert not (reply.of("answered") and plain & values(reply).keys())
+
+
+async def test_a_change_while_a_question_is_open_keeps_what_was_given(chat):
+    for text in ("I'm 55 with 700k, retire at 60?", "what if I retire at 62?", "50k"):
+        await chat(text)
+    found = values(await chat("1000"))
+    assert (found["current_age"], found["retirement_age"], found["current_savings"]) == (55, 62, 700_000)
