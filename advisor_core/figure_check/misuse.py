@@ -73,7 +73,7 @@ def _passes_for_another(reading: Reading, mention: Mention) -> bool:
 def _calls_it_fresh(claims: Claims, period: Period) -> bool:
     """Whether it says that an old figure is of today. "Today's price" is only a name for the latest."""
     reading = claims.reading
-    meant = [each.entries[0] for each in claims.figures] or reading.index.by_metric.get("price", ())
+    meant = [each.entries[0] for each in claims.figures] or reading.index.by_metric.get("price", [])
     is_old = any(each.fact.as_of < date.today() for each in meant)
     return period.kind == "today" and is_old and bool(ends_with(_AS_OF, reading.folded, period.start))
 

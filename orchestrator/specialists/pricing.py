@@ -19,7 +19,7 @@ from orchestrator import ledger
 from orchestrator.analysts import quotes
 from orchestrator.ledger.book import Book
 from orchestrator.ledger.imports.securities import MARKETS
-from orchestrator.ledger.lots import Lot
+from orchestrator.ledger.records import Lot
 from orchestrator.ledger.splits import Splits, unit_price
 from orchestrator.planning.allocation import classify_fund
 from orchestrator.planning.positions import AssetClass, Security
