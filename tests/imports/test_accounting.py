@@ -157,3 +157,10 @@ async def test_the_earlier_history_explains_a_sale_without_adding_shares(load):
     await load("portfolio", f"{DEALS}\n2025-01-14,Sell,KO,6,60.00\n2025-02-14,Buy,KO,10,61.00", account="Mine")
     await load("portfolio", f"{DEALS}\n2024-01-16,Buy,KO,8,50.00", account="Mine")
     assert [(lot.quantity, lot.cost) for lot in (await ledger.holdings())[0].lots] == [(2, 100), (10, 610)]
+
+
+@pytest.mark.parametrize(("currency", "first"), [("GBP", "2024-04-03"), ("USD", "2024-03-04")])
+async def test_pacific_time_puts_the_month_first_only_beside_dollars(load, currency, first):
+    rows = [f"0{day}/04/2024,10:00:00,PDT,Shop,{currency},-8.00" for day in (3, 5)]
+    _, state = await load("budget", "\n".join(["Date,Time,TimeZone,Name,Currency,Amount", *rows]))
+    assert state["first_date"] == first

@@ -299,12 +299,13 @@ class Reading:
             yield "as is usual in the file's language", [order for order in orders if order == custom]
         if re.match(r"\d\d?\.\d\d?\.", cell):
             yield "as dates with dots are", [order for order in orders if order != "mdy"]
-        is_american = any(_US_TIME.search(each) for row in table.rows[:1] for each in row.cells)
+        written = [*table.header, *(each for row in table.sampled for each in row.cells if len(each) < _SHORT)]
+        codes = set(map(vocabulary.column_currency, written)) & numbers.TRADED if not table.of_coins else set()
+        # PayPal gives Pacific times in other countries too.
+        is_american = codes <= {"USD"} and any(_US_TIME.search(each) for row in table.rows[:1] for each in row.cells)
         if (country := "US" if is_american else self.country) not in (None, "CA"):
             custom = "mdy" if country == "US" else "dmy"
             yield "as is usual in the file's country", [order for order in orders if order == custom]
-        written = [*table.header, *(each for row in table.sampled for each in row.cells if len(each) < _SHORT)]
-        codes = set(map(vocabulary.column_currency, written)) & numbers.TRADED if not table.of_coins else set()
         if (codes and codes <= _DAY_FIRST) or (re.match(r"\d\d-\d\d-\d{4}", cell) and codes - {"USD", "CAD"}):
             yield "as is usual in the file's country", [order for order in orders if order == "dmy"]
         ledgers = {tuple(table.texts(row, Role.ACCOUNT, Role.CURRENCY)) for row in table.sampled}
