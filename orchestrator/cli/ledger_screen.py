@@ -66,7 +66,7 @@ def edit_holding(edit: Callable[[], Awaitable[int]]) -> None:
         before, number, after = await lots(), await edit(), await lots()
         return number, [
             (change, account, ticker, _units(lot.quantity), _money(lot.cost, currency), lot.acquired)
-            for change, its in (("Before", before - after), ("After", after - before))
+            for change, its in (("Removed", before - after), ("Added", after - before))
             for account, ticker, currency, lot in its.elements()
         ]
 

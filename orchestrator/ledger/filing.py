@@ -11,6 +11,8 @@ from orchestrator.ledger.log import named
 from orchestrator.ledger.records import Account, AccountType, Scope, Statement, by_account
 
 NAME_LENGTH = 40
+MOST_ROWS = 0.6
+"""Two exports of one account agree on more of their rows. Two people may well buy the same coffee."""
 _LONGEST_LABEL = 100
 _NUMBER = re.compile(r"\S*\d(?:[^\s\d]*\d| \d){2,}\S*|\S*(?:[Xx]{3}|[*#•]{2})\S*")
 _PLAN = re.compile(r"(?:401|403|457|529)\(?[a-z]?\)?", re.IGNORECASE)
@@ -77,7 +79,9 @@ def _likely(statement: Statement, known: list[Statement]) -> Filing:
         if any(_overlap(statement, other) for other in earlier) or _same_holdings(statement, earlier)
     ]
     if proven:
-        return Filing(proven[0]) if len(proven) == 1 else Filing(doubts=proven)
+        exports = (other for other in candidates[proven[0]] if other.layout == statement.layout)
+        is_sure = len(proven) == 1 and all(_overlap(statement, other, MOST_ROWS) is not False for other in exports)
+        return Filing(proven[0]) if is_sure else Filing(doubts=proven)
     if statement.account.type in (AccountType.IRA, AccountType.ROTH):
         candidates = {a: earlier for a, earlier in candidates.items() if a.type is statement.account.type}
     alike = [
@@ -123,11 +127,11 @@ def _same_money(statement: Statement, earlier: list[Statement]) -> bool:
     return any(row.currency in known for row in statement.transactions)
 
 
-def _overlap(one: Statement, other: Statement) -> bool | None:
+def _overlap(one: Statement, other: Statement, least: float = 0.5) -> bool | None:
     same_layout = one.layout == other.layout
     if one.trades:
-        return repeats.overlap(one.trades, other.trades, same_layout)
-    return repeats.overlap(one.transactions, other.transactions, same_layout)
+        return repeats.overlap(one.trades, other.trades, same_layout, least)
+    return repeats.overlap(one.transactions, other.transactions, same_layout, least)
 
 
 def _same_holdings(statement: Statement, earlier: list[Statement]) -> bool:

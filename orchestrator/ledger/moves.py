@@ -1,7 +1,7 @@
 """Which shares that arrive with no purchase are the ones that left somewhere else."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from orchestrator.ledger.records import Trade, TradeKind
@@ -10,6 +10,8 @@ TRANSFER_TIME = timedelta(45)
 """A transfer between American brokers takes about a week, and one across a border up to six."""
 MERGER_TIME = timedelta(7)
 """The two sides of a merger are booked within a few business days."""
+_LIKENESSES: tuple[Callable[[Trade], object], ...] = (lambda t: t.date, lambda t: abs(t.quantity), lambda t: None)
+"""What two sides may share. Each is tried on the rows that those before it have left."""
 
 
 def pair(trades: Sequence[Trade]) -> dict[int, int]:
@@ -51,11 +53,12 @@ def _exchanges(trades: Sequence[Trade], places: list[int]) -> dict[int, int]:
             runs.append([i])
     pairs: dict[int, int] = {}
     for run in runs:
-        days = [[i for i in run if trades[i].date == day] for day in {trades[i].date for i in run}]
-        sizes = [[i for i in run if abs(trades[i].quantity) == size] for size in {abs(trades[i].quantity) for i in run}]
-        for group in [run] if len(run) == 2 else days + sizes:
-            if len(group) == 2 and trades[group[0]].quantity * trades[group[1]].quantity < 0:
-                out, arrival = sorted(group, key=lambda i: trades[i].quantity)
-                if arrival not in pairs and out not in pairs.values():
+        for likeness in _LIKENESSES:
+            groups = defaultdict(list)
+            for i in (i for i in run if i not in pairs and i not in pairs.values()):
+                groups[likeness(trades[i])].append(i)
+            for group in groups.values():
+                if len(group) == 2 and trades[group[0]].quantity * trades[group[1]].quantity < 0:
+                    out, arrival = sorted(group, key=lambda i: trades[i].quantity)
                     pairs[arrival] = out
     return pairs

@@ -66,20 +66,20 @@ def _common_days(rows: Sequence[Row], known: Sequence[Row]) -> tuple[date, date]
     return (first, last) if first <= last else None
 
 
-def overlap(rows: Sequence[Row], known: Sequence[Row], same_layout: bool) -> bool | None:
-    """Whether two files tell one story of the days that both cover. `None` if they have no day in common."""
+def overlap(rows: Sequence[Row], known: Sequence[Row], same_layout: bool, least: float = 0.5) -> bool | None:
+    """Whether two files have `least` of their rows alike, on the days that both cover. `None` if there are none."""
     if not rows or not known or not (days := _common_days(rows, known)):
         return None
     first, last = days
     ours, theirs = ([row for row in side if first <= row.date <= last] for side in (rows, known))
     if not ours or not theirs:
-        return None
+        return False
     shared = len(ours) - len(unseen(ours, theirs, []))
     if not same_layout:
         near = [row for row in known if first - _MARGIN <= row.date <= last + _MARGIN]
         alike = len(ours) - len(unseen(ours, [], near))
         shared = alike if alike >= COINCIDENCE else shared
-    return shared >= min(len(ours), len(theirs)) / 2
+    return shared >= least * min(len(ours), len(theirs))
 
 
 def _distinct(files: list[tuple[str, list[Row]]]) -> list[Row]:

@@ -164,3 +164,31 @@ async def test_pacific_time_puts_the_month_first_only_beside_dollars(load, curre
     rows = [f"0{day}/04/2024,10:00:00,PDT,Shop,{currency},-8.00" for day in (3, 5)]
     _, state = await load("budget", "\n".join(["Date,Time,TimeZone,Name,Currency,Amount", *rows]))
     assert state["first_date"] == first
+
+
+async def test_each_unknown_code_has_an_answer_of_its_own(load):
+    text = f"{DEALS}\n2024-01-10,B1,KO,30,60\n2024-03-11,S1,KO,10,61"
+    with pytest.raises(Refused, match="S1=buy"):
+        await load("portfolio", text, answers={"B1": "buy"})
+    _, state = await load("portfolio", text, answers={"B1": "buy", "S1": "sell"})
+    assert state["holdings"] == {"KO": "20"}
+
+
+async def test_a_history_that_spans_another_and_lacks_its_rows_is_asked_about(load):
+    await load("portfolio", f"{DEALS}\n2022-01-10,Buy,KO,20,60\n2023-02-10,Sell,KO,10,55")
+    with pytest.raises(Refused, match="--account"):
+        await load("portfolio", f"{DEALS}\n2020-01-10,Buy,KO,10,40\n2024-03-11,Buy,PEP,10,150")
+
+
+async def test_one_coffee_does_not_make_two_peoples_files_one_account(load):
+    header, coffee = "Date,Description,Amount", "2025-01-14,Cafe,-5.00"
+    await load("budget", f"{header}\n2025-01-13,Kroger,-200.00\n{coffee}\n2025-01-20,Acme payroll,3000.00")
+    with pytest.raises(Refused, match="--account"):
+        await load("budget", f"{header}\n2025-01-02,Globex payroll,2000.00\n{coffee}\n2025-01-15,Shell,-40.00")
+
+
+async def test_a_merger_and_a_new_ticker_on_one_day_each_carry_their_cost(load):
+    rows = ["Merger,PXD,-100,", "Merger,XOM,232,", "Name Change,FB,-10,", "Name Change,META,10,"]
+    bought = [DEALS, "2022-01-10,Buy,PXD,100,200", "2022-01-10,Buy,FB,10,300"]
+    await load("portfolio", "\n".join([*bought, *(f"2024-05-03,{row}" for row in rows)]))
+    assert {held.ticker: held.cost for held in await ledger.holdings()} == {"XOM": 20_000, "META": 3_000}

@@ -123,8 +123,8 @@ def _tell_actions(reading: Reading, table: Table) -> None:
         return
     labels = [row.cell(table.column(Role.TICKER, Role.ISIN, Role.DESCRIPTION)) for row in rows]
     for index in _nameless(table):
-        words = [wording.key_of(row.cell(index)) for row in rows]
-        kinds = set(words) - {wording.key_of("")}
+        words = [wording.gist_of(row.cell(index)) for row in rows]
+        kinds = set(words) - {""}
         # An action goes with its signs, though a transfer has either.
         agree = len(set(zip(words, signs, strict=True))) - len(set(words)) <= len(kinds) / 2
         is_filled = sum(word in kinds for word in words) >= MOSTLY * len(rows) or len(kinds) == 1

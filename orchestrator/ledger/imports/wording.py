@@ -18,6 +18,7 @@ _SENTENCE = re.compile(
     rf"(?: ?(?:@|\bat\b|\bzu je\b) ?(?P<price>[$€£]?{_FIGURE}(?: ?(?-i:[A-Z]{{3}})\b)?).*)?",
     re.IGNORECASE,
 )
+_CODE = re.compile(r"[\w-]{1,8}|[A-Za-z]{1,8} \d{1,3}")
 _SYMBOL = re.compile(r"[A-Z][A-Z\d]{0,4}")
 _SYMBOL_FIRST = re.compile(r"^(\w+) \+?([A-Z]{1,5}) ([\d.,]+) ?@")
 _LABELLED = re.compile(r"(?P<ticker>[A-Z][A-Z.]{0,6}) - [^:]{1,120}: (?P<rest>.*?)(?: \(|, |$)")
@@ -50,9 +51,13 @@ def way_of(text: str) -> int:
 
 
 def key_of(text: str) -> str:
-    """A row's action without its figures and its tail, so that one answer covers all the rows like it."""
-    words = [word for word in text.replace("=", " ").split() if not any(map(str.isdigit, word))]
-    return " ".join(words[:KEY_WORDS]) or "blank"
+    """Under which one answer covers all the rows like it. The digits of a code, as in "B1", tell rows apart."""
+    return text if _CODE.fullmatch(text) else gist_of(text) or "blank"
+
+
+def gist_of(text: str) -> str:
+    """A row's action without its figures and its tail."""
+    return " ".join([word for word in text.replace("=", " ").split() if not any(map(str.isdigit, word))][:KEY_WORDS])
 
 
 def ratio_in(text: str) -> Decimal | None:
