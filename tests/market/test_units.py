@@ -77,3 +77,8 @@ async def test_the_demo_never_answers_for_a_real_ticker(monkeypatch):
     monkeypatch.setenv("ADVISOR_DEMO", "1")
     with pytest.raises(UnknownTicker, match="not in the demo"):
         await market_for("AAPL").listing("AAPL")
+
+
+async def test_a_multiple_that_implies_more_ebitda_than_revenue_is_dropped(yahoo):
+    assert (await Market().listing("AVGO")).ev_to_ebitda is None  # Yahoo says 4.7, at 23 times revenue
+    assert (await Market().listing("V")).ev_to_ebitda == approx(20.767)  # a margin of 71%, and true

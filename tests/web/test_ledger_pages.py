@@ -84,6 +84,7 @@ async def test_a_lot_is_added_in_place_and_a_past_gain_stands(site, tab):
         await tab.page.locator(".lots").get_by_label(label).last.fill(value)
     await tab.button("Save the lots").click()
     await expect(tab.tile("Cost")).to_have_text("700.00")
+    await expect(tab.page.locator(".opener", has_text="NIMB.DEMO")).to_be_focused()
     await tab.link("Gains and dividends").click()
     await expect(tab.tile("Realised gain").first).to_have_text("+150.00 USD")
 

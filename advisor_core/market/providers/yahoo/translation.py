@@ -104,6 +104,13 @@ def _price_to_book(info: Json, per_major: int) -> float | None:
     return price / per_major / book if price and book else None
 
 
+def _ev_to_ebitda(info: Json) -> float | None:
+    """Yahoo's enterprise value is sometimes far too small, and the multiple then implies more EBITDA than revenue."""
+    multiple, revenue = positive(info.get("enterpriseToEbitda")), positive(info.get("totalRevenue"))
+    least_value = (positive(info.get("marketCap")) or 0) - (positive(info.get("totalCash")) or 0)
+    return None if multiple and revenue and least_value / multiple > revenue else multiple
+
+
 def _reported(rows: list[Json]) -> tuple[Reported, ...]:
     found = []
     for row in rows:
@@ -145,7 +152,7 @@ def listing(info: Json) -> Listing:
         pe_ratio=positive(info.get("trailingPE")),
         forward_pe=positive(info.get("forwardPE")),
         price_to_book=_price_to_book(info, per_major) if one_currency else None,
-        ev_to_ebitda=positive(info.get("enterpriseToEbitda")) if one_currency else None,
+        ev_to_ebitda=_ev_to_ebitda(info) if one_currency else None,
         net_margin=info.get("profitMargins") or None,  # Yahoo writes 0 for a margin that it does not have
         return_on_equity=info.get("returnOnEquity"),
         quarterly_revenue_growth=info.get("revenueGrowth"),

@@ -26,6 +26,11 @@ export function words(name) {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 }
 
+/** A file seldom tells a merger from a change of ticker, so the ledger has one kind for both. @param {string} kind */
+export function tradeName(kind) {
+  return kind === "merger" ? "Merger or new ticker" : words(kind);
+}
+
 /** "1 row", "2 rows". @param {number} count @param {string} noun */
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -14,6 +14,11 @@ export function typeName(type) {
   return { ...ACCOUNT_TYPES.portfolio, ...ACCOUNT_TYPES.budget }[type] ?? type;
 }
 
+/** Its type, unless its name says so already. @param {Api["Account"]} account */
+export function untoldType({ name, type }) {
+  return !name.toLowerCase().includes(typeName(type).toLowerCase()) && typeName(type);
+}
+
 /** A field that offers the accounts, and takes a new name too. @param {Api["Account"][]} accounts */
 export function accountField(accounts) {
   const names = h(

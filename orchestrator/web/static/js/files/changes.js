@@ -4,6 +4,7 @@ import { api } from "../api.js";
 import { button, fill, h } from "../dom.js";
 import { counted } from "../format.js";
 import { icon } from "../ui/icons.js";
+import { keepPlace } from "../ui/listing.js";
 import { action } from "../ui/states.js";
 import { form } from "../ui/tool-form.js";
 
@@ -28,8 +29,9 @@ export async function readLedger(kind) {
 /** @param {Kind} kind @param {() => unknown} redraw @returns {Changed} */
 export function afterChange(kind, redraw) {
   return async ({ offer, isShown, files } = {}) => {
-    const seen = newestSeen[kind];
+    const [seen, backToPlace] = [newestSeen[kind], keepPlace()];
     const [{ imports }] = await Promise.all([readLedger(kind), isShown || redraw()]);
+    backToPlace();
     const made = files
       ? imports.filter(({ id }) => files.some((file) => file.import_id === id))
       : imports.slice(-1).filter(({ id }) => id > seen);

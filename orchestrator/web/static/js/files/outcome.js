@@ -1,12 +1,12 @@
 // What importing a file would add, change and remove.
 
 import { h } from "../dom.js";
-import { counted, day, words } from "../format.js";
+import { counted, day, tradeName, words } from "../format.js";
 import { fitting } from "../ui/amounts.js";
 import { bullets, fold, table } from "../ui/layout.js";
 import { listing, twoLines } from "../ui/listing.js";
 import { callout } from "../ui/states.js";
-import { typeName } from "./accounts.js";
+import { typeName, untoldType } from "./accounts.js";
 
 const SAMPLE_ROWS = 6;
 const FIRST_CHANGES = 12;
@@ -23,7 +23,9 @@ export function outcomeOf({ refused, option, added, duplicates, accounts, change
     removed > 0 && `${removed} removed`,
     set_aside.length > 0 && `${counted(set_aside.length, "row")} set aside`,
   ];
-  const into = accounts.map((account) => `${account.name} (${typeName(account.type)}, ${account.currency})`).join(", ");
+  const into = accounts
+    .map((account) => `${account.name} (${[untoldType(account), account.currency].filter(Boolean).join(", ")})`)
+    .join(", ");
   const aside = set_aside.map(({ where, reason, text }) => [words(where), reason, text]);
   // What is lost comes first, so that a long list cannot hide it.
   const inOrder = Object.keys(TONES).flatMap((name) => changes.filter((change) => change.action === name));
@@ -89,7 +91,7 @@ function records(sample) {
   /** @param {Record<string, any>} record */
   const what = ({ kind, ticker, description, date, acquired }) =>
     twoLines(
-      description ?? [kind && `${words(kind)} `, h("b", {}, ticker)],
+      description ?? [kind && `${tradeName(kind)} `, h("b", {}, ticker)],
       [date && day(date), acquired && `bought ${day(acquired)}`].filter(Boolean).join(" · "),
     );
   const listed = listing("Records", [{ label: "What", cell: what }, ...figures.map(figure)], [{ rows: sample }]);

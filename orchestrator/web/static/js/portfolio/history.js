@@ -3,7 +3,7 @@
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { accountMenu } from "../files/accounts.js";
-import { counted, day, words } from "../format.js";
+import { counted, day, tradeName } from "../format.js";
 import { fitting, moneyColumn, moneyIn, toned, withUnit } from "../ui/amounts.js";
 import { bars } from "../ui/chart.js";
 import { bullets, card, choices, pairs } from "../ui/layout.js";
@@ -50,7 +50,7 @@ function tradeList(trades) {
   function what({ date, kind, ticker, name, quantity }) {
     const count = Number(quantity) !== 0 && ` · ${fitting([quantity])(quantity)} shares`;
     const under = [h("span", "wide-only", name), h("span", "narrow-only", day(date), count)];
-    return twoLines([words(kind), " ", h("b", {}, ticker)], under);
+    return twoLines([tradeName(kind), " ", h("b", {}, ticker)], under);
   }
   return listing(
     "Activity",

@@ -3,7 +3,7 @@
 import { api } from "../api.js";
 import { button, fill, h } from "../dom.js";
 import { afterChange } from "../files/changes.js";
-import { ACCOUNT_TYPES, accountMenu } from "../files/accounts.js";
+import { accountMenu, untoldType } from "../files/accounts.js";
 import { day } from "../format.js";
 import { to } from "../routing.js";
 import { fitting, moneyIn, percent, toned, withUnit } from "../ui/amounts.js";
@@ -121,9 +121,10 @@ function holdingList({ currency, value: whole, accounts }, search, changed) {
         "Cash",
         of.balances.length === 0 ? "Not given" : of.balances.some((each) => each.estimated) && "From its history",
       );
-    const count = h("span", "narrow-only", `${fitting([held.quantity])(held.quantity)} × `);
+    const named = held.name !== held.ticker && held.name;
+    const count = h("span", "narrow-only", fitting([held.quantity])(held.quantity), named ? " × " : " shares");
     const rating = held.rating && h("span", "narrow-only", " ", ratingBadge(held.rating));
-    return twoLines([h("b", {}, held.ticker), rating], [count, held.name !== held.ticker && held.name]);
+    return twoLines([h("b", {}, held.ticker), rating], [count, named]);
   }
 
   const fromFile = (/** @type {Api["HoldingRow"]} */ { is_listed, priced_on }) =>
@@ -174,7 +175,7 @@ function holdingList({ currency, value: whole, accounts }, search, changed) {
     const known = of.holdings.filter((held) => held.gain != null);
     const sum = (/** @type {"cost" | "gain"} */ key) =>
       known.length > 0 ? known.reduce((total, held) => total + (held[key] ?? 0), 0) : null;
-    const title = [of.account.name, " ", h("span", "fine", ACCOUNT_TYPES.portfolio[of.account.type])];
+    const title = [of.account.name, " ", h("span", "fine", untoldType(of.account))];
     const gain = toned(sum("gain"), signed(sum("gain")));
     // The account's totals would read as those of what was found.
     if (search.text) return { head: [title, "", "", "", "", "", ""], rows };

@@ -74,6 +74,18 @@ export function listing(label, columns, groups, { order, open } = {}) {
   return grid;
 }
 
+/** The way to give the keyboard's place back to the row that is open now, once its table has been drawn again. */
+export function keepPlace() {
+  /** @param {Element | null} opener */
+  const nameOf = (opener) =>
+    [opener?.closest("tbody")?.querySelector("[scope=rowgroup]"), opener?.firstChild].map((e) => e?.textContent).join();
+  const name = nameOf(document.querySelector(".opener[aria-expanded=true]"));
+  return () => {
+    const same = [...document.querySelectorAll(".opener")].find((each) => nameOf(each) === name);
+    if (same instanceof HTMLElement && document.activeElement === document.body) same.focus({ preventScroll: true });
+  };
+}
+
 /** What is not known goes last either way. @param {unknown} a @param {unknown} b @param {boolean} falling */
 function compare(a, b, falling) {
   if (a == null || b == null) return Number(a == null) - Number(b == null);
