@@ -3,8 +3,9 @@
 Run `python -m benchmarks.replies`; add `--errors` to list its errors, or `--prompts` to see what the model was sent.
 
 In `tests/figure_check/replies/*.txt`, `@ LANG report TICKER` or `@ LANG TOOL TICKER QUESTION` opens a reply. JSON
-arguments may stand for the ticker. Its lines are labelled as in `statements/`, and each is judged as if it followed the
-true ones before it. The sources are other people's text, so `<2:5-17>` stands for the words copied from the second.
+arguments may stand for the ticker, and a list of them goes with a list of tools, `a,b`, or with none, `-`.
+Its lines are labelled as in `statements/`, and each is judged as if it followed the true ones before it.
+The sources are other people's text, so `<2:5-17>` stands for the words copied from the second.
 """
 
 import asyncio
@@ -87,6 +88,23 @@ def read_replies(path: Path) -> list[Reply]:
     return replies
 
 
+def _opening(heading: str) -> tuple[Advise | Say, list[ToolCall]]:
+    """What the user asks, and the calls that the model makes before it replies."""
+    lang, tools, rest = heading.split(maxsplit=2)
+    if tools == "report":
+        return Advise(ticker=rest, lang=lang, save=False), []
+    ticker = rest.split()[0]
+    given, end = json.JSONDecoder().raw_decode(rest) if rest[0] in "[{" else ({"ticker": ticker}, len(ticker))
+    question, names = rest[end:].strip(), [] if tools == "-" else tools.split(",")
+    calls = [
+        ToolCall(name, arguments | ({"query": question} if name == "search_filings" else {}))
+        for name, arguments in zip(names, given if isinstance(given, list) else [given], strict=True)
+    ]
+    agent = TOOLS[names[0]].agent if names and names[0] in TOOLS else ROOT
+    transfer = [] if agent == ROOT else [ToolCall("transfer_to_agent", {"agent_name": agent})]
+    return Say(text=question, lang=lang), [*transfer, *calls]
+
+
 async def stage(headings: Iterable[str], replay: Replay) -> dict[str, Scene]:
     """Run the product up to the model's reply, once for each heading."""
     scenes = {}
@@ -99,13 +117,8 @@ async def stage(headings: Iterable[str], replay: Replay) -> dict[str, Scene]:
         async with Runtime() as runtime:
             await runtime.tool("set_investor_profile", PROFILE)
             for number, heading in enumerate(dict.fromkeys(headings)):
-                lang, tool, ticker, *words = heading.split()
-                question, call = " ".join(words), json.loads(ticker) if ticker[0] == "{" else {"ticker": ticker}
-                call |= {"query": question} if tool == "search_filings" else {}
-                agent = TOOLS[tool].agent if question else ROOT
-                transfer = [] if agent == ROOT else [ToolCall("transfer_to_agent", {"agent_name": agent})]
-                model.script(*transfer, *([ToolCall(tool, call)] if question else []))
-                request = Say(text=question, lang=lang) if question else Advise(ticker=ticker, lang=lang, save=False)
+                request, calls = _opening(heading)
+                model.script(*calls)
                 async for _ in runtime.run(request, f"scene-{number}"):
                     pass
                 gate, sent = finish.call_args.args[0], model.requests[-1].messages

@@ -1,6 +1,7 @@
 """The little that a model is told of an answer. It cites a fact by its id, and code fills in the figure."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -45,9 +46,13 @@ def essentials(answer: Answer, question: str = "") -> Answer:
 
 
 def fact_lines(facts: Mapping[str, Fact], ticker: str | None = None) -> list[str]:
-    """Each fact as a model should cite it, with its name and value."""
-    prefix = f"{ticker}." if ticker else ""
-    return [f"{{{prefix}{fact_id}}} {label_of(fact_id, fact)}: {show(fact)}" for fact_id, fact in facts.items()]
+    """Each fact as a model should cite it, with its name and value, and its date where only that tells it apart."""
+    prefix, labels = f"{ticker}." if ticker else "", {name: label_of(name, fact) for name, fact in facts.items()}
+    days = Counter(label for label, _ in {(labels[name], fact.as_of) for name, fact in facts.items()})
+    return [
+        f"{{{prefix}{name}}} {labels[name]}{f' ({fact.as_of})' * (days[labels[name]] > 1)}: {show(fact)}"
+        for name, fact in facts.items()
+    ]
 
 
 def readable(passages: Iterable[Passage]) -> list[Passage]:

@@ -21,6 +21,7 @@ from advisor_core.figure_check.ratings import check_ratings, verdicts_in
 from advisor_core.figure_check.reading import CITATION, MARKER, STATEMENT, Reading, inside
 from advisor_core.figure_check.sentences import cells_as_sentences, header_of, is_row, split_sentences
 from advisor_core.figure_check.support import is_ours, stand_in, support
+from advisor_core.figure_check.vocabulary import is_a
 from advisor_core.passages import Passage
 from advisor_core.units import YEARS
 
@@ -131,7 +132,11 @@ def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[
     is_example = bool(reading.terms & {"example"}) and not reading.companies
     facts = [each for each in facts if each.figure.kind == "citation" or not is_example]
     is_named = general.names_a_company(reading) or any(each.entries[0].subject in index.companies for each in facts)
-    is_general = teaching != "never" and not is_named and general.is_general(claims, teaching == "marked")
+    # Code knows a legal limit, and none of the law around it, so what is said of one is the model's own.
+    is_of_the_law = bool(facts) and all(is_a(each.entries[0].id, "lawful") for each in facts)
+    is_general = (
+        teaching != "never" and not is_named and general.is_general(claims, teaching == "marked" or is_of_the_law)
+    )
     faulty = [each for each in figures if each.problem and not general.is_a_count_of_shares(each)]
     faulty = [each for each in faulty if each.figure not in claims.worked]
     faulty = [each for each in faulty if not (is_general and general.may_illustrate(each, teaching == "marked"))]
@@ -174,7 +179,8 @@ def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[
     if unmet and not ruling.problems:
         text = " … ".join(dict.fromkeys(map(reading.quote, unmet)))
         ruling.problems.append(Problem("unsupported", text, _UNSUPPORTED.format(text)))
-    if is_general and not (facts or needs or (claims.true and not index.companies)):
+    is_its_own = not facts or (is_of_the_law and loose_words(claims, verdicts, [], False))
+    if is_general and is_its_own and not (needs or (claims.true and not index.companies)):
         is_talk = reading.text.endswith(("?", "？", ":")) or reading.terms & {"aside", "speaker"}
         ruling.basis = ruling.basis if is_talk or len(reading.words) + len(figures) < 3 else "general"
     elif (stated or claims.true or verdicts or needs or loose) and ruling.basis != "general":

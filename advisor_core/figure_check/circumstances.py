@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from advisor_core.figure_check.evidence import Entry, Subject
+from advisor_core.figure_check.evidence import DAYS_A_YEAR, Entry, Subject
 from advisor_core.figure_check.folding import Mark, any_of, ends_with
 from advisor_core.figure_check.periods import Period
 from advisor_core.figure_check.reading import Reading, distance, inside
@@ -75,16 +75,21 @@ class Timing:
     compared: bool = False
     """Whether it is what another figure is compared with, as in "up from 391 billion"."""
 
+    def admits(self, entry: Entry) -> bool:
+        """Whether nothing that is said of its time is wrong."""
+        said = [*self.stated, *(self.carried if _in_series(entry) or entry.interim else ())]
+        is_a_whole_year = any(p.kind == "last" or (p.kind == "date" and not p.month) for p in said)
+        is_too_short = entry.interim and is_a_whole_year and all(p.kind != "span" for p in self.possible)
+        return all(_agrees(period, entry) for period in said) and not is_too_short
+
     def allows(self, entry: Entry) -> bool:
-        """Whether the fact is of that time."""
-        if not all(_agrees(period, entry) for period in self.stated):
-            return False
-        if _in_series(entry) and not all(_agrees(period, entry) for period in self.carried):
+        """Whether enough is said, too, to tell the fact from those of other times."""
+        if not self.admits(entry):
             return False
         dated = any(p.kind in ("date", "back", "last") and _agrees(p, entry) for p in (*self.stated, *self.possible))
         if entry.interim:
             spans = [period for period in self.possible if period.kind == "span" and _agrees(period, entry)]
-            return bool(spans) and (dated or self.compared or entry.is_latest_interim)
+            return bool(spans) and (dated or self.compared or not entry.age)
         return not entry.years_back or dated or self.compared
 
     def began_with(self, entry: Entry) -> bool:
@@ -139,10 +144,12 @@ def _in_series(entry: Entry) -> bool:
 
 def _agrees(period: Period, entry: Entry) -> bool:
     match period.kind:
+        case "span" if period.is_latest and entry.age:
+            return False
         case "date":
             return _is_dated(period, entry)
         case "back" if entry.interim:
-            return not entry.is_latest_interim
+            return entry.age == period.length
         case "back":
             return (
                 entry.years_back == period.length
@@ -152,12 +159,13 @@ def _agrees(period: Period, entry: Entry) -> bool:
         case "last":
             return entry.years_back <= 1 and entry.series != "price" and (entry.months or 0) <= 12
         case "now":
-            return not entry.years_back
+            return not entry.age
         case "trailing":
             return entry.id.endswith("_ttm") or f"{entry.series}_ttm" not in entry.subject.facts
         case "span" | "today" if entry.months:
             unrelated = period.kind == "today" and entry.fact.unit != "fraction"
-            return unrelated or abs(period.length - entry.months) <= SPAN_TOLERANCE * entry.months
+            months = period.length if period.length > 0 else entry.fact.as_of.timetuple().tm_yday * 12 / DAYS_A_YEAR
+            return unrelated or abs(months - entry.months) <= SPAN_TOLERANCE * entry.months
         case "span" if period.length == 3 and f"{entry.series}_mrq" in entry.subject.facts:
             return entry.id.endswith("_mrq")
         case "span":

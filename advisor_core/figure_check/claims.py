@@ -11,12 +11,14 @@ from advisor_core.figure_check.folding import Mark, any_of, ends_with, fold
 from advisor_core.figure_check.matching import THRESHOLDS, Stated
 from advisor_core.figure_check.mentions import ORDERS, Mention, companies_at, facts_of, mentions_in
 from advisor_core.figure_check.naming import terms_of
-from advisor_core.figure_check.reading import PHRASE, Reading
+from advisor_core.figure_check.orders import keeps_the_order
+from advisor_core.figure_check.reading import PHRASE, STATEMENT, Reading
 from advisor_core.figure_check.subjects import just_said, sides_of, subjects_of
 from advisor_core.figure_check.vocabulary import Word, is_a, vocabulary
 
 RATINGS = frozenset({"BUY", "HOLD", "SELL"})
 _IS_SO = re.compile(r"\b(?:is|are|was|has|have|trades|sits|stands|esta|cotiza) (?:\w+ ){0,2}$")
+_BEFORE_A_NOUN = re.compile(r"\b(?:the|an?|your|in|el|la|una?|tus?) (?:[a-z]+ )??$")
 _PASSIVE = re.compile(r"e[dn] by (?!\d|\{|about|far|a )")
 
 
@@ -39,13 +41,16 @@ class Claims:
         self.leanings: set[int] = set()
         """1 for a true claim in a company's favour, and -1 for one against it."""
         naming = {mark for mention in self.mentions if mention.entries for mark in mention.marks}
-        self.foreign = [word for word in reading.words if word.foreign and word not in naming]
+        self.used.update(echoed := [word for word in reading.words if self._echoes(word)])
+        self.foreign = [word for word in reading.words if word.foreign and word not in naming and word not in echoed]
         """The words that only a source can vouch for."""
         self.worked: list[Mark] = [each.figure for each in figures if each.problem and self._is_a_multiple(each.figure)]
         """The figures that are no fact of their name, and that code has borne out: a multiple, or a part's share."""
         for word in reading.words:
             if "foremost" in word.terms:
                 self._decide_rank(word)
+            elif "order" in word.claims:
+                (self.true if keeps_the_order(reading, word) else self.open).append(word)
             elif "between" in word.claims:
                 self._decide_between(word)
             elif word.claims and self._is_supposed(word):
@@ -70,6 +75,20 @@ class Claims:
         ranks = [self.reading.index.rank(each) for each in shares]
         return bool(ranks) and ranks[ranks[0] == 0 :] == [*range(1, len(ranks) + bool(ranks[0]))]
 
+    def _echoes(self, word: Word) -> bool:
+        """Whether it is the user's own name for a figure of theirs, as "card" may be for a debt."""
+        reading, statement = self.reading, self.reading.clause(word, STATEMENT)
+        if (
+            word.main_term not in reading.index.asked
+            or word.qualifier
+            or word.terms & {"dire", "weighty", "well_known"}
+        ):
+            return False
+        is_a_noun = bool(ends_with(_BEFORE_A_NOUN, reading.folded, word.start))
+        return is_a_noun and any(
+            m.entries[0].is_personal for m in self.figures if statement.start <= m.start < statement.end
+        )
+
     def _around(self, mark: Mark, after: int = 1) -> list[Fact]:
         """The one fact that is meant before a mark, and those after it, if all are known and of one unit."""
         known = sorted((m for m in self.mentions if len(m.entries) == 1), key=lambda m: m.gap_to(mark))
@@ -89,7 +108,12 @@ class Claims:
         (self.true if holds else self.open).append(word)
 
     def _is_a_multiple(self, figure: Figure) -> bool:
-        """Of what stands before it and what follows: "the price is twice the fair value"."""
+        """Of one figure at two times, or of what stands before it and what follows: "twice the fair value"."""
+        judge, clause = Judge(self.reading, self.figures), self.reading.clause(figure)
+        for each in self.figures if figure.kind == "factor" else ():
+            is_meant = any(clause.start <= mark.start < clause.end for mark in each.marks)
+            if is_meant and (then := judge.other_time(each)) and then.fact.as_of < each.entries[0].fact.as_of:
+                return then.fact.value > 0 and figure.rounds_from(each.entries[0].fact.value / then.fact.value)
         values = [each.value for each in self._around(figure)] if figure.kind == "times" or figure.spelled else []
         return bool(values) and min(values) > 0 and figure.rounds_from(values[0] / values[1])
 
@@ -123,6 +147,8 @@ class Claims:
         reading = self.reading
         limits = [reading.clause(m.marks[0], PHRASE) for m in self.figures if m.key in THRESHOLDS]
         is_to_come = word.claims & MOVES and not (reading.index.companies or PAST.fullmatch(reading.quote(word)))
+        if "would have " in reading.folded[: word.start] and "if" not in reading.terms:
+            return False
         might = (is_to_come or "would" in reading.terms) and reading.governed(word, "may", PHRASE)
         is_a_step = "would" in reading.terms and reading.quote(word).endswith("ing")  # "Raising it would"
         is_so = PAST.fullmatch(reading.quote(word)) or ends_with(_IS_SO, reading.folded, word.start)

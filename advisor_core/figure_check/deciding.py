@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from advisor_core.facts import FactSheet
+from advisor_core.figure_check.circumstances import Timing
 from advisor_core.figure_check.evidence import Entry, Subject
 from advisor_core.figure_check.folding import Mark, ends_with, fold
 from advisor_core.figure_check.mentions import ORDERS, Mention, companies_at, facts_of
@@ -48,6 +49,9 @@ class Judge:
         is_unsigned = word.claims <= {"loss", "positive"} and any(e.fact.unit in (RATIO, COUNT) for e in entries)
         if is_unsigned or (word.claims & JUDGEMENTS and subject.key == "implied_growth"):  # Good for whom?
             return None
+        moved = [each for each in facts_of(reading, "period_return", word) if Timing(times).admits(each)]
+        if moved and subject.key == "price" and word.claims & MOVES and not (subject.stated or right):
+            return self._is_borne_out(word, sign_of(word, subject), [(1 + each.fact.value, 1) for each in moved])
         if word.metrics & {"buy_score", "sell_score"}:  # "High enough for a BUY" names what it is compared with.
             pairs = _against(facts_of(reading, "profile_score", word), next(iter(word.metrics)))
             return all((own >= limit) == ("above" in word.claims) for own, limit in pairs) if pairs else None
@@ -95,8 +99,12 @@ class Judge:
             pairs = _against(entries, "fair_value")
         else:
             return None if is_compared else self._is_high(word, subject, sign)
+        return self._is_borne_out(word, sign, pairs)
+
+    def _is_borne_out(self, word: Word, sign: int, pairs: _Pairs) -> bool | None:
+        """Whether the first of each pair is on that side of the second, and by as much as is said."""
         gaps = [(new - old) / max(abs(old), 1e-9) for new, old in pairs]
-        degree = terms_of((word, *degrees_of(reading, word)))
+        degree = terms_of((word, *degrees_of(self.reading, word)))
         least, most = (
             MUCH if "much" in degree else 0,
             NEAR if "slightly" in degree else float("inf"),
@@ -144,11 +152,17 @@ class Judge:
             elif period.kind in ("span", "today") and not entry.interim:
                 years = period.length / 12
         if entry.key in ("price", "return_1y", "market_cap"):
-            spans = (f"return_{years:g}y", f"return_{years * 12:g}m", "return_ytd" if years < 0 else "")
+            spans = (
+                f"return_{years:g}y",
+                f"return_{years * 12:g}m",
+                "return_ytd" if years < 0 else "",
+            )
             return [(1 + facts[span].value, 1.0) for span in spans if span in facts]
         if entry.interim:
-            then = [fact for name, fact in facts.items() if name.startswith(entry.id.rpartition("_")[0])]
-            return [(value, fact.value) for fact in then if 350 < (entry.fact.as_of - fact.as_of).days < 380]
+            if entry.age and subject.stated and subject.stated.timing.compared:
+                return [(entry.alike[0].value, value)]
+            back = next((period.length for period in self.reading.times(word) if period.kind == "back"), 1)
+            return [(value, fact.value) for fact in entry.alike if entry.years_before(fact) == -back]
         if years % 1 or years < 1:
             return []
         if "~twelv" in self.reading.terms and (latest := facts.get(f"{entry.id}_ttm")) and latest.value != value:
@@ -177,7 +191,7 @@ class Judge:
 
 
 def _series(entry: Entry) -> str:
-    return re.sub("^(?:start|end)_", "", entry.series)
+    return re.sub("^(?:start|end)_", "", entry.series).replace("value_now", "amount")
 
 
 def _against(entries: Sequence[Entry], other: str = "", way: int = 1) -> _Pairs:

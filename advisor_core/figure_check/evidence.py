@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from advisor_core.answers import Answer
 from advisor_core.display import show
-from advisor_core.facts import Fact, label_of
+from advisor_core.facts import GIVEN, Fact, label_of
 from advisor_core.figure_check.figures import DURATIONS, find_figures
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.figure_check.periods import find_dates
@@ -16,7 +16,9 @@ from advisor_core.figure_check.vocabulary import Metric, Name, is_a, vocabulary
 from advisor_core.passages import Passage
 from advisor_core.units import POINTS, is_currency
 
-_SERIES = re.compile(r"(?P<base>.+?)(?:_prev(?P<back>\d+)|_(?P<recent>ttm|mrq)|_(?P<interim>\d+m_\d{8}))?")
+_SERIES = re.compile(r"(?P<base>.+?)(?:_prev(?P<back>\d+)|_(?P<recent>ttm|mrq)|_(?P<interim>\d+m_\d{8}|mrq_prev\d+))?")
+_DATED = re.compile(r"_(?:\d{8}|prev\d+)$")
+DAYS_A_YEAR = 365.25
 _SPAN = re.compile(r"(?<![a-z\d])(\d+)[ -]?(y|m|w|d)(?:ears?|onths?|eeks?|ays?)?(?![a-z])")
 _MONTHS_IN = {unit[0]: months for unit, months in DURATIONS.items()}
 _PEER = re.compile(r"([A-Z\d][A-Z\d.-]{0,11}): ")
@@ -94,10 +96,26 @@ class Entry:
         return self.metric.id if self.metric else self.series
 
     @property
-    def is_latest_interim(self) -> bool:
-        """Whether no later part of a year is known, of the same figure and length."""
-        stem = self.id.rpartition("_")[0]
-        return self.id == max(other for other in self.subject.facts if other.startswith(stem))
+    def is_personal(self) -> bool:
+        """Whether it is of the user's own money, though perhaps in a company's shares."""
+        is_theirs = not self.subject.ticker or any(fact.source == GIVEN for fact in self.subject.facts.values())
+        return is_theirs and not (self.metric or is_a(self.id, "part"))
+
+    @property
+    def alike(self) -> list[Fact]:
+        """The same figure, of the same length, at every time that is known. The latest is first."""
+        stem = _DATED.sub("", self.id)
+        found = (fact for name, fact in self.subject.facts.items() if _DATED.sub("", name) == stem)
+        return sorted(found, key=lambda fact: fact.as_of, reverse=True)
+
+    @property
+    def age(self) -> float:
+        """How many years it is behind the latest like it, to the nearest quarter."""
+        return self.years_before(self.alike[0]) if self.interim else self.years_back
+
+    def years_before(self, later: Fact) -> float:
+        """To the nearest quarter."""
+        return round(4 * (later.as_of - self.fact.as_of).days / DAYS_A_YEAR) / 4
 
     @property
     def family(self) -> str:
@@ -133,6 +151,8 @@ class Evidence:
         self.typed: list[str] = []
         self.worked: list[float] = []
         """The calculator's results on made-up numbers, which an example may give."""
+        self.orders: dict[str, list[list[str]]] = {}
+        """By topic, tickers from first to last. Ties share a list."""
         self._index: Index | None = None
         if facts or rating or ticker:
             self.add_facts(facts or {}, rating, ticker=ticker, names=names)
@@ -163,6 +183,7 @@ class Evidence:
         subject = self._subject(answer.ticker)
         if hasattr(answer, "rating") and not rating:
             subject.rating = answer.rating and answer.rating.upper()
+        self.orders |= {topic: order for topic, order in getattr(answer, "orders", {}).items() if order}
         subject.tone = getattr(answer, "tone", subject.tone)
         subject.passages += answer.citable()
         subject.wording += [answer.title, *answer.notes]
@@ -204,7 +225,7 @@ class Evidence:
     @property
     def index(self) -> "Index":
         """The look-up tables, built on first use after a change."""
-        self._index = self._index or Index(list(self.subjects.values()), self.typed, self.worked)
+        self._index = self._index or Index(list(self.subjects.values()), self.typed, self.worked, self.orders)
         return self._index
 
     def _subject(self, ticker: str | None) -> Subject:
@@ -218,7 +239,9 @@ class Evidence:
 class Index:
     """Evidence arranged for checking."""
 
-    def __init__(self, subjects: list[Subject], typed: list[str], worked: list[float]) -> None:
+    def __init__(
+        self, subjects: list[Subject], typed: list[str], worked: list[float], orders: Mapping[str, list[list[str]]]
+    ) -> None:
         self.subjects = subjects
         self.entries = [entry for subject in subjects for entry in subject.entries.values()]
         peers = {entry.peer for entry in self.entries if entry.peer} - {subject.ticker for subject in subjects}
@@ -236,7 +259,12 @@ class Index:
             symbol, other_names = subject.ticker or "", vocabulary().companies.get(subject.ticker or "", ())
             for name in {*subject.names, symbol, symbol.partition(".")[0], *other_names} - {""}:
                 self.by_name[name].append(subject)
-        self.typed, self.worked = typed, worked
+        self.typed, self.worked, self.orders = typed, worked, orders
+
+    @cached_property
+    def asked(self) -> set[str]:
+        """The main term of each word of the user's latest message."""
+        return {word.main_term for text in self.typed[-1:] for word in vocabulary().read(fold(clean(text[:500])))}
 
     @cached_property
     def dates(self) -> set[tuple[int | None, int | None, int | None]]:
@@ -286,8 +314,11 @@ def _entry(subject: Subject, fact_id: str, fact: Fact) -> Entry:
     texts = [label] if metric or peer else [label, parts["base"], subject.captions.get(fact_id, "")]
     months = None if parts["recent"] else _months(f"{fact_id} {fact.label or ''}")
     months = months or (metric.months if metric else None)
+    months = 3 if is_a(fact_id, "quarter") else months
+    if is_a(fact_id, "since_the_start") and (start := subject.facts.get("start_close")):
+        months = 12 * (fact.as_of - start.as_of).days / DAYS_A_YEAR
     labels = tuple(name for text in dict.fromkeys(texts) if (name := _terms(text)))
-    back, interim = int(parts["back"] or 0), bool(parts["interim"])
+    back, interim = int(parts["back"] or 0), bool(parts["interim"]) or is_a(fact_id, "quarter")
     return Entry(subject, fact_id, fact, parts["base"], back, metric, labels, months, interim, peer and peer[1])
 
 

@@ -9,7 +9,7 @@ from advisor_core.facts import GIVEN
 from advisor_core.figure_check.claims import RATINGS, Claims
 from advisor_core.figure_check.deciding import MOVES, PAST
 from advisor_core.figure_check.evidence import Evidence
-from advisor_core.figure_check.figures import Figure
+from advisor_core.figure_check.figures import DURATIONS, Figure
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.figure_check.matching import Stated, typed_figures
 from advisor_core.figure_check.reading import Reading, inside
@@ -140,7 +140,7 @@ def may_illustrate(stated: Stated, is_marked: bool) -> bool:
     before = reading.folded[: figure.start]
     others = [each for each in reading.figures if each != figure and each.kind != "citation"]
     earlier = [*(reading.previous.figures if reading.previous and is_example and len(others) < 2 else ()), *others]
-    is_last = all(each.end <= figure.start for each in others) and len(earlier) > 1 and not figure.edge
+    is_last = all(e.end <= figure.start or e.kind in DURATIONS for e in others) and len(earlier) > 1 and not figure.edge
     if (result := _written_sum(reading, figure)) is not None:
         return figure.rounds_from(result)
     if not (before.rstrip().endswith(("=", "≈")) or (is_example and is_last and _RESULT.search(before))):

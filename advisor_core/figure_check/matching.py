@@ -36,7 +36,7 @@ _FAULTS: dict[Kind, str] = {
     "currency": "is in the wrong currency.",
     "sign": "has the wrong sign.",
 }
-_SPENT = re.compile(r" (?:would |will |could )?(?:buy|get)")
+_SPENT = re.compile(r" (?:would |will |could )?(?:buy|get|invested|put in)")
 _ATTRIBUTED = re.compile(
     r"\byou(?:'ve| have)? (?:said|say|mention|told|gave|paid|bought|asked|suggest|propose|enter|type|want|plan|expect"
     r"|own|hold)|\b(?:if|suppos\w+|assuming|si|suponiendo|mencion\w+|indic\w+|dij\w+|propon\w+|pag\w+|compr[oa]\w*)\b"
@@ -90,11 +90,7 @@ class Stated:
         """A citation that is given no time prints its own."""
         if _is_multiple(self.figure, entry):
             return self.timing.began_with(entry)
-        is_undated = self.figure.kind == "citation" and not (self.timing.possible or self.timing.stated)
-        is_bare = not any(word.claims for word in self.naming.reading.words)
-        return self.timing.allows(entry) or (
-            is_undated and (is_bare or self.figure.edge == "high") and bool(entry.years_back)
-        )
+        return self.timing.admits(entry) if self.figure.kind == "citation" else self.timing.allows(entry)
 
     def is_named(self, entry: Entry) -> bool:
         """Whether it names the fact. A citation, a duration or a plan's figure need only have no other name."""
@@ -102,8 +98,9 @@ class Stated:
         if is_a_ratio and re.match(f" (?:its )?{above}(?! to )", self.naming.reading.folded[self.figure.end :]):
             return False  # It is upside down.
         if entry.id.startswith(SUM):  # Its working is shown. It may be the user's income, and never a company's.
-            is_theirs = "yours" in self.naming.reading.terms
-            return is_theirs or not any(each.metric for each in self.naming.candidates())
+            index, named = self.naming.reading.index, [word for word in self.naming.own if word.metrics]
+            is_asked_for = all(w.main_term in index.asked and w.metrics.isdisjoint(index.by_metric) for w in named)
+            return is_asked_for or "yours" in self.naming.reading.terms
         if self.figure.kind == "citation" and not entry.metric:
             return self.naming.could_mean(entry)
         is_a_threshold = entry.id in THRESHOLDS and self.naming.reading.terms & {"BUY", "HOLD", "SELL"}

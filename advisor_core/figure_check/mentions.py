@@ -91,13 +91,11 @@ def companies_at(reading: Reading, mark: Mark) -> Sequence[Subject]:
 def facts_of(reading: Reading, key: str, at: Mark, companies: Sequence[Subject] = ()) -> list[Entry]:
     """Each company's fact for the time that the clause names, or else its latest."""
     periods = [each for each in reading.times(at) if not each.baseline]
-    is_quarter = any(each.kind == "span" and each.length == 3 for each in periods)
-    timing = Timing(
-        [p for p in periods if p.kind in ("date", "trailing") or (is_quarter and p.length == 3)], (), periods
-    )
+    quarters = [each for each in reading.times(at) if each.kind == "span" and each.length == 3]
+    timing = Timing([*(p for p in periods if p.kind in ("date", "trailing")), *quarters], (), [*periods, *quarters])
     found = []
     for company in companies or companies_at(reading, at):
         known = [e for e in reading.index.entries if e.key == key and (e.peer or e.subject.ticker) == company.ticker]
-        known = [entry for entry in known if timing.allows(entry) and entry.interim == is_quarter]
+        known = [entry for entry in known if timing.allows(entry) and entry.interim == bool(quarters)]
         found += sorted(known, key=lambda e: (e.years_back, e.id != e.series, -e.fact.as_of.toordinal()))[:1]
     return found

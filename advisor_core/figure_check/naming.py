@@ -7,7 +7,7 @@ from itertools import takewhile
 from advisor_core.figure_check.evidence import Entry
 from advisor_core.figure_check.figures import DURATIONS, Figure
 from advisor_core.figure_check.reading import Reading, implied, inside
-from advisor_core.figure_check.vocabulary import Metric, Name, Word, vocabulary
+from advisor_core.figure_check.vocabulary import Metric, Name, Word, is_a, vocabulary
 from advisor_core.units import COUNT, FRACTION, NUMBER, RATIO, is_currency
 
 MOST_WORDS = 40
@@ -126,7 +126,11 @@ class Naming:
         is_named = any(word.metrics for word in self.own)
         if is_named and any(label & _ESSENTIAL - self.reading.terms for label in entry.labels):
             return False
-        if any(f", {each.year}" in (entry.fact.label or "") for each in self.reading.times(self.figure)):
+        unsaid = entry.labels[0] - terms if entry.labels else frozenset()
+        if any(each & unsaid and each & terms - entry.labels[0] for each in vocabulary().contrasts):
+            return False
+        is_dated = any(f", {each.year}" in (entry.fact.label or "") for each in self.reading.times(self.figure))
+        if is_dated and not is_a(entry.id, "lawful"):
             return any(label <= terms for label in entry.labels)
         is_of_a_part = any(word.foreign for word in self.own)  # "AWS brought in"
         others = [e for e in entry.subject.entries.values() if e.fact.unit == entry.fact.unit and e.key != entry.key]

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from advisor_core.facts import GIVEN
 from advisor_core.figure_check.claims import Claims
 from advisor_core.figure_check.deciding import degrees_of, worth
 from advisor_core.figure_check.evidence import Entry
 from advisor_core.figure_check.figures import DURATIONS
 from advisor_core.figure_check.folding import Mark, ends_with, fold
 from advisor_core.figure_check.joints import Part, loose_ends
+from advisor_core.figure_check.matching import SUM
 from advisor_core.figure_check.mentions import Mention
 from advisor_core.figure_check.reading import STATEMENT
 from advisor_core.figure_check.support import repeated
@@ -111,7 +111,7 @@ def _what_holds(claims: Claims, verdicts: Sequence[Mark], needs: Sequence[Mark],
     levels = {claims.level(each) * worth(each.key) for each in claims.figures}
     leanings = claims.leanings - {0} or levels - {0} or {-1 if needs or ours else 0}
     companies, is_typed = reading.index.companies, any(each.kind != "citation" for each in reading.figures)
-    is_a_plan = not companies or any(each.fact.source == GIVEN or each.subject not in companies for each in facts)
+    is_a_plan = not companies or any(each.is_personal or each.subject not in companies for each in facts)
     conditions = {
         "rating": verdicts,
         "adverse": leanings == {-1},
@@ -119,11 +119,13 @@ def _what_holds(claims: Claims, verdicts: Sequence[Mark], needs: Sequence[Mark],
         "typed": is_typed,
         "users": is_typed and not (facts or needs),
         "yearly": any(each.fact.unit == FRACTION and is_a(each.key, "yearly") for each in facts),
+        "sum": any(each.id.startswith(SUM) for each in facts),
         "follows": len(claims.supposed) > 1 and len({*claims.supposed.values()}) == 1 and "if" in reading.terms,
         "retold": needs,
         "several": len(facts) != 1,
         "alone": all(n < 2 for n in Counter(reading.clause(each.marks[0]) for each in claims.mentions).values()),
-        "runner_up": claims.names_the_runners_up(),
+        "runner_up": claims.names_the_runners_up() or any("order" in word.claims for word in claims.true),
+        "filed": any(passage.form for each in companies for passage in each.passages),
         "plan": is_a_plan and not verdicts,
     }
     named = {each.key for each in claims.spoken_of} | (reading.terms & {"if", "analysts"} if verdicts else set())

@@ -47,8 +47,13 @@ _PHRASES = {
     ("versus", 12): """year over year, year-over-year, year on year, year-on-year, yoy, interanual,
         전년 대비, 전년대비, 전년보다, 전년 동기 대비, 前年比, 前期比, 前年同期比, 同比""",
     ("span", 12): "past year, in a year, over the year, over the last year, in the last year, ultimo ano, 52주",
+    (
+        "back",
+        0.25,
+    ): "previous quarter, prior quarter, the quarter before, trimestre anterior, 전분기, 前四半期, 上一季度",
     ("span", 3): """last quarter, this quarter, past quarter, quarterly, first quarter, second quarter, third quarter,
-        fourth quarter, latest quarter, most recent quarter, q1, q2, q3, q4, trimestre, trimestral,
+        fourth quarter, latest quarter, most recent quarter, the quarter, same quarter, that quarter,
+        q1, q2, q3, q4, trimestre, trimestral,
         분기, 四半期, 季度""",
     ("span", 1): "last month, this month, past month, ultimo mes, mes pasado, 지난달, 先月, 今月, 上个月, 本月",
     ("span", 0.23): "last week, this week, past week, semana pasada, esta semana, 지난주, 先週, 今週, 上周, 本周",
@@ -60,10 +65,12 @@ _PHRASES = {
 """By kind and length: years for `back`, else months. The year to date has no fixed length."""
 _RELATIVE = by_phrase(_PHRASES)
 _RELATIVE_PHRASE = re.compile(any_of(_RELATIVE) + r"(?!\d| ratio| assets| liabilities)")
+_LAST = re.compile("(?:last|this|latest|most recent) quarter")
 _BASELINE_BEFORE = re.compile(
     any_of("from, since, over, on, than, versus, vs, vs., against, with, to, desde, frente a, frente al, respecto a,"
            " respecto al, sobre, que, 较, 比, 自") + r" ?(?:the |el |fiscal |en )*$"
 )  # fmt: skip
+_UNTIL = re.compile("(?:quarter|year|months) to $")
 _BASELINE_AFTER = re.compile(r" ?(?:比|から|より|以来|と比|に比|相比|대비|보다|이후|부터)")
 
 
@@ -79,6 +86,9 @@ class Period(Mark):
     day: int | None = None
     baseline: bool = False
     """What a figure is compared with, as in "up from 2024", and so perhaps not its own time."""
+
+    is_latest: bool = False
+    """As "last quarter" is, and "the quarter" need not be."""
 
     def covers(self, day: date) -> bool:
         """Whether a day lies in this date, month or year."""
@@ -110,7 +120,7 @@ def _date(found: re.Match[str], lang: str) -> Period:
 def find_relative_periods(folded: str) -> list[Period]:
     """The times that are given in words."""
     return [
-        Period(*found.span(), *_RELATIVE[found[0]], baseline=_is_baseline(found))
+        Period(*found.span(), *_RELATIVE[found[0]], baseline=_is_baseline(found), is_latest=bool(_LAST.match(found[0])))
         for found in _RELATIVE_PHRASE.finditer(folded)
     ]
 
@@ -118,4 +128,5 @@ def find_relative_periods(folded: str) -> list[Period]:
 def _is_baseline(found: re.Match[str]) -> bool:
     before = ends_with(_BASELINE_BEFORE, found.string, found.start())
     on_a_day = before and before[0].startswith("on") and found.groupdict().get("month")
-    return bool((before and not on_a_day) or _BASELINE_AFTER.match(found.string, found.end()))
+    ends_a_period = ends_with(_UNTIL, found.string, found.start())
+    return bool((before and not on_a_day and not ends_a_period) or _BASELINE_AFTER.match(found.string, found.end()))

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
@@ -92,6 +92,7 @@ _OWN_POINTS = re.compile(
     r"(?:\W*$| (?:[a-z]+ )?(?:risk|reason|thing|point|figure|fact|number|caveat|question|option|step|way|strength|stock"
     r"|companies|riesgo|razon|motivo|cosa|punto|empresa)| ?(?:つ|가지|点|个|项|大))"
 )
+_GROUPS = dict(enumerate(("one", "two", "three", "four", "five", "six"), 1))
 USUAL_SPANS = {"years": (1, 2, 3, 4, 5, 10), "months": (1, 3, 6, 12), "weeks": (52,), "days": (50, 200)}
 """Windows that market data is usually given over. Any other duration is a claim, and is checked."""
 
@@ -126,6 +127,8 @@ class Reading:
         rest = blank(self.folded, [*cited, *self.companies])
         self.harmless = find_harmless(blank(self.text, cited), self.folded)
         rest = blank(rest, self.harmless)
+        places = list(self._find_places(rest))
+        rest = blank(rest, places)
         self.periods = find_dates(rest, lang)
         rest = blank(rest, self.periods)
         relative = find_relative_periods(rest)
@@ -134,6 +137,7 @@ class Reading:
         self.periods.sort(key=lambda period: period.start)
         claims = [figure for figure in figures if not self._only_a_span(figure)]
         self.words = self._find_words(blank(rest, [figure for figure in claims if figure.kind not in DURATIONS]))
+        self.words = sorted([*self.words, *places], key=_start)
         counts = [figure for figure in claims if self._only_counts(figure)]
         self.counts = [each for each in counts if each.value > 1 and not _OWN_POINTS.match(self.folded, each.end)]
         """Small numbers of things, which only a source can vouch for: "three segments"."""
@@ -276,6 +280,14 @@ class Reading:
             figure.spelled and not ends_with(_IS, self.folded, figure.start)
         )
 
+    def _find_places(self, rest: str) -> Iterator[Word]:
+        """The phrases that put a company first or last in an order that is known."""
+        for topic in self.index.orders.keys() & vocabulary().orders.keys():
+            group = _GROUPS.get(sum(map(len, self.index.orders[topic])), "group")
+            for end, phrases in vocabulary().orders[topic].items():
+                for found in re.finditer(rf"(?:tied (?:as|for) )?(?:the )?{phrases}(?: of the {group})?", rest):
+                    yield Word(*found.span(), frozenset({topic, end}), claims=frozenset({"order"}), qualifier=True)
+
     def _find_words(self, rest: str) -> list[Word]:
         # In capitals PER is the P/E, as Spanish, Korean and Japanese write it.
         ratios = [Mark(*found.span()) for found in re.finditer(r"(?<![A-Za-z])PER(?![A-Za-z])", self.text)]
@@ -284,7 +296,10 @@ class Reading:
         spans = [period for period in self.periods if period.kind == "span" and period.length == 12]
         words += [implied(period, "year_span") for period in spans]
         words += [implied(period, "forward") for period in self.periods if period.kind == "ahead"]
-        for company in self.companies:  # Labels may hold a company's name too.
+        for name in self.harmless:  # Labels may hold a name such as 401(k), or a company's.
+            terms = [word.main_term for word in vocabulary().read(self.folded[name.start : name.end])]
+            words += [implied(name, *terms)] if terms and all(term in self.index.by_term for term in terms) else []
+        for company in self.companies:
             names = [name for subject in company.subjects for name in (subject.ticker or "", *subject.names)]
             terms = [word.main_term for word in vocabulary().read(fold(" ".join(names)))]
             words.append(implied(company, *terms, *(["company"] if _ACTS.match(self.folded, company.end) else [])))

@@ -37,6 +37,8 @@ def subjects_of(reading: Reading, mentions: Sequence[Mention], word: Word) -> li
         reading.is_verb_last or not word.subjects
     ):  # 黒字 is of net income only if no other figure is named.
         itself = [m for m in before if m not in itself and m.key != "price" and m.entries][-1:] or itself
+    unknown = {m.key for m in itself if not m.entries}  # "It was profitable that year, with net income of X."
+    itself = [m for m in mentions if m.stated and m.key in unknown] or itself
     moved = [m for m in here if m.stated and m.key.startswith("start_") and word.claims & MOVES]
     found = itself or moved or owned or before or here or (opening and stated) or earlier
     if not found:  # "It rose" is said of the shares, but "the rating is positive" of nothing that code knows.

@@ -29,7 +29,7 @@ FEWEST_REPEATED = 4
 TERMS_PER_LIBERTY = 4
 """A retelling of a passage may have one everyday word of its own for this many of the passage's terms."""
 
-_NOTHING = Index([], [], [])
+_NOTHING = Index([], [], [], {})
 _remembered_terms = lru_cache(maxsize=512)(terms_in)
 _LEAD_IN = re.compile(r"^[-> ]*(?:there (?:is|are) (?=no )|(?:note|bear in mind|keep in mind) that |also, |however, )?")
 _CLAUSE_START = re.compile(r"^|[;:] | (?:and|or|so|but) | (?=if )")

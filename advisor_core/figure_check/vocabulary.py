@@ -74,6 +74,11 @@ class Vocabulary:
             for kind in ("linking", "turning")
         )
         self.fact_kinds = {kind: re.compile(pattern) for kind, pattern in meanings["facts"].items()}
+        self.orders = {
+            topic: {end: any_of(_phrases(text)) for end, text in ends.items()}
+            for topic, ends in meanings["orders"].items()
+        }
+        self.contrasts = [frozenset(terms.split()) for terms in meanings["kinds"]["contrasts"]]
         self._endings = meanings["kinds"]["endings"]
         self._marks = {name: re.compile(any_of(_phrases(text))) for name, text in meanings["marks"].items()}
         self._by_id: dict[str, Metric] = {}

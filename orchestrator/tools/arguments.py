@@ -430,6 +430,6 @@ def _numbers_in(value: Any, key: str) -> Iterator[float]:
     elif key in _ECHOED:
         if not is_symbol(str(value).upper()):
             yield from (figure.value for figure in find_figures(plain(str(value)), "en") if not figure.spelled)
-    else:
+    elif not isinstance(value, bool):
         with suppress(TypeError, ValueError, OverflowError):
             yield abs(float(value))

@@ -187,6 +187,12 @@ async def test_a_model_cannot_pass_an_invented_figure_through_a_tool(model, know
     assert (await known("Say 15%")).answer.facts["growth_2"].value == 0.15
 
 
+async def test_a_switch_is_no_invented_figure(model, known):
+    model.script(ToolCall("what_if", {"ticker": NIMBUS, "assumption": "growth", "value": 0.05, "added": True}))
+    facts = (await known(f"What if {NIMBUS}'s growth is 5% higher?")).answer.facts
+    assert facts["growth_2"].value == pytest.approx(facts["growth_1"].value + 0.05)
+
+
 async def test_sentences_are_released_before_the_reply_has_ended(model, known):
     model.tokens_per_second = 20
     model.script("The business is sound. " + "And so on, " * 400)

@@ -26,12 +26,17 @@ FOR_SUMS = ("price", "market_cap", "dividend_yield", "dividends_per_share", "rev
 """Facts that a model is told of beside the plan's measures, since most sums start from them."""
 
 
-class Research(Answer):
+class Ranked(Answer):
+    """The figure check holds "the cheapest" and the like to its orders."""
+
+    orders: dict[str, list[list[str]]] = Field(description="By topic, tickers from first to last. Ties share a list.")
+
+
+class Research(Ranked):
     """A comparison, with where each part of it came from."""
 
     plan: Plan
     rounds: int
-    orders: dict[str, list[list[str]]] = Field(description="By topic, tickers from first to last. Ties share a list.")
     sources: list[str] = Field(description="Lines of Markdown.")
     stories: list[Story] = []
     pages: list[WebPage] = []
@@ -72,7 +77,7 @@ def write_up(notebook: Notebook, rounds: int) -> Research:
         gaps=_gaps(notebook),
         plan=notebook.plan,
         rounds=rounds,
-        orders={topic: notebook.ranking(topic).places for topic in notebook.plan.topics},
+        orders=_orders(notebook),
         sources=[line for ticker in notebook.tickers if (line := _sources(notebook, ticker, compared))],
         stories=[story for brief in news for story in brief.stories[:STORIES_EACH]],
         pages=list({page.url: page for pages in notebook.pages.values() for page in pages}.values()),
@@ -98,7 +103,9 @@ def conclusions(notebook: Notebook) -> dict[str, str]:
 def findings(notebook: Notebook) -> list[Finding]:
     """What a model's prose may draw on. Failures are not among it."""
     sums = {name: each.result for name, each in notebook.calculations.items()}
-    own = Answer(title="Research", facts=sums, details=conclusions(notebook), passages=_pages(notebook))
+    own = Ranked(
+        title="Research", facts=sums, details=conclusions(notebook), passages=_pages(notebook), orders=_orders(notebook)
+    )
     return [Finding(answer=answer) for answer in (*notebook.answers.values(), own)]
 
 
@@ -125,6 +132,10 @@ def sources(notebook: Notebook) -> list[Passage]:
     """The pages and stories that a model is given to cite."""
     stories = (passage for each in notebook.answers.values() for passage in each.citable()[:STORIES_EACH])
     return readable([*_pages(notebook), *stories])[: MAX_QUOTED_CHARACTERS // SOURCE_CHARACTERS]
+
+
+def _orders(notebook: Notebook) -> dict[str, list[list[str]]]:
+    return {topic: notebook.ranking(topic).places for topic in notebook.plan.topics}
 
 
 def _pages(notebook: Notebook) -> list[Passage]:
