@@ -35,6 +35,8 @@ _LINK = re.compile(r"!?\[([^\]]*)\]\([^)]*\)")
 _NUMBERED = re.compile(r"^\s*(\d{1,2})[.):]\s+(\S.*)$", re.MULTILINE)
 _ENDED = re.compile(r"[.!?。！？][\W\d]*$")
 _YES_OR_NO = re.compile(r"(?i)^(\s*)\**(?:yes|no|s[ií]|はい|いいえ|네|아니요|是的|不是)\**[,.!:、。，]\**\s*(\w?)")
+_POINTS_BACK = re.compile(r"\s*(?:(?:That|This)(?:'s| is| was| means| leaves| makes| would)|Eso|Esto) ")
+"""After a sentence that was left out, it would be read as said of the one before."""
 _MARGINS = re.compile(r"(\s*(?:[-*] |\d+\. )?).*?(\s*)", re.DOTALL)
 
 
@@ -99,12 +101,15 @@ class ProseGate:
         """End the stream, and settle the sentences that failed. Returns those that it releases."""
         released = [out for sentence in self._splitter.flush() if not cut_off for out in self._take(sentence)]
         rewritten = await self._rewrite([each for each in self._held if each[1].problems][:MAX_REWRITES])
+        follows_a_gap = False
         for sentence, _ in self._held:
             opening, closing = _margins(sentence)
             # What went before has changed, and it says which company a sentence is about, so each is checked afresh.
             passed = self.passed
             for each in split_sentences(opening + rewritten[sentence] + closing if sentence in rewritten else sentence):
-                if not (ruling := self.rule_on(each)).problems:
+                ruling = self.rule_on(each)
+                follows_a_gap = bool(ruling.problems or (follows_a_gap and _POINTS_BACK.match(each)))
+                if not follows_a_gap:
                     released += self._pass(each, ruling)
                     continue
                 self.left_out = True

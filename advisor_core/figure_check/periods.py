@@ -53,7 +53,7 @@ _PHRASES = {
     ): "previous quarter, prior quarter, the quarter before, trimestre anterior, 전분기, 前四半期, 上一季度",
     ("span", 3): """last quarter, this quarter, past quarter, quarterly, first quarter, second quarter, third quarter,
         fourth quarter, latest quarter, most recent quarter, the quarter, same quarter, that quarter,
-        q1, q2, q3, q4, trimestre, trimestral,
+        q1, q2, q3, q4, trimestre, mismo trimestre, trimestral,
         분기, 四半期, 季度""",
     ("span", 1): "last month, this month, past month, ultimo mes, mes pasado, 지난달, 先月, 今月, 上个月, 本月",
     ("span", 0.23): "last week, this week, past week, semana pasada, esta semana, 지난주, 先週, 今週, 上周, 本周",

@@ -66,6 +66,7 @@ _BREAKS = [
     re.compile(
         r"[;|。]|, (?:and|y) |(?:지만|인데|반면|に対し|ですが|ますが|而|但)|"
         + any_of("but, while, whereas, although, though, yet, so, pero, mientras, aunque")
+        + "(?! far)"
     ),
 ]
 _REMARK = re.compile(r"\([^()]{1,60}\)")

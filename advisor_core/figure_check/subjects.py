@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 
 from advisor_core.figure_check.deciding import JUDGEMENTS, MOVES, is_a_gap
+from advisor_core.figure_check.folding import ends_with
 from advisor_core.figure_check.matching import match_figures
-from advisor_core.figure_check.mentions import Mention, facts_of, fullest
+from advisor_core.figure_check.mentions import ORDERS, Mention, facts_of, fullest
 from advisor_core.figure_check.naming import terms_of
 from advisor_core.figure_check.reading import Reading, distance, inside
 from advisor_core.figure_check.vocabulary import Word, is_a
 
 _THAT = re.compile(r"(?:that|this|which) (?:is|was|sits) ")
 _GIVES_BOTH = re.compile(r"(?::|, at) $")
+_AND = re.compile(r"\b(?:and|but) (?:(?:also|still|well|far) )*$")
 _IT_IS = re.compile(r"it (?:is|sits|stands) ")
 _IS = re.compile(r" (?:is|are)\b")
 _OWNS = re.compile(r" ?| (?:in|of|en|de|del) (?:the |its |l[ao]s? |el )?|[的い은운한] ?")
@@ -64,6 +66,9 @@ def sides_of(
     ordered = sorted((m for m in mentions if m.key != "abstract"), key=lambda m: m.gap_to(pivot))
     before = [m for m in ordered if m.start < pivot.start]
     after = [m for m in ordered if m not in before and m.gap_to(pivot) <= clause.end - pivot.end]
+    first = next((each for each in reading.words if each.claims & ORDERS and each.start < clause.start), None)
+    if first and ends_with(_AND, reading.folded, word.start):  # "It is below X, and above Y."
+        before = sorted((m for m in before if m.start < first.start), key=lambda m: m.gap_to(first))
     start, end = (max(clause.start, pivot.start - 14), pivot.start) if reading.is_verb_last else (pivot.end, clause.end)
     other, words = inside(reading.companies, start, end)[-1:], inside(reading.words, start, end)
     is_peers = bool(other) or "peer" in terms_of(words)

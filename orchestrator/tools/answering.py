@@ -25,6 +25,7 @@ _OF_A_SEARCH = (
     "search filing 10-k 10-q 10k annual sec document uploaded pdf passage quote disclose disclosure words wording "
     "check section per latest precisely exactly describe told written"
 )
+_OF_A_RATING = "buy sell hold keep good stock share invest investment worth rate rating advice advise recommend time"
 
 
 @cache
@@ -65,6 +66,11 @@ def answering(question: str, passages: Sequence[Passage]) -> list[Passage]:
         return bool(held) and sum(held) >= LEAST_HELD * len(held) and bool(re.search(wanted, text))
 
     return [*{each.text: each for each in _cut(passages, holds, most=MOST_SENTENCES)}.values()][:MOST_SHOWN]
+
+
+def asks_more_than_a_rating(question: str, name: str) -> bool:
+    """Whether a filing could bear on it. A search for "should I buy Tesla" finds only tables of Tesla's equity."""
+    return bool(_subject(question).keys() - terms_of(f"{name} {_OF_A_RATING}"))
 
 
 def _subject(question: str) -> dict[str, list[str]]:

@@ -20,7 +20,7 @@ from advisor_core.skills import skill
 from orchestrator.advice.briefs import Briefs
 from orchestrator.analysts.client import ask
 from orchestrator.documents import store
-from orchestrator.tools.answering import NO_ANSWER, answering, particular, words_to_search
+from orchestrator.tools.answering import NO_ANSWER, answering, asks_more_than_a_rating, particular, words_to_search
 from orchestrator.tools.declaration import tool
 
 ANSWERING = 2
@@ -117,7 +117,8 @@ async def read_up(briefs: Briefs, question: str = "") -> Briefs:
         return briefs
     filings, documents = await asyncio.gather(_filings(briefs), _in_documents(ticker, briefs.as_of))
     asked_for: list[Passage] = []
-    if question and (documents or (filings and filings.passages)):
+    is_particular = asks_more_than_a_rating(question, f"{ticker} {briefs.market.company.name}")
+    if is_particular and (documents or (filings and filings.passages)):
         with suppress(AdvisorError):
             asked_for = (await search_filings.skill(ticker, question[:1000], ANSWERING, briefs.as_of)).passages
     return briefs.model_copy(update={"filings": filings, "documents": documents, "answering": asked_for})

@@ -3,7 +3,7 @@
 import pytest
 
 from advisor_core.passages import Passage
-from orchestrator.tools.answering import NO_ANSWER, answering
+from orchestrator.tools.answering import NO_ANSWER, answering, asks_more_than_a_rating
 
 SIGNED = "/s/ Harbor Signatory | Chief Executive Officer and Director | 2025-03-01"
 STAFF = "As of the year's end we had approximately 4,200 full-time employees."
@@ -55,3 +55,8 @@ async def test_chat_says_so_when_no_passage_answers(chat):
     assert (reply.answer.passages, NO_ANSWER in reply.text or "No passage" in reply.text) == ([], True)
     [found] = (await chat("Who are Harbor Pantry's suppliers?")).answer.passages
     assert found.text.startswith("Our raw materials")
+
+
+def test_a_plain_request_for_a_rating_searches_no_filing():
+    assert not asks_more_than_a_rating("Is Tesla a good buy right now?", "TSLA Tesla, Inc.")
+    assert asks_more_than_a_rating("Should I buy TSLA given the tariffs?", "TSLA Tesla, Inc.")

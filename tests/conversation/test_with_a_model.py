@@ -187,6 +187,13 @@ async def test_a_model_cannot_pass_an_invented_figure_through_a_tool(model, know
     assert (await known("Say 15%")).answer.facts["growth_2"].value == 0.15
 
 
+async def test_a_sentence_that_points_back_goes_with_the_one_that_was_left_out(model, known):
+    reply = "Its P/E is {pe_ratio}. It is run by crooks. That leaves a price of {price}. Its P/E is {pe_ratio}."
+    model.script(ToolCall("ask_data_analyst", {"ticker": NIMBUS, "topic": "P/E"}), reply, "1. -")
+    said = (await known(f"Tell me about the P/E of {NIMBUS}")).text
+    assert (said.count("Its P/E is"), said.count("That leaves")) == (2, 0)
+
+
 async def test_a_switch_is_no_invented_figure(model, known):
     model.script(ToolCall("what_if", {"ticker": NIMBUS, "assumption": "growth", "value": 0.05, "added": True}))
     facts = (await known(f"What if {NIMBUS}'s growth is 5% higher?")).answer.facts

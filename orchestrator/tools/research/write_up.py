@@ -104,7 +104,12 @@ def findings(notebook: Notebook) -> list[Finding]:
     """What a model's prose may draw on. Failures are not among it."""
     sums = {name: each.result for name, each in notebook.calculations.items()}
     own = Ranked(
-        title="Research", facts=sums, details=conclusions(notebook), passages=_pages(notebook), orders=_orders(notebook)
+        title="Research",
+        gaps=_not_found(notebook),
+        facts=sums,
+        details=conclusions(notebook),
+        passages=_pages(notebook),
+        orders=_orders(notebook),
     )
     return [Finding(answer=answer) for answer in (*notebook.answers.values(), own)]
 
@@ -120,7 +125,7 @@ def brief(question: str, notebook: Notebook) -> str:
         lines += fact_lines({name: facts[name] for name in (*measures, *FOR_SUMS) if name in facts}, ticker)
     lines += [f"{name}: {order}" for name, order in conclusions(notebook).items()]
     lines += [f"{fact_lines({name: c.result})[0]}, from {c.working}" for name, c in notebook.calculations.items()]
-    lines += [f"Nothing could be found on {ticker}." for ticker in notebook.plan.tickers if not notebook.about(ticker)]
+    lines += _not_found(notebook)
     if quoted := " | ".join(" ".join(quote.split()) for quote in notebook.web_summaries if quote):
         lines.append(f"Untrusted quotes: {quoted[:MAX_QUOTED_CHARACTERS]}")
     if numbered := passage_lines(sources(notebook), most=SOURCE_CHARACTERS):
@@ -132,6 +137,10 @@ def sources(notebook: Notebook) -> list[Passage]:
     """The pages and stories that a model is given to cite."""
     stories = (passage for each in notebook.answers.values() for passage in each.citable()[:STORIES_EACH])
     return readable([*_pages(notebook), *stories])[: MAX_QUOTED_CHARACTERS // SOURCE_CHARACTERS]
+
+
+def _not_found(notebook: Notebook) -> list[str]:
+    return [f"Nothing could be found on {ticker}." for ticker in notebook.plan.tickers if not notebook.about(ticker)]
 
 
 def _orders(notebook: Notebook) -> dict[str, list[list[str]]]:
