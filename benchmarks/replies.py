@@ -67,7 +67,7 @@ class Reply:
         turn.passages, turn.findings = scene.passages, scene.findings
         gate = ProseGate(turn, scene.findings, for_a_report=tool == "report")
         for label, line in self.lines:
-            text = said = _COPIED.sub(scene.copied, line)
+            text = said = gate.without_a_bare_answer(_COPIED.sub(scene.copied, line))
             outcome, trial = "passed", gate if label == "T" else copy(gate)
             if failed := next((each for each in map(trial.rule_on, split_sentences(text)) if each.problems), None):
                 said = failed.stand_in

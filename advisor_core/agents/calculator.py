@@ -34,6 +34,7 @@ _NUMBER = re.compile(r"(?<![\w.])(?:\d|\.\d)[\w.]*(?:(?<=[eE])[-+]\d+)?")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _PERCENT = re.compile(r"(\d+(?:\.\d+)?) ?%")
 _AS_WRITTEN = str.maketrans("×÷−", "*/-", "$")
+_A_CHANGE = re.compile(r"\(\w+-(\w+)\)/\1|\(?\w+/\w+\)?-1")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 
 
@@ -66,7 +67,8 @@ def calculate(formula: str, facts: Mapping[str, Fact], typed: Sequence[Figure], 
     def users_own(found: re.Match[str]) -> str:
         if (fact := _typed(found[0], typed, money)) is None:
             return found[0]
-        given[fact_id := f"{name}_given_{len(given) + 1}"] = fact
+        fact_id = next((each for each in given if given[each] == fact), f"{name}_given_{len(given) + 1}")
+        given[fact_id] = fact
         return fact_id
 
     sheet = FactSheet(facts)
@@ -173,5 +175,7 @@ def _unit(formula: str, sheet: FactSheet) -> str:
             return currency
         case []:
             units = {fact.unit for fact in inputs.values()}
+            if _A_CHANGE.fullmatch(formula.replace(" ", "")):
+                return FRACTION
             return units.pop() if units in ({FRACTION}, {RATIO}) and "/" not in formula else NUMBER
     raise UnitError("its currencies do not agree")

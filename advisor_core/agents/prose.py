@@ -34,7 +34,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _LINK = re.compile(r"!?\[([^\]]*)\]\([^)]*\)")
 _NUMBERED = re.compile(r"^\s*(\d{1,2})[.):]\s+(\S.*)$", re.MULTILINE)
 _ENDED = re.compile(r"[.!?。！？][\W\d]*$")
-_YES_OR_NO = re.compile(r"(?i)^(\s*)\**(?:yes|no|s[ií]|はい|いいえ|네|아니요|是的|不是)\**[,.!:、。，]\**\s*(\w?)")
+_YES_OR_NO = re.compile(
+    r"(?i)^(\s*)\**(?:yes|no|not (?:really|yet|quite)|s[ií]|はい|いいえ|네|아니요|是的|不是)"
+    r"\**[,.!:、。，]\**\s*(\w?)"
+)
 _POINTS_BACK = re.compile(r"\s*(?:(?:That|This)(?:'s| is| was| means| leaves| makes| would)|Eso|Esto) ")
 """After a sentence that was left out, it would be read as said of the one before."""
 _MARGINS = re.compile(r"(\s*(?:[-*] |\d+\. )?).*?(\s*)", re.DOTALL)
@@ -125,11 +128,14 @@ class ProseGate:
             self.turn.notify(LEFT_OUT)
         return released
 
+    def without_a_bare_answer(self, sentence: str) -> str:
+        """Code cannot tell what a "yes" answers, so what follows must say it."""
+        is_of_facts = self.evidence.index.entries
+        return _YES_OR_NO.sub(lambda found: found[1] + found[2].upper(), sentence) if is_of_facts else sentence
+
     def _take(self, sentence: str) -> list[str]:
-        sentence = _without_links(sentence)
+        sentence = self.without_a_bare_answer(_without_links(sentence))
         self._seen += 1
-        if self.evidence.index.entries:  # Code cannot tell what a bare answer answers, so what follows must say it.
-            sentence = _YES_OR_NO.sub(lambda found: found[1] + found[2].upper(), sentence)
         # A model may copy the form in which its history notes a table, and claim to have shown one.
         if self.closed or self._seen > MAX_SENTENCES or not sentence.strip() or SHOWN in sentence:
             return []

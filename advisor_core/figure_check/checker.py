@@ -21,6 +21,7 @@ from advisor_core.figure_check.ratings import check_ratings, verdicts_in
 from advisor_core.figure_check.reading import CITATION, MARKER, STATEMENT, Reading, inside
 from advisor_core.figure_check.sentences import cells_as_sentences, header_of, is_row, split_sentences
 from advisor_core.figure_check.support import is_ours, stand_in, support
+from advisor_core.figure_check.trimming import halves
 from advisor_core.figure_check.vocabulary import is_a
 from advisor_core.passages import Passage
 from advisor_core.units import YEARS
@@ -57,7 +58,7 @@ class Ruling:
     is_of_a_company: bool = False
     gives_a_rating: bool = False
     stand_in: str = ""
-    """For a sentence that fails, the one that it tried to retell. That has yet to be checked."""
+    """For a sentence that fails, the one that it tried to retell, or its half that holds. It is yet to be checked."""
 
 
 def check(text: str, evidence: Evidence, lang: str = "en", *, before: str = "") -> list[Problem]:
@@ -121,9 +122,15 @@ def rule_on(
         for reading in readings:
             _rule(reading, ruling, teaching, cited)
         if ruling.problems and not is_row(sentence):
-            ruling.stand_in = stand_in(readings[0], numbered, cited)
+            holding = (each for each in halves(sentence) if _holds(Reading(each, evidence.index, lang, context)))
+            ruling.stand_in = stand_in(readings[0], numbered, cited) or next(holding, "")
     ruling.problems = [replace(problem, sentence=sentence) for problem in dict.fromkeys(ruling.problems)]
     return ruling
+
+
+def _holds(reading: Reading) -> bool:
+    _rule(reading, ruling := Ruling(), "never", ())
+    return not ruling.problems
 
 
 def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[Passage]) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 from advisor_core.figure_check.evidence import DAYS_A_YEAR, Entry, Subject
 from advisor_core.figure_check.folding import Mark, any_of, ends_with
@@ -181,7 +182,8 @@ def _agrees(period: Period, entry: Entry) -> bool:
 
 def _is_dated(period: Period, entry: Entry) -> bool:
     as_of = entry.fact.as_of
-    if period.covers(as_of):
+    start = entry.subject.facts.get("amount") if entry.id == "value_now" else None  # "X put in in 2010 is now Y."
+    if period.covers(as_of) or (start and period.covers(start.as_of + timedelta(7))):
         return True
     if entry.metric or _in_series(entry):
         fiscal = as_of.month <= 3 and _in_series(entry)

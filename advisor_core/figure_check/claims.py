@@ -13,7 +13,7 @@ from advisor_core.figure_check.mentions import ORDERS, Mention, companies_at, fa
 from advisor_core.figure_check.naming import terms_of
 from advisor_core.figure_check.orders import keeps_the_order
 from advisor_core.figure_check.reading import PHRASE, STATEMENT, Reading
-from advisor_core.figure_check.subjects import just_said, sides_of, subjects_of
+from advisor_core.figure_check.subjects import just_said, rivals_of, sides_of, subjects_of
 from advisor_core.figure_check.vocabulary import Word, is_a, vocabulary
 
 RATINGS = frozenset({"BUY", "HOLD", "SELL"})
@@ -175,7 +175,9 @@ class Claims:
         self.used.update(denials)
         subjects, right = subjects_of(reading, self.mentions, word), None
         than = next((w for w in clause if "than" in w.terms and (w.start > word.start or w.terms & {"fronted"})), None)
-        if word.claims & ORDERS or (than and word.claims & {"high", "low", "dear", "cheap", "good", "bad"}):
+        if pair := rivals_of(reading, self.figures, word, subjects):
+            subjects, right = [pair[0]], pair[1]
+        elif word.claims & ORDERS or (than and word.claims & {"high", "low", "dear", "cheap", "good", "bad"}):
             pivot = than if than and not word.claims & ORDERS else word
             subjects, right = sides_of(reading, self.mentions, word, pivot, subjects)
             if right and _PASSIVE.match(reading.folded, word.end - 2):

@@ -21,6 +21,7 @@ _RESULT = re.compile(
     r"(?:\b(?:is|are|be|equals?|becomes?|gives?|makes?|get|have|buys?|worth|of|to|es|son|sera|da)|[为是到はが은는이가])"
     r" ?(?:about |roughly |around |just |unos |約|约|약 )?$"
 )
+_WOULD_COME_TO = re.compile(r"\b(?:would|will) (?:cost|pay|earn|save) (?:you )?(?:about |roughly |around |just )?$")
 _SUM = re.compile(r"(\(*\d[\d. ]*[-+*/][-+*/\d.() ]+)[=≈] ?$")
 _OPERATORS = str.maketrans("×÷", "*/")
 _INDEFINITE = re.compile(r"[-#>\d. ]*(?:an?|una?|some|many|most) ")
@@ -143,7 +144,10 @@ def may_illustrate(stated: Stated, is_marked: bool) -> bool:
     is_last = all(e.end <= figure.start or e.kind in DURATIONS for e in others) and len(earlier) > 1 and not figure.edge
     if (result := _written_sum(reading, figure)) is not None:
         return figure.rounds_from(result)
-    if not (before.rstrip().endswith(("=", "≈")) or (is_example and is_last and _RESULT.search(before))):
+    is_an_outcome = len(others) == 2 and figure.kind == "money" and _WOULD_COME_TO.search(before)
+    if not (
+        before.rstrip().endswith(("=", "≈")) or is_an_outcome or (is_example and is_last and _RESULT.search(before))
+    ):
         return True
     operands = [each.value for each in earlier if each.kind != "citation"][-MOST_OPERANDS:]
     return any(map(figure.rounds_from, (*reading.index.worked, *_results(operands))))

@@ -36,7 +36,7 @@ _FAULTS: dict[Kind, str] = {
     "currency": "is in the wrong currency.",
     "sign": "has the wrong sign.",
 }
-_SPENT = re.compile(r" (?:would |will |could )?(?:buy|get|invested|put in)")
+_SPENT = re.compile(r" (?:would |will |could )?(?:buy|get|pay|earn|grow|invested|put in)")
 _ATTRIBUTED = re.compile(
     r"\byou(?:'ve| have)? (?:said|say|mention|told|gave|paid|bought|asked|suggest|propose|enter|type|want|plan|expect"
     r"|own|hold)|\b(?:if|suppos\w+|assuming|si|suponiendo|mencion\w+|indic\w+|dij\w+|propon\w+|pag\w+|compr[oa]\w*)\b"
@@ -140,7 +140,9 @@ class Stated:
     def is_of_a_label(self) -> bool:
         """As the age is in "from 50, the catch-up is {ira_catch_up}"."""
         labels = (entry.fact.label or "" for entry in self.naming.reading.cited())
-        return self.figure.bare and any(re.search(rf"(?:age|year) {self.figure.value:g}\b", each) for each in labels)
+        return self.figure.bare and any(
+            re.search(rf"(?:ages?|year|\d to) {self.figure.value:g}\b", each) for each in labels
+        )
 
 
 def typed_figures(reading: Reading) -> Iterator[Figure]:

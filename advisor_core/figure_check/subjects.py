@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from advisor_core.figure_check.circumstances import speaking_of
 from advisor_core.figure_check.deciding import JUDGEMENTS, MOVES, is_a_gap
 from advisor_core.figure_check.folding import ends_with
 from advisor_core.figure_check.matching import match_figures
@@ -101,6 +102,17 @@ def sides_of(
     rights = (*after[:1], fullest(reading, [each for each in words if each != word], given))
     units = {each.fact.unit for each in left.entries}
     return [left], next((m for m in rights if m and m.key != key and {e.fact.unit for e in m.entries} & units), None)
+
+
+def rivals_of(reading: Reading, figures: Sequence[Mention], word: Word, subjects: Sequence[Mention]) -> list[Mention]:
+    """The one figure for two companies that a comparative leads up to: "A did better, with X against B's Y"."""
+    if len(figures) != 2 or "comparative" not in word.terms or word.start > figures[0].start:
+        return []
+    own, other = (each.entries[0] for each in figures)
+    is_of_it = subjects[0].key == own.key or (subjects[0].key == "business" and "return" in own.key)
+    is_the_first = speaking_of(reading, word) == (own.subject,) and other.subject is not own.subject
+    is_plain = not any("than" in each.terms and each.start < figures[0].start for each in reading.words)
+    return [*figures] if is_of_it and is_the_first and is_plain and own.id == other.id else []
 
 
 def _are_alike(subjects: Sequence[Mention], pair: Sequence[Mention]) -> bool:

@@ -186,7 +186,9 @@ def _without_refusal(result: imports.Preview) -> dict[str, Any]:
 
 
 def _report(kind: Kind, result: imports.Preview) -> Iterable[str]:
-    accounts = ", ".join(f"{as_text(a.name)} ({a.type}, {a.currency})" for a in result.accounts)
+    accounts = ", ".join(
+        f"{as_text(a.name)} ({f'{a.type}, ' * (a.name.lower() != a.type)}{a.currency})" for a in result.accounts
+    )
     counts = f"{result.added:,} new, {result.duplicates:,} already known, {len(result.set_aside):,} set aside"
     if not result.refused:
         yield f"{as_text(result.file)}: {counts}." + (f" Accounts: {accounts}." if accounts else "")

@@ -12,6 +12,7 @@ from advisor_core.messages import Message
 from advisor_core.sheet import Sheet
 from advisor_core.units import FRACTION, MONEY
 from orchestrator.planning.household import FilingStatus
+from orchestrator.planning.tax.accounts import HSA_CATCH_UP
 from orchestrator.planning.tax.federal import GAINS_RATES, ORDINARY_RATES
 from orchestrator.planning.tax.law import published_law, published_years
 
@@ -38,10 +39,14 @@ def limits(year: int) -> Answer:
         "ira_catch_up": ("IRA catch-up from age 50, {year}", accounts.ira_catch_up),
         "workplace_limit": ("401(k) contribution limit, {year}", accounts.workplace),
         "workplace_catch_up": ("401(k) catch-up from age 50, {year}", accounts.workplace_catch_up),
+        "workplace_catch_up_60": ("401(k) catch-up at ages 60 to 63, {year}", accounts.workplace_catch_up_60_to_63),
         "hsa_limit": ("HSA contribution limit, self-only, {year}", accounts.hsa_self),
         "hsa_family_limit": ("HSA contribution limit, family, {year}", accounts.hsa_family),
+        "hsa_catch_up": ("HSA catch-up from age 55, {year}", HSA_CATCH_UP),
         "roth_income_single": ("Roth phase-out starts, single, {year}", accounts.roth_phase_out["single"][0]),
         "roth_income_joint": ("Roth phase-out starts, joint, {year}", accounts.roth_phase_out["married_joint"][0]),
+        "roth_income_single_end": ("Roth phase-out ends, single, {year}", accounts.roth_phase_out["single"][1]),
+        "roth_income_joint_end": ("Roth phase-out ends, joint, {year}", accounts.roth_phase_out["married_joint"][1]),
     }
     of_income = {
         "deduction_single": ("Standard deduction, single, {year}", deduction["single"]),
@@ -55,6 +60,8 @@ def limits(year: int) -> Answer:
     for account, label in (("ira", "IRA limit from age 50, {year}"), ("workplace", "401(k) limit from age 50, {year}")):
         formula = f"{account}_limit + {account}_catch_up"
         sheet.derive(f"{account}_limit_from_50", formula, "USD", Message(label, year=str(law.year)))
+    label = Message("401(k) limit at ages 60 to 63, {year}", year=str(law.year))
+    sheet.derive("workplace_limit_at_60", "workplace_limit + workplace_catch_up_60", "USD", label)
     return Answer(title=Message("US limits for {year}", year=str(law.year)), facts=sheet.facts)
 
 

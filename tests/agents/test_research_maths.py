@@ -31,6 +31,7 @@ TYPED = find_figures("i have $5,000, or 200 shares, growing 7% for 10 years", "e
         ("5000 / {KO.price}", 100, "number"),
         ("200 * {7203.T.price}", 600_000, "JPY"),
         ("{KO.dividend_yield} - {7203.T.dividend_yield}", 0.01, "fraction"),
+        ("({KO.price} - 5000) / 5000", -0.99, "fraction"),
         ("{KO.price} * (1 + 0.07) ** 10", 98.35757, "USD"),
     ],
 )

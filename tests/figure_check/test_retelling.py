@@ -123,3 +123,19 @@ def test_the_sentence_that_was_retold_stands_in(sentence, quote):
 def test_a_long_passage_is_cut_after_a_whole_sentence():
     passage = Passage(text="We make kilns here. Our U.S. plant makes wheels, and much else besides.", source="10-K")
     assert passage_lines([passage], most=50) == ["[1] (10-K) We make kilns here."]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "half"),
+    [
+        ("Customers love it: revenue was {revenue}.", "Revenue was {revenue}."),
+        ("Revenue was {revenue}, so rivals are worried.", "Revenue was {revenue}."),
+        ("Customers love it: {revenue} of revenue.", ""),  # a fragment
+        ("Customers love it: revenue fell to {revenue}.", ""),
+        ("If rivals leave, and revenue was {revenue}, it wins.", ""),
+    ],
+)
+def test_the_half_of_a_sentence_that_holds_stands_in_for_it(sentence, half):
+    found = ruling(sentence)
+    assert found.problems
+    assert found.stand_in == half

@@ -40,7 +40,8 @@ async def test_the_advisor_rates_only_with_a_profile_and_plans_with_no_model():
         grown = await client.call_tool("project_savings_growth", savings)
 
     kept_back = {"list_transactions", "add_to_watchlist", "remove_from_watchlist", "show_watchlist"}
-    assert {tool.name for tool in tools} == {"advise", *TOOLS} - kept_back  # a client is a model
+    of_chat = {"calculate_sum", "convert_currency"}
+    assert {tool.name for tool in tools} == {"advise", *TOOLS} - kept_back - of_chat  # a client is a model
     assert not any(tool.annotations for tool in tools), "some of them save, so none may claim to be read-only"
     assert unrated.is_error
     assert "goal" in unrated.content[0].text

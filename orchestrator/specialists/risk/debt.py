@@ -97,9 +97,7 @@ async def analyze_debt_vs_invest(
         sheet.conclude("Repay the dearest debts, then invest" if worth_prepaying else "Invest")
     sheet.note("Repaying a debt is a sure return, and an investment's is not. Take any employer match before either.")
     if len(worth_prepaying) == len(owed) and (sheet.value("repay_advantage") or 0) < 0:
-        sheet.note(
-            "It is a close call. Investing is expected to leave a little more, so your plan may not advise repaying."
-        )
+        sheet.note("It is a close call. Investing is expected to leave a little more, but too little for its risk.")
     if (months := sheet.saved("emergency_months")) is not None and months < LEAST_EMERGENCY_MONTHS:
         sheet.note("Your emergency fund is thin. Keep some cash back, since a prepayment cannot be withdrawn.")
     return sheet.answer(Plan, "Debt or invest")
