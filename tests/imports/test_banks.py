@@ -349,3 +349,8 @@ async def test_currencies_are_never_added_together(load):
         "3.00",
         "500.00",
     )
+
+
+@pytest.mark.parametrize("row", ["Baker;17.03.2025;14.03.2025;-4,50;EUR", "Baker;14.03.2025;17.03.2025;-4,50;EUR"])
+async def test_of_two_dates_with_no_names_the_earlier_is_the_purchases(load, row):
+    assert (await load("budget", row))[1]["first_date"] == "2025-03-14"

@@ -27,6 +27,7 @@ LIST = "Symbol,Quantity,Average Cost\n"
         ("budget", 'Data,Descrição,Valor\n2025-03-14,Padaria,"-4,50"\n', "Data"),
         ("portfolio", LIST + "ASHGROVE,4,2500\nELM,3,900\n", "ASHGROVE"),
         ("portfolio", LIST + "ELM.TO,4,25\nOAK.TO,3,90\nKO,1,60\n", "ELM.TO"),
+        ("portfolio", "Date,Details,Debit,Credit,Balance\n14/03/2025,B 10 ELM @ 9.50,99.00,,1.00\n", "14/03/2025"),
     ],
 )
 async def test_a_file_that_speaks_against_dollars_is_asked_about(load, kind, text, clue):
@@ -44,6 +45,11 @@ async def test_a_file_that_speaks_against_dollars_is_asked_about(load, kind, tex
         ("portfolio", "date,type,coin,quantity,price_eur\n2025-03-14,buy,BTC,0.5,9000\n", "EUR"),
         ("portfolio", "Datum;Typ;ISIN;Anzahl;Kurs;Betrag\n14.03.2025;Kauf;US1912161007;4;60,50;242,00\n", "EUR"),
         ("budget", "Date;Text;Amount\n14-03-2025;Visa DKK 95,00 Elm;-95,00\n15-03-2025;Oak EUR 2,00;-15,00\n", "DKK"),
+        ("budget", BANK + "14/03/2025,Baker Dubbo NSW,-4.50\n15/03/2025,Fuel Cairns QLD,-40.00\n", "AUD"),
+        ("budget", BANK + "03/14/2025,Baker Dubbo NSW,-4.50\n03/15/2025,Fuel Cairns QLD,-40.00\n", "USD"),
+        ("budget", 'Data,Descrição,Valor\n2025-03-14,Pix enviado,"-4,50"\n', "BRL"),
+        ("budget", 'Data,Descrição,Valor\n2025-03-14,Compra MB WAY,"-4,50"\n', "EUR"),
+        ("portfolio", "Holdings at 4 pm Sydney time\n" + LIST + "ELM,3,9.50\n", "AUD"),
     ],
 )
 async def test_a_file_that_shows_its_currency_is_not(load, kind, text, currency):
@@ -77,9 +83,13 @@ async def test_an_accounts_currency_holds_for_its_later_files(load):
 
 
 @pytest.mark.parametrize("text", [DAY_FIRST, "Date;Description;Amount\n2025-03-14;Rent;-900,50\n"])
-async def test_a_script_keeps_dollars_where_only_a_custom_speaks_against_them(text):
+@pytest.mark.parametrize(("locale", "currency"), [("C.UTF-8", "USD"), ("en_US.UTF-8", "USD"), ("en_NZ.UTF-8", "NZD")])
+async def test_a_script_takes_the_locales_currency_where_only_a_custom_speaks_against_dollars(
+    monkeypatch, text, locale, currency
+):
+    monkeypatch.setenv("LC_ALL", locale)
     result = await imports.commit("budget", text.encode(), "file.csv", unattended=True)
-    assert [account.currency for account in result.accounts] == ["USD"]
+    assert [account.currency for account in result.accounts] == [currency]
     assert "suggests that the currency is not USD" in " ".join(result.notes)
     assert "`advisor budget account Bank --currency CODE`" in " ".join(result.notes)
 
@@ -125,3 +135,9 @@ async def test_a_position_named_after_a_currency_is_cash(load):
 async def test_a_currency_anywhere_in_a_title_is_the_files(load, title):
     result, _ = await load("budget", f"{title}\n\n{DAY_FIRST}")
     assert [account.currency for account in result.accounts] == ["SGD"]
+
+
+async def test_deals_on_several_exchanges_are_each_in_their_markets_currency(load):
+    rows = "2025-03-14,ELM,ASX,Buy,10,9.50,95.00\n2025-03-17,KO,NYSE,Buy,2,60.50,121.00\n"
+    await load("portfolio", "Date,Symbol,Exchange,Side,Quantity,Price,Amount\n" + rows)
+    assert {held.ticker: held.currency for held in await ledger.holdings()} == {"ELM.AX": "AUD", "KO": "USD"}

@@ -27,7 +27,7 @@ async def test_a_trade_in_both_the_cash_table_and_the_securities_table_counts_on
         22/04/2025,World Tracker (WRLD),10,40.00,400.00
         20/05/2025,World Tracker (WRLD),10,40.00,400.00
         """
-    assert (await load("portfolio", text))[1]["holdings"] == {"WRLD": "30"}
+    assert (await load("portfolio", text, currency="GBP"))[1]["holdings"] == {"WRLD": "30"}
 
 
 async def test_a_swiss_security_number_is_not_an_amount(load):

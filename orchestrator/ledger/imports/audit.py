@@ -79,7 +79,7 @@ def _check_units(reading: Reading, table: Table) -> None:
 def _is_money(cell: str, is_vague: bool) -> bool:
     """Under a name that fits both, cents are enough."""
     has_cents = is_vague and numbers.CENTS.search(cell) and not cell.lstrip("-").startswith("0")
-    return bool((number := numbers.parse(cell)) and ("$" in cell or number.currency or has_cents))
+    return numbers.is_money(cell) or bool(has_cents and numbers.parse(cell))
 
 
 def check_total(reading: Reading, table: Table) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from itertools import combinations
 
-from orchestrator.ledger.imports import numbers, proofs, vocabulary
+from orchestrator.ledger.imports import dates, numbers, proofs, vocabulary
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.tables import MOSTLY, Table, mostly
 from orchestrator.ledger.records import ZERO
@@ -18,13 +18,25 @@ def infer(table: Table) -> None:
     """Fill the roles that names left open from the values, where only one reading fits them."""
     days, figures, words = table.unused_by_kind()
     if days:
-        table.roles.setdefault(Role.DATE, days[:1])
+        table.roles.setdefault(Role.DATE, [_day_of_purchase(table, days)])
     if words and not table.has(Role.DESCRIPTION, Role.PAYEE):
         letters = {index: sum(map(str.isalpha, "".join(set(table.sample(index))))) for index in words}
         table.roles[Role.DESCRIPTION] = [max(words, key=letters.__getitem__)]
     if not table.has(Role.AMOUNT, Role.DEBIT, Role.CREDIT):
         balances = table.roles.get(Role.BALANCE, [])
         table.roles |= proofs.by_running_balance(table, figures + balances) or _sole(table, figures)
+
+
+def _day_of_purchase(table: Table, days: list[int]) -> int:
+    """The first column of dates, unless another is usually some days before it, and never after."""
+    for index in days[1:]:
+        pairs = [[dates.readings(row.cell(each)) for each in (days[0], index)] for row in table.sampled]
+        pairs = [pair for pair in pairs if pair[0]]
+        for order in dates.possible_orders(day for pair in pairs for day in pair):
+            lags = sorted(booked[order] - made[order] for booked, made in pairs)
+            if lags and lags[0].days >= 0 < lags[len(lags) // 2].days and lags[-1] <= dates.SETTLEMENT:
+                return index
+    return days[0]
 
 
 def _sole(table: Table, figures: list[int]) -> dict[Role, list[int]]:

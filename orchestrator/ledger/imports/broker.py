@@ -75,8 +75,8 @@ def read(reading: Reading) -> list[Statement]:
         named[key].update(positions.add(line, statement) for line in positions.without_sums(holdings[key]))
         if currency := next((code for code, _ in named[key].most_common() if code), None):
             statement.account, statement.assumed_currency = replace(statement.account, currency=currency), False
-        elif statement.assumed_currency and (currency := _currency_of_listings(activity[key])):
-            statement.account = replace(statement.account, currency=currency)
+        elif statement.assumed_currency:
+            _price_by_market(statement, activity[key])
         history.add_trades(reading, statement, activity[key], habits)
         _check_distinct(reading, statement)
         if len(histories[key]) == 1 and not reading.questions:  # a row that is in question has not been counted
@@ -192,6 +192,17 @@ def _currency_of_listings(rows: list[Event]) -> str | None:
         return None
     currencies = {MARKETS[suffix][1] for suffix in suffixes}
     return currencies.pop() if len(currencies) == 1 else None
+
+
+def _price_by_market(statement: Statement, rows: list[Event]) -> None:
+    """Among deals on exchanges of several currencies, one that was not converted is in that of its own."""
+    if currency := _currency_of_listings(rows):
+        statement.account = replace(statement.account, currency=currency)
+        return
+    for event in rows:
+        suffix = "".join((event.security.listed or "").rpartition(".")[1:])
+        if event.security.exchange and (event.adds_up or event.amount is None) and suffix in MARKETS.keys() - {".L"}:
+            event.currency = MARKETS[suffix][1]
 
 
 def _rate(cell: str) -> Decimal:

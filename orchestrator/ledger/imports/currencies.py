@@ -1,6 +1,8 @@
 """The currency of a file whose rows do not name one: what points to it, and what speaks against it."""
 
+import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from babel.numbers import get_territory_currencies
@@ -96,13 +98,19 @@ def _currency_of_codes(tables: list[Table]) -> str | None:
 def check_assumed(reading: Reading, statement: Statement, accounts: Iterable[Account] = ()) -> str:
     """The currency for a new account. Where the file speaks against the assumed one, it is the owner's, or is asked.
 
-    A script cannot be asked, so its bank file stays in dollars if only a custom speaks against them.
+    A script cannot be asked. If only a custom speaks against dollars, its bank file is in the currency of the
+    computer's locale, which may still be dollars.
     """
     assumed = statement.account.currency
     name = next((name for table in reading.tables for name in _against(table, assumed)), None)
     if not name and assumed == DEFAULT_CURRENCY:
         name = next(_listed_abroad(statement), None)
-    if not name and assumed == DEFAULT_CURRENCY and reading.country != "US" and not _is_priced_in_dollars(statement):
+    if (
+        not name
+        and assumed == DEFAULT_CURRENCY
+        and reading.country != "US"
+        and not _is_priced_in_dollars(reading, statement)
+    ):
         names = [row.description for row in statement.transactions[:SAMPLE]]
         names += [row.name for row in _rows(statement)[:SAMPLE] if row.name]
         sums = (cell for cell in _sums(reading) if _NOT_DOLLARS.search(cell))
@@ -112,9 +120,11 @@ def check_assumed(reading: Reading, statement: Statement, accounts: Iterable[Acc
         # Many countries share a custom or a sign, so it fits whichever other currency the owner keeps.
         if (custom or sign) and not script and len(kept) == 1 and assumed not in kept:
             return kept.pop()
+        if custom and not (script or sign) and (usual := _currency_of_shops(names)):
+            return usual
         if custom and not (script or sign) and reading.unattended and not statement.account.type.invests:
             reading.note(Message("{name} suggests that the currency is not {assumed}.", name=custom, assumed=assumed))
-            return assumed
+            return _currency_of_locale() or assumed
         name = script or sign or custom
     if not name:
         return assumed
@@ -122,6 +132,18 @@ def check_assumed(reading: Reading, statement: Statement, accounts: Iterable[Acc
     problem = Message(said, name=name, assumed=assumed)
     refusal = Message("{problem}\n{fix}.", problem=problem, fix=run_again("currency"))
     raise Refused(refusal, "currency", questions=[Query(option="currency", text=problem)])
+
+
+def _currency_of_shops(names: list[str]) -> str | None:
+    """That of the country which ends many of a card's descriptions. A trip abroad adds only a few of another."""
+    ends = Counter(vocabulary.phrases("country_endings").whole(name.rpartition(" ")[2]) for name in set(names))
+    often = [country for country, count in ends.items() if country and count >= max(MANY * ends.total(), 2)]
+    return get_territory_currencies(often[0])[0] if len(often) == 1 else None
+
+
+def _currency_of_locale() -> str | None:
+    setting = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MONETARY", "LANG"))), "")
+    return next(iter(get_territory_currencies(setting.partition("_")[2][:2])), None)
 
 
 def _often(pattern: re.Pattern[str], texts: list[str], least: int) -> str | None:
@@ -146,13 +168,17 @@ def _priced(statement: Statement) -> list[str]:
     return [ticker for ticker in dict.fromkeys(priced) if not ticker.endswith("-USD")]
 
 
-def _is_priced_in_dollars(statement: Statement) -> bool:
-    """American shares are quoted in dollars wherever their list was typed. So is anything where no money is given."""
+def _is_priced_in_dollars(reading: Reading, statement: Statement) -> bool:
+    """American shares are quoted in dollars wherever their list was typed. So is anything where no money is given.
+
+    A broker's own cash account is not typed, and other markets have short tickers too.
+    """
+    is_typed = not any(table.has(Role.BALANCE, Role.DEBIT) for table in reading.tables)
     rows = _rows(statement)
     has_money = statement.transactions or statement.balances or any(row.cost or row.price for row in rows)
     has_money = has_money or any(trade.amount for trade in statement.trades)
     is_swapped = any(row.ticker in ("USDT-USD", "USDC-USD") for row in rows)
-    return not has_money or is_swapped or mostly(_US_TICKER.fullmatch, _priced(statement))
+    return not has_money or is_swapped or (is_typed and mostly(_US_TICKER.fullmatch, _priced(statement)))
 
 
 def _listed_abroad(statement: Statement) -> Iterator[str]:

@@ -21,6 +21,7 @@ _BETWEEN_OWN_ENTITIES = re.compile(r"transfer from (\w+) .+ to \1\b", re.IGNOREC
 _CANCELLED = re.compile(r"\b(?:cancel|cxl\b|revers(?:al|ed)|storno|makuler|annul)", re.IGNORECASE)
 _REFUNDED = re.compile(r"refund|rebate|reimburs|erstattung|rembours|rimborso", re.IGNORECASE)
 _OF_STOCK = re.compile(r"\b(?:stock|stk|shares|shs|split)\b", re.IGNORECASE)
+_FOR_A_DIVIDEND = re.compile(r"lieu\W+(?:of\W+)?div|substitute", re.IGNORECASE)
 _INCOME = {"dividend": "A dividend", "interest": "Interest", "fee": "A fee or a tax"}
 _WAYS = {"in": "Moved in", "out": "Moved out", "ignore": "Leave these rows out"}
 _OF_SHARES = {"buy": "A purchase", "sell": "A sale", "reinvest": "A reinvested dividend", "split": "A split"}
@@ -127,13 +128,17 @@ def settle(reading: Reading, event: Event, habits: Habits, held: Decimal) -> lis
         return [event]
     if _BETWEEN_OWN_ENTITIES.search(event.text):
         event.quantity, event.price = ZERO, None
+    if event.action == "fraction" and _FOR_A_DIVIDEND.search(event.row.text):
+        event.action = "dividend"
     if (not event.action and not _understand(reading, event, habits)) or not _check_cash(reading, event, habits):
         return []
     is_gross = event.amount is None or event.is_before_fees or (event.adds_up and not event.fees)
     # A tax column is a memo in some files. It is still to be taken off where the row's figures or its sign say so.
     is_taxed = habits.lists_fees_apart and (is_gross or event.tax < 0) and event.tax
     earned = _dealt_for(event, habits, held)
-    if event.ticker and event.quantity:
+    if event.action == "fraction":
+        event.kind = TradeKind.SELL
+    elif event.ticker and event.quantity:
         if not _move_shares(reading, event, habits, held):
             return []
     elif event.action == "split" and event.ticker and (event.ratio or not event.amount):
@@ -221,7 +226,7 @@ def _move_shares(reading: Reading, event: Event, habits: Habits, held: Decimal) 
             return _transfer(event, _ask_way(reading, event) if is_unclear else way or 1)
         case "fee" if event.quantity < 0:
             event.kind, event.amount = TradeKind.TRANSFER, None
-        case _ if event.amount is None and not event.priced and not event.fees:  # paid or charged in shares, or a memo
+        case _ if not event.amount and not event.priced and not event.fees:  # paid or charged in shares, or a memo
             return _transfer(event, _ask_way(reading, event))
         case _:
             _move_cash(event, habits)  # the quantity is the shares that it was for

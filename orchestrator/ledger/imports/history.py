@@ -14,6 +14,7 @@ from orchestrator.ledger.imports.options import Refused
 from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.securities import ISIN
 from orchestrator.ledger.records import ZERO, Statement, Trade, TradeKind
+from orchestrator.ledger.splits import BOOKING
 
 USUAL_RATIOS = [Decimal(n) for n in ("1.25", "1.5", 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100)]
 """Nearly every split is one of these, or one over it."""
@@ -40,12 +41,21 @@ def add_trades(reading: Reading, statement: Statement, rows: list[Event], habits
         done = [*_renamed(done, tickers, held), *done]
         if reshaping := [e for e in done if e.kind in _RESHAPING and e.action]:
             _reshape(reading, reshaping, held, rows)
-        for event in done:
+        for event in sorted(done, key=lambda event: event.action == "fraction"):
+            if event.action == "fraction" and event.kind is TradeKind.SELL:
+                event.quantity = -_cashed(event.quantity, held[event.ticker or ""])
             if event.kind and (event.quantity or event.amount):
                 held[event.ticker or ""] += event.quantity
                 statement.trades.append(_trade(event, event.kind, statement.account.currency))
             else:
                 event.leave(reading, "moved no money")
+
+
+def _cashed(written: Decimal, held: Decimal) -> Decimal:
+    """The shares that cash in lieu took. Most brokers never credit the fraction, and then it takes none."""
+    if written <= -1:
+        return -written
+    return held % 1 if written and held > 0 and abs(held % 1 - abs(written)) < NEAR else ZERO
 
 
 def _trade(event: Event, kind: TradeKind, home: str) -> Trade:
@@ -78,10 +88,14 @@ def _name_alike(rows: list[Event]) -> None:
     """Give a row that has only an ISIN or a name the ticker that its security has where shares move."""
     known: dict[str, str] = {}
     listings: dict[tuple[str, str], str] = {}
+    dealt: dict[tuple[str, str | None], Event] = {}
     for event in sorted(rows, key=lambda event: (bool(event.security.listed), bool(event.security.isin))):
         if event.ticker and event.quantity and event.action in ("buy", "sell", "reinvest", "award", "transfer"):
             known |= {key: event.ticker for key in (event.security.isin, event.security.title) if key}
             listings[event.ticker.partition(".")[0], event.security.title] = event.ticker
+        if event.ticker and event.action in ("buy", "sell") and event.security.listed:
+            dealt[event.ticker, event.currency] = event
+            dealt.setdefault((event.ticker.rpartition(".")[0] or event.ticker, event.currency), event)
     uses = Counter(title for code, title in listings if is_symbol(code) and not ISIN.fullmatch(code))
     uses.update({e.security.title for e in rows if e.action == "transfer" and not (e.quantity or e.security.code)})
     # A text that several securities have, or that a deposit has too, is a remark and no name.
@@ -92,9 +106,19 @@ def _name_alike(rows: list[Event]) -> None:
             continue
         if event.action in ("dividend", "fee") and security.title:  # its row may leave out the market
             event.ticker = listings.get((security.code, security.title), event.ticker)
+        if (deal := dealt.get((security.code.lstrip("."), event.currency))) and _is_namesake(event, deal):
+            event.ticker = deal.ticker
+            continue
         is_open = event.action or (event.quantity and not event.kind)
         if is_open and not security.is_cash and (not security.listed or event.action in ("dividend", "fee")):
             event.ticker = known.get(security.isin or security.title * (not security.listed), event.ticker)
+
+
+def _is_namesake(event: Event, deal: Event) -> bool:
+    """Whether a split or a payment is of a deal's security, though its symbol leaves out the market."""
+    name, other = (vocabulary.fold(each.security.title)[:ALIKE] for each in (event, deal))
+    is_bare = deal.ticker not in (event.ticker, event.security.code) and not event.security.isin
+    return is_bare and event.action not in ("", "buy", "sell") and (name == other or not name or not other)
 
 
 def _paired(day: list[Event]) -> list[Event]:
@@ -191,7 +215,8 @@ def _added(reading: Reading, event: Event, held: Decimal, rows: list[Event]) -> 
     if stated:  # some write a ratio the other way round
         fitting = [k for k, n in totals.items() if min(abs(n / held / r - 1) for r in (stated, 1 / stated)) < NEAR]
     else:
-        fitting = [key for key in ("added", "ratio") if _is_usual(totals[key] / held)]
+        fitting = _short_of_a_fraction(event, rows, held, totals)
+        fitting = fitting or [key for key in ("added", "ratio") if _is_usual(totals[key] / held)]
         fitting = fitting or ["total"] * _is_usual(written / held)
     if len({totals[key] for key in fitting}) > 1:
         fitting = _by_prices(event, rows, {key: totals[key] / held for key in fitting}) or fitting
@@ -200,6 +225,14 @@ def _added(reading: Reading, event: Event, held: Decimal, rows: list[Event]) -> 
         choices = {key: f"{totals[key].normalize():f} shares afterwards" for key in fitting}
         fitting = [reading.ask(event.where, "split quantity", text, choices) or "added"]
     return totals[fitting[0]] - held if fitting else written
+
+
+def _short_of_a_fraction(split: Event, rows: list[Event], held: Decimal, totals: dict[str, Decimal]) -> list[str]:
+    """Where cash in lieu was paid, the totals that a usual ratio leaves once the fraction is gone."""
+    if not any(e.action == "fraction" and e.ticker == split.ticker and abs(e.day - split.day) <= BOOKING for e in rows):
+        return []
+    exact = [shares for ratio in USUAL_RATIOS for shares in (held * ratio, held / ratio) if shares % 1]
+    return [key for key, total in totals.items() if any(total in (shares, shares // 1) for shares in exact)]
 
 
 def _by_prices(split: Event, rows: list[Event], ratios: dict[str, Decimal]) -> list[str]:

@@ -53,9 +53,10 @@ def find_tickers(table: Table, given: Mapping[int, Role]) -> None:
             return
         table.set_role(Role.DESCRIPTION, ticker)
     taken = (table.column(Role.ISIN), table.column(Role.EXCHANGE))
+    is_total = vocabulary.phrases("summary").whole
     is_asian = any(_ASIAN.search(cell) for row in table.sampled for cell in row.cells)
     for index, name in enumerate(map(vocabulary.fold, table.header)):
-        values = table.sample(index)
+        values = [value for value in table.sample(index) if value.isupper() or not is_total(value)]
         meant = name in columns.MAY_BE_TICKERS or any(m.role is Role.TICKER for m in vocabulary.meanings(name))
         symbols = list(filter(_is_a_ticker, values))
         symbols += filter(_NUMBERED.fullmatch, values if is_asian else ())

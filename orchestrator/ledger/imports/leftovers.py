@@ -3,6 +3,7 @@
 A name that we do not know must lead to a question, and never to a figure that is quietly left out.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
@@ -25,6 +26,7 @@ MOST_CHARGES = 4
 LEAST_DEAL = 5
 """Dollars. Few exchanges take a smaller order."""
 _TO_THE_DOLLAR = {"JPY": 100, "KRW": 1000, "INR": 50, "HUF": 300}
+_INCLUDED = re.compile(r"\binc(?:l|luding)? (\w+)")
 _TOTALS = (Role.AMOUNT, Role.DEBIT, Role.CREDIT, Role.VALUE, Role.COST)
 _MONEY = (*_TOTALS, Role.PRICE, Role.UNIT_COST)
 _PAYMENTS = ("dividend", "interest", "fee")
@@ -102,9 +104,11 @@ def _ask(reading: Reading, table: Table, index: int, row: Row, *roles: Role) -> 
 
 
 def _explain_coins(reading: Reading, table: Table) -> None:
-    """Any figure of an exchange's may be a fee, unless its name says otherwise or it only repeats a total."""
+    """Any figure of an exchange's may be a fee, unless its name says otherwise or a total has it already."""
     totals = [index for role in _TOTALS for index in table.roles.get(role, ())]
-    for index in _unused(table):
+    names = list(map(vocabulary.fold, table.header))
+    included = {word for name in names for word in _INCLUDED.findall(name)}
+    for index in (index for index in _unused(table) if names[index].partition(" ")[0] not in included):
         filled = [row for row in table.sampled if _size(row, index)]
         is_copy = any(all(_size(row, index) == _size(row, other) for row in filled) for other in totals)
         if not is_copy and not vocabulary.phrases("coin_columns").first(vocabulary.spaced(table.header[index])):

@@ -80,6 +80,11 @@ def is_negative(cell: str) -> bool:
     return bool((number := parse(cell)) and (number.point or number.comma or 0) < 0)
 
 
+def is_money(cell: str) -> bool:
+    """Whether the cell holds a number with a currency's sign or code."""
+    return bool((number := parse(cell)) and ("$" in cell or number.currency))
+
+
 def currency_of(text: str) -> str | None:
     """The currency that a code or symbol names, if it names just one."""
     if text == "GBp":

@@ -151,7 +151,8 @@ def _flags(question: Query) -> ByScreen:
 
 
 def _note_assumptions(reading: Reading, statement: Statement, account: Account) -> None:
-    if account.type is AccountType.TAXABLE and statement.assumed_type and not statement.typed:
+    is_said = statement.typed or account.name.lower().startswith(AccountType.TAXABLE)
+    if account.type is AccountType.TAXABLE and statement.assumed_type and not is_said:
         fix = ByScreen("`advisor portfolio account` changes that.", changes_that("account_type").page)
         reading.note(f"{account.name} was taken to be taxable.", fix)
     if statement.assumed_currency:

@@ -326,10 +326,11 @@ class Reading:
             for row in table.sampled
             for cell in table.texts(row, Role.DESCRIPTION, Role.CATEGORY, Role.ACTION, Role.NOTE)
         ]
+        titles = [row.text for row in self.margins[:SAMPLE] if len(row.text) < QUOTED]
         accounts = (cell for table in self.tables for row in table.rows[:1] for cell in row.cells)
         if any(_SORT_CODE.fullmatch(cell.lstrip("'")) for cell in accounts):
             return "GB"
-        for group, texts in (("country_columns", names), ("country_words", cells)):
+        for group, texts in (("country_columns", names), ("country_words", cells), ("country_words", titles)):
             if found := {country for text in texts for country in vocabulary.phrases(group).all(text)}:
                 return found.pop() if len(found) == 1 else None
         return None

@@ -59,7 +59,7 @@ MARKETS = {
     ".TO": ("CA", "CAD", "TSE, TSX, XTSE, CAN"),
     ".SA": ("BR", "BRL", "B3, BVMF"),
     ".T": ("JP", "JPY", "TSEJ, TYO, XTKS"),
-    ".AX": ("AU", "AUD", "ASX, XASX"),
+    ".AX": ("AU", "AUD", "ASX, XASX, CHESS"),
     ".NZ": ("NZ", "NZD", "NZX, XNZE"),
     ".HK": ("HK", "HKD", "SEHK, HKG, XHKG"),
     ".SI": ("SG", "SGD", "SGX, XSES"),

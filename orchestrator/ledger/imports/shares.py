@@ -10,7 +10,7 @@ from orchestrator.ledger.imports import columns, numbers, proofs, vocabulary, wo
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.reading import Reading, is_summary
-from orchestrator.ledger.imports.tables import Table
+from orchestrator.ledger.imports.tables import Table, mostly
 from orchestrator.ledger.records import ZERO
 
 STEADY = Decimal("1.3")
@@ -48,7 +48,12 @@ def choose(table: Table, given: Mapping[int, Role]) -> None:
                     row.cells[index : index + 1] = [""]
         cells = [row.cell(filled) or row.cell(named) * (not _side(table, row)) for row in table.rows]
     elif net is not None:
-        cells = [row.cell(net if _size(row, net) else named) for row in table.rows]
+        # Beside the shares that came, a like row with no net and no price is the award that they came out of.
+        action, price = table.column(Role.ACTION), table.column(Role.PRICE, Role.UNIT_COST)
+        netted = {row.cell(action) for row in table.rows if _size(row, net) and _size(row, price)}
+        netted = {text for text in netted if wording.action_in(text) == "award"}
+        gross = (r.cell(named) if r.cell(action) not in netted or _size(r, price) else "0" for r in table.rows)
+        cells = [row.cell(net) if _size(row, net) else its for row, its in zip(table.rows, gross, strict=True)]
     elif None not in (bought, sold) and not any(_size(row, bought) and _size(row, sold) for row in table.rows):
         cells = [f"-{r.cell(sold).lstrip('-')}" if _size(r, sold) else r.cell(bought) for r in table.rows]
     else:
@@ -108,6 +113,8 @@ def _are_swapped(table: Table, rows: list[Row], money: int, role: Role) -> bool:
     )
     if is_signed and role in (Role.PRICE, Role.UNIT_COST):
         return True
+    if mostly(numbers.is_money, counts) and not any(map(numbers.is_money, sums)):
+        return True
     has_cents = all(numbers.CENTS.search(count) and not count.lstrip("-").startswith("0") for count in counts)
     if (
         has_cents
@@ -130,7 +137,11 @@ def _as_shares(table: Table, rows: list[Row], shares: int | None, price: int | N
     """The signs that one security's rows have their shares in one column and their price in another."""
     counts, prices = ([_size(row, index) for row in rows] for index in (shares, price))
     sold = sum(count for count, row in zip(counts, rows, strict=True) if _side(table, row) == "sell")
-    is_whole = not any(count % 1 for count in counts) and all(each % 1 and each > 1 for each in prices)
+    is_odd = all(each % 1 and each > 1 for each in prices)
+    is_whole = is_odd and not any(count % 1 for count in counts)
+    # A fund with no ticker may well have units in hundredths, and a finer price.
+    in_cents = is_odd and table.has(Role.TICKER) and not any(each % proofs.CENT for each in prices)
+    is_finer = in_cents and all(count % proofs.CENT or not count % 1 for count in counts) and not is_whole
     is_steady = max(prices) < STEADY * min(prices) and max(counts) >= proofs.FAR * min(counts)
     is_closed = 2 * sold == sum(counts) and len(set(prices)) > 1
-    return is_whole + is_steady + is_closed
+    return is_whole + is_finer + is_steady * (1 + (is_odd and len(set(prices)) > 1)) + is_closed

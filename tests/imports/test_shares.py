@@ -1,0 +1,107 @@
+"""Which rows move shares, how many, and of which security."""
+
+from decimal import Decimal
+
+import pytest
+
+from orchestrator import ledger
+from orchestrator.ledger.imports import Refused
+
+HEAD = "Date,Action,Symbol,Description,Quantity,Price,Amount\n"
+BOUGHT = HEAD + "2025-01-14,Buy,ELM,Elm Corp,15,20.00,-300.00\n"
+SPLIT = "2025-02-14,Stock Split,ELM,Elm Corp 3 for 2,{},,\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "kind", "sold", "left"),
+    [
+        ("2025-02-17,Cash In Lieu,ELM,Elm Corp,,,7.10\n", "sell", 0, "15"),
+        ("2025-02-17,CIL,ELM,Elm Corp,,,7.10\n", "sell", 0, "15"),
+        (SPLIT.format(7) + "2025-02-17,Cash in lieu,ELM,Elm Corp,0.5,,7.10\n", "sell", 0, "22"),
+        (SPLIT.format(7.5) + "2025-02-17,Cash in lieu,ELM,Elm Corp,0.5,,7.10\n", "sell", "-0.5", "22"),
+        ("2025-02-14,Cash in lieu,ELM,Elm Corp,-0.5,,7.10\n" + SPLIT.format(7.5), "sell", "-0.5", "22"),
+        ("2025-02-17,Cash in lieu of dividend,ELM,Elm Corp,,,7.10\n", "dividend", 0, "15"),
+        ("2025-02-17,Cash In Lieu,ELM,Payment in lieu of dividend,,,7.10\n", "dividend", 0, "15"),
+    ],
+)
+async def test_cash_in_lieu_of_a_fraction_is_a_sale(load, rows, kind, sold, left):
+    _, state = await load("portfolio", BOUGHT + rows)
+    (paid,) = (trade for trade in (await ledger.investments()).trades if trade.amount == Decimal("7.10"))
+    assert (paid.kind, paid.quantity, state["holdings"]) == (kind, Decimal(sold), {"ELM": left})
+
+
+async def test_a_split_that_cash_in_lieu_rounded_is_not_read_as_a_ratio(load):
+    rows = "2025-02-14,Split,ELM,Elm Corp,{},,\n2025-02-17,Cash in lieu,ELM,Elm Corp,,,7.10\n"
+    with pytest.raises(Refused, match="could be meant in two ways"):  # 3 for 2, or 1 for 2
+        await load("portfolio", BOUGHT + rows.format(7))
+    _, state = await load("portfolio", BOUGHT + rows.format(3) + "2025-03-14,Buy,ELM,Elm Corp,1,80.00,-80.00\n")
+    assert state["holdings"] == {"ELM": "4"}
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("Elm Corp stock split", {"ELM.TO": "60"}), ("Oakline Inc", {"ELM": "45", "ELM.TO": "15"})]
+)
+async def test_a_split_under_a_bare_symbol_is_of_the_listing_with_that_name(load, name, expected):
+    text = BOUGHT.replace(",ELM,", ",ELM.TO,") + f"2025-02-14,Split,ELM,{name},45,,\n"
+    assert (await load("portfolio", text))[1]["holdings"] == expected
+
+
+async def test_shares_beside_a_dividend_of_nothing_are_asked_about(load):
+    text = BOUGHT + "2025-02-14,Dividend,ELM,Elm Corp,5,0.00,0.00\n"
+    with pytest.raises(Refused, match="whether shares came in or went out"):
+        await load("portfolio", text)
+    assert (await load("portfolio", text, answers={"Dividend": "in"}))[1]["holdings"] == {"ELM": "20"}
+
+
+async def test_the_award_that_shares_came_out_of_is_no_holding(load):
+    text = """
+        Date,Type,Instrument,Quantity,Price,Net units
+        2025-03-14,Release,Elm Ordinary Shares,100,5.20,60
+        2025-03-14,Release,Plan Award 2022,100,,
+        """
+    assert (await load("portfolio", text))[1]["holdings"] == {"Elm Ordinary Shares": "60"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["KO,$61.25,2.5"], {"KO": "2.5"}),
+        (["KO,61.25,2.5031", "VTI,250.4,1.117"], {"KO": "2.5031", "VTI": "1.117"}),
+        (["KO,61.2514,2.503", "KO,63.1177,7.25"], {"KO": "9.753"}),
+    ],
+)
+async def test_a_price_under_the_name_of_the_shares_is_asked_about(load, rows, expected):
+    text = "Date,Action,Symbol,Quantity,Price\n" + "".join(f"2025-01-14,Buy,{row}\n" for row in rows)
+    with pytest.raises(Refused, match="Which has the shares"):
+        await load("portfolio", text)
+    assert (await load("portfolio", text, answers={"Price column": "quantity"}))[1]["holdings"] == expected
+
+
+async def test_holdings_may_stand_between_a_heading_and_totals(load):
+    text = """
+        Code,Avail Units,Last $,Chg %,Wgt %
+        Ordinary shares,,,,
+        ELM,100,0.35,1.1,7.2
+        OAK,8,56.25,0.4,92.8
+        Subtotal,,,1.5,100
+        Total,,,1.5,100
+        """
+    assert (await load("portfolio", text))[1]["holdings"] == {"ELM": "100", "OAK": "8"}
+
+
+async def test_an_average_buy_price_is_a_cost(load):
+    await load("portfolio", "Symbol,Quantity,Average Buy Price,Current Value\nKO,10,40.50,610.00\n")
+    assert [(held.cost, held.price) for held in await ledger.holdings()] == [(405, 61)]
+
+
+async def test_an_account_named_taxable_is_not_said_to_be_assumed_so(load):
+    result, _ = await load("portfolio", "Account,Symbol,Quantity\nTaxable,KO,10\nJoint,KO,2\n")
+    assert [note.split()[0] for note in result.notes if "taken to be taxable" in note] == ["Joint"]
+
+
+async def test_a_tax_that_another_column_includes_is_not_asked_about(load):
+    text = """
+        Date,Type,Market,Amount,Rate,Fee AUD (inc GST),GST AUD,Total AUD
+        2025-03-14,Buy,BTC/AUD,0.02,90000,18.00,1.64,1818.00
+        """
+    assert (await load("portfolio", text))[1]["holdings"] == {"BTC-USD": "0.02"}
