@@ -27,6 +27,7 @@ LIST = "Symbol,Quantity,Average Cost\n"
         ("budget", 'Data,Descrição,Valor\n2025-03-14,Padaria,"-4,50"\n', "Data"),
         ("portfolio", LIST + "ASHGROVE,4,2500\nELM,3,900\n", "ASHGROVE"),
         ("portfolio", LIST + "ELM.TO,4,25\nOAK.TO,3,90\nKO,1,60\n", "ELM.TO"),
+        ("portfolio", "Date,Action,Code,Units,Price,Brokerage\n2025-03-14,Buy,ELM,10,9.50,3.00\n", "Brokerage"),
         ("portfolio", "Date,Details,Debit,Credit,Balance\n14/03/2025,B 10 ELM @ 9.50,99.00,,1.00\n", "14/03/2025"),
     ],
 )

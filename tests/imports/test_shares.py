@@ -16,6 +16,8 @@ SPLIT = "2025-02-14,Stock Split,ELM,Elm Corp 3 for 2,{},,\n"
     ("rows", "kind", "sold", "left"),
     [
         ("2025-02-17,Cash In Lieu,ELM,Elm Corp,,,7.10\n", "sell", 0, "15"),
+        ("2025-02-17,Reorganization,ELM,Elm Corp cash in lieu,,,7.10\n", "sell", 0, "15"),
+        ("2025-02-17,Dividend,ELM,Cash in lieu of a fractional share,,,7.10\n", "sell", 0, "15"),
         ("2025-02-17,CIL,ELM,Elm Corp,,,7.10\n", "sell", 0, "15"),
         (SPLIT.format(7) + "2025-02-17,Cash in lieu,ELM,Elm Corp,0.5,,7.10\n", "sell", 0, "22"),
         (SPLIT.format(7.5) + "2025-02-17,Cash in lieu,ELM,Elm Corp,0.5,,7.10\n", "sell", "-0.5", "22"),
@@ -28,6 +30,16 @@ async def test_cash_in_lieu_of_a_fraction_is_a_sale(load, rows, kind, sold, left
     _, state = await load("portfolio", BOUGHT + rows)
     (paid,) = (trade for trade in (await ledger.investments()).trades if trade.amount == Decimal("7.10"))
     assert (paid.kind, paid.quantity, state["holdings"]) == (kind, Decimal(sold), {"ELM": left})
+
+
+async def test_cash_in_lieu_is_told_by_an_ofx_memo(load):
+    text = """
+        <OFX><INVSTMTMSGSRSV1><INVSTMTTRNRS><INVSTMTRS><DTASOF>20250301<CURDEF>USD<INVTRANLIST>
+        <INCOME><INVTRAN><FITID>1<DTTRADE>20250217<MEMO>Cash in lieu of fractional share</INVTRAN>
+        <INCOMETYPE>MISC<TOTAL>7.10</INCOME></INVTRANLIST></INVSTMTRS></INVSTMTTRNRS></INVSTMTMSGSRSV1></OFX>
+        """
+    await load("portfolio", text)
+    assert [(trade.kind, trade.amount) for trade in (await ledger.investments()).trades] == [("sell", Decimal("7.10"))]
 
 
 async def test_a_split_that_cash_in_lieu_rounded_is_not_read_as_a_ratio(load):
@@ -51,6 +63,31 @@ async def test_shares_beside_a_dividend_of_nothing_are_asked_about(load):
     with pytest.raises(Refused, match="whether shares came in or went out"):
         await load("portfolio", text)
     assert (await load("portfolio", text, answers={"Dividend": "in"}))[1]["holdings"] == {"ELM": "20"}
+
+
+async def test_a_merger_takes_the_holding_of_that_name_and_size_whatever_its_code(load):
+    rows = "2025-02-14,Merger,E000417,Elm Corp,-15,,\n2025-02-14,Merger,OAK,Oak Inc,5,,\n"
+    assert (await load("portfolio", BOUGHT + rows))[1]["holdings"] == {"OAK": "5"}
+
+
+async def test_a_name_is_read_without_its_deals_figures(load):
+    text = """
+        Date,Symbol,Quantity,Price,Description,Debit,Credit
+        14/01/2025,n/a,100,£2.00,100 ELM GROWTH  Del  2.00 S Date 16/01/25,£200.00,n/a
+        14/02/2025,n/a,40,£2.50,40 ELM GROWTH  Del  2.50 S Date 18/02/25,n/a,£100.00
+        17/02/2025,n/a,50,£0.80,50 U.S. DOLLARS  .80 S Date 19/02/25,£40.00,n/a
+        """
+    assert (await load("portfolio", text))[1]["holdings"] == {"ELM GROWTH": "60"}
+
+
+async def test_names_with_no_ticker_are_in_their_exchanges_currency(load):
+    text = """
+        Date,Name,Side,Exchange,Quantity,Price,Amount
+        2025-03-14,Elm Motors,BUY,NSE,20,400.00,8000.00
+        2025-03-14,ELM 27 MAR 450 CALL,BUY,NSE,100,3.00,300.00
+        """
+    await load("portfolio", text)
+    assert [(held.ticker, held.currency) for held in await ledger.holdings()] == [("Elm Motors", "INR")]
 
 
 async def test_the_award_that_shares_came_out_of_is_no_holding(load):

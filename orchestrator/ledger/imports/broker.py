@@ -184,25 +184,18 @@ def _tell_currencies(table: Table, found: list[Event]) -> None:
                 event.currency = event.currency or event.security.price_currency
 
 
-def _currency_of_listings(rows: list[Event]) -> str | None:
-    """The one currency of the exchanges traded on, if no amount was converted. London has several, and no say."""
-    deals = [event for event in rows if event.action in ("buy", "sell") and event.ticker]
-    suffixes = {"".join((event.ticker or "").rpartition(".")[1:]) for event in deals} - {".L"}
-    if not suffixes <= MARKETS.keys() or not all((e.adds_up or e.amount is None) and e.security.listed for e in deals):
-        return None
-    currencies = {MARKETS[suffix][1] for suffix in suffixes}
-    return currencies.pop() if len(currencies) == 1 else None
-
-
 def _price_by_market(statement: Statement, rows: list[Event]) -> None:
-    """Among deals on exchanges of several currencies, one that was not converted is in that of its own."""
-    if currency := _currency_of_listings(rows):
-        statement.account = replace(statement.account, currency=currency)
+    """A deal that was not converted is in its exchange's currency. London has several, and no say."""
+    deals = [event for event in rows if event.action in ("buy", "sell") and event.ticker]
+    deals = [event for event in deals if event.security.market != ".L"]
+    plain = [e for e in deals if e.security.market in MARKETS and (e.adds_up or e.amount is None)]
+    currencies = [MARKETS[event.security.market or ""][1] for event in plain]
+    if len(plain) == len(deals) and len(set(currencies)) == 1:
+        statement.account = replace(statement.account, currency=currencies[0])
         return
-    for event in rows:
-        suffix = "".join((event.security.listed or "").rpartition(".")[1:])
-        if event.security.exchange and (event.adds_up or event.amount is None) and suffix in MARKETS.keys() - {".L"}:
-            event.currency = MARKETS[suffix][1]
+    for event, currency in zip(plain, currencies, strict=True):
+        if event.security.exchange:  # a typed ticker may have any currency's price
+            event.currency = currency
 
 
 def _rate(cell: str) -> Decimal:

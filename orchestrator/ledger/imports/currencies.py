@@ -171,14 +171,20 @@ def _priced(statement: Statement) -> list[str]:
 def _is_priced_in_dollars(reading: Reading, statement: Statement) -> bool:
     """American shares are quoted in dollars wherever their list was typed. So is anything where no money is given.
 
-    A broker's own cash account is not typed, and other markets have short tickers too.
+    A broker's own statement is not typed, and other markets have short tickers too.
     """
-    is_typed = not any(table.has(Role.BALANCE, Role.DEBIT) for table in reading.tables)
+    is_typed = not any(table.has(Role.BALANCE, Role.DEBIT) or _brokerage(table) for table in reading.tables)
     rows = _rows(statement)
     has_money = statement.transactions or statement.balances or any(row.cost or row.price for row in rows)
     has_money = has_money or any(trade.amount for trade in statement.trades)
     is_swapped = any(row.ticker in ("USDT-USD", "USDC-USD") for row in rows)
     return not has_money or is_swapped or (is_typed and mostly(_US_TICKER.fullmatch, _priced(statement)))
+
+
+def _brokerage(table: Table) -> list[str]:
+    """The columns that call a commission what no American broker does, where no exchange tells the currency."""
+    names = map(table.name, table.roles.get(Role.FEE, ()) if not table.has(Role.EXCHANGE) else ())
+    return [name for name in names if vocabulary.fold(name) == "brokerage"]
 
 
 def _listed_abroad(statement: Statement) -> Iterator[str]:
@@ -194,6 +200,7 @@ def _listed_abroad(statement: Statement) -> Iterator[str]:
 def _customs_abroad(reading: Reading) -> Iterator[str]:
     """The names, dates and figures that are not written as in the United States."""
     for table in reading.tables:
+        yield from _brokerage(table)
         if table.language != "en":
             yield table.name(table.column(Role.DATE, Role.QUANTITY) or 0)
         for index in table.roles.get(Role.DATE, ()) if not table.literal else ():

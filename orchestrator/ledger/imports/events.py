@@ -21,7 +21,6 @@ _BETWEEN_OWN_ENTITIES = re.compile(r"transfer from (\w+) .+ to \1\b", re.IGNOREC
 _CANCELLED = re.compile(r"\b(?:cancel|cxl\b|revers(?:al|ed)|storno|makuler|annul)", re.IGNORECASE)
 _REFUNDED = re.compile(r"refund|rebate|reimburs|erstattung|rembours|rimborso", re.IGNORECASE)
 _OF_STOCK = re.compile(r"\b(?:stock|stk|shares|shs|split)\b", re.IGNORECASE)
-_FOR_A_DIVIDEND = re.compile(r"lieu\W+(?:of\W+)?div|substitute", re.IGNORECASE)
 _INCOME = {"dividend": "A dividend", "interest": "Interest", "fee": "A fee or a tax"}
 _WAYS = {"in": "Moved in", "out": "Moved out", "ignore": "Leave these rows out"}
 _OF_SHARES = {"buy": "A purchase", "sell": "A sale", "reinvest": "A reinvested dividend", "split": "A split"}
@@ -128,8 +127,6 @@ def settle(reading: Reading, event: Event, habits: Habits, held: Decimal) -> lis
         return [event]
     if _BETWEEN_OWN_ENTITIES.search(event.text):
         event.quantity, event.price = ZERO, None
-    if event.action == "fraction" and _FOR_A_DIVIDEND.search(event.row.text):
-        event.action = "dividend"
     if (not event.action and not _understand(reading, event, habits)) or not _check_cash(reading, event, habits):
         return []
     is_gross = event.amount is None or event.is_before_fees or (event.adds_up and not event.fees)

@@ -31,6 +31,9 @@ def add_trades(reading: Reading, statement: Statement, rows: list[Event], habits
     if rows and rows[0].day > rows[-1].day:
         rows = rows[::-1]
     rows = sorted(rows, key=lambda event: event.day)
+    for event in rows:
+        if event.amount and not event.kind and (abs(event.quantity) < 1 or event.action == "fraction"):
+            event.action = wording.in_lieu(event.action, event.row.text)
     _name_alike(rows)
     rows = list(_without_shorts(reading, rows))
     held: Held = defaultdict(Decimal)
@@ -157,7 +160,7 @@ def _renamed(day: list[Event], tickers: dict[tuple[str, str | None], Event], hel
 def _reshape(reading: Reading, day: list[Event], held: Held, rows: list[Event]) -> None:
     """Make one day's splits and mergers say what left and what came."""
     for event in day:
-        if event.quantity < 0 and not event.security.listed and not held[event.ticker or ""]:
+        if event.quantity < 0 and not held[event.ticker or ""]:
             event.ticker = _given_up(event, held, rows) or event.ticker
     _pair(day, held)
     for event in day:
@@ -194,6 +197,8 @@ def _given_up(event: Event, held: Held, rows: list[Event]) -> str | None:
     sized = [ticker for ticker in names if held[ticker] == -event.quantity]
     named = [ticker for ticker in sized or names if len(name) >= ALIKE and names[ticker].startswith(name[:ALIKE])]
     found = named or (sized if not event.security.isin else [])
+    if event.security.listed:  # a broker's own code may pass for a ticker, so both must agree
+        found = [ticker for ticker in sized if name and names[ticker] == name]
     return found[0] if len(found) == 1 else None
 
 

@@ -22,6 +22,8 @@ DEARER_THAN_A_FUND = 500
 _security = lru_cache(maxsize=4096)(Security)
 """A history names the same few securities again and again, and each is worked out once."""
 _FIGURES_AFTER = re.compile(r" [\d.,]+ @ *[\d.,]+$")
+_AS_A_DEAL = re.compile(r"[\d.,]+ (.+?)(?: Del| Bal)? [\d.,]+ S Date [\d/]+")
+"""A name between the row's shares and its price and day of settlement."""
 _OF_OPTIONS = ("strike", "strikeprice", "putcall", "callput", "callorput", "optiontype", "right")
 _RIGHTS = ("call", "put", "c", "p", "ce", "pe")
 _ONE = re.compile(r"1(?:[.,]0*)?")
@@ -213,6 +215,7 @@ class Line:
         """What the row says about its security."""
         symbol, name, kind = self.text(Role.TICKER), self.text(Role.DESCRIPTION, Role.NOTE), self.text(Role.ASSET_TYPE)
         identifier, name = self.text(Role.ISIN), _FIGURES_AFTER.sub("", name) if "@" in name else name
+        name = found[1] if (found := _AS_A_DEAL.fullmatch(name)) else name
         terms = map(self.row.cell, self.source.of_options)
         if any(numbers.is_nonzero(term) or term.lower() in _RIGHTS for term in terms):
             kind = "option"

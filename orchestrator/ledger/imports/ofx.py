@@ -222,7 +222,8 @@ def _events(reading: Reading, node: Element, security: Security, statement: Stat
         _leave(reading, node, "moved no money", security.name)
     else:
         day, ticker = _day(node, "DTTRADE", "DTPOSTED"), None if security.is_cash else security.ticker
-        row, way = grid.Row(0, [node.tag, security.name]), _text(node, "TFERACTION")
+        memo = "" if quantity else _text(node, "MEMO")
+        row, way = grid.Row(0, [node.tag, security.name, memo]), _text(node, "TFERACTION")
         event = Event(
             _where(node),
             row,

@@ -29,7 +29,7 @@ _OPTION_SYMBOL = re.compile(
 )
 _FUTURE = re.compile(r"[A-Z&]+\d\d[A-Z]{3}FUT|/[A-Z\d]{1,3}[FGHJKMNQUVXZ]\d\d?")
 _OPTION_NAME = re.compile(
-    r"\d+/\d+/\d+ (?:call|put) \$?\d|\d \$?[\d.]+ (?:call|put)$|^(?:call|put)(?:\b.*\d|$)", re.IGNORECASE
+    r"\d+/\d+/\d+ (?:call|put) \$?\d|\d(?: [a-z]{3})? \$?[\d.]+ (?:call|put)$|^(?:call|put)(?:\b.*\d|$)", re.IGNORECASE
 )
 _BOND_NAME = re.compile(
     r"\bstates treas|\d ?%.*\d\d|\d\d.* \d+[.,]\d+ ?%|\b(?:treas\w*|bills?|notes?|bonds?|cd|cpn|due)\b.*\d\d/\d\d",
@@ -87,7 +87,7 @@ def _currency_names() -> dict[str, str]:
     names = {code: code for code in numbers.TRADED} | {"Pound Sterling": "GBP"}
     for code, language, count in product(numbers.TRADED, vocabulary.languages(), (None, 1, 2)):
         names[get_currency_name(code, count, language)] = code
-    return {vocabulary.fold(name): code for name, code in names.items()}
+    return {vocabulary.fold(name).replace(" ", ""): code for name, code in names.items()}
 
 
 def _check_digit(body: str) -> str:
@@ -159,7 +159,7 @@ class Security:
     @cached_property
     def is_currency(self) -> bool:
         """Whether it is named after a currency, with no code but that currency's. A code alone may be a fund's."""
-        code = _currency_names().get(vocabulary.fold(self.title))
+        code = _currency_names().get(vocabulary.fold(self.title).replace(" ", ""))
         if not code or self.isin:
             return False
         return not self.code or (self.code in (code, self.title.upper()) and self.title.upper() != code)
@@ -230,6 +230,13 @@ class Security:
             country = self.isin[:2] or {"JPY": "JP", "HKD": "HK"}.get(self.price_currency or "", "") * symbol.isdigit()
             suffix = _SUFFIX_AT_HOME.get((country, self.price_currency or ""), "")
         return (symbol.zfill(4) if suffix == ".HK" else symbol) + suffix
+
+    @cached_property
+    def market(self) -> str | None:
+        """Yahoo's suffix for where it is traded outside the United States, if its ticker or its exchange tells."""
+        if self.listed and "." in self.listed:
+            return self.listed[self.listed.rindex(".") :]
+        return _SUFFIX_OF_EXCHANGE.get(self.exchange.upper()) or None
 
     def _symbol_and_exchange(self) -> tuple[str, str]:
         written = self.symbol or self.identifier * self.identifier.isalpha()

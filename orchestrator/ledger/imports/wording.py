@@ -23,6 +23,8 @@ _SYMBOL = re.compile(r"[A-Z][A-Z\d]{0,4}")
 _SYMBOL_FIRST = re.compile(r"^(\w+) \+?([A-Z]{1,5}) ([\d.,]+) ?@")
 _LABELLED = re.compile(r"(?P<ticker>[A-Z][A-Z.]{0,6}) - [^:]{1,120}: (?P<rest>.*?)(?: \(|, |$)")
 _MOVES_SHARES = ("buy", "sell", "short", "reinvest", "split", "merger", "spinoff", "transfer")
+_IN_LIEU = re.compile(r"\bin[ -]lieu\b(.*\bfr(?:ac|x))?", re.IGNORECASE)
+_FOR_A_DIVIDEND = re.compile(r"lieu\W+(?:of\W+)?(?:div|int)|substitute", re.IGNORECASE)
 _RATIO = re.compile(r"(?<![\d/:.])(\d{1,4}(?:\.\d+)?)[ -]?(?:for|:|für|pour)[ -]?(\d{1,4})(?![\d/:])", re.IGNORECASE)
 
 
@@ -36,6 +38,15 @@ def actions_in(text: str) -> list[str]:
 def action_in(text: str) -> str:
     """The action that a cell names: the earliest, so that "YOU BOUGHT ... DIVIDEND ETF" is a purchase."""
     return next(iter(actions_in(text)), "")
+
+
+def in_lieu(action: str, text: str) -> str:
+    """The action of a row of cash, which may stand in for a dividend, or for a fraction of a share."""
+    if not (found := _IN_LIEU.search(text)) or action in ("buy", "sell", "fee"):
+        return action
+    if _FOR_A_DIVIDEND.search(text):
+        return "dividend" if action == "fraction" else action
+    return "fraction" if found[1] or action not in ("dividend", "interest") else action
 
 
 def acts(table: Table) -> bool:
