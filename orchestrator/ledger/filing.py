@@ -1,13 +1,15 @@
 """Which account a new statement belongs to. Many files do not say, and a wrong answer would count things twice."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from advisor_core.errors import BadInput
 from orchestrator.ledger import repeats
-from orchestrator.ledger.book import keep_book
-from orchestrator.ledger.log import named
+from orchestrator.ledger.book import Book, keep_book
+from orchestrator.ledger.log import Log, named
 from orchestrator.ledger.records import Account, AccountType, Scope, Statement, by_account
 
 NAME_LENGTH = 40
@@ -16,8 +18,12 @@ MOST_ROWS = 0.6
 _LONGEST_LABEL = 100
 _NUMBER = re.compile(r"\S*\d(?:[^\s\d]*\d| \d){2,}\S*|\S*(?:[Xx]{3}|[*#•]{2})\S*")
 _PLAN = re.compile(r"(?:401|403|457|529)\(?[a-z]?\)?", re.IGNORECASE)
-_TAX_FREE = re.compile(r"(?<![a-z])(?:roth(?:ira)?|tfsa|(?-i:ISA|isa))(?![a-z])", re.IGNORECASE)
-_DEFERRED = re.compile(r"(?<![a-z])(?:ira|rollover|40[13] ?\(?[kb]|457\(?b|rrsp|sipp)(?![a-z])", re.IGNORECASE)
+_TAX_FREE = re.compile(r"(?<![a-z])(?:roth(?:ira)?|tfsa|fhsa|(?-i:J?ISA|j?isa|CELI|celi))(?![a-z])", re.IGNORECASE)
+_DEFERRED = re.compile(
+    r"(?<![a-z])(?:ira|rollover|40[13] ?\(?[kb]|457\(?b|[lr]?rsp|[lpr]rif|dpsp|reer|sipp|pension|smsf|superannuation"
+    r"|(?<!turkish.)(?-i:LIRA|lira|LIF|lif)|super(?=.fund|[^a-z]*$))(?![a-z])",  # Lira is a name too, and super a word
+    re.IGNORECASE,
+)
 
 
 def type_from(label: str) -> AccountType:
@@ -94,12 +100,39 @@ def _likely(statement: Statement, known: list[Statement]) -> Filing:
     if not statement.account.type.invests:
         sequels = [account for account in sequels if account.type is statement.account.type] or sequels
         doubts = sequels + [a for a in candidates if a not in alike and _shares_rows(statement, candidates[a])]
-        return Filing(sequels[0]) if len(doubts) == 1 and sequels else Filing(doubts=doubts)
+        is_sure = len(doubts) == 1 and sequels and _balances_follow(statement, candidates[sequels[0]])
+        return Filing(sequels[0]) if is_sure else Filing(doubts=doubts)
     tickers = statement.tickers
     doubts = [a for a, earlier in candidates.items() if a in alike or any(tickers & s.tickers for s in earlier)]
-    if statement.scope is Scope.ACTIVITY and len(alike) == 1 and sequels:
+    is_sequel = statement.scope is Scope.ACTIVITY and len(alike) == 1 and sequels
+    if is_sequel and _is_harmless(statement, sequels[0], candidates[sequels[0]]):
         return Filing(sequels[0])
     return Filing(doubts=doubts)
+
+
+def _is_harmless(statement: Statement, account: Account, earlier: list[Statement]) -> bool:
+    """Whether the same lots are held, sold and taxed if a history joins an account as if it is another's."""
+
+    def outcome(*books: Book) -> Counter[object]:
+        held = [(h.account_type, h.ticker, h.currency, lot) for book in books for h in book.holdings for lot in h.lots]
+        return Counter([*held, *(replace(sale, account="") for book in books for sale in book.disposals)])
+
+    joined = Log().settled(statement, account)
+    apart = replace(joined, account=replace(account, type=statement.account.type))
+    return outcome(keep_book([*earlier, joined])) == outcome(keep_book(earlier), keep_book([apart]))
+
+
+def _balances_follow(statement: Statement, earlier: list[Statement]) -> bool:
+    """An account has one balance, so a second may only replace it if one file starts from what another ends with."""
+
+    def leads(first: Statement, second: Statement) -> bool:
+        return any(
+            first.balances.get(code) == end - sum(row.amount for row in second.transactions if row.currency == code)
+            for code, end in second.balances.items()
+        )
+
+    stated = [other for other in earlier if other.balances and statement.balances]
+    return not stated or any(leads(other, statement) or leads(statement, other) for other in stated)
 
 
 def _shares_rows(statement: Statement, earlier: list[Statement]) -> bool:

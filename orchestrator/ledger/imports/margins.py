@@ -132,7 +132,9 @@ def new_statement(reading: Reading, whose: Whose, kind: AccountType | None, layo
     """An empty statement for an account. Without a `kind`, it is an investment account whose label tells its type."""
     if whose.type and whose.type.invests == (kind is None):
         kind = whose.type
-    kind = kind or filing.type_from(f"{whose.label} {whose.details}" if whose.label else stem(reading))
+    about = (c for row in reading.margins for c in row.cells if whose.number and whose.number in c)
+    labels = (whose.label, whose.details) if whose.label else (*filter(_ABOUT_ACCOUNT.match, about), stem(reading))
+    kind = kind or filing.type_from(" ".join(labels))
     fallback = {AccountType.TAXABLE: "Brokerage", AccountType.IRA: "IRA"}.get(kind, kind.capitalize())
     currency, assumed = currencies.home(reading)
     return Statement(

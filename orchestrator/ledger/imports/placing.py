@@ -132,7 +132,7 @@ def _rows(statements: list[Statement]) -> Iterator[Position | Trade]:
 
 
 def _whose(key: str, in_file: Account, new: Account, doubts: Sequence[Account]) -> Query:
-    choices = [(account.name, f"{account.name} ({account.type})") for account in doubts]
+    choices = [(a.name, a.name if a.name.lower() == a.type else f"{a.name} ({a.type})") for a in doubts]
     asked = "Which account is {name}?" if key else "The file does not say whose it is. Which account is it for?"
     return Query(
         option="answers" if key else "account",
