@@ -80,6 +80,9 @@ def keep_book(statements: list[Statement], market: Mapping[str, Splits] | None =
     places = sorted(traded.keys() | stated.keys(), key=lambda place: (order[place[0]], place[1]))
     for place in places:
         replay.plan(place, traded[place], stated.get(place, []))
+    for trade in trades:
+        if trade.kind is TradeKind.SELL and trade.amount and not trade.quantity:
+            replay.events.append((trade.date, _Turn.ARRIVE, partial(replay.cash_in_lieu, trade)))
     for *_, event in sorted(replay.events, key=itemgetter(0, 1)):
         event()
     holdings = [
@@ -173,6 +176,14 @@ class _Replay:
                 self.piles[place].add([Lot(before)], currency)
             floor, latest, known = day, max(latest, day), said.lots
             self.events.append((floor, _Turn.CLOSE, partial(self._restate, place, said)))
+
+    def cash_in_lieu(self, trade: Trade) -> None:
+        """A fraction that was never credited is all gain, as old as the oldest shares, which keep the whole cost."""
+        account, ticker = self.accounts[trade.account], trade.ticker or ""
+        sold = Lot(ZERO, ZERO, next((lot.acquired for lot in self.piles[account.name, ticker].lots), None))
+        self.disposals.append(
+            Disposal(account.name, account.type, ticker, trade.date, sold, trade.amount, trade.currency)
+        )
 
     @staticmethod
     def _is_purchase_of(trade: Trade, row: Position) -> bool:

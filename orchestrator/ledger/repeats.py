@@ -42,8 +42,12 @@ def unseen(rows: Sequence[Row], alike: Sequence[Row], other: Sequence[Row]) -> l
         # A look-alike with another id is another event, unless no id is shared: some banks make new ones each time.
         alike = [row for row in alike if not _reference(row)]
     rows, alike = _unpaired(rows, alike, _verbatim)
-    rows, _ = _unpaired(rows, alike, _content)
+    rows, alike = _unpaired(rows, alike, _content)
     rows, other = _unpaired(rows, other, _content)
+    if rows and isinstance(rows[0], Trade):
+        rows, _ = _unpaired(
+            rows, [row for row in alike if isinstance(row, Trade) and not row.quantity], _for_a_fraction
+        )
     # Another kind of export words its descriptions differently. A few like amounts may be chance, though, and so may
     # those of two files that only meet at their ends: they must name the same payee too.
     loose = _drifted(rows, other, _movement)
@@ -127,9 +131,15 @@ def _verbatim(row: Trade | Transaction, drift: int) -> Hashable:
 
 
 def _content(row: Trade | Transaction, drift: int) -> Hashable:
+    """A trade's kind is our reading of it, which may have changed since it was stored."""
     if isinstance(row, Trade):
-        return row.date, row.kind, row.ticker, row.quantity, row.amount
+        return row.date, row.ticker, row.quantity, row.amount
     return row.date, row.amount, "".join(filter(str.isalnum, row.description.casefold()))
+
+
+def _for_a_fraction(row: Trade | Transaction, drift: int) -> Hashable:
+    """Cash in lieu takes a fraction of a share, but may be stored as cash alone."""
+    return (row.date, row.ticker, row.amount) if isinstance(row, Trade) and -1 < row.quantity <= 0 else None
 
 
 def _movement(row: Trade | Transaction, drift: int) -> Hashable:

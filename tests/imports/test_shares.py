@@ -1,5 +1,6 @@
 """Which rows move shares, how many, and of which security."""
 
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -30,6 +31,61 @@ async def test_cash_in_lieu_of_a_fraction_is_a_sale(load, rows, kind, sold, left
     _, state = await load("portfolio", BOUGHT + rows)
     (paid,) = (trade for trade in (await ledger.investments()).trades if trade.amount == Decimal("7.10"))
     assert (paid.kind, paid.quantity, state["holdings"]) == (kind, Decimal(sold), {"ELM": left})
+
+
+@pytest.mark.parametrize(
+    ("rows", "cost", "kept"),
+    [(SPLIT.format(7), 0, 300), (SPLIT.format(7.5), Decimal("6.67"), Decimal("293.33"))],
+    ids=["never credited", "held"],
+)
+async def test_cash_in_lieu_is_a_realised_gain(load, rows, cost, kept):
+    await load("portfolio", BOUGHT + rows + "2025-02-17,Cash in lieu,ELM,Elm Corp,0.5,,7.10\n")
+    book = await ledger.investments()
+    sales = [(sale.ticker, sale.proceeds, sale.lot.cost, sale.lot.acquired) for sale in book.disposals]
+    assert (sales, book.holdings[0].cost) == ([("ELM", Decimal("7.10"), cost, date(2025, 1, 14))], kept)
+
+
+@pytest.mark.parametrize(
+    ("row", "then", "now"),
+    [
+        ("2025-02-17,{},ELM,Elm Corp,,,7.10\n", "Dividend", "Cash in lieu"),
+        (SPLIT.format(7.5) + "2025-02-17,{},ELM,Elm Corp,0.5,,7.10\n", "Dividend", "Cash in lieu"),
+        ("2025-02-17,{},ELM,Elm Corp,30,,\n", "Merger", "Split 3 for 1"),
+    ],
+)
+async def test_a_row_that_was_stored_as_another_kind_is_not_added_again(load, row, then, now):
+    _, before = await load("portfolio", BOUGHT + row.format(then))
+    result, after = await load("portfolio", BOUGHT + row.format(now))
+    assert (result.added, result.changes, after) == (0, [], before)
+
+
+@pytest.mark.parametrize(("moved", "left"), [(30, 45), (-10, 5)])
+async def test_a_reorganisation_that_is_described_as_a_split_keeps_the_cost(load, moved, left):
+    await load("portfolio", BOUGHT + f"2025-02-14,Reorganization,ELM,Elm Corp stk split on 15 shs,{moved},,0\n")
+    assert [held.lots for held in await ledger.holdings()] == [(ledger.Lot(left, 300, date(2025, 1, 14)),)]
+
+
+async def test_shares_and_prices_are_compared_by_the_files_decimal_mark(load):
+    text = """
+        date;type;isin;shares;price;amount
+        2025-01-14;Buy;IE00B4L5Y983;1,251;39,968;-50,00
+        2025-02-14;Buy;IE00B4L5Y983;1,204;41,53;-50,00
+        2025-01-14;Buy;IE00B5BMR087;2,417;20,687;-50,00
+        2025-02-14;Buy;IE00B5BMR087;2,331;21,45;-50,00
+        """
+    assert (await load("portfolio", text))[1]["holdings"] == {"IE00B4L5Y983": "2.455", "IE00B5BMR087": "4.748"}
+
+
+async def test_a_charge_and_the_total_that_it_makes_explain_each_other(load):
+    text = "Date,Action,Symbol,Quantity,Price,Amount,Foo,Bar\n2025-01-14,Buy,KO,10,61.20,-612.00,612.45,-0.45\n"
+    await load("portfolio", text)
+    assert [held.cost for held in await ledger.holdings()] == [Decimal("612.45")]
+
+
+async def test_a_rate_that_includes_the_fee_shows_that_the_total_does(load):
+    text = "Date,Type,Market,Amount,Rate inc. fee,Fee AUD,Total AUD\n2025-03-14,Buy,BTC/AUD,0.02,90900,18.00,1818.00\n"
+    await load("portfolio", text)
+    assert [held.cost for held in await ledger.holdings()] == [1818]
 
 
 async def test_cash_in_lieu_is_told_by_an_ofx_memo(load):
@@ -88,6 +144,11 @@ async def test_names_with_no_ticker_are_in_their_exchanges_currency(load):
         """
     await load("portfolio", text)
     assert [(held.ticker, held.currency) for held in await ledger.holdings()] == [("Elm Motors", "INR")]
+
+
+async def test_net_share_proceeds_are_the_shares_that_came(load):
+    text = "Vest Date,Symbol,Type,Price,Quantity,Net Share Proceeds\n2025-03-14,ELM,Release,$52.10,30,17.25\n"
+    assert (await load("portfolio", text))[1]["holdings"] == {"ELM": "17.25"}
 
 
 async def test_the_award_that_shares_came_out_of_is_no_holding(load):

@@ -166,8 +166,16 @@ def _reshape(reading: Reading, day: list[Event], held: Held, rows: list[Event]) 
     for event in day:
         if event.kind is TradeKind.MERGER and not event.quantity:
             event.kind = TradeKind.OTHER
+        elif event.kind is TradeKind.MERGER and _is_a_split(event, day, held[event.ticker or ""]):
+            event.kind = TradeKind.SPLIT
         elif event.kind is TradeKind.SPLIT and sum(e.ticker == event.ticker for e in day) == 1:
             event.quantity = _added(reading, event, held[event.ticker or ""], rows)
+
+
+def _is_a_split(event: Event, day: list[Event], held: Decimal) -> bool:
+    """Whether a reorganisation only changed the size of a holding, and its description calls that a split."""
+    is_alone = not event.amount and all(other.quantity * event.quantity >= 0 for other in day)
+    return is_alone and min(held, held + event.quantity) > 0 and "split" in wording.actions_in(event.row.text)
 
 
 def _pair(day: list[Event], held: Held) -> None:

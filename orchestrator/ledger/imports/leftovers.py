@@ -13,9 +13,9 @@ from advisor_core.messages import Message
 from orchestrator.ledger.imports import columns, dates, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import COLUMN_MENUS, Role
+from orchestrator.ledger.imports.proofs import size
 from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.tables import MOSTLY, Table
-from orchestrator.ledger.records import ZERO
 
 CHARGES = Decimal("0.1")
 """Fees and taxes are seldom more than this share of a purchase."""
@@ -66,7 +66,7 @@ def account_for(reading: Reading, table: Table) -> None:
     elif table.has(Role.TICKER, Role.ISIN):
         for index in _unused(table):
             if row := next(
-                (r for r in table.sampled if _size(r, index) and table.texts(r, Role.TICKER, Role.ISIN)), None
+                (r for r in table.sampled if size(r, index) and table.texts(r, Role.TICKER, Role.ISIN)), None
             ):
                 _ask(reading, table, index, row, Role.QUANTITY, Role.FEE)
 
@@ -83,17 +83,9 @@ def _unused(table: Table) -> list[int]:
             counts = counts or any(len(value) > 1 and value[0] == "0" for value in values)
             is_money = not counts and (not has_total or (is_small and len(set(values)) < len(values)))
         is_other = "%" in name or vocabulary.phrases("not_paid").first(name)
-        if is_money and not is_other and any(_size(row, index) for row in table.sampled):
+        if is_money and not is_other and any(size(row, index) for row in table.sampled):
             found.append(index)
     return found[: proofs.MOST_COLUMNS]
-
-
-def _size(row: Row, index: int | None) -> Decimal:
-    """A figure without its sign. Where either decimal mark is possible, the row's other figures choose."""
-    if not (number := numbers.parse(row.cell(index))):
-        return ZERO
-    others = (other.mark for other in map(numbers.parse, row.cells) if other and other.mark)
-    return abs(Decimal(getattr(number, number.mark or next(others, "point"))))
 
 
 def _ask(reading: Reading, table: Table, index: int, row: Row, *roles: Role) -> None:
@@ -109,8 +101,8 @@ def _explain_coins(reading: Reading, table: Table) -> None:
     names = list(map(vocabulary.fold, table.header))
     included = {word for name in names for word in _INCLUDED.findall(name)}
     for index in (index for index in _unused(table) if names[index].partition(" ")[0] not in included):
-        filled = [row for row in table.sampled if _size(row, index)]
-        is_copy = any(all(_size(row, index) == _size(row, other) for row in filled) for other in totals)
+        filled = [row for row in table.sampled if size(row, index)]
+        is_copy = any(all(size(row, index) == size(row, other) for row in filled) for other in totals)
         if not is_copy and not vocabulary.phrases("coin_columns").first(vocabulary.spaced(table.header[index])):
             _ask(reading, table, index, filled[0], Role.FEE)
 
@@ -120,7 +112,7 @@ def _explain_prices(reading: Reading, table: Table) -> None:
     shares, price = table.column(Role.QUANTITY), table.roles[Role.PRICE][0]
     deals = defaultdict(list)
     for row in table.sampled:
-        if _size(row, shares) and _size(row, price) and _side(table, row):
+        if size(row, shares) and size(row, price) and _side(table, row):
             deals[tuple(table.texts(row, Role.TICKER, Role.ISIN, Role.CURRENCY))].append(row)
 
     def spread(figures: list[Decimal]) -> Decimal:
@@ -129,14 +121,13 @@ def _explain_prices(reading: Reading, table: Table) -> None:
     def is_tiny(row: Row) -> bool:
         codes = {*row.cells, reading.options.currency, vocabulary.column_currency(table.header[price])}
         least = LEAST_DEAL * max(_TO_THE_DOLLAR.get(code or "", 1) for code in codes)
-        return _size(row, shares) < 1 < _size(row, price) and _size(row, shares) * _size(row, price) < least
+        return size(row, shares) < 1 < size(row, price) and size(row, shares) * size(row, price) < least
 
     rows = [row for its in deals.values() for row in its]
     follows = [
-        spread([_size(row, price) for row in its])
-        > spread([_size(row, price) / _size(row, shares) for row in its]) ** 2
+        spread([size(row, price) for row in its]) > spread([size(row, price) / size(row, shares) for row in its]) ** 2
         for its in deals.values()
-        if spread(sizes := [_size(row, shares) for row in its]) >= proofs.FAR and (len(its) > 2 or min(sizes) < 1)
+        if spread(sizes := [size(row, shares) for row in its]) >= proofs.FAR and (len(its) > 2 or min(sizes) < 1)
     ]
     if rows and (all(follows) if follows else all(map(is_tiny, rows))):
         text = f"{table.name(price)} could be for one share or for all of them."
@@ -152,10 +143,10 @@ def _explain_missing_side(reading: Reading, table: Table) -> None:
         return
     known = table.column(Role.DEBIT, Role.CREDIT)
     for index in table.figures():
-        row = next((row for row in _settled(table) if _size(row, index) and not _size(row, known)), None)
+        row = next((row for row in _settled(table) if size(row, index) and not size(row, known)), None)
         if row and _balances_with(table, sides[0], index):
             table.set_role(sides[0], index)
-        elif row and not any(_size(each, index) and _size(each, known) for each in table.sampled):
+        elif row and not any(size(each, index) and size(each, known) for each in table.sampled):
             _ask(reading, table, index, row, *sides)
         if table.has(*sides):
             return
@@ -173,24 +164,24 @@ def _explain_empty_rows(reading: Reading, table: Table) -> None:
     def is_empty(row: Row) -> bool:
         if has_amounts and not all(numbers.is_blank(row.cell(index)) for index in money):
             return False
-        figures = {_size(row, index) for index in money + shares}
+        figures = {size(row, index) for index in money + shares}
         if table.of_coins or not _side(table, row):  # some fill the cells of a row of cash with 1
             return figures <= ({0} if table.of_coins else {0, 1}) or not (has_amounts or table.of_coins or worth(row))
-        return not any(_size(row, index) for index in money)
+        return not any(size(row, index) for index in money)
 
     def worth(row: Row) -> bool:
         """Whether a row that is no deal has its worth, or needs none: only a payment has one to lose."""
         is_paid = any(wording.action_in(text) in _PAYMENTS for text in table.texts(row, Role.ACTION))
-        return not is_paid or any(_size(row, index) for index in money if index != table.column(Role.PRICE))
+        return not is_paid or any(size(row, index) for index in money if index != table.column(Role.PRICE))
 
     empty = list(filter(is_empty, _settled(table)))
     for index in unused:
-        if not (row := next((row for row in empty if _size(row, index)), None)):
+        if not (row := next((row for row in empty if size(row, index)), None)):
             continue
         is_namesake = table.header[index] in {table.header[i] for i in table.roles.get(Role.AMOUNT, ())} - {""}
         if is_namesake and all(each.cell(index) for each in _settled(table)):  # the other is in foreign currencies
             table.set_role(Role.AMOUNT, index)
-        elif any(_size(row, each) for each in shares) and _side(table, row):
+        elif any(size(row, each) for each in shares) and _side(table, row):
             _ask(reading, table, index, row, Role.PRICE, Role.AMOUNT, Role.FEE)
         else:
             _ask(reading, table, index, row, *[Role.AMOUNT] * (not table.has(Role.DEBIT) or not table.has(Role.CREDIT)))
@@ -214,7 +205,7 @@ def _side(table: Table, row: Row) -> int:
     if action := next(filter(None, map(wording.action_in, table.texts(row, Role.ACTION))), ""):
         return {"buy": 1, "reinvest": 1, "sell": -1}.get(action, 0)
     shares = table.column(Role.QUANTITY)
-    return (-1 if row.cell(shares).startswith("-") else 1) * bool(_size(row, shares))
+    return (-1 if row.cell(shares).startswith("-") else 1) * bool(size(row, shares))
 
 
 def _prefer_net(table: Table) -> None:
@@ -222,14 +213,14 @@ def _prefer_net(table: Table) -> None:
     amount, unused = table.column(Role.AMOUNT, Role.VALUE, Role.COST), _unused(table)
     charges = [index for role in (Role.FEE, Role.TAX) for index in table.roles.get(role, ())]
     for net in unused if amount is not None else ():
-        gaps = [(row, _size(row, net) - _size(row, amount)) for row in table.sampled if _size(row, amount)]
+        gaps = [(row, size(row, net) - size(row, amount)) for row in table.sampled if size(row, amount)]
         apart = [(row, gap) for row, gap in gaps if gap]
         costly = sum((gap > 0) == (_side(table, row) > 0 or row.cell(net).startswith("-")) for row, gap in apart)
-        if costly <= len(apart) / 2 or not all(_size(row, net) for row, _ in gaps):
+        if costly <= len(apart) / 2 or not all(size(row, net) for row, _ in gaps):
             continue
         others = [index for index in charges + unused if index != net][: proofs.MOST_COLUMNS]
         for chosen in (each for count in range(1, MOST_CHARGES + 1) for each in combinations(others, count)):
-            fits = sum(abs(abs(gap) - sum(_size(row, i) for i in chosen)) <= 2 * proofs.CENT for row, gap in apart)
+            fits = sum(abs(abs(gap) - sum(size(row, i) for i in chosen)) <= 2 * proofs.CENT for row, gap in apart)
             if fits >= MOSTLY * len(apart):
                 table.set_role(Role.AMOUNT, net)
                 table.roles.setdefault(Role.FEE, []).extend(index for index in chosen if index in unused)
@@ -242,17 +233,19 @@ def _explain_deals(reading: Reading, table: Table) -> None:
     quantity, price = table.column(Role.QUANTITY), table.column(Role.UNIT_COST, Role.PRICE)
     amount = table.column(Role.AMOUNT, Role.DEBIT, Role.COST, Role.VALUE)
     used = [index for role in columns.NUMBER_ROLES for index in table.roles.get(role, ())]
-    for index in _unused(table):
+    for index in (unused := _unused(table)):
         for row in table.sampled:
-            gross, figure = _size(row, quantity) * _size(row, price), _size(row, index)
-            paid = _size(row, amount) or gross
+            gross, figure = size(row, quantity) * size(row, price), size(row, index)
+            paid = size(row, amount) or gross
             is_bare = gross and abs(paid - gross) < min(figure, abs(figure - paid)) / 2
             is_near = figure < CHARGES * paid or paid + proofs.CENT < figure < (1 + CHARGES) * paid
-            is_copy = any(figure == _size(row, other) for other in used)
+            is_copy = any(figure == size(row, other) for other in used)
             if is_bare and is_near and not is_copy and _side(table, row) in (1, -1 if figure < paid else 1):
-                if figure < paid and wording.action_in(table.header[index]) == "fee":  # its name and its size agree
+                # A charge and the total that it makes explain each other.
+                is_proved = any(abs(figure - size(row, other)) == paid for other in unused if size(row, other))
+                if figure < paid and (is_proved or wording.action_in(table.header[index]) == "fee"):
                     table.roles.setdefault(Role.FEE, []).append(index)
-                else:
+                elif not is_proved:
                     _ask(reading, table, index, row, Role.FEE if figure < paid else Role.AMOUNT)
                 break
 
@@ -263,7 +256,7 @@ def _explain_awards(reading: Reading, table: Table) -> None:
     for row in table.sampled:
         is_award = "award" in map(wording.action_in, table.texts(row, Role.ACTION))
         for pair in combinations(free, 2) if is_award else ():
-            if all(parts := [_size(row, index) for index in pair]) and sum(parts) == _size(row, shares):
+            if all(parts := [size(row, index) for index in pair]) and sum(parts) == size(row, shares):
                 text = f"of {row.cell(shares)} shares, some may have been kept back for tax."
                 problem = Message(
                     "{text} Name the column of those that came with {menus}.", text=text, menus=COLUMN_MENUS
@@ -276,11 +269,11 @@ def _explain_costs(reading: Reading, table: Table) -> None:
     if table.has(Role.COST, Role.UNIT_COST) or not table.has(Role.QUANTITY):
         return
     shares, price, value = table.column(Role.QUANTITY), table.column(Role.PRICE), table.column(Role.VALUE, Role.AMOUNT)
-    rows = [row for row in table.sampled if _size(row, shares) not in (0, 1)]
-    worths = [_size(row, value) or _size(row, shares) * _size(row, price) for row in rows]
+    rows = [row for row in table.sampled if size(row, shares) not in (0, 1)]
+    worths = [size(row, value) or size(row, shares) * size(row, price) for row in rows]
     gains, doubted = [*table.roles.get(Role.GAIN, ()), *table.figures()[: proofs.MOST_COLUMNS]], {}
     for index, role in product(table.figures()[: proofs.MOST_COLUMNS], (Role.UNIT_COST, Role.COST)):
-        costs = [_size(row, index) * (_size(row, shares) if role is Role.UNIT_COST else 1) for row in rows]
+        costs = [size(row, index) * (size(row, shares) if role is Role.UNIT_COST else 1) for row in rows]
         known = [(row, cost, worth) for row, cost, worth in zip(rows, costs, worths, strict=True) if cost]
         name = vocabulary.spaced(table.header[index])
         is_other = "%" in name or vocabulary.meanings(name) or vocabulary.phrases("not_costs").first(name)
@@ -289,7 +282,7 @@ def _explain_costs(reading: Reading, table: Table) -> None:
         said = set(vocabulary.phrases("cost_columns").all(name))
         fits = sum(worth / proofs.FAR < cost < worth * proofs.FAR for _, cost, worth in known) >= len(known) / 2
         gaps = [(row, abs(worth - cost)) for row, cost, worth in known if not proofs.comes_to(cost, worth)]
-        is_proved = any(all(proofs.comes_to(gap, _size(row, i)) for row, gap in gaps) for i in gains if i != index)
+        is_proved = any(all(proofs.comes_to(gap, size(row, i)) for row, gap in gaps) for i in gains if i != index)
         is_named = "cost" in said and ("each" in said) == (role is Role.UNIT_COST) and (fits or "each" in said)
         if is_named or (fits and gaps and is_proved):
             table.set_role(role, index)

@@ -5,6 +5,7 @@ from decimal import Decimal
 from itertools import compress, pairwise, permutations, product, starmap
 
 from orchestrator.ledger.imports import numbers, vocabulary
+from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
 from orchestrator.ledger.imports.tables import MOSTLY, SAMPLE, Table, has_figures
 from orchestrator.ledger.records import ZERO
@@ -19,6 +20,14 @@ CENT = Decimal("0.01")
 MOST_COLUMNS = 8
 """Of numbers. No statement needs more, and each arrangement of them is tried."""
 MARKS = ("point", "comma")
+
+
+def size(row: Row, index: int | None) -> Decimal:
+    """A figure without its sign. Where either decimal mark is possible, the row's other figures choose."""
+    if not (number := numbers.parse(row.cell(index))):
+        return ZERO
+    others = (other.mark for other in map(numbers.parse, row.cells) if other and other.mark)
+    return abs(Decimal(getattr(number, number.mark or next(others, "point"))))
 
 
 def comes_to(gross: Decimal, amount: Decimal, fees: Decimal = Decimal(0)) -> bool:

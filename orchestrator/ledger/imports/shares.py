@@ -9,9 +9,9 @@ from itertools import permutations
 from orchestrator.ledger.imports import columns, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.grid import Row
 from orchestrator.ledger.imports.options import Role
+from orchestrator.ledger.imports.proofs import size
 from orchestrator.ledger.imports.reading import Reading, is_summary
 from orchestrator.ledger.imports.tables import Table, mostly
-from orchestrator.ledger.records import ZERO
 
 STEADY = Decimal("1.3")
 """One security's prices in a file are often within this factor."""
@@ -29,10 +29,6 @@ def _counts(table: Table) -> dict[int, str]:
     }
 
 
-def _size(row: Row, index: int | None) -> Decimal:
-    return abs(number.point or number.comma or ZERO) if (number := numbers.parse(row.cell(index))) else ZERO
-
-
 def choose(table: Table, given: Mapping[int, Role]) -> None:
     """Prefer what an order filled or an award left after tax, and join the shares bought with those sold."""
     counts, named = _counts(table), table.column(Role.QUANTITY)
@@ -43,19 +39,19 @@ def choose(table: Table, given: Mapping[int, Role]) -> None:
         return
     if filled is not None:
         for row in table.rows if table.has(Role.STATUS) else ():  # an order may be cancelled after part of it is done
-            if any(0 < _size(row, filled) < _size(row, index) for index in counts):
+            if any(0 < size(row, filled) < size(row, index) for index in counts):
                 for index in table.roles[Role.STATUS]:
                     row.cells[index : index + 1] = [""]
         cells = [row.cell(filled) or row.cell(named) * (not _side(table, row)) for row in table.rows]
     elif net is not None:
         # Beside the shares that came, a like row with no net and no price is the award that they came out of.
         action, price = table.column(Role.ACTION), table.column(Role.PRICE, Role.UNIT_COST)
-        netted = {row.cell(action) for row in table.rows if _size(row, net) and _size(row, price)}
+        netted = {row.cell(action) for row in table.rows if size(row, net) and size(row, price)}
         netted = {text for text in netted if wording.action_in(text) == "award"}
-        gross = (r.cell(named) if r.cell(action) not in netted or _size(r, price) else "0" for r in table.rows)
-        cells = [row.cell(net) if _size(row, net) else its for row, its in zip(table.rows, gross, strict=True)]
-    elif None not in (bought, sold) and not any(_size(row, bought) and _size(row, sold) for row in table.rows):
-        cells = [f"-{r.cell(sold).lstrip('-')}" if _size(r, sold) else r.cell(bought) for r in table.rows]
+        gross = (r.cell(named) if r.cell(action) not in netted or size(r, price) else "0" for r in table.rows)
+        cells = [row.cell(net) if size(row, net) else its for row, its in zip(table.rows, gross, strict=True)]
+    elif None not in (bought, sold) and not any(size(row, bought) and size(row, sold) for row in table.rows):
+        cells = [f"-{r.cell(sold).lstrip('-')}" if size(r, sold) else r.cell(bought) for r in table.rows]
     else:
         return
     for index in counts:
@@ -76,7 +72,7 @@ def account_for(reading: Reading, table: Table) -> None:
         return
     rows = [row for row in table.sampled if not is_summary(row) or table.texts(row, Role.TICKER, Role.ISIN)]
     for index, kind in _counts(table).items():
-        odd = next((row for row in rows if _size(row, index) not in (0, _size(row, shares))), None)
+        odd = next((row for row in rows if size(row, index) not in (0, size(row, shares))), None)
         is_a_detail = table.has(Role.DATE) and any(r.cell(index) and not table.texts(r, Role.DATE) for r in table.rows)
         if odd and kind != "other" and not is_a_detail:
             text = f"{table.name(index)} has {odd.cell(index)} where {table.name(shares)} has {odd.cell(shares)}."
@@ -86,7 +82,7 @@ def account_for(reading: Reading, table: Table) -> None:
                 table.set_role(Role.IGNORE, shares)
                 table.set_role(Role.QUANTITY, index)
                 return
-    rows = [row for row in rows if _size(row, shares)]
+    rows = [row for row in rows if size(row, shares)]
     for role in (Role.PRICE, Role.UNIT_COST, Role.AMOUNT, Role.VALUE):
         if (money := table.column(role)) is not None and _are_swapped(table, rows, money, role):
             text = f"{table.name(shares)} looks like money, and {table.name(money)} like a number of shares."
@@ -105,7 +101,7 @@ def _ask(reading: Reading, table: Table, row: Row, index: int, text: str) -> boo
 
 def _are_swapped(table: Table, rows: list[Row], money: int, role: Role) -> bool:
     """Multiplying does not tell them apart. But money has cents, shares are often whole, and a price has no sign."""
-    rows = [row for row in rows if _size(row, money) not in (0, 1)]
+    rows = [row for row in rows if size(row, money) not in (0, 1)]
     counts, sums = ([row.cell(index) for row in rows] for index in (table.column(Role.QUANTITY), money))
     signed = [row for row in rows if numbers.is_negative(row.cell(money))]
     is_signed = (
@@ -135,7 +131,7 @@ def _are_swapped(table: Table, rows: list[Row], money: int, role: Role) -> bool:
 
 def _as_shares(table: Table, rows: list[Row], shares: int | None, price: int | None) -> int:
     """The signs that one security's rows have their shares in one column and their price in another."""
-    counts, prices = ([_size(row, index) for row in rows] for index in (shares, price))
+    counts, prices = ([size(row, index) for row in rows] for index in (shares, price))
     sold = sum(count for count, row in zip(counts, rows, strict=True) if _side(table, row) == "sell")
     is_odd = all(each % 1 and each > 1 for each in prices)
     is_whole = is_odd and not any(count % 1 for count in counts)

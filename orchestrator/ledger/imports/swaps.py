@@ -25,7 +25,7 @@ _SERIAL_TIME = re.compile(r"\d{5}\.\d+|\d{10,13}")
 _WAYS = {"in": "Coins came in", "out": "Coins went out", "ignore": "Leave these rows out"}
 _PERPETUAL = re.compile(r"\bPERP[-_][A-Z\d]|[A-Z][-_]PERP\b|-USD[TC]?-SWAP\b")
 _FREES = re.compile("unstak|unlock|redemption|deallocat", re.IGNORECASE)
-_NET = re.compile(r"\bnet\b|inclu", re.IGNORECASE)
+_NET = re.compile(r"\bnet\b|inclu|\binc\.? fee", re.IGNORECASE)
 
 
 class Leg(NamedTuple):

@@ -172,9 +172,8 @@ def by_shape(sheet: Sheet) -> Table | None:
     first = next(row for row in records if _shape(row)[0] == typical[0] and _shape(row)[1] >= typical[1] - 2)
     start = sheet.rows.index(first)
     width = max(len(row.cells) for row in records if _shape(row) == typical)
-    at = (
-        start - 1 - (start > 1 and sum(map(bool, sheet.rows[start - 1].cells)) == 1)
-    )  # a group's heading may come between
+    has_heading = start > 1 and sum(map(bool, sheet.rows[start - 1].cells)) == 1  # of a group, below the header
+    at = start - 1 - has_heading
     above = sheet.rows[at] if start else None
     if above and not has_figures(above) and sum(map(bool, above.cells)) >= max(2, typical[1] - 1):
         header = above.cells + [""] * (width - len(above.cells))
