@@ -100,7 +100,7 @@ def _likely(statement: Statement, known: list[Statement]) -> Filing:
     if not statement.account.type.invests:
         sequels = [account for account in sequels if account.type is statement.account.type] or sequels
         doubts = sequels + [a for a in candidates if a not in alike and _shares_rows(statement, candidates[a])]
-        is_sure = len(doubts) == 1 and sequels and _balances_follow(statement, candidates[sequels[0]])
+        is_sure = len(doubts) == len(sequels) == 1 and _balances_follow(statement, candidates[sequels[0]])
         return Filing(sequels[0]) if is_sure else Filing(doubts=doubts)
     tickers = statement.tickers
     doubts = [a for a, earlier in candidates.items() if a in alike or any(tickers & s.tickers for s in earlier)]
