@@ -75,8 +75,8 @@ def read(reading: Reading) -> list[Statement]:
         named[key].update(positions.add(line, statement) for line in positions.without_sums(holdings[key]))
         if currency := next((code for code, _ in named[key].most_common() if code), None):
             statement.account, statement.assumed_currency = replace(statement.account, currency=currency), False
-        elif statement.assumed_currency and (currency := _currency_of_listings(activity[key])):
-            statement.account = replace(statement.account, currency=currency)
+        elif statement.assumed_currency:
+            _price_by_market(statement, activity[key])
         history.add_trades(reading, statement, activity[key], habits)
         _check_distinct(reading, statement)
         if len(histories[key]) == 1 and not reading.questions:  # a row that is in question has not been counted
@@ -184,14 +184,18 @@ def _tell_currencies(table: Table, found: list[Event]) -> None:
                 event.currency = event.currency or event.security.price_currency
 
 
-def _currency_of_listings(rows: list[Event]) -> str | None:
-    """The one currency of the exchanges traded on, if no amount was converted. London has several, and no say."""
+def _price_by_market(statement: Statement, rows: list[Event]) -> None:
+    """A deal that was not converted is in its exchange's currency. London has several, and no say."""
     deals = [event for event in rows if event.action in ("buy", "sell") and event.ticker]
-    suffixes = {"".join((event.ticker or "").rpartition(".")[1:]) for event in deals} - {".L"}
-    if not suffixes <= MARKETS.keys() or not all((e.adds_up or e.amount is None) and e.security.listed for e in deals):
-        return None
-    currencies = {MARKETS[suffix][1] for suffix in suffixes}
-    return currencies.pop() if len(currencies) == 1 else None
+    deals = [event for event in deals if event.security.market != ".L"]
+    plain = [e for e in deals if e.security.market in MARKETS and (e.adds_up or e.amount is None)]
+    currencies = [MARKETS[event.security.market or ""][1] for event in plain]
+    if len(plain) == len(deals) and len(set(currencies)) == 1:
+        statement.account = replace(statement.account, currency=currencies[0])
+        return
+    for event, currency in zip(plain, currencies, strict=True):
+        if event.security.exchange:  # a typed ticker may have any currency's price
+            event.currency = currency
 
 
 def _rate(cell: str) -> Decimal:

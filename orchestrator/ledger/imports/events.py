@@ -133,7 +133,9 @@ def settle(reading: Reading, event: Event, habits: Habits, held: Decimal) -> lis
     # A tax column is a memo in some files. It is still to be taken off where the row's figures or its sign say so.
     is_taxed = habits.lists_fees_apart and (is_gross or event.tax < 0) and event.tax
     earned = _dealt_for(event, habits, held)
-    if event.ticker and event.quantity:
+    if event.action == "fraction":
+        event.kind = TradeKind.SELL
+    elif event.ticker and event.quantity:
         if not _move_shares(reading, event, habits, held):
             return []
     elif event.action == "split" and event.ticker and (event.ratio or not event.amount):
@@ -221,7 +223,7 @@ def _move_shares(reading: Reading, event: Event, habits: Habits, held: Decimal) 
             return _transfer(event, _ask_way(reading, event) if is_unclear else way or 1)
         case "fee" if event.quantity < 0:
             event.kind, event.amount = TradeKind.TRANSFER, None
-        case _ if event.amount is None and not event.priced and not event.fees:  # paid or charged in shares, or a memo
+        case _ if not event.amount and not event.priced and not event.fees:  # paid or charged in shares, or a memo
             return _transfer(event, _ask_way(reading, event))
         case _:
             _move_cash(event, habits)  # the quantity is the shares that it was for

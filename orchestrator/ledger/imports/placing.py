@@ -132,7 +132,7 @@ def _rows(statements: list[Statement]) -> Iterator[Position | Trade]:
 
 
 def _whose(key: str, in_file: Account, new: Account, doubts: Sequence[Account]) -> Query:
-    choices = [(account.name, f"{account.name} ({account.type})") for account in doubts]
+    choices = [(a.name, a.name if a.name.lower() == a.type else f"{a.name} ({a.type})") for a in doubts]
     asked = "Which account is {name}?" if key else "The file does not say whose it is. Which account is it for?"
     return Query(
         option="answers" if key else "account",
@@ -151,7 +151,8 @@ def _flags(question: Query) -> ByScreen:
 
 
 def _note_assumptions(reading: Reading, statement: Statement, account: Account) -> None:
-    if account.type is AccountType.TAXABLE and statement.assumed_type and not statement.typed:
+    is_said = statement.typed or account.name.lower().startswith(AccountType.TAXABLE)
+    if account.type is AccountType.TAXABLE and statement.assumed_type and not is_said:
         fix = ByScreen("`advisor portfolio account` changes that.", changes_that("account_type").page)
         reading.note(f"{account.name} was taken to be taxable.", fix)
     if statement.assumed_currency:
