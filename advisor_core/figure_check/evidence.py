@@ -22,6 +22,7 @@ DAYS_A_YEAR = 365.25
 _SPAN = re.compile(r"(?<![a-z\d])(\d+)[ -]?(y|m|w|d)(?:ears?|onths?|eeks?|ays?)?(?![a-z])")
 _MONTHS_IN = {unit[0]: months for unit, months in DURATIONS.items()}
 _PEER = re.compile(r"([A-Z\d][A-Z\d.-]{0,11}): ")
+_LONG_NAME = re.compile(r"[A-Z]\w+(?: [A-Z]\w+){2,}(?=:)")
 _COMPARED = re.compile(
     r"[a-z]+\d_(?P<id>\w+) (?:(?P<name>.+) \()?(?P<ticker>[A-Z\d^][A-Z\d.=-]{0,11})\)?: (?P<label>.+)"
 )
@@ -312,6 +313,8 @@ def _entry(subject: Subject, fact_id: str, fact: Fact) -> Entry:
     peer = None if peer and peer[1] == subject.ticker else peer
     label = label.partition(" (")[0] if parts["base"] != fact_id else label
     texts = [label] if metric or peer else [label, parts["base"], subject.captions.get(fact_id, "")]
+    if is_a(fact_id, "part") and (long := _LONG_NAME.match(label)):  # Amazon Web Services is AWS.
+        texts.append("".join(word[0] for word in long[0].split()) + label[long.end() :])
     months = None if parts["recent"] else _months(f"{fact_id} {fact.label or ''}")
     months = months or (metric.months if metric else None)
     months = 3 if is_a(fact_id, "quarter") else months

@@ -82,7 +82,11 @@ def _is_too_long(claims: Claims, period: Period) -> bool:
     """Whether it is a span of years, beside a company's figures that reach over some other."""
     entries = [each.entries[0] for each in claims.figures if len(each.marks) > 1 or each.marks[0].start != period.start]
     spans = [each.months or 12 * each.years_back for each in entries]
-    is_of_years = period.kind == "span" and period.length > 12 and all(each.metric for each in entries)
+    is_of_years = (
+        period.kind == "span"
+        and period.length > 12
+        and all(e.metric or (is_a(e.id, "yearly") and not e.is_personal) for e in entries)
+    )
     return bool(is_of_years and spans) and period.length not in spans
 
 

@@ -46,7 +46,8 @@ _PHRASES = {
     ("trailing", 12): "ttm, ltm, trailing twelve-month, trailing twelve months, trailing 12-month, trailing 12 months",
     ("versus", 12): """year over year, year-over-year, year on year, year-on-year, yoy, interanual,
         전년 대비, 전년대비, 전년보다, 전년 동기 대비, 前年比, 前期比, 前年同期比, 同比""",
-    ("span", 12): "past year, in a year, over the year, over the last year, in the last year, ultimo ano, 52주",
+    ("span", 12): """past year, in a year, over the year, over the last year, in the last year, full year,
+        ultimo ano, 52주""",
     (
         "back",
         0.25,

@@ -8,7 +8,8 @@ from advisor_core.figure_check.reading import CITATION, MARKER
 _JOIN = re.compile(r"[:;] |, (?:and |but |so |while |whereas |because )")
 _OPENS_A_SENTENCE = re.compile(
     r"(?!(?:if|when|unless|as|with|without|at|from|to|not|only|which|although|though|while|assuming|suppose)\b)"
-    r"(?:(?!\b(?:that|which)\b.|\{).|^that ){2,80}? (?:is|are|was|were|has|have|had|would|\w+ed|rose|fell|grew)\b",
+    r"(?:(?!\b(?:that|which)\b.|(?<! of )\{).|^that ){2,80}?"
+    r" (?:is|are|was|were|has|have|had|would|\w+ed|rose|fell|grew)\b",
     re.IGNORECASE,
 )
 """A subject and its verb, before any figure. Only English is read, since a fragment must not pass for a sentence."""
