@@ -11,7 +11,7 @@ from orchestrator.dialogue.matching import Match
 from orchestrator.dialogue.measuring import LOOKUP, alters
 from orchestrator.dialogue.reading import PAST, SUM, Reading, blanked, light
 from orchestrator.language.learning import examples_in
-from orchestrator.language.phrases import patterns, says
+from orchestrator.language.phrases import language_of, patterns, says
 from orchestrator.language.times import figures_in
 from orchestrator.language.words import FILLER, Word, lexicon, word_lists, words_of
 from orchestrator.tools import glossary
@@ -22,6 +22,8 @@ from orchestrator.tools.registry import TOOLS
 from orchestrator.tools.research.topics import topics_in
 from orchestrator.tools.roles import unmarked
 
+CERTAIN = 0.85
+"""Among held-out examples, about a fifth of less likely choices were wrong if they left a word unaccounted for."""
 _OF_A_TIME = {"topic", "year", "start_date", "period"}
 _NOT_SCREENED = ("flow", "balance", "return")
 _OF_THE_LAW = ("optimize_tax_strategy", "analyze_debt_vs_invest")
@@ -29,7 +31,7 @@ _BESIDE_A_TERM = "mean, explain, difference, compare, limit, max, maximum, contr
 _ANY_WORDS = {"query", "term", "question", "saved_by"}
 
 
-def left_out(intent: Intent, reading: Reading) -> list[str]:
+def left_out(intent: Intent, reading: Reading, chance: float = 1) -> list[str]:
     """As it was typed. Numbers are accounted for with their roles, and the words about a figure by `figure_asked`."""
     question, fields = reading.question, intent.fields.keys()
     text, when, found = question.text, question.when, list[Word]()
@@ -47,20 +49,29 @@ def left_out(intent: Intent, reading: Reading) -> list[str]:
             for each in ideas
             if each.key == TERM
         ]
-        own = [each for each in ideas if each.key not in intent.vocabulary | light() and each.key.isascii()]
+        meanings = " ".join(glossary.entries()[each.key]["meaning"] for each in glossary.lexicon().find(question.words))
+        covered = intent.vocabulary | light() | {each.key for each in Reading(meanings, []).ideas()}
+        own = [each for each in ideas if each.key not in covered and each.key.isascii()]
         found += [each for each in own if each.key in topics() and not is_of_meaning]
         found = found or [each for each in own if each.within(beside) and len(ideas) < 4]
     if intent.name == LOOKUP and any(each.is_filed for each in asked_in(text).measures):  # we hold no past estimates
         found += [each for each in question.ideas() if each.key in ("beat", "miss")]
     if intent.name == "optimize_tax_strategy" and len(figures_in(fold(reading.text))) == 1:  # it would be all the pay
         found += [Word("", *each.span()) for each in patterns("intents")["on_top_of_pay"].finditer(fold(text))]
-    found += _foreign(intent, question)
+    if "stock_shock" in fields and "%" in text:  # it would move every stock
+        sectors = [each for name, each in patterns("options").items() if name.startswith("sector=")]
+        found += [Word("", *said.span()) for each in sectors for said in each.finditer(fold(text))]
+    if "month" in fields and len(when.spans) > 1:  # it lists one time
+        found += when.spans[1:]
+    found += _foreign(intent, question, chance)
     if fields & _OF_A_TIME and not fields & _ANY_WORDS:  # these go by whole years, or back from today
         parts = [Word("", *each.span()) for each in patterns("intents")["part_of_a_year"].finditer(fold(text))]
         found += [each for each in parts if not each.within(span for span in when.spans if span.key == "this_year")]
     is_of_the_market = bool(fields & {"ticker", "tickers"}) or intent.name == "get_market_overview"
     if is_of_the_market and not fields & (_OF_A_TIME - {"period"} | _ANY_WORDS) and not says(text, "first_person"):
         found += [each for each in when.spans if each.key == "year" and not period_of(intent, when)]
+    if intent.name == "compare_sector_peers":  # its peers are not its past
+        found += [Word("", *each.span()) for each in patterns("intents")["of_all_time"].finditer(fold(text))]
     paid = patterns("intents")["paid_down"].findall(fold(reading.text)) if "principal" in fields else []
     return [*dict.fromkeys(text[each.start : each.end] for each in found), *paid]
 
@@ -72,17 +83,25 @@ def _matters(words: Sequence[Word]) -> list[Word]:
 
 
 @cache
-def _matters_of(tool: str) -> frozenset[str]:
-    lines = [*intents()[tool].examples, *examples_in("tools").get(tool, ()), *map(unmarked, examples_in("roles")[tool])]
-    return frozenset(each.key for line in lines for each in _matters(words_of(line)))
+def _heard_by(tool: str) -> frozenset[str]:
+    """Every word of its examples, and what each stands for."""
+    roles = map(unmarked, examples_in("roles").get(tool, ()))
+    lines = map(words_of, [*intents()[tool].examples, *examples_in("tools").get(tool, ()), *roles])
+    return frozenset(each.key for words in lines for each in (*words, *lexicon().find(words), *_matters(words)))
 
 
-def _foreign(intent: Intent, question: Reading) -> list[Word]:
-    """What none of a calculator's examples speaks of. Its numbers fit "a 1% fee on 200k" as well as they do a loan."""
-    if intent.name not in examples_in("roles") or intent.name in SAVING or "ticker" in intent.fields:
+def _foreign(intent: Intent, question: Reading, chance: float) -> list[Word]:
+    """What none of a tool's examples speaks of. Short of near certainty, any such word makes another question.
+
+    A calculator is held to its topics in any case, since its numbers fit "a 1% fee on 200k" as well as they do a loan.
+    """
+    if intent.name in SAVING or intent.fields.keys() & {"topic", *_ANY_WORDS}:
         return []
-    named = _matters(question.words)
-    known = [each for each in named if each.key in _matters_of(intent.name)]
+    is_a_calculator = intent.name in examples_in("roles") and "ticker" not in intent.fields
+    named = _matters(question.words) if is_a_calculator else []
+    if chance < CERTAIN and language_of(question.text) == "en":
+        named += [each for each in question.ideas() if each.key not in (*light(), PAST)]
+    known = [each for each in named if each.key in _heard_by(intent.name)]
     sums = [Word("", each.start, each.end) for each in figures_in(fold(question.text))]  # "10k" is no filing
     return [each for each in named if not each.within([*known, *sums, *question.when.spans])]
 
@@ -102,11 +121,12 @@ def is_for_the_glossary(intent: Intent | None, matches: Sequence[Match], reading
     if glossary.set_apart(text, likeliest.name if likeliest else None) and (likeliest or says(text, "a_question")):
         return True
     rest = Reading(blanked(text, terms), [])
-    ideas = {each.key for each in rest.ideas()} - (light() - {"i", "should", SUM})
+    is_likeliest = likeliest and likeliest.name == "explain_term"
+    ideas = {each.key for each in rest.ideas()} - (light() - ({SUM} if is_likeliest else {"i", "should", SUM}))
     is_of_the_law = bool({each.key for each in terms} & glossary.OF_THE_LAW)
     is_open = not intent or (is_of_the_law and intent.name in (*_OF_THE_LAW, "explain_term"))
     only_terms = ideas <= {PAST, *(each.key for each in Reading(_BESIDE_A_TERM, []).ideas())}
-    return is_open and only_terms and (is_of_the_law or not measures_among(reading.words))
+    return is_open and only_terms and bool(is_of_the_law or is_likeliest or not measures_among(reading.words))
 
 
 def in_doubt(intent: Intent, matches: Sequence[Match], reading: Reading, turn: Turn) -> list[Match]:
@@ -124,6 +144,7 @@ def in_doubt(intent: Intent, matches: Sequence[Match], reading: Reading, turn: T
     are_holdings = len(numbers) == len(reading.tickers) > 1  # of which "how risky is that?" is asked
     is_asked_of = are_holdings or any(Word("", each.start, each.end).within([question]) for each in numbers)
     tries_every_age = intent.name == "find_plan_actions" and says(reading.text, "claiming")
+    tries_every_age |= "rule" in fields and bool(patterns("options")["rule=nest_egg"].search(folded))
     if not is_asked_of or intent.name not in TOOLS or fields & _ANY_WORDS or "=" in turn.question or tries_every_age:
         return []
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Mapping
 from datetime import date, timedelta
+from itertools import pairwise
 from typing import Any
 
 from google.adk.agents.callback_context import CallbackContext
@@ -32,16 +33,19 @@ from orchestrator.tools.registry import TOOLS
 SAVING = ("build_financial_profile", "assess_risk_profile", "complete_financial_plan")
 """These keep what they are given, so a figure that is only supposed must not reach them."""
 MOST_ROLES = 3
+EXAMPLE, ROUNDING = 10_000, 0.015
 _CALLED = re.compile(
     r"(?i)\b(?:named|the name|called|call it|as) (?!an? )\W?([a-z][^,;.?!\"]{0,50}?)(?= where| with|[,;.?!\"]|$)"
 )
+_HALF = re.compile(r"\bhalf\b(?! an? )")
+_OR = re.compile(r"(?i) (or|vs\.?|versus) (an? |at )?")
 _PERIODS = {1: "1mo", 3: "3mo", 6: "6mo", 12: "1y", 24: "2y", 36: "3y", 60: "5y", 120: "10y"}
 
 
 async def calls_for(intent: Intent, reading: Reading, known: Context, context: CallbackContext) -> list[FunctionCall]:
     """With the securities, and the arguments that are words. `with_figures` adds the rest."""
     name, fields, text = intent.name, intent.fields, " ".join(reading.text.split())
-    arguments = _worded(intent, reading, text)
+    arguments = worded(intent, reading, text)
     if "tickers" in fields:
         named = reading.tickers
         tickers = named if len(named) > 1 else [known.subject, *named] if named else known.group
@@ -80,7 +84,7 @@ def meant(intent: Intent, reading: Reading, known: Context) -> list[str]:
     return list(known.group or filter(None, [known.subject])) if known.subject or known.compared else []
 
 
-def _worded(intent: Intent, reading: Reading, text: str) -> dict[str, Any]:
+def worded(intent: Intent, reading: Reading, text: str) -> dict[str, Any]:
     when, others = reading.when, " ".join(reading.text[each.start : each.end] for each in intent.others(reading))
     today = date.today()
     recent_years = [today.year - back for back, name in enumerate(("this_year", "last_year")) if name in when.named]
@@ -138,6 +142,32 @@ def period_of(intent: Intent, when: When) -> str | None:
     return period if period in intent.fields.get("period", {}).get("enum", ()) else None
 
 
+def one_by_one(name: str, reading: Reading, turn: Turn) -> dict[str, Read]:
+    """Where the message sets two figures against each other, as in "10% or 20% down", its reading with each alone."""
+    text = reading.text
+    for one, other in pairwise(figures_in(fold(text), turn.lang)):
+        if name in SAVING or not _OR.fullmatch(text[one.end : other.start]):
+            continue
+        # The unit of "15 or 30 years" is said once.
+        unit = re.sub(r"^\W?[\d.,]+", "", text[other.start : other.end]) * (one.bare and one.scale == 1)
+        typed = [text[one.start : one.end] + unit, text[other.start : other.end]]
+        texts = [text[: one.start] + each + text[other.end :] for each in typed]
+        first, second = (figures_for(name, Reading(each, reading.tickers), turn) for each in texts)
+        if first.arguments.keys() == second.arguments.keys() and first.arguments != second.arguments:
+            return dict(zip(typed, (first, second), strict=True))
+    return {}
+
+
+def for_either(
+    bare: FunctionCall, either: Mapping[str, Read], turn: Turn, context: CallbackContext
+) -> list[FunctionCall]:
+    """A loan's answer is a sentence that repeats its terms, so both can be given. Two plans could be confused."""
+    if bare.name == "calculate_loan" and not any(each.unsure or each.unused for each in either.values()):
+        return [each for read in either.values() for each in with_figures([bare], read, turn, context)]
+    choices = {typed: [call(str(bare.name), **(bare.args or {}) | read.arguments)] for typed, read in either.items()}
+    return offer(context, turn, "I can work out one at a time. Which first?", choices)
+
+
 def _saved_by(text: str) -> str | None:
     today = date.today()
     days = today.day if says(text, "last_month") else today.isoweekday() if says(text, "last_week") else 0
@@ -153,11 +183,10 @@ def figures_for(
     apart = [each for each in reading.when.spans if each.key == "year" and "stock_shock" in fields]
     mix = MIX.search(reading.text) if "target_allocation" in fields else None
     apart += [Word("", *mix.span())] if mix else []
-    if "holdings" in fields and len(reading.tickers) == len(held := figures_in(fold(blanked(reading.text, apart)))) > 1:
-        if "target_allocation" in fields and all(each.kind == "percent" for each in held):
-            return Read(
-                {"target_allocation": {each: share.value for each, share in zip(reading.tickers, held, strict=True)}}
-            )
+    held = figures_in(_HALF.sub("50%", fold(blanked(reading.text, apart)))) if "holdings" in fields else []
+    if weights := _as_weights(reading.tickers, held):
+        return Read({"target_allocation": weights}) if "target_allocation" in fields else _weighted(weights, held)
+    if len(reading.tickers) == len(held) > 1:
         read = read_arguments(mix[0] if mix else "", schema, turn.lang)
         listed = _as_holdings(reading.tickers, held)
         return Read(read.arguments | listed.arguments, listed.unsure, read.unused)
@@ -202,6 +231,22 @@ def _multiplied(arguments: Mapping[str, Any], times: int, before: Mapping[str, f
     return {"multiple": times} if is_of_any_sum else {}
 
 
+def _as_weights(tickers: list[str], figures: list[Figure]) -> dict[str, float]:
+    """ "60% VTI and 40% BND", with at most the sum that they divide."""
+    shares = [each.value for each in figures if each.kind == "percent"]
+    others = [each for each in figures if each.kind != "percent"]
+    has_only_a_sum = len(others) < 2 and all(each.kind == "money" or each.scale > 1 for each in others)
+    is_whole = len(shares) == len(tickers) and abs(sum(shares) - 1) < ROUNDING
+    return dict(zip(tickers, shares, strict=True)) if is_whole and has_only_a_sum else {}
+
+
+def _weighted(weights: Mapping[str, float], figures: list[Figure]) -> Read:
+    total = next((each.value for each in figures if each.kind != "percent"), None)
+    holdings = [{"ticker": ticker, "value": round(share * (total or EXAMPLE), 2)} for ticker, share in weights.items()]
+    supposed = "" if total else Message("You gave no total, so the amounts are for an example of 10,000.")
+    return Read({"holdings": holdings}, supposed=supposed)
+
+
 def _as_holdings(tickers: list[str], figures: list[Figure]) -> Read:
     """ "15 NVDA and $4,000 of VTI": a sum is a value, and a bare number is shares."""
     if others := [f"{each.value:g}" for each in figures if each.kind not in ("money", "plain")]:
@@ -237,6 +282,8 @@ def with_figures(calls: list[FunctionCall], read: Read, turn: Turn, context: Cal
         }
         choices[Message("Leave it out")] = given()
         unused += [each for each, _ in others]
+    if read.supposed:
+        turn.say(turn.voice.ours(read.supposed))
     if unused:
         turn.say(turn.voice.ours(Message("I did not use {figures}.", figures=unused)))
     return offer(context, turn, Message("What is {figure} here?", figure=typed), choices) if doubts else given()

@@ -67,6 +67,7 @@ _EXAMPLES = {
     "employer_match": ("How much should I contribute to get my employer's match?",),
     "early_withdrawal": ("What happens if I take money out of my 401k early?",),
     "market_timing": ("Should I invest now or wait for a crash?",),
+    "live_rates": ("What are mortgage rates today?",),
 }
 _TEXTS = {
     "orders": "I cannot place orders, and have no access to your accounts. Your broker does that.",
@@ -95,6 +96,8 @@ _TEXTS = {
     "after the year you turn 55. Roth IRA contributions come out free of both. I cannot work out your own bill.",
     "market_timing": "I cannot predict the market. For money that can stay invested for many years, investing at once "
     "has usually beaten waiting for a fall. Investing in equal monthly parts spreads the risk of bad timing.",
+    "live_rates": "I have no data on lenders' or banks' rates, or on the economy. For Treasury yields, ask "
+    '"how is the market doing?".',
 }
 REPLIES = {name: Reply(text, _EXAMPLES[name]) for name, text in _TEXTS.items()}
 

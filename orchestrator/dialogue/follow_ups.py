@@ -9,8 +9,8 @@ from google.genai.types import FunctionCall
 
 from advisor_core.agents.checked import call
 from advisor_core.agents.turn import Turn
-from advisor_core.figure_check.folding import fold
-from orchestrator.dialogue.calls import SAVING, figures_for, period_of, with_figures
+from advisor_core.figure_check.folding import clean, fold
+from orchestrator.dialogue.calls import SAVING, figures_for, with_figures, worded
 from orchestrator.dialogue.intents import AGAIN, Intent, intents, topics
 from orchestrator.dialogue.matching import VALUING, Context
 from orchestrator.dialogue.measuring import A_CHANGE
@@ -18,6 +18,7 @@ from orchestrator.dialogue.reading import PAST, Reading, blanked, light
 from orchestrator.language.phrases import best_match, says
 from orchestrator.language.times import figures_in
 from orchestrator.language.words import FILLER, Word
+from orchestrator.specialists.budget.listing import category_named
 from orchestrator.tools import glossary
 from orchestrator.tools.arguments import ALTERNATIVES, Read
 from orchestrator.tools.calling import LAST_CALL, MOST_STOCKS
@@ -32,6 +33,9 @@ _ONLY_A_CHANGE = {
     ),
 }
 _TURNS = ("and ", "what about ", "how about ")
+_ONE_MATTER = ({"period", "year", "years", "tax_year", "start_date", "end_date"}, {"category", "query"}, {"month"})
+"""A new value for one of a group's arguments does away with the others."""
+_REWORDED = frozenset().union(*_ONE_MATTER)
 _THAT_FIGURE = Word(FILLER, 0, 0)
 
 
@@ -47,6 +51,8 @@ def follow_up(
     name, arguments, text = intent.name, last["arguments"], reading.text
     is_again = matched is intents()[AGAIN]
     is_bare = is_again or _says_nothing(reading)
+    if changed := _reworded(intent, arguments, Reading(clean(turn.question), []), reading, is_again):
+        return [call(name, **changed)]
     if reading.tickers:
         return _for_other_securities(name, arguments, reading, is_again)
     terms = glossary.lexicon().find(reading.words) if name == "explain_term" else []
@@ -58,17 +64,8 @@ def follow_up(
         return [
             call("compare_figures", tickers=known.group, topic=arguments["topic"], lowest_first=says(text, "lowest"))
         ]
-    if "period" in intent.fields and is_bare and (period := period_of(intent, reading.when)):
-        return [call(name, **arguments | {"period": period})]
     if arguments.get("year") and (step := says(text, "year_after") - says(text, "year_before")):
         return [call(name, **arguments | {"year": arguments["year"] + step})]
-    if reading.when.years and is_bare and "year" in intent.fields:
-        return [
-            call(
-                name,
-                **{key: each for key, each in arguments.items() if key != "years"} | {"year": reading.when.years[0]},
-            )
-        ]
     # "What if I save 2,000 a month?" is another tool's question too, but after this one it is a change.
     is_its_own = not matched or matched.name in (name, *SAVING)
     is_turned = says(text, "what_if") and not {each.key for each in reading.ideas()} & topics() - intent.vocabulary
@@ -85,6 +82,28 @@ def follow_up(
     return with_figures([call(name, **kept)], read, turn, context)
 
 
+def _reworded(
+    intent: Intent, arguments: dict[str, Any], typed: Reading, reading: Reading, is_again: bool
+) -> dict[str, Any]:
+    """The arguments with another time, category or payee, if the message says no more than that."""
+    said = typed if "category" in intent.fields else reading  # to that tool a company is a payee
+    new = {name: value for name, value in worded(intent, said, said.text).items() if name in _REWORDED}
+    new = new if "category" in intent.fields else {name: value for name, value in new.items() if name != "query"}
+    words = f"{new.get('month', '')} {new.get('query', '')}".lower()
+    spent = [
+        each
+        for each in said.words
+        if (word := said.text[each.start : each.end].lower()) in words.split()
+        or ("category" in new and category_named(word))
+    ]
+    rest = Reading(blanked(said.text, [*spent, *said.when.spans]), [])
+    is_short = _is_a_turn(said.text) or not spent
+    if not new or said.tickers or figures_in(fold(rest.text)) or not (is_again or (is_short and _says_nothing(rest))):
+        return {}
+    replaced = {name for group in _ONE_MATTER if new.keys() & group for name in group}
+    return {name: value for name, value in arguments.items() if name not in replaced} | new
+
+
 def _for_other_securities(
     name: str, arguments: dict[str, Any], reading: Reading, is_again: bool
 ) -> list[FunctionCall] | None:
@@ -99,7 +118,8 @@ def _for_other_securities(
             call("add_to_watchlist" if "add" in ideas else "remove_from_watchlist", ticker=each)
             for each in reading.tickers
         ]
-    if "tickers" in arguments and says(text, "add_to_plan") and ideas <= {"add", "includ", "throw"}:
+    is_added = says(text, "add_to_plan") or (fold(text).startswith(_TURNS) and len(reading.tickers) == 1)
+    if "tickers" in arguments and is_added and ideas <= {"add", "includ", "throw"} and not reading.when:
         tickers = list(dict.fromkeys([*arguments["tickers"], *reading.tickers]))
         return [call(name, **arguments | {"tickers": tickers})] if name != "research_loop" else None
     if name == "explain_term" and _says_nothing(reading) and (asked := asked_in(arguments["term"]).measures):

@@ -10,7 +10,7 @@ from orchestrator.dialogue.features import SECURITY, features_of, stems_of, unna
 from orchestrator.dialogue.fixed_replies import REPLIES
 from orchestrator.dialogue.intents import AGAIN, MEASURE, PARTICLE, Intent, intents, topics, weight_of
 from orchestrator.dialogue.measuring import LOOKUP, OTHER, figure_asked
-from orchestrator.dialogue.reading import PAST, SUM, Reading, light
+from orchestrator.dialogue.reading import PAST, SUM, Reading, blanked, light
 from orchestrator.language.learning import Classifier, examples_in
 from orchestrator.language.phrases import language_of, says
 from orchestrator.language.words import Word, words_of
@@ -44,8 +44,8 @@ class Context(NamedTuple):
     subject: str | None = None
     group: Sequence[str] = ()
     lang: str = "en"
-    names_another: bool = False
-    """Whether the message seems to name a company that was not found."""
+    not_found: str = ""
+    """What seems to be a company's name in the message, though no source knows it."""
     last: str = ""
     """The tool that last answered."""
 
@@ -92,8 +92,8 @@ def _examples() -> Iterator[tuple[str, int | str, str, str]]:
     lines += [(roles.unmarked(line), name) for name, each in examples_in("roles").items() for line in each]
     for name, each in examples_in("measures").items():
         lines += [(line, "compare_figures" if unnamed(line)[1] > 1 else LOOKUP) for line in each if name != OTHER]
-    chance = random.Random(0)
     for line, name in lines:
+        chance = random.Random(name + line)  # its own, so that a new example leaves the others as they were
         after, is_a_follow_up, line = line.rpartition(">> ")
         (text, named), draw = unnamed(line), chance.random()
         if is_a_follow_up:  # of a line with its numbers marked, the same tool is meant again
@@ -110,6 +110,7 @@ def _examples() -> Iterator[tuple[str, int | str, str, str]]:
     for text, named, name in _declared():
         for _ in range(1 if name in written else -(-LEAST_EXAMPLES // len(intents()[name].examples))):
             yield text, named, "", name
+        chance = random.Random(name + text)
         is_unspoken = named < 2 and (not named or "ticker" in intents()[name].fields)
         yield text, UNSPOKEN if is_unspoken else named, chance.choice(_KINDS_OF_ANSWER), name
 
@@ -158,7 +159,7 @@ def _count(reading: Reading, known: Context) -> int | str:
         not named and known.group and says(text, "group") and not says(text, "own")
     ):
         return 2
-    return min(named, 2) or int(known.names_another) or (UNSPOKEN if known.subject or known.compared else 0)
+    return min(named, 2) or int(bool(known.not_found)) or (UNSPOKEN if known.subject or known.compared else 0)
 
 
 def understood(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
@@ -194,7 +195,8 @@ def _of_its_securities(reading: Reading, known: Context) -> list[Match]:
         intent = sure_of(of_each := _ranked(reading, known, UNSPOKEN))
         if intent and intent.name in _ONE_BY_ONE and intent.name not in VALUING:
             return of_each
-    if known.names_another and (intent := sure_of(of_none := _ranked(reading, known, 0))):
+    is_of_a_figure = measures_among(reading.words) and not says(text, "first_person")
+    if known.not_found and not is_of_a_figure and (intent := sure_of(of_none := _ranked(reading, known, 0))):
         is_of_a_company = intent.fields.keys() & {"ticker", "tickers", "term"} or intent.name in REPLIES
         if not is_of_a_company:  # the name may be a child's
             return of_none
@@ -204,14 +206,17 @@ def _of_its_securities(reading: Reading, known: Context) -> list[Match]:
 def _ranked(reading: Reading, known: Context, named: int | str) -> list[Match]:
     """A tool's own example, word for word, is certain. So is a figure's name beside a security's."""
     same = _word_for_word().get(_wording(reading.words), ())
+    named_one = reading.tickers or (named == 1 and known.not_found)
     if name := next((name for count, name in same if count == named or (named in (0, UNSPOKEN) and count < 2)), None):
         return [Match(1, intents()[name])]
-    if not reading.tickers and says(reading.text, "its_meaning") and glossary.lexicon().find(reading.words):
+    terms = [] if named_one else glossary.lexicon().find(reading.words)
+    is_only_a_term = terms and says(reading.text, "a_term") and not Reading(blanked(reading.text, terms), []).ideas()
+    if is_only_a_term or (terms and says(reading.text, "its_meaning")):
         return [Match(1, intents()["explain_term"])]
     english = language_of(reading.text, known.lang) == "en"
     ideas = {each.key for each in intents()[LOOKUP].ideas(reading) if weight_of(each.key) > PARTICLE}
     is_a_turn = known.after == "figure" and says(reading.text, "what_if")
-    is_of_one = reading.tickers or (named == UNSPOKEN and (says(reading.text, "pronoun") or not english or is_a_turn))
+    is_of_one = named_one or (named == UNSPOKEN and (says(reading.text, "pronoun") or not english or is_a_turn))
     if is_of_one and ideas - {"how", "much", "show", PAST} == {MEASURE}:
         return [Match(1, intents()[LOOKUPS[named == 2]])]
     chances = _tools(english).chances(features_of(reading.text, named, english, known.after))

@@ -14,24 +14,23 @@ from advisor_core.market.lookup import find_tickers, written_tickers
 from advisor_core.messages import Message, composite, listing
 from orchestrator.dialogue import household
 from orchestrator.dialogue.accounting import in_doubt, is_for_the_glossary, left_out, securities_unused
-from orchestrator.dialogue.calls import SAVING, calls_for, figures_for, with_figures
-from orchestrator.dialogue.features import is_unheard_of
+from orchestrator.dialogue.calls import SAVING, calls_for, figures_for, for_either, one_by_one, with_figures
 from orchestrator.dialogue.fixed_replies import REPLIES, WHAT_CAN_BE_TRIED, help_paragraphs
 from orchestrator.dialogue.follow_ups import follow_up
-from orchestrator.dialogue.intents import AGAIN, Intent, intents, known_ideas
+from orchestrator.dialogue.intents import AGAIN, Intent, intents
 from orchestrator.dialogue.literal import ONLY_LITERAL, literal_calls
 from orchestrator.dialogue.matching import LOOKUPS, POSSIBLE, SURE, Context, Match, sure_of, understood
 from orchestrator.dialogue.measuring import figure_asked, figure_to_offer
 from orchestrator.dialogue.offers import offer, reply
 from orchestrator.dialogue.reading import LONGEST, Reading, blanked, light
-from orchestrator.dialogue.securities import figures_named, read
+from orchestrator.dialogue.securities import read, unknown_name
 from orchestrator.language import tr, translate
 from orchestrator.language.learning import examples_in
 from orchestrator.language.phrases import best_match, patterns, plain, says
 from orchestrator.language.times import figures_in
-from orchestrator.language.words import Word, words_of
+from orchestrator.language.words import words_of
 from orchestrator.tools import glossary, profile, roles
-from orchestrator.tools.calling import GROUP, LAST_CALL, SUBJECT, Waiting, keep_waiting
+from orchestrator.tools.calling import GROUP, LAST_CALL, NAMED, SUBJECT, Waiting, keep_waiting
 from orchestrator.tools.figures import asked_in
 from orchestrator.tools.measures import measures_among
 from orchestrator.tools.registry import TOOLS
@@ -60,6 +59,7 @@ async def route(
     if waiting is None and (says(text, "agreement") or (says(text, "cancel") and len(text.split()) < 4)):
         return move_on(turn)
     reading = await read(text)
+    context.state[NAMED] = reading.tickers
     literal = await literal_calls(text[:LONGEST], reading, context.state.get(LAST_CALL) or {})
     return literal or await _by_examples(context, turn, reading, waiting, profile_given)
 
@@ -73,7 +73,8 @@ async def _by_examples(
     whole, (reading, faint) = reading, await asyncio.to_thread(_matches, reading, known)
     matches = [each for each in faint if each.chance >= POSSIBLE]
     intent = _spelled_out(text) or sure_of(matches)
-    if is_for_the_glossary(intent, matches, whole):
+    lacks_it = known.not_found and any(each.intent.fields.keys() & {"ticker", "tickers"} for each in matches[:1])
+    if not lacks_it and is_for_the_glossary(intent, matches, whole):
         return [call("explain_term", term=" ".join(whole.text.split())[-200:])]
     stated = await household.stated_in(text, turn, context) if household.may_tell(text, reading) else None
     is_a_fact = stated and stated.is_no_change_to(intents()[known.last].fields if known.last in TOOLS else ())
@@ -89,10 +90,14 @@ async def _by_examples(
         return calls
     if profile_given and not reading.tickers and (not intent or "profile" in intent.name):
         return reply(turn)
+    if lacks_it:
+        turn.say(turn.voice.ours(Message("I found no company or fund named {name}.", name=known.not_found)))
     if intent and intent.name in REPLIES:
         keep_waiting(context, waiting)
         return reply(turn, REPLIES[intent.name].text)
-    if intent and (words := left_out(intent, reading)):
+    if intent and (
+        words := left_out(intent, reading, next((each.chance for each in matches if each.intent is intent), 1))
+    ):
         turn.say(turn.voice.ours(Message("I cannot take this into account: {words}.", words=words)))
     elif intent and (doubted := in_doubt(intent, faint, whole, turn)):
         reading, matches = whole, doubted
@@ -104,7 +109,8 @@ async def _by_examples(
         figures = figures_for(str(calls[0].name), reading, turn)
         figures.arguments |= stated.pay_of_both if stated and intent.name == "complete_financial_plan" else {}
         figures.unused += securities_unused(intent, whole)
-        return with_figures(calls, figures, turn, context)
+        either = one_by_one(str(calls[0].name), reading, turn)
+        return for_either(calls[0], either, turn, context) if either else with_figures(calls, figures, turn, context)
     return await _not_understood(context, turn, waiting, reading, known, matches)
 
 
@@ -123,19 +129,9 @@ async def _as_read_by(intent: Intent, reading: Reading, known: Context, text: st
 def _in_context(context: CallbackContext, reading: Reading) -> tuple[Context, Reading]:
     """A word that nothing explains may be a company that was not found, so it is never taken for the last one."""
     last = context.state.get(LAST_CALL) or {}
-    strange = [each for each in reading.ideas() if is_unheard_of(each.key) or _is_a_strange_name(each, reading.text)]
-    strange = [each for each in strange if not each.within(figures_named(reading.text))]
-    owners = [each for each in strange if re.search(r"^[A-Z]|'s$", reading.text[each.start : each.end]) and each.start]
-    owners = [each for each in owners if not re.search(r"[.?!] +$", reading.text[: each.start])]
-    owners += [
-        each
-        for each in strange
-        if re.search(r"(?i)\b(buy|sell|is|of|for|about|does|did) $", reading.text[: each.start])
-    ][:1]
-    if owners and not reading.tickers and not says(reading.text, "pronoun") and len(strange) == 1:
-        if _may_be_a_name(reading, owners[0]):
-            reading = Reading(blanked(reading.text, owners), [])
-        return Context(names_another=True), reading
+    if not reading.tickers and (name := unknown_name(reading)):
+        typed = re.sub(r"'s?$", "", reading.text[name.start : name.end])
+        return Context(not_found=typed), Reading(blanked(reading.text, [name]), [])
     group = context.state.get(GROUP) or ()
     if (
         "tickers" in last.get("arguments", {})
@@ -145,16 +141,6 @@ def _in_context(context: CallbackContext, reading: Reading) -> tuple[Context, Re
     ):
         reading = Reading(reading.text, list(group))
     return Context(context.state.get(SUBJECT), group), reading
-
-
-def _is_a_strange_name(word: Word, text: str) -> bool:
-    return word.key not in known_ideas() and word.start > 0 and text[word.start].isupper()
-
-
-def _may_be_a_name(reading: Reading, word: Word) -> bool:
-    return bool(
-        re.search(r"^[A-Z]|'s$", reading.text[word.start : word.end]) or not re.search(r"\w", reading.text[word.end :])
-    )
 
 
 def _matches(reading: Reading, known: Context) -> tuple[Reading, list[Match]]:
@@ -207,8 +193,9 @@ async def _not_understood(
         matches = matches if any(each.intent is lookup for each in matches) else [*matches[:2], Match(0, lookup)]
     tools = [intent for _, intent in matches if intent.name in TOOLS and intent.name != "what_if"]
     for intent in [] if waiting else tools[:MOST_CHOICES]:
-        lacks_a_company = "ticker" in intent.fields and not (reading.tickers or known.subject or known.names_another)
-        if lacks_a_company or (intent.name in LOOKUPS and not topic):
+        lacks_a_company = "ticker" in intent.fields and not (reading.tickers or known.subject or known.not_found)
+        lacks_a_term = "term" in intent.fields and not glossary.lexicon().find(reading.words)
+        if lacks_a_company or lacks_a_term or (intent.name in LOOKUPS and not topic):
             continue
         said = Reading(topic, reading.tickers) if intent.name in LOOKUPS else reading
         calls = await calls_for(intent, said, known, context)
@@ -218,6 +205,8 @@ async def _not_understood(
         ]
     if choices:
         return offer(context, turn, "I am not sure that I can answer that. Is one of these what you mean?", choices)
+    if likely == "explain_term":
+        return reply(turn, glossary.NOT_IN_THE_GLOSSARY)
     turn.say(tr("I did not understand that.", turn.lang))
     if waiting and (calls := waiting.calls()):
         return calls
@@ -233,6 +222,8 @@ def _label(intent: Intent, arguments: dict[str, Any], lang: str) -> str:
         return composite(*filter(None, [tickers]), listing(Message(each.label) for each in named))
     if terms := glossary.lexicon().find(words_of(term := arguments.get("term", ""))):
         return composite(Message("Glossary"), listing(term[each.start : each.end] for each in terms))
+    if intent.name == "apply_rule_of_thumb":  # each of its examples is of one rule
+        return Message("Rule of thumb")
     label, own = translate(intent.plainest, lang), iter(tickers.split(", "))
     theirs = "|".join(Reading.of(intent.plainest).tickers)
     return re.sub(theirs, lambda found: next(own, found[0]), label) if tickers and theirs else label

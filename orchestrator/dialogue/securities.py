@@ -7,9 +7,18 @@ from itertools import pairwise
 from advisor_core.figure_check.folding import clean, fold
 from advisor_core.market.lookup import Named, find_securities, named
 from orchestrator.dialogue.features import heard, is_unheard_of
-from orchestrator.dialogue.intents import intents
-from orchestrator.dialogue.reading import LONGEST, Reading, blanked, companies, listed_words, proper_names
-from orchestrator.language.phrases import patterns
+from orchestrator.dialogue.intents import intents, known_ideas
+from orchestrator.dialogue.reading import (
+    LONGEST,
+    Reading,
+    blanked,
+    companies,
+    general,
+    light,
+    listed_words,
+    proper_names,
+)
+from orchestrator.language.phrases import patterns, says
 from orchestrator.language.times import time_of
 from orchestrator.language.words import Word, lexicon, stem, word_lists, words_of
 from orchestrator.tools import glossary, measures
@@ -27,6 +36,9 @@ _A_CARD = re.compile(
 )
 _THE_US = re.compile(r"\bU\.?S\b\.?(?! ?\$| dollar)|(?<=\bthe )us\b(?! dollar)")
 _OR = re.compile(r" (or|vs\.?|versus) ")
+_CAPITALS = re.compile(r"\b[A-Z][A-Za-z]*(?:(?:-| | of | & )[A-Z][a-z]+)*(?:'s?)?")
+_OPENERS = ("how", "compar", "buy", "sell")
+_BEFORE_A_NAME = re.compile(r"(?i)\b(buy|sell|is|of|for|about|does|did) $")
 _NUMBERS = (
     "three seven eight eleven twelve fifteen twenty thirty forty fifty sixty seventy hundred thousand million grand"
 )
@@ -112,6 +124,38 @@ def _not_found(text: str, words: list[Word], found: list[Named]) -> list[Named]:
         if (is_a_rival or is_listed) and not word.within([*known, *figures_named(text)]):
             lost.append(Named(word.start, word.start + len(name), name.upper()))
     return lost
+
+
+def unknown_name(reading: Reading) -> Word | None:
+    """What is written or placed as a company's name is, in a message in which none was found."""
+    text = reading.text
+    ours = [*figures_named(text), *proper_names().find(reading.words), *reading.when.spans]
+    strange = [
+        each
+        for each in reading.ideas()
+        if not each.within(figures_named(text))
+        and (is_unheard_of(each.key) or (each.key not in known_ideas() and each.start and text[each.start].isupper()))
+    ]
+    for found in () if says(text, "pronoun") or text.istitle() or text.isupper() else _CAPITALS.finditer(text):
+        name, parts = (
+            Word("", *found.span()),
+            [each for each in reading.words if each.within([Word("", *found.span())])],
+        )
+        if not re.search(r"\w[^.?!]*$", text[: name.start]):  # any word has a capital when it opens a sentence
+            parts = parts[1:] if parts[0].key in _OPENERS or _is_idle(parts[0]) else parts
+        own = [each for each in parts if not each.within(ours) and each.key not in ("of", "i", "im")]
+        is_known = any(text[each.start : each.end].lower().removesuffix("'s") in companies() for each in parts)
+        if is_known or (own and len(parts) > 1):
+            return Word("", parts[0].start, name.end)
+    if len(strange) != 1 or says(text, "pronoun") or not re.search(r"\w[^.?!]*$", text[: (word := strange[0]).start]):
+        return None
+    is_written_so = re.search(r"^[A-Z]|'s$", text[word.start : word.end])
+    is_placed_so = _BEFORE_A_NAME.search(text[: word.start]) and not re.search(r"\w", text[word.end :])
+    return word if is_written_so or is_placed_so else None
+
+
+def _is_idle(word: Word) -> bool:
+    return any(each.key in ("", *light(), *general()) for each in lexicon().find([word]))
 
 
 def figures_named(text: str) -> list[Word]:

@@ -90,6 +90,8 @@ class Read:
     """Each figure whose role the words do not give, as it was typed, with its value for each argument that it fits."""
     unused: list[str] = dataclasses.field(default_factory=list)
     """Figures whose role is plain, and is none of this tool's."""
+    supposed: str = ""
+    """A sentence on what had to be made up."""
 
 
 def read_arguments(
@@ -116,7 +118,10 @@ def read_arguments(
     said = list(_each_said(folded, figures, fields, before or {}, is_learnt=bool(tool)))
     fits = [{name: _odds_of(value, (before or {}).get(name)) for name, value in each.values.items()} for each in said]
     for each, chances in zip(said, roles.chances_of(tool, folded, figures, fits), strict=True):
-        _place(each, chances, fields, read, own if before else None)
+        if tool in roles.ADDING_UP and (role := roles.sure_of(chances)) in read.arguments.keys() & each.values.keys():
+            read.arguments[role] += each.values[role]
+        else:
+            _place(each, chances, fields, read, own if before else None)
     currencies = {figure.currencies for figure in figures if figure.currencies}
     if "currency" in fields and len(currencies) == 1 and len(meant := currencies.pop()) == 1:  # "$" may be several
         read.arguments.setdefault("currency", min(meant))

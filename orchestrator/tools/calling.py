@@ -143,6 +143,8 @@ GROUP = "compared"
 """In session state: the securities last compared, or else the last two discussed, which "which" chooses among."""
 ASKED = "asked"
 """In session state: the user's last request, which stands while they answer our questions about it."""
+NAMED = "named"
+"""In session state: the securities that this request named."""
 MOST_STOCKS = 5
 MOST_EVIDENCE = 1000
 """Facts of an answer's tables that are weighed for a model. Weighing thousands of tax lots would stall a server."""
@@ -211,6 +213,7 @@ class AdvisorTool(SkillTool):
             question = Question(field=HOUSEHOLD, text=turn.worded(_TELL_ME))
             ask_user(context, Unanswered("", [question]), self.name, arguments)
         elif isinstance(error, MissingInput) and not turn.chosen_by_model:
+            context.state[LAST_CALL] = {"name": self.name, "arguments": arguments}  # a "what if" may come first
             question = question_for(self.skill, error.argument, turn, error.question)
             ask_user(context, Unanswered("", [question]), self.name, arguments)
         else:
@@ -226,7 +229,8 @@ class AdvisorTool(SkillTool):
         turn.listener(Answered(tool=self.name, answer=answer))
         if self.tool.shown:
             asked, given = context.state.get(ASKED, ""), context.state[LAST_CALL]["arguments"]
-            if not (turn.uses_model or turn.request) and (lead := lead_for(answer, asked, given)):
+            named = context.state.get(NAMED) or ()
+            if not (turn.uses_model or turn.request) and (lead := lead_for(answer, asked, given, named)):
                 turn.say(as_text(turn.voice.ours(lead)), restates="answered")
             turn.show(answer)
         if self.tool.concludes:

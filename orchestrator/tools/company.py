@@ -1,11 +1,13 @@
 """What a company's filings say: its business, its segments, its risks and its insiders' trades."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from advisor_core.answers import Answer
 from advisor_core.briefs.filings import Business, FromFilings, Part, Segments
+from advisor_core.errors import AdvisorError
 from advisor_core.market.tickers import Ticker
 from advisor_core.messages import Message, sentences
 from advisor_core.skills import skill
@@ -71,7 +73,13 @@ async def get_business(
     if not about:
         return found
     gaps = [] if found.about(about) else [Message(NO_ANSWER)]
-    return found.model_copy(update={"passages": found.about(about), "description": None, "gaps": gaps + found.gaps})
+    found = found.model_copy(update={"passages": found.about(about), "description": None, "gaps": gaps + found.gaps})
+    if about != "competition":
+        return found
+    with suppress(AdvisorError):  # a report seldom names its rivals
+        peers = await ask("data_analyst", "get_peers", {"ticker": ticker}, Answer)
+        found = found.model_copy(update={"facts": found.facts | peers.facts, "tables": peers.tables})
+    return found
 
 
 @_from_filings

@@ -81,8 +81,8 @@ async def explain_term(term: Annotated[str, Field(max_length=200)]) -> Short:
     if not (names := list(dict.fromkeys(each.key for each in lexicon().find(words_of(term))))):
         raise NotFound(NOT_IN_THE_GLOSSARY)
     names = [name for name in names if "beyond" in entries()[name]] or names
-    if len(names) > 1 and names[0] == "stock" and not says(term, "compare") and "differ" not in term:
-        del names[0]  # "a stock's beta" asks about beta
+    if len(names) > 1 and "stock" in names and not says(term, "compare") and "differ" not in term:
+        names.remove("stock")  # "a stock's beta" asks about beta
     shown = [each for name in names[:MOST_TERMS] for each in _LIMITS.get(name, ())]
     when, today = time_of(term), date.today().year
     year = next(iter(when.years), today - ("last_year" in when.named) + ("next year" in term.lower()))

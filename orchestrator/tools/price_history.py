@@ -46,19 +46,25 @@ async def record_return(sheet: Sheet, ticker: str, when: When, prefix: str = "")
     if start + SLACK < prices.dates[0] or start >= prices.dates[-1]:
         problem = "The prices of {ticker} run from {first} to {last}. Ask about a time between those days."
         raise NoData(Message(problem, ticker=prices.ticker, first=prices.dates[0], last=prices.dates[-1]))
-    source = prices.facts["price"].source or ""
+    source, is_bare = prices.facts["price"].source or "", _lacks_dividends(prices.ticker or ticker)
     for name, day in (("start", start), ("end", end)):
         at = max(bisect_right(prices.dates, day) - 1, 0)
-        label, day = "Close, adjusted for dividends", prices.dates[at]
+        label, day = "Price" if is_bare else "Close, adjusted for dividends", prices.dates[at]
         sheet.put(f"{prefix}{name}_close", prices.adjusted_closes[at], prices.currency, label, source, day)
         sheet.put(f"{prefix}{name}_price", prices.closes[at], prices.currency, "Price", source, day)
-    sheet.work(f"{prefix}period_return", f"{prefix}end_close / {prefix}start_close - 1", FRACTION, "Total return")
+    label = "Price change" if is_bare else "Total return"
+    sheet.work(f"{prefix}period_return", f"{prefix}end_close / {prefix}start_close - 1", FRACTION, label)
     first, last = (sheet[f"{prefix}{name}_close"].as_of for name in ("start", "end"))
     if (years := (last - first).days / DAYS_A_YEAR) > 1.1:
         sheet.put(f"{prefix}years_held", years, YEARS, "Years invested", source, last)
         yearly = f"(1 + {prefix}period_return) ** (1 / {prefix}years_held) - 1"
         sheet.work(f"{prefix}yearly_return", yearly, FRACTION, "Return a year")
     return prices
+
+
+def _lacks_dividends(ticker: str) -> bool:
+    """An index's level leaves them out, unless it is a total return index."""
+    return ticker.startswith("^") and not ticker.endswith("TR") and ticker != "^GDAXI"
 
 
 def _bounds(when: When, latest: date) -> tuple[date, date]:
@@ -73,7 +79,11 @@ def _bounds(when: When, latest: date) -> tuple[date, date]:
 
 def return_in_words(sheet: Sheet, name: str) -> Message:
     """The sentence for what `record_return` has added."""
-    said = "Total return of {name} from {start} to {end}: {period_return}."
+    said = (
+        "Total return of {name} from {start} to {end}: {period_return}."
+        if sheet["period_return"].label == "Total return"
+        else "Change in {name} from {start} to {end}, without dividends: {period_return}."
+    )
     return sheet.say(said, name=name, start=sheet["start_close"].as_of, end=sheet["end_close"].as_of)
 
 
@@ -116,7 +126,10 @@ async def calculate_past_investment(
         formula += " * (end_rate / start_rate)"
     sheet.work("value_now", formula, MONEY, "Value now", end)
     said = (
-        "{amount} put into {name} on {start} was worth {value_now} on {end}, with dividends reinvested and before tax."
+        "{amount} put into {name} on {start} was worth {value_now} on {end}, without dividends and before tax."
+        if _lacks_dividends(prices.ticker or ticker)
+        else "{amount} put into {name} on {start} was worth {value_now} on {end}, "
+        "with dividends reinvested and before tax."
     )
     lead = sheet.say(said, name=prices.ticker, start=start, end=end)
     shown = ("value_now", "period_return", "yearly_return", "start_close", "end_close")

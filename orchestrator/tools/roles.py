@@ -20,6 +20,8 @@ ASIDE = 0.8
 """How much of the chance that a number is an aside counts for its likeliest role."""
 UNFIT = 0.05
 """What is left of a role's odds when the number does not fit it. So it is asked about, and not given the next best."""
+ADDING_UP = ("analyze_net_worth",)
+"""Tools whose sums are totals, which people give in parts."""
 _MARKED = re.compile(r"\{([^{}]+) (\w+)\}")
 
 
@@ -111,7 +113,8 @@ def chances_of(
         alone.append(_as_chances({names[each]: found[each] * odds.get(names[each], UNFIT) for each in found}))
 
     def unclaimed(name: str, own: dict[str, float]) -> float:
-        return math.prod(1 - each[name] for each in alone if each is not own and name != OTHER)
+        is_shared = name == OTHER or tool in ADDING_UP
+        return math.prod(1 - each[name] for each in alone if each is not own and not is_shared)
 
     return [_as_chances({name: chance * unclaimed(name, own) for name, chance in own.items()}) for own in alone]
 

@@ -40,6 +40,16 @@ _RULES = {
     "debt": _Rule(
         "0.36 * annual_income / 12", "Lenders like all debt payments to be at most 36% of income before tax.", _A_MONTH
     ),
+    "saving": _Rule(
+        "0.15 * annual_income / 12",
+        "A rule of thumb is to save at least 15% of income before tax, counting any employer match.",
+        _A_MONTH,
+    ),
+    "nest_egg": _Rule(
+        "",
+        "A rule of thumb for retirement savings is one year's pay by 30, three by 40, six by 50 and eight by 60.",
+        "",
+    ),
     "life_insurance": _Rule(
         "10 * annual_income",
         "If nobody depends on your pay, you may need no life insurance. "
@@ -56,22 +66,24 @@ _RULES = {
         "How much car can I afford?",
         "How much life insurance do I need?",
         "What is my debt-to-income ratio?",
+        "How much should I be saving?",
+        "How much should I have saved by my age?",
     ]
 )
 async def apply_rule_of_thumb(
-    rule: Literal["rent", "car", "debt", "life_insurance"],
+    rule: Literal["rent", "car", "debt", "life_insurance", "saving", "nest_egg"],
     annual_income: Annotated[float | None, money("Yearly income before tax", low=0.01)] = None,
     monthly_payment: Annotated[float | None, money("Monthly payment")] = None,
     currency: inputs.Currency = None,
 ) -> Short:
-    """The usual guide to rent, a car's costs, debt payments or life insurance, for an income."""
+    """The usual guide to rent, a car's costs, debt payments, life insurance or saving, for an income."""
     if annual_income and annual_income < max(LEAST_INCOME, 12 * (monthly_payment or 0)):
         raise MissingInput("apply_rule_of_thumb", "annual_income", "What is your yearly household income before tax?")
     formula, in_words, worked = _RULES[rule]
     sheet, lead = Sheet(date.today(), GIVEN, currency or await profiles.base_currency()), [Message(in_words)]
     sheet.put("annual_income", annual_income, MONEY, "Yearly income before tax")
     sheet.put("monthly_payment", monthly_payment, MONEY, "Monthly payment")
-    if sheet.work("guide", formula, MONEY, "Rule of thumb"):
+    if formula and sheet.work("guide", formula, MONEY, "Rule of thumb"):
         lead.append(sheet.say(worked))
     if sheet.work("share", "12 * monthly_payment / annual_income", FRACTION, "Share of income"):
         lead.insert(0, sheet.say("{monthly_payment} a month is {share} of your income."))

@@ -1,7 +1,7 @@
 """An answer that leads with the thing asked."""
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from pydantic import Field
@@ -14,15 +14,16 @@ from advisor_core.messages import ENGLISH, Message, Voice, Wording, composite, l
 from orchestrator.language.phrases import patterns, plain
 from orchestrator.language.words import words_of
 from orchestrator.specialists.worksheet import DEFAULT, Plan, lowered
+from orchestrator.tools.rows import SMALL_WORDS, rows_asked
 
 MOST_LEADING = 3
-_SMALL_WORDS = frozenset({"a", "the", "of", "your", "to", "in", "at", "for", "on"})
 _A_RATE = re.compile(r"(?i)\b(a|per|each|every) (month|year)\b")
 """The year of "60k a year" does not ask for the years to retirement."""
 _TELLING = (
     *("current_savings", "investments", "cash_savings", "monthly_contribution", "monthly_savings"),
     *("monthly_debt_payments", "annual_social_security", "retirement_age", "years", "horizon_years"),
     *("annual_return", "mortgage_rate", "down_payment_rate", "stock_share", "withdrawal_rate", "filing_status"),
+    "debt_rate",
 )
 """Arguments that differ from person to person, and move an answer much. A lead names those that nobody gave."""
 
@@ -62,14 +63,14 @@ def in_sentences(parts: Iterable[str]) -> str:
     return sentences(*(Message("{problem}.", problem=each) for each in parts))
 
 
-def lead_for(answer: Answer, question: str, given: Container[str] = ()) -> str:
+def lead_for(answer: Answer, question: str, given: Container[str] = (), securities: Sequence[str] = ()) -> str:
     """For a long answer: what the question asks for, its verdict and headlines, and then what was assumed."""
     if isinstance(answer, Short):
         return ""
     said = {word.key for word in words_of(_A_RATE.sub("", question))}
     inputs, findings = (answer.assumptions, answer.findings) if isinstance(answer, Plan) else ([], {})
     names = {
-        fact_id: {word.key for word in words_of(label_of(fact_id, fact))} - _SMALL_WORDS
+        fact_id: {word.key for word in words_of(label_of(fact_id, fact))} - SMALL_WORDS
         for fact_id, fact in answer.facts.items()
         if fact_id not in inputs
     }
@@ -77,7 +78,13 @@ def lead_for(answer: Answer, question: str, given: Container[str] = ()) -> str:
         (each for each, name in names.items() if len(name) > 1 and name <= said), key=lambda each: -len(names[each])
     )
     asked = [name for name, pattern in patterns("leads").items() if pattern.search(plain(question))]
+    singled_out = [each for each in securities if each != answer.ticker and "holdings" not in given]
+    rows = rows_asked(answer, question, singled_out)
     named = [name for name in asked if name in answer.facts and name not in given] or named
+    if rows and singled_out:  # "my gain on KO" is not the whole gain
+        return sentences(*_absent(answer, singled_out), in_sentences(rows))
+    cells = {cell for table in answer.tables for row in table.rows for cell in row}
+    rows, named = ([], named) if named[:1] and named[0] not in cells else (rows, [] if rows else named)
     if named[:1] == ["contribution_needed"] and "monthly_contribution" not in given:
         # The verdict and the headlines are those of another contribution.
         return sentences(
@@ -87,9 +94,17 @@ def lead_for(answer: Answer, question: str, given: Container[str] = ()) -> str:
     leading = list(dict.fromkeys([*named[:1], *getattr(answer, "headlines", ())]))[: MOST_LEADING - len(found)]
     figures = [labelled(each, answer.facts) for each in leading]
     verdict = [verdict] if (verdict := getattr(answer, "verdict", None)) else []
-    said_first = [*figures[:1], *verdict, *figures[1:]] if named else [*verdict, *figures]
-    parts = [*found, *([in_sentences(said_first)] if said_first else [])]
-    return sentences(*parts, *_assumed(answer, given)) if parts else ""
+    first = figures[: len(named[:1])]
+    said_first = [*first, *rows, *verdict, *figures[len(first) :]]
+    parts = [*_absent(answer, singled_out), *found, *([in_sentences(said_first)] if said_first else [])]
+    return sentences(*parts, *(_assumed(answer, given) if found or figures or verdict else ())) if parts else ""
+
+
+def _absent(answer: Answer, securities: Sequence[str]) -> list[str]:
+    """Lest an answer about one's holdings pass for one about a security that is not among them."""
+    held = [each.ticker for each in getattr(answer, "holdings", ()) if hasattr(each, "ticker")]
+    absent = [each for each in securities if held and each not in held]
+    return [Message("Not among your holdings: {names}.", names=absent)] if absent else []
 
 
 def _assumed(answer: Answer, given: Container[str], but: str = "") -> list[str]:

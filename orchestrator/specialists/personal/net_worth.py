@@ -58,6 +58,9 @@ async def analyze_net_worth(
     monthly_expenses: Annotated[float | None, money("Monthly spending", saved="monthly_expenses")] = None,
     currency: Currency = None,
     debt_balance: Annotated[float | None, money("Debt balance", "One total, in place of the saved debts.")] = None,
+    property_value: Annotated[
+        float | None, money("Home and other property", "One total, in place of the saved ones.")
+    ] = None,
 ) -> NetWorth:
     """Your assets less your debts, from your imported accounts and saved profile, in one currency."""
     sheet = await Worksheet.open(analyze_net_worth, locals())
@@ -71,7 +74,11 @@ async def analyze_net_worth(
     sheet.assume("cash_savings", saved_cash, SAVED)
     sheet.assume("cash_savings", 0)
 
-    things, things_source = _listed(sheet, "other_assets", other_assets)
+    things, things_source = _listed(
+        sheet, "other_assets", other_assets if property_value is None else other_assets or []
+    )
+    belongings = [(thing.name, thing.value, things_source) for thing in things]
+    belongings += [] if property_value is None else [(Message("Home and other property"), property_value, GIVEN)]
     loans, loans_source = _listed(sheet, "debts", debts or [] if debt_balance is not None else debts)
     owed = [(loan.name, loan.balance, loans_source) for loan in loans]
     if debt_balance is not None:
@@ -83,7 +90,7 @@ async def analyze_net_worth(
             sheet.note("Imported card balances are added to your saved debts, unless a debt has the account's name.")
         owed += cards
     owned: dict[str, str] = {"cash_savings": Message("Cash"), "investments": Message("Investments")}
-    owned |= _record(sheet, "asset", [(thing.name, thing.value, things_source) for thing in things])
+    owned |= _record(sheet, "asset", belongings)
     goals = sheet.saved("goals", is_money=True) or ()
     owned |= _record(sheet, "set_aside", [(goal.name, goal.set_aside, SAVED) for goal in goals if goal.set_aside])
     owing = _record(sheet, "debt", owed)

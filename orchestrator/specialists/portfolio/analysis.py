@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel
 
 from advisor_core.market.tickers import is_symbol
-from advisor_core.messages import Message, Wording
+from advisor_core.messages import Message, Wording, sentences
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, NUMBER, SHARES
 from orchestrator.analysts import quotes
@@ -16,6 +16,7 @@ from orchestrator.planning.positions import CLASS_NAMES, STOCK_CLASSES, AssetCla
 from orchestrator.specialists.holdings import MOST_ROWS, VALUED, AccountName, Holdings, open_portfolio, slug
 from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet, labelled
 
+MOST_LEADING = 3
 NOTABLE_DRIFT = 0.1
 NOTABLE_OVERLAP = 0.15
 """Among the ten largest holdings alone, this much in common means that two funds do much the same job."""
@@ -158,13 +159,16 @@ def _slices(sheet: Worksheet, portfolio: Portfolio, kind: str, title: str, value
 
 
 def _concentration(sheet: Worksheet, companies: list[Slice], sectors: list[Slice]) -> None:
-    for kind, parts in (("company", companies), ("sector", sectors)):
-        for part in parts:
-            if part.weight > sheet.number(f"{kind}_limit"):
-                said = "Your exposure to {name} is concentrated: {weight}, above the limit of {limit}."
-                sheet.note(
-                    said, name=part.name, weight=sheet[f"{kind}_{slug(part.name)}"], limit=sheet[f"{kind}_limit"]
-                )
+    said = "Your exposure to {name} is concentrated: {weight}, above the limit of {limit}."
+    over = [
+        sheet.say(said, name=part.name, weight=sheet[f"{kind}_{slug(part.name)}"], limit=sheet[f"{kind}_limit"])
+        for kind, parts in (("company", companies), ("sector", sectors))
+        for part in parts
+        if part.weight > sheet.number(f"{kind}_limit")
+    ]
+    sheet.notes += over
+    within = "As far as can be seen, no company is above {company_limit}, and no sector above {sector_limit}."
+    sheet.findings["concentration"] = sentences(*over[:MOST_LEADING]) if over else sheet.say(within)
 
 
 def _against_profile(sheet: Worksheet, portfolio: Portfolio) -> None:

@@ -17,6 +17,8 @@ from orchestrator.planning.market_history import market_history
 from orchestrator.specialists import projection
 from orchestrator.specialists.worksheet import DEFAULT, SAVED, MissingInput, Plan, Worksheet, labelled
 
+CARD_RATE = 0.22
+"""A round figure for a US card, not a quote."""
 _SCHEDULE = "Month-by-month schedule of payments"
 
 
@@ -60,6 +62,7 @@ async def analyze_debt_vs_invest(
     fees: projection.Fees = None,
     currency: Currency = None,
     lump_sum: Annotated[float | None, money("Spare money now", "A sum to repay with, or to invest.")] = None,
+    on_a_card: Annotated[bool, Field(description="Whether a debt with no rate has a credit card's usual one.")] = False,
 ) -> Plan:
     """Compare putting spare money toward debts with investing it, at the same monthly cost, and rank the debts."""
     sheet = await Worksheet.open(analyze_debt_vs_invest, locals())
@@ -67,8 +70,9 @@ async def analyze_debt_vs_invest(
         if debts:
             raise BadInput(naming("Give either debts, or {debt_balance} and {debt_rate}, not both."))
         sheet.require("debt_balance")
+        sheet.assume("debt_rate", CARD_RATE if on_a_card else None)
         sheet.require("debt_rate")
-        debts = [Debt(balance=debt_balance or 0, rate=debt_rate or 0, minimum_payment=minimum_payment)]
+        debts = [Debt(balance=debt_balance or 0, rate=sheet.number("debt_rate"), minimum_payment=minimum_payment)]
     source, listed = (SAVED, sheet.saved("debts", is_money=True)) if debts is None else (GIVEN, debts)
     if listed is None:
         rule = "Debt that costs more than investments earn, as a card's nearly always does, comes first."
@@ -78,7 +82,8 @@ async def analyze_debt_vs_invest(
         sheet.note("You have no debt to repay.")
         return sheet.answer(Plan, "Debt or invest")
     sheet.assume("extra_monthly", None if lump_sum is None else 0)
-    sheet.require("extra_monthly", "How much can you spare each month?")
+    order = "Pay the minimum on each, and put the rest toward the one with the highest rate." if owed[1:] else ""
+    sheet.require("extra_monthly", sentences(order, "How much can you spare each month?"))
     projection.assume_returns(sheet)
     sheet.work("after_tax_return", "expected_return * (1 - investment_tax_rate)", FRACTION, "Expected return after tax")
     owed.sort(key=lambda debt: -after_tax_rate(debt, marginal_tax_rate))
@@ -102,6 +107,8 @@ async def analyze_debt_vs_invest(
         )
     if (months := sheet.saved("emergency_months")) is not None and months < LEAST_EMERGENCY_MONTHS:
         sheet.note("Your emergency fund is thin. Keep some cash back, since a prepayment cannot be withdrawn.")
+    elif months is None and lump_sum:
+        sheet.note("Keep some cash back for emergencies, since a prepayment cannot be withdrawn.")
     return sheet.answer(Plan, "Debt or invest")
 
 
@@ -111,6 +118,7 @@ def _rank(sheet: Worksheet, debts: list[Debt], source: str) -> list[int]:
     real = np.exp(np.log(projection.historical(sheet, horizon).growth).mean(axis=0))
     earned = (real * (1 + sheet.number("inflation")) - 1) * (1 - sheet.number("investment_tax_rate"))
     rows, chosen = [], []
+    rated = DEFAULT if "debt_rate" in sheet and sheet.given("debt_rate") is None else source
     for index, debt in enumerate(debts):
         key, cost = f"debt_{index + 1}", after_tax_rate(debt, sheet.number("marginal_tax_rate"))
         if prepay := is_worth_prepaying(cost, sheet.number("after_tax_return")):
@@ -125,7 +133,7 @@ def _rank(sheet: Worksheet, debts: list[Debt], source: str) -> list[int]:
             [
                 debt.name,
                 sheet.put(f"{key}_balance", debt.balance, MONEY, labelled(debt.name, "Balance"), source),
-                sheet.put(f"{key}_rate", debt.rate, FRACTION, labelled(debt.name, "Interest rate"), source),
+                sheet.put(f"{key}_rate", debt.rate, FRACTION, labelled(debt.name, "Interest rate"), rated),
                 sheet.put(f"{key}_payment", minimum_payment(debt), MONEY, labelled(debt.name, "Monthly payment"), paid),
                 sheet.put(
                     f"{key}_cost",
