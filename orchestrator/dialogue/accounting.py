@@ -1,5 +1,6 @@
 """What a question asks that a tool would leave out, so that its answer would be another question's."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -9,7 +10,7 @@ from orchestrator.dialogue.calls import SAVING, figures_for, period_of
 from orchestrator.dialogue.intents import TERM, Intent, intents, topics
 from orchestrator.dialogue.matching import Match
 from orchestrator.dialogue.measuring import LOOKUP, alters
-from orchestrator.dialogue.reading import PAST, SUM, Reading, blanked, light
+from orchestrator.dialogue.reading import PAST, SUM, Reading, blanked, general, light
 from orchestrator.language.learning import examples_in
 from orchestrator.language.phrases import language_of, patterns, says
 from orchestrator.language.times import figures_in
@@ -25,7 +26,16 @@ from orchestrator.tools.roles import unmarked
 CERTAIN = 0.85
 """Among held-out examples, about a fifth of less likely choices were wrong if they left a word unaccounted for."""
 _OF_A_TIME = {"topic", "year", "start_date", "period"}
-_NOT_SCREENED = ("flow", "balance", "return")
+_SCREENED = (
+    "pe_ratio",
+    "market_cap",
+    "dividend_yield",
+    "expense_ratio",
+    "sector",
+    "industry",
+    "net_income",
+    "dividends_paid",
+)
 _OF_THE_LAW = ("optimize_tax_strategy", "analyze_debt_vs_invest")
 _BESIDE_A_TERM = "mean, explain, difference, compare, limit, max, maximum, contribution, rate, family, federal, work"
 _ANY_WORDS = {"query", "term", "question", "saved_by"}
@@ -38,8 +48,10 @@ def left_out(intent: Intent, reading: Reading, chance: float = 1) -> list[str]:
     if intent.name == "get_segments":
         found += [each for each in question.ideas() if alters(each, text)]
     if intent.name == "screen_investments":  # it reads no statements, and no past prices
-        named = [each for each in measures_among(question.words) if each.key not in ("net_income", "dividends_paid")]
-        found += [each for each in named if each.key in measures() and measures()[each.key].kind in _NOT_SCREENED]
+        is_calm = patterns("options")["max_beta=1"].search(fold(text)) or figures_in(fold(text))
+        screened = (*_SCREENED, *("beta", "volatility") * bool(is_calm))
+        found += [each for each in measures_among(question.words) if each.key in measures().keys() - screened]
+        found += _kinds_unscreened(intent, question)
     if intent.name == "research_loop" and not topics_in(text):  # it would compare them on its usual topics
         found += [each for each in question.ideas() if each.key in ("place", "offering", "filed")]
     if intent.name == "explain_term":  # neither "a backdoor Roth" nor "a Roth in a divorce" asks what a Roth is
@@ -61,8 +73,8 @@ def left_out(intent: Intent, reading: Reading, chance: float = 1) -> list[str]:
     if "stock_shock" in fields and "%" in text:  # it would move every stock
         sectors = [each for name, each in patterns("options").items() if name.startswith("sector=")]
         found += [Word("", *said.span()) for each in sectors for said in each.finditer(fold(text))]
-    if "month" in fields and len(when.spans) > 1:  # it lists one time
-        found += when.spans[1:]
+    if "month" in fields:  # it lists one month or one year
+        found += [*when.spans[1:], *(each for each in when.spans if each.key in ("span", "past_week", "quarter"))]
     found += _foreign(intent, question, chance)
     if fields & _OF_A_TIME and not fields & _ANY_WORDS:  # these go by whole years, or back from today
         parts = [Word("", *each.span()) for each in patterns("intents")["part_of_a_year"].finditer(fold(text))]
@@ -73,7 +85,19 @@ def left_out(intent: Intent, reading: Reading, chance: float = 1) -> list[str]:
     if intent.name == "compare_sector_peers":  # its peers are not its past
         found += [Word("", *each.span()) for each in patterns("intents")["of_all_time"].finditer(fold(text))]
     paid = patterns("intents")["paid_down"].findall(fold(reading.text)) if "principal" in fields else []
-    return [*dict.fromkeys(text[each.start : each.end] for each in found), *paid]
+    own = reading.tickers if "benchmark" in fields and re.search(r"(?i)\bmy  ", text) else []  # "my KO" is none
+    return [*dict.fromkeys(text[each.start : each.end] for each in found), *paid, *own]
+
+
+def _kinds_unscreened(intent: Intent, question: Reading) -> list[Word]:
+    """The word before "stocks", where it sets none of the screen's arguments."""
+    folded, ideas = fold(question.text), question.ideas()
+    options = [Word("", *said.span()) for each in patterns("options").values() for said in each.finditer(folded)]
+    kinds = [each for each in ideas if any(other.key == "stocks" and other.start == each.end + 1 for other in ideas)]
+    idle = intent.vocabulary | light() | general()
+    return [
+        each for each in kinds if each.key not in idle and not each.within([*options, *measures_among(question.words)])
+    ]
 
 
 def _matters(words: Sequence[Word]) -> list[Word]:

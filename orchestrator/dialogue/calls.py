@@ -27,6 +27,7 @@ from orchestrator.specialists.budget.listing import category_named
 from orchestrator.tools.arguments import MIX, Read, read_arguments
 from orchestrator.tools.calling import LAST_CALL, MOST_STOCKS
 from orchestrator.tools.figures import asked_in
+from orchestrator.tools.price_history import MARKET
 from orchestrator.tools.profile import LAST_ADVICE
 from orchestrator.tools.registry import TOOLS
 
@@ -102,9 +103,11 @@ def worded(intent: Intent, reading: Reading, text: str) -> dict[str, Any]:
         else None,
         "period": period_of(intent, when),
         "lowest_first": says(text, "lowest") or None,
+        "largest_first": says(text, "dearest") or None,
         "artifact_names": reading.tickers,
         "name": (called := _CALLED.search(text)) and called[1],
-        "benchmark": reading.tickers[0] if len(reading.tickers) == 1 else None,
+        # The usual benchmark is the S&P 500 with its dividends, which the index leaves out.
+        "benchmark": reading.tickers[0] if len(reading.tickers) == 1 and reading.tickers != [MARKET] else None,
         "sentences_only": True,
         "about": best_match(text, "of_the_business"),
         "saved_by": _saved_by(text),

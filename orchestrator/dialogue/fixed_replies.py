@@ -67,7 +67,8 @@ _EXAMPLES = {
     "employer_match": ("How much should I contribute to get my employer's match?",),
     "early_withdrawal": ("What happens if I take money out of my 401k early?",),
     "market_timing": ("Should I invest now or wait for a crash?",),
-    "live_rates": ("What are mortgage rates today?",),
+    "live_rates": ("What are mortgage rates today?", "What is the inflation rate?"),
+    "unscreened": ("What are the best performing stocks?", "Find growth stocks"),
 }
 _TEXTS = {
     "orders": "I cannot place orders, and have no access to your accounts. Your broker does that.",
@@ -98,6 +99,7 @@ _TEXTS = {
     "has usually beaten waiting for a fall. Investing in equal monthly parts spreads the risk of bad timing.",
     "live_rates": "I have no data on lenders' or banks' rates, or on the economy. For Treasury yields, ask "
     '"how is the market doing?".',
+    "unscreened": "I cannot screen stocks on that. I can by country, sector, size, P/E, dividend yield and beta.",
 }
 REPLIES = {name: Reply(text, _EXAMPLES[name]) for name, text in _TEXTS.items()}
 

@@ -14,14 +14,14 @@ from orchestrator.dialogue.calls import SAVING, figures_for, with_figures, worde
 from orchestrator.dialogue.intents import AGAIN, Intent, intents, topics
 from orchestrator.dialogue.matching import VALUING, Context
 from orchestrator.dialogue.measuring import A_CHANGE
-from orchestrator.dialogue.reading import PAST, Reading, blanked, light
+from orchestrator.dialogue.reading import LONGEST, PAST, Reading, blanked, light
 from orchestrator.language.phrases import best_match, says
 from orchestrator.language.times import figures_in
 from orchestrator.language.words import FILLER, Word
 from orchestrator.specialists.budget.listing import category_named
 from orchestrator.tools import glossary
 from orchestrator.tools.arguments import ALTERNATIVES, Read
-from orchestrator.tools.calling import LAST_CALL, MOST_STOCKS
+from orchestrator.tools.calling import ASKED, LAST_CALL, MOST_STOCKS
 from orchestrator.tools.figures import asked_in
 from orchestrator.tools.measures import Measure, measures_among
 
@@ -78,6 +78,8 @@ def follow_up(
     read = figures_for(name, reading, turn, last.get("used", {}) | _numbers(arguments), arguments)
     if not (is_repeated or read.arguments or any(values for _, values in read.unsure)):
         return None
+    if not is_repeated:  # what was asked is still asked, and the answer leads with it
+        context.state[ASKED] = f"{turn.question} {last.get('asked', '')}"[-LONGEST:]
     kept = {key: value for key, value in arguments.items() if not _is_replaced(key, read)}
     return with_figures([call(name, **kept)], read, turn, context)
 

@@ -83,9 +83,10 @@ def _exchange(folded: str) -> list[FunctionCall]:
     ]
     held = [code for each in figures if (code := _currency_of(each, names))]
     codes = list(dict.fromkeys([*held, *(each.key for each in sorted(names, key=lambda each: each.start))]))
-    if len(codes) != 2 or len(figures) > 1 or len(held) < len(figures) or Reading(folded, []).when:
+    if len(codes) != 2 or len(figures) > 1 or len(held) < len(figures):
         return []
-    if not _is_idle(blanked(folded, names), beside="of_an_exchange"):
+    rest = blanked(folded, [*names, *(Word("", each.start, each.end) for each in figures)])  # 2000 is no year here
+    if Reading(rest, []).when or not _is_idle(rest, beside="of_an_exchange"):
         return []
     source, target = codes if figures or "how many" not in folded else codes[::-1]
     return [

@@ -17,7 +17,7 @@ import numpy as np
 
 from advisor_core.settings import Settings
 
-PASSES, LEAST_STEPS, FIRST_STEP, LEAST_ERROR = 5, 40_000, 7.0, 0.01
+PASSES, MOST_PASSES, LEAST_STEPS, FIRST_STEP, LEAST_ERROR = 9, 25, 40_000, 7.0, 0.01
 KEPT = 0.6
 """The share of an example's features that a step sees, so that no label rests on one word."""
 Features = Collection[str]
@@ -57,7 +57,7 @@ class Classifier:
         self = cls(known, labels, weights := np.zeros((len(known), len(labels)), np.float32))
         rows = [np.array(self._known(features), int) for features, _ in examples]
         shuffler = np.random.default_rng(0)
-        passes = max(PASSES, min(LEAST_STEPS // len(rows), PASSES**2))
+        passes = max(PASSES, min(LEAST_STEPS // len(rows), MOST_PASSES))
         order = np.concatenate([shuffler.permutation(len(rows)) for _ in range(passes)])
         for at, step in zip(order.tolist(), np.linspace(FIRST_STEP, 0, len(order)).tolist(), strict=True):
             kept, scale = rows[at][shuffler.random(len(rows[at])) < KEPT], len(examples[at][0]) ** -0.5

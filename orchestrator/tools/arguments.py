@@ -65,6 +65,7 @@ _YEARLY = re.compile(
 CUE_REACH, NEAR, NEAR_ODDS = 24, 3, 8
 LEAST_BARE_MONEY, LEAST_LARGE_NUMBER = 20, 200
 """With no sign of a currency, a smaller number than the first is not taken for money, and one from the second is."""
+LEAST_YEARLY = 20_000
 _Schema = Mapping[str, Any]
 
 
@@ -148,6 +149,7 @@ def _each_said(
     folded: str, figures: list[Figure], fields: _Schema, before: Mapping[str, float], is_learnt: bool
 ) -> Iterator[_Said]:
     is_anothers = False
+    is_by_the_year = any(says(around(folded, each, figures), "per_year") for each in figures)
     anothers = _OF_AN_ADULT if "partner" in fields else [name for name in fields if name.startswith(_OF_ANOTHER)]
     for figure in figures:
         context = around(folded, figure, figures)
@@ -162,6 +164,10 @@ def _each_said(
             for name in (anothers if is_anothers else own)
             if (value := _value(figure, name, fields[name], context, sign, before)) is not None
         }
+        if figure.value >= LEAST_YEARLY and not (before or is_periodic(context) or "month" in context):
+            # In "I spend 40k a year and save 30k" both are a year's. So large a sum is a month's only if it says so.
+            values = {name: value / 12 if "monthly" in name else value for name, value in values.items()}
+            values = {name: value for name, value in values.items() if "monthly" not in name or is_by_the_year}
         takers = [name for name in own if _has_unit(figure, name, fields[name], context) and not is_anothers]
         if not before:  # a sum that is given for no week, month or year is not a monthly one, unless it corrects one
             takers = [name for name in takers if "monthly" not in name or is_periodic(context)] or takers

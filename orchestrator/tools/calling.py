@@ -185,7 +185,7 @@ class AdvisorTool(SkillTool):
         for name, question in getattr(answer, "unknown", {}).items() if turn.request is None else ():
             raise MissingInput(self.name, name, question)
         used = {name: answer.facts[name].value for name in getattr(answer, "assumptions", ())}
-        context.state[LAST_CALL] = {"name": self.name, "arguments": arguments, "used": used}
+        self._remember(arguments, context, used=used)
         if len(arguments.get("tickers") or ()) > 1:
             context.state[GROUP] = arguments["tickers"]
             if context.state.get(SUBJECT) not in arguments["tickers"]:
@@ -197,6 +197,10 @@ class AdvisorTool(SkillTool):
             context.state[SUBJECT] = answer.ticker
         keep_profile(context, answer)
         return answer
+
+    def _remember(self, arguments: dict[str, Any], context: ToolContext, **more: object) -> None:
+        asked = context.state.get(ASKED, "")
+        context.state[LAST_CALL] = {"name": self.name, "arguments": arguments, "asked": asked, **more}
 
     def refuse(self, error: AdvisorError, arguments: dict[str, Any], context: ToolContext) -> None:
         turn = turn_of(context)
@@ -213,7 +217,7 @@ class AdvisorTool(SkillTool):
             question = Question(field=HOUSEHOLD, text=turn.worded(_TELL_ME))
             ask_user(context, Unanswered("", [question]), self.name, arguments)
         elif isinstance(error, MissingInput) and not turn.chosen_by_model:
-            context.state[LAST_CALL] = {"name": self.name, "arguments": arguments}  # a "what if" may come first
+            self._remember(arguments, context)  # a "what if" may come first
             question = question_for(self.skill, error.argument, turn, error.question)
             ask_user(context, Unanswered("", [question]), self.name, arguments)
         else:

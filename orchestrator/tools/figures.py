@@ -18,6 +18,7 @@ from orchestrator.language.times import When, time_of
 from orchestrator.language.words import words_of
 from orchestrator.tools.measures import Measure, measures, measures_among, series_of
 from orchestrator.tools.price_history import record_return, return_in_words
+from orchestrator.tools.short_answers import in_sentences, labelled
 
 MOST_MEASURES = 4
 _STATEMENTS = ("get_income_statement", "get_cash_flow", "get_balance_sheet")
@@ -54,6 +55,7 @@ def asked_in(topic: str) -> Asked:
     keys = list(dict.fromkeys(each.key for each in found))
     when = time_of(f"{text} trend" if "trend" in keys else text)
     when = when or time_of("last quarter" if keys == ["results"] else "")  # the latest that a company has reported
+    when = when or time_of("trend" * (keys == ["period_return"] and "average" in topic.lower()))  # of several years
     named = [measures()[key] for key in keys if key != "trend"][:MOST_MEASURES]
     is_a_span = when.named & {"trend", "since", "this_year"} or (when.months and "ago" not in when.named)
     if is_a_span:  # how the price went over a time is its return
@@ -177,7 +179,10 @@ class Lookup:
         self._call_it(prices)
         if measure.kind == "return":
             self.shown += ["period_return", "yearly_return", "start_price", "end_price"]
-            return return_in_words(self.sheet, self.name), "period_return"
+            yearly = (
+                in_sentences([labelled("yearly_return", self.sheet.facts)]) if "yearly_return" in self.sheet else ""
+            )
+            return sentences(return_in_words(self.sheet, self.name), yearly), "period_return"
         self.shown.append(fact_id := "start_price" if "ago" in when.named else "end_price")
         fact = self.sheet[fact_id]
         return Message(_ON, measure=Message(measure.label), name=self.name, day=fact.as_of, value=fact), fact_id

@@ -22,6 +22,7 @@ from orchestrator.analysts import quotes
 from orchestrator.analysts.client import ask
 from orchestrator.language.words import words_of
 from orchestrator.specialists import stocks
+from orchestrator.specialists.worksheet import span
 from orchestrator.tools.calling import MOST_STOCKS
 from orchestrator.tools.declaration import IN_CONVERSATION, Tool, tool
 from orchestrator.tools.figures import Asked, Lookup, asked_in
@@ -171,7 +172,11 @@ async def _in_order(tickers: list[str], asked: Asked, lowest_first: bool = False
         else:
             said = "{measure}, lowest first: {figures}." if lowest_first else "{measure}, highest first: {figures}."
         figures = [Message("{name} ({ticker})", name=known[each], ticker=facts[each]) for each in order]
-        leads += [Message(said, measure=Message(measure.label), figures=figures)] if order else []
+        label = Message(measure.label)
+        if measure.kind == "return" and order:
+            days = (facts[order[0].replace("period_return", f"{end}_close")].as_of for end in ("start", "end"))
+            label = Message("{name} ({ticker})", name=label, ticker=span(*days))
+        leads += [Message(said, measure=label, figures=figures)] if order else []
     return short("Side by side", sentences(*leads or gaps), facts, shown, gaps=gaps if leads else [])
 
 
@@ -203,7 +208,9 @@ async def rank_among_peers(ticker: Ticker, figure: Annotated[str, Field(descript
         **{"measure": title, "name": symbol, "value": own},
         **{"lower": sum(each.value < own.value for each in others), "count": len(others)},
     )
-    return short(title, said, facts, ids, ticker=symbol, notes=study.notes[:1])
+    instead = "{figure} does not compare across companies, so I use another measure."
+    why = Message(instead, figure=Message(named[0].label)) if named[0].judged_by else ""
+    return short(title, sentences(said, why), facts, ids, ticker=symbol, notes=study.notes[:1])
 
 
 def _prefixed(lookup: Lookup, prefix: str) -> dict[str, Fact]:

@@ -26,7 +26,7 @@ from orchestrator.specialists import stocks
 from orchestrator.specialists.worksheet import MissingInput
 from orchestrator.tools.declaration import IN_CONVERSATION, tool
 from orchestrator.tools.measures import measures, series_of
-from orchestrator.tools.short_answers import Short, short
+from orchestrator.tools.short_answers import Short, in_sentences, labelled, short
 
 DAYS_A_YEAR = 365.25
 SLACK = timedelta(days=7)
@@ -164,6 +164,13 @@ async def explain_price_move(ticker: Ticker, year: Year = None) -> Short:
         await record_return(sheet, MARKET, when, "market_")
         sheet.facts["market_period_return"] = sheet["market_period_return"].model_copy(update={"label": "S&P 500"})
         lead = sentences(lead, sheet.say("The S&P 500 moved {market_period_return} in that time."))
+    if not year:
+        with suppress(NoData):  # the move that is meant may be older than a month
+            await record_return(sheet, ticker, When(months=12), "year_")
+            sheet.facts["year_period_return"] = sheet["year_period_return"].model_copy(
+                update={"label": "1-year return"}
+            )
+            lead = sentences(lead, in_sentences([labelled("year_period_return", sheet.facts)]))
     found, failed = await quotes.each(
         lambda part: _background(part, symbol, year), ("figures", "words") if year else ("news",)
     )
@@ -178,7 +185,7 @@ async def explain_price_move(ticker: Ticker, year: Year = None) -> Short:
         prices.title,
         lead,
         sheet,
-        ("period_return", "market_period_return"),
+        ("period_return", "market_period_return", "year_period_return"),
         ticker=symbol,
         tables=tables,
         passages=words.passages,

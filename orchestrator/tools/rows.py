@@ -11,14 +11,18 @@ from orchestrator.specialists.budget.listing import category_named
 from orchestrator.specialists.worksheet import lowered
 
 MOST_ROWS = 3
-SMALL_WORDS = frozenset({"a", "the", "of", "your", "to", "in", "at", "for", "on"})
+SMALL_WORDS = frozenset({"a", "and", "the", "of", "your", "to", "in", "at", "for", "on"})
 
 
-def rows_asked(answer: Answer, question: str, securities: Collection[str] = ()) -> list[str]:
-    """In words. Where several tables have them, those of the one whose headings the question comes nearest."""
+def rows_asked(answer: Answer, question: str, securities: Collection[str], but: Collection[str]) -> list[str]:
+    """In words. Where several tables have them, those of the one whose headings the question comes nearest.
+
+    A security's row is asked about if it is among `securities`, and the words of `but` name no row.
+    """
     question += " RSI" * says(question, "stretched")
     sectors = [name for name, each in patterns("options").items() if "sector=" in name and each.search(plain(question))]
     said = _keys([question, category_named(question) or "", *(each.partition("=")[2] for each in sectors)])
+    said -= _keys(but)
 
     def nearness(table: Table) -> int:
         return len(said & _keys([table.title, *table.columns[1:]]))

@@ -26,6 +26,8 @@ _TELLING = (
     "debt_rate",
 )
 """Arguments that differ from person to person, and move an answer much. A lead names those that nobody gave."""
+_SOLVED_FOR = {"contribution_needed": "monthly_contribution", "return_needed": "annual_return"}
+"""Where one of these is asked for, the verdict and the headlines are those of another value of its argument."""
 
 
 class Short(Answer):
@@ -79,17 +81,14 @@ def lead_for(answer: Answer, question: str, given: Container[str] = (), securiti
     )
     asked = [name for name, pattern in patterns("leads").items() if pattern.search(plain(question))]
     singled_out = [each for each in securities if each != answer.ticker and "holdings" not in given]
-    rows = rows_asked(answer, question, singled_out)
+    rows = rows_asked(answer, question, singled_out, but=securities)
     named = [name for name in asked if name in answer.facts and name not in given] or named
     if rows and singled_out:  # "my gain on KO" is not the whole gain
         return sentences(*_absent(answer, singled_out), in_sentences(rows))
     cells = {cell for table in answer.tables for row in table.rows for cell in row}
     rows, named = ([], named) if named[:1] and named[0] not in cells else (rows, [] if rows else named)
-    if named[:1] == ["contribution_needed"] and "monthly_contribution" not in given:
-        # The verdict and the headlines are those of another contribution.
-        return sentences(
-            in_sentences([labelled(named[0], answer.facts)]), *_assumed(answer, given, but="monthly_contribution")
-        )
+    if named and (solved := _SOLVED_FOR.get(named[0])) and solved not in given:
+        return sentences(in_sentences([labelled(named[0], answer.facts)]), *_assumed(answer, given, but=solved))
     found = [findings[name] for name in asked if name in findings][:1]
     leading = list(dict.fromkeys([*named[:1], *getattr(answer, "headlines", ())]))[: MOST_LEADING - len(found)]
     figures = [labelled(each, answer.facts) for each in leading]

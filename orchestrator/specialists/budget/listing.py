@@ -59,6 +59,7 @@ async def list_transactions(
     year: Annotated[int | None, Field(ge=1900, le=2200, description="Left out, every year.")] = None,
     category: Annotated[str | None, Field(max_length=80, description="Such as dining, income or transfer.")] = None,
     account: Annotated[str | None, Field(max_length=80, description="A bank or card account's name.")] = None,
+    largest_first: Annotated[bool, Field(description="Whether to list the largest payments, not the newest.")] = False,
 ) -> Plan:
     """Show the user their bank and card transactions, newest first. You get only the totals."""
     sheet = await Worksheet.open(list_transactions, locals())
@@ -67,8 +68,11 @@ async def list_transactions(
         end = f"-{[name.lower() for name in month_name].index(month):02}"
         years = (total.month[:4] for total in await register.monthly_totals() if total.month.endswith(end))
         when = f"{when or max(years, default=sheet.day.year)}{end}"
-    search = Search(text=query or "", month=when, category=category, account=account, limit=MOST_LISTED)
-    found = await ledger.find_transactions(search)
+    limit = register.MOST_ROWS if largest_first else MOST_LISTED
+    found = await ledger.find_transactions(
+        Search(text=query or "", month=when, category=category, account=account, limit=limit)
+    )
+    listed = sorted(found.transactions, key=lambda t: t.amount)[:MOST_LISTED] if largest_first else found.transactions
     sheet.details |= {"Period": when} if when else {}
     day = found.transactions[0].date if found.transactions and not query else sheet.day
     sheet.put("transaction_count", found.count, COUNT, "Transactions", IMPORTED, day)
@@ -84,12 +88,16 @@ async def list_transactions(
     # Cells are shown to the user and never sent to a model, which facts are.
     rows = [
         [str(t.date), t.description, Message("{names}", names=[*map(category_name, t.categories)]), t.account, amount]
-        for t in found.transactions
+        for t in listed
         for amount in [f"{t.amount:,.2f} {t.currency}"]
     ]
-    sheet.table("Transactions", ["Date", "Description", "Category", "Account", "Amount"], rows)
+    sheet.table(
+        "Largest payments" if largest_first else "Transactions",
+        ["Date", "Description", "Category", "Account", "Amount"],
+        rows,
+    )
     if not found.count:
         sheet.note("No imported transaction matches.")
-    elif found.count > MOST_LISTED:
+    elif found.count > limit:
         sheet.notes.append(sentences("Only the newest are shown.", _THE_REST))
     return sheet.answer(Plan, "Transactions")

@@ -69,6 +69,7 @@ class PortfolioAnalysis(Plan):
         "Do I own too much tech?",
         "Do I have too much in one sector?",
         "Show my portfolio",
+        "What is my best performing stock?",
     ]
 )
 async def analyze_portfolio(
@@ -136,6 +137,7 @@ def _holdings(sheet: Worksheet, portfolio: Portfolio) -> list[Held]:
     sheet.table("Holdings", ["Holding", "Shares", "Price", "Value", "Weight", "Gain"], rows)
     if gains := [f"gain_{slug(item.ticker)}" for item in held if item.gain is not None]:
         sheet.work("unrealized_gain", f"sum({', '.join(gains)})", MONEY, "Unrealised gain")
+    _best_and_worst(sheet, [item for item in held if item.gain is not None and item.value > item.gain])
     if unknown := [item.ticker for item in held if item.gain is None]:
         sheet.gap("The cost of {names} is not known, so no gain is counted for it.", names=unknown)
     if held:
@@ -144,6 +146,18 @@ def _holdings(sheet: Worksheet, portfolio: Portfolio) -> list[Held]:
         source = "One over the sum of squared weights"
         sheet.put("effective_holdings", effective, NUMBER, "Effective number of holdings", source, portfolio.as_of)
     return held
+
+
+def _best_and_worst(sheet: Worksheet, held: list[Held]) -> None:
+    ranked = sorted(held, key=lambda item: -(item.gain or 0) / item.value)
+    if len(ranked) < 2:
+        return
+    ends = {"best": ranked[0].ticker, "worst": ranked[-1].ticker}
+    with sheet.aside():
+        for end, ticker in ends.items():
+            sheet.work(f"{end}_gain", f"gain_{slug(ticker)} / cost_{slug(ticker)}", FRACTION, labelled(ticker, "Gain"))
+    said = "Against their cost, {best} has done best ({best_gain}), and {worst} worst ({worst_gain})."
+    sheet.findings["best_and_worst"] = sheet.say(said, **ends)
 
 
 def _slices(sheet: Worksheet, portfolio: Portfolio, kind: str, title: str, values: dict[str, float]) -> list[Slice]:
