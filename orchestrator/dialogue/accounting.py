@@ -85,8 +85,8 @@ def left_out(intent: Intent, reading: Reading, chance: float = 1) -> list[str]:
     if intent.name == "compare_sector_peers":  # its peers are not its past
         found += [Word("", *each.span()) for each in patterns("intents")["of_all_time"].finditer(fold(text))]
     paid = patterns("intents")["paid_down"].findall(fold(reading.text)) if "principal" in fields else []
-    own = reading.tickers if "benchmark" in fields and re.search(r"(?i)\bmy  ", text) else []  # "my KO" is none
-    return [*dict.fromkeys(text[each.start : each.end] for each in found), *paid, *own]
+    held = reading.tickers if "benchmark" in fields and re.search(r"(?i)\bmy  ", text) else []  # "my KO" is none
+    return [*dict.fromkeys(text[each.start : each.end] for each in found), *paid, *held]
 
 
 def _kinds_unscreened(intent: Intent, question: Reading) -> list[Word]:
