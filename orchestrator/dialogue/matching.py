@@ -195,7 +195,7 @@ def _of_its_securities(reading: Reading, known: Context) -> list[Match]:
         intent = sure_of(of_each := _ranked(reading, known, UNSPOKEN))
         if intent and intent.name in _ONE_BY_ONE and intent.name not in VALUING:
             return of_each
-    is_of_a_figure = measures_among(reading.words) and not says(text, "first_person")
+    is_of_a_figure = measures_among(reading.words) and not (says(text, "first_person") or reading.has_a_sum)
     if known.not_found and not is_of_a_figure and (intent := sure_of(of_none := _ranked(reading, known, 0))):
         is_of_a_company = intent.fields.keys() & {"ticker", "tickers", "term"} or intent.name in REPLIES
         if not is_of_a_company:  # the name may be a child's

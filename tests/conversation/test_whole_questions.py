@@ -7,7 +7,8 @@ from pytest import approx
 
 from orchestrator.dialogue.accounting import left_out
 from orchestrator.dialogue.intents import intents
-from orchestrator.dialogue.reading import Reading
+from orchestrator.dialogue.reading import Reading, companies
+from orchestrator.language.phrases import patterns
 from orchestrator.tools.price_history import _lacks_dividends
 from tests.budget.test_tools import put
 
@@ -120,3 +121,8 @@ def test_an_index_is_not_said_to_pay_dividends():
 async def test_a_large_sum_beside_a_yearly_one_is_not_a_months(chat):
     reply = await chat("I have 100k invested, spend 42k a year and save 24k. When can I be financially independent?")
     assert values(reply)["monthly_contribution"] == 2000
+
+
+def test_no_arguments_idiom_hides_a_company():
+    names = [*companies(), "visa", "mastercard", "amex"]
+    assert [name for name in names for each in patterns("options").values() if each.search(name)] == []
