@@ -208,7 +208,9 @@ def _place(said: _Said, chances: Mapping[str, float], fields: _Schema, read: Rea
         likely = [
             name for name, chance in chances.items() if name in values and (chance >= roles.POSSIBLE or not is_worded)
         ]
-        likely = likely or ([] if role else sorted(free, key=lambda name: name not in patterns("arguments")))
+        usual = sorted(free, key=lambda name: name not in patterns("arguments"))
+        usual.sort(key=lambda name: name.startswith(("annual", "monthly")) != is_periodic(context))
+        likely = likely or ([] if role else usual)
         read.unsure.append((typed, {name: values[name] for name in likely}))
 
 
