@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Mapping
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
 from typing import Any
@@ -68,6 +69,8 @@ async def calls_for(intent: Intent, reading: Reading, known: Context, context: C
     if "topic" in fields and any(each.is_filed for each in asked_in(text).measures):
         name = "ask_financial_analyst"
     tickers = reading.tickers[:MOST_STOCKS] or meant(intent, reading, known)
+    if "topic" in fields and len(tickers) == 1 and says(text, "against_the_market") and "beta" not in fold(text):
+        return [call("compare_figures", tickers=[*tickers, MARKET], **arguments)]
     if tickers == [(context.state.get(LAST_ADVICE) or {}).get("ticker")]:
         ideas = {each.key for each in reading.ideas()}
         if (name == "get_investment_advice" and "target" in ideas) or (
@@ -90,7 +93,10 @@ def worded(intent: Intent, reading: Reading, text: str) -> dict[str, Any]:
     today = date.today()
     recent_years = [today.year - back for back, name in enumerate(("this_year", "last_year")) if name in when.named]
     year = next(iter([*when.years, *recent_years]), None)
+    is_dated = "start_date" in intent.fields and "last_year" in when.named
+    when = replace(when, years=(today.year - 1,), named=when.named - {"last_year"}) if is_dated else when
     found: dict[str, Any] = {
+        "history_months": 1 if intent.name == "analyze_budget" and says(text, "last_month") else None,
         "topic": text,
         "term": text[:200],
         "question": text,

@@ -59,7 +59,8 @@ def figure_asked(text: str, lang: str) -> str | None:
         return text if named and not is_qualified and sum(weight_of(each.key) for each in strays) <= 1 else None
     chances = _figures().chances(_features(text))
     best = next(iter(chances))
-    asks_of_a_change = any(each.key in A_CHANGE for each in strays) and not (asked.when.years or asked.when.months)
+    changes = A_CHANGE - {"better"} if says(text, "which") else A_CHANGE  # "which is best?" is about now
+    asks_of_a_change = any(each.key in changes for each in strays) and not (asked.when.years or asked.when.months)
     trend = " trend" if asks_of_a_change or (asked.when.named == {"since"} and not asked.when.years) else ""
     # The less that is said beside a figure's name, the more it takes to doubt it.
     doubt = max(chance for name, chance in chances.items() if name not in (*named, *_SEVERAL * is_a_list))

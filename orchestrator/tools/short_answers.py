@@ -82,14 +82,14 @@ def lead_for(answer: Answer, question: str, given: Container[str] = (), securiti
     asked = [name for name, pattern in patterns("leads").items() if pattern.search(plain(question))]
     singled_out = [each for each in securities if each != answer.ticker and "holdings" not in given]
     rows = rows_asked(answer, question, singled_out, but=securities)
-    named = [name for name in asked if name in answer.facts and name not in given] or named
+    found = [findings[name] for name in asked if name in findings][:1]
+    named = [name for name in asked if name in answer.facts and name not in given] or ([] if found else named)
     if rows and singled_out:  # "my gain on KO" is not the whole gain
         return sentences(*_absent(answer, singled_out), in_sentences(rows))
     cells = {cell for table in answer.tables for row in table.rows for cell in row}
     rows, named = ([], named) if named[:1] and named[0] not in cells else (rows, [] if rows else named)
     if named and (solved := _SOLVED_FOR.get(named[0])) and solved not in given:
         return sentences(in_sentences([labelled(named[0], answer.facts)]), *_assumed(answer, given, but=solved))
-    found = [findings[name] for name in asked if name in findings][:1]
     leading = list(dict.fromkeys([*named[:1], *getattr(answer, "headlines", ())]))[: MOST_LEADING - len(found)]
     figures = [labelled(each, answer.facts) for each in leading]
     verdict = [verdict] if (verdict := getattr(answer, "verdict", None)) else []

@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 from orchestrator.dialogue.accounting import left_out
+from orchestrator.dialogue.calls import worded
 from orchestrator.dialogue.intents import intents
 from orchestrator.dialogue.reading import Reading, companies
 from orchestrator.language.phrases import patterns
@@ -126,3 +127,23 @@ async def test_a_large_sum_beside_a_yearly_one_is_not_a_months(chat):
 def test_no_arguments_idiom_hides_a_company():
     names = [*companies(), "visa", "mastercard", "amex"]
     assert [name for name in names for each in patterns("options").values() if each.search(name)] == []
+
+
+async def test_which_is_best_puts_them_in_order_as_they_are_now(known):
+    await known(f"Compare {NIMBUS} and {HARBOR}")
+    assert (await known("which has the best margins?")).text.startswith("Operating margin, highest first")
+
+
+@pytest.mark.parametrize(
+    ("tool", "text", "expected"),
+    [
+        ("analyze_budget", "my biggest expenses last month", {"history_months": 1}),
+        (
+            "analyze_portfolio_performance",
+            "my return last year",
+            {"start_date": f"{date.today().year - 1}-01-01", "end_date": f"{date.today().year - 1}-12-31"},
+        ),
+    ],
+)
+def test_a_time_that_is_named_reaches_the_tool(tool, text, expected):
+    assert worded(intents()[tool], Reading.of(text), text) == expected
