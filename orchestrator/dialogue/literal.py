@@ -15,6 +15,7 @@ from orchestrator.dialogue.reading import PAST, Reading, blanked, light
 from orchestrator.language.phrases import patterns, says
 from orchestrator.language.times import figures_in
 from orchestrator.language.words import Word
+from orchestrator.tools.calling import MOST_STOCKS
 from orchestrator.tools.figures import asked_in
 from orchestrator.tools.price_history import MARKET
 
@@ -31,11 +32,13 @@ async def literal_calls(message: str, reading: Reading, last: Mapping[str, Any])
     if reading.tickers:
         return _past_of_an_index(reading) or await _cheaper(reading)
     folded = fold(message)
+    compared = [] if last.get("name") == "research_loop" else last.get("arguments", {}).get("tickers") or []
     return (
         _sum(_with_the_rate(folded, last))
         or _exchange(folded)
         or _judgement(folded, last)
         or _past_of_an_index(reading)
+        or (await _cheaper(Reading(reading.text, compared)) if says(folded, "which") else [])
     )
 
 
@@ -133,7 +136,7 @@ async def _cheaper(reading: Reading) -> list[FunctionCall]:
     ideas = {each.key for each in reading.ideas()} - light() - {"compare"}
     if (
         ideas != {"cheap"}
-        or len(reading.tickers) != 2
+        or not 1 < len(reading.tickers) <= MOST_STOCKS
         or reading.when
         or re.search("fee|cost|share", fold(reading.text))
     ):
