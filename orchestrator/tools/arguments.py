@@ -148,7 +148,7 @@ class _Said(NamedTuple):
 def _each_said(
     folded: str, figures: list[Figure], fields: _Schema, before: Mapping[str, float], is_learnt: bool
 ) -> Iterator[_Said]:
-    is_anothers = False
+    is_anothers, monthly = False, 0.0
     is_by_the_year = any(says(around(folded, each, figures), "per_year") for each in figures)
     anothers = _OF_AN_ADULT if "partner" in fields else [name for name in fields if name.startswith(_OF_ANOTHER)]
     for figure in figures:
@@ -168,6 +168,10 @@ def _each_said(
             # In "I spend 40k a year and save 30k" both are a year's. So large a sum is a month's only if it says so.
             values = {name: value / 12 if "monthly" in name else value for name, value in values.items()}
             values = {name: value for name, value in values.items() if "monthly" not in name or is_by_the_year}
+        if monthly and not is_periodic(context) and 1 / NEAR <= figure.value / monthly <= NEAR and not sign:
+            # In "we had planned on 5,000 a month, but it looks like 7,500" neither is a year's.
+            values = {name: value * 12 if name.startswith("annual_") else value for name, value in values.items()}
+        monthly = figure.value * says(context, "per_month")
         takers = [name for name in own if _has_unit(figure, name, fields[name], context) and not is_anothers]
         if not before:  # a sum that is given for no week, month or year is not a monthly one, unless it corrects one
             takers = [name for name in takers if "monthly" not in name or is_periodic(context)] or takers

@@ -10,6 +10,7 @@ from orchestrator.dialogue.calls import worded
 from orchestrator.dialogue.intents import intents
 from orchestrator.dialogue.reading import Reading, companies
 from orchestrator.language.phrases import patterns
+from orchestrator.tools.arguments import read_arguments
 from orchestrator.tools.price_history import _lacks_dividends
 from tests.budget.test_tools import put
 
@@ -147,3 +148,9 @@ async def test_which_is_best_puts_them_in_order_as_they_are_now(known):
 )
 def test_a_time_that_is_named_reaches_the_tool(tool, text, expected):
     assert worded(intents()[tool], Reading.of(text), text) == expected
+
+
+def test_a_sum_that_corrects_a_monthly_one_is_a_months_too():
+    text = "We once thought $4,000 a month would do in retirement; it now looks like $6,000. Are we still all right?"
+    read = read_arguments(text, intents()["plan_retirement"].schema, "en", tool="plan_retirement")
+    assert read.arguments == {"annual_spending": 72_000}
