@@ -15,6 +15,7 @@ from orchestrator.dialogue.reading import PAST, Reading, blanked, light
 from orchestrator.language.phrases import patterns, says
 from orchestrator.language.times import figures_in
 from orchestrator.language.words import Word
+from orchestrator.tools.calling import MOST_STOCKS
 from orchestrator.tools.figures import asked_in
 from orchestrator.tools.price_history import MARKET
 
@@ -31,11 +32,13 @@ async def literal_calls(message: str, reading: Reading, last: Mapping[str, Any])
     if reading.tickers:
         return _past_of_an_index(reading) or await _cheaper(reading)
     folded = fold(message)
+    compared = [] if last.get("name") == "research_loop" else last.get("arguments", {}).get("tickers") or []
     return (
         _sum(_with_the_rate(folded, last))
         or _exchange(folded)
         or _judgement(folded, last)
         or _past_of_an_index(reading)
+        or (await _cheaper(Reading(reading.text, compared)) if says(folded, "which") else [])
     )
 
 
@@ -83,9 +86,10 @@ def _exchange(folded: str) -> list[FunctionCall]:
     ]
     held = [code for each in figures if (code := _currency_of(each, names))]
     codes = list(dict.fromkeys([*held, *(each.key for each in sorted(names, key=lambda each: each.start))]))
-    if len(codes) != 2 or len(figures) > 1 or len(held) < len(figures) or Reading(folded, []).when:
+    if len(codes) != 2 or len(figures) > 1 or len(held) < len(figures):
         return []
-    if not _is_idle(blanked(folded, names), beside="of_an_exchange"):
+    rest = blanked(folded, [*names, *(Word("", each.start, each.end) for each in figures)])  # 2000 is no year here
+    if Reading(rest, []).when or not _is_idle(rest, beside="of_an_exchange"):
         return []
     source, target = codes if figures or "how many" not in folded else codes[::-1]
     return [
@@ -132,7 +136,7 @@ async def _cheaper(reading: Reading) -> list[FunctionCall]:
     ideas = {each.key for each in reading.ideas()} - light() - {"compare"}
     if (
         ideas != {"cheap"}
-        or len(reading.tickers) != 2
+        or not 1 < len(reading.tickers) <= MOST_STOCKS
         or reading.when
         or re.search("fee|cost|share", fold(reading.text))
     ):

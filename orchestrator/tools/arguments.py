@@ -65,6 +65,7 @@ _YEARLY = re.compile(
 CUE_REACH, NEAR, NEAR_ODDS = 24, 3, 8
 LEAST_BARE_MONEY, LEAST_LARGE_NUMBER = 20, 200
 """With no sign of a currency, a smaller number than the first is not taken for money, and one from the second is."""
+LEAST_YEARLY = 20_000
 _Schema = Mapping[str, Any]
 
 
@@ -90,6 +91,8 @@ class Read:
     """Each figure whose role the words do not give, as it was typed, with its value for each argument that it fits."""
     unused: list[str] = dataclasses.field(default_factory=list)
     """Figures whose role is plain, and is none of this tool's."""
+    supposed: str = ""
+    """A sentence on what had to be made up."""
 
 
 def read_arguments(
@@ -116,7 +119,10 @@ def read_arguments(
     said = list(_each_said(folded, figures, fields, before or {}, is_learnt=bool(tool)))
     fits = [{name: _odds_of(value, (before or {}).get(name)) for name, value in each.values.items()} for each in said]
     for each, chances in zip(said, roles.chances_of(tool, folded, figures, fits), strict=True):
-        _place(each, chances, fields, read, own if before else None)
+        if tool in roles.ADDING_UP and (role := roles.sure_of(chances)) in read.arguments.keys() & each.values.keys():
+            read.arguments[role] += each.values[role]
+        else:
+            _place(each, chances, fields, read, own if before else None)
     currencies = {figure.currencies for figure in figures if figure.currencies}
     if "currency" in fields and len(currencies) == 1 and len(meant := currencies.pop()) == 1:  # "$" may be several
         read.arguments.setdefault("currency", min(meant))
@@ -142,7 +148,8 @@ class _Said(NamedTuple):
 def _each_said(
     folded: str, figures: list[Figure], fields: _Schema, before: Mapping[str, float], is_learnt: bool
 ) -> Iterator[_Said]:
-    is_anothers = False
+    is_anothers, monthly = False, 0.0
+    is_by_the_year = any(says(around(folded, each, figures), "per_year") for each in figures)
     anothers = _OF_AN_ADULT if "partner" in fields else [name for name in fields if name.startswith(_OF_ANOTHER)]
     for figure in figures:
         context = around(folded, figure, figures)
@@ -157,6 +164,14 @@ def _each_said(
             for name in (anothers if is_anothers else own)
             if (value := _value(figure, name, fields[name], context, sign, before)) is not None
         }
+        if figure.value >= LEAST_YEARLY and not (before or is_periodic(context) or "month" in context):
+            # In "I spend 40k a year and save 30k" both are a year's. So large a sum is a month's only if it says so.
+            values = {name: value / 12 if "monthly" in name else value for name, value in values.items()}
+            values = {name: value for name, value in values.items() if "monthly" not in name or is_by_the_year}
+        if monthly and not is_periodic(context) and 1 / NEAR <= figure.value / monthly <= NEAR and not sign:
+            # In "we had planned on 5,000 a month, but it looks like 7,500" neither is a year's.
+            values = {name: value * 12 if name.startswith("annual_") else value for name, value in values.items()}
+        monthly = figure.value * says(context, "per_month")
         takers = [name for name in own if _has_unit(figure, name, fields[name], context) and not is_anothers]
         if not before:  # a sum that is given for no week, month or year is not a monthly one, unless it corrects one
             takers = [name for name in takers if "monthly" not in name or is_periodic(context)] or takers
@@ -197,7 +212,9 @@ def _place(said: _Said, chances: Mapping[str, float], fields: _Schema, read: Rea
         likely = [
             name for name, chance in chances.items() if name in values and (chance >= roles.POSSIBLE or not is_worded)
         ]
-        likely = likely or ([] if role else sorted(free, key=lambda name: name not in patterns("arguments")))
+        usual = sorted(free, key=lambda name: name not in patterns("arguments"))
+        usual.sort(key=lambda name: name.startswith(("annual", "monthly")) != is_periodic(context))
+        likely = likely or ([] if role else usual)
         read.unsure.append((typed, {name: values[name] for name in likely}))
 
 

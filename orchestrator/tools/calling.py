@@ -143,6 +143,8 @@ GROUP = "compared"
 """In session state: the securities last compared, or else the last two discussed, which "which" chooses among."""
 ASKED = "asked"
 """In session state: the user's last request, which stands while they answer our questions about it."""
+NAMED = "named"
+"""In session state: the securities that this request named."""
 MOST_STOCKS = 5
 MOST_EVIDENCE = 1000
 """Facts of an answer's tables that are weighed for a model. Weighing thousands of tax lots would stall a server."""
@@ -183,7 +185,7 @@ class AdvisorTool(SkillTool):
         for name, question in getattr(answer, "unknown", {}).items() if turn.request is None else ():
             raise MissingInput(self.name, name, question)
         used = {name: answer.facts[name].value for name in getattr(answer, "assumptions", ())}
-        context.state[LAST_CALL] = {"name": self.name, "arguments": arguments, "used": used}
+        self._remember(arguments, context, used=used)
         if len(arguments.get("tickers") or ()) > 1:
             context.state[GROUP] = arguments["tickers"]
             if context.state.get(SUBJECT) not in arguments["tickers"]:
@@ -195,6 +197,10 @@ class AdvisorTool(SkillTool):
             context.state[SUBJECT] = answer.ticker
         keep_profile(context, answer)
         return answer
+
+    def _remember(self, arguments: dict[str, Any], context: ToolContext, **more: object) -> None:
+        asked = context.state.get(ASKED, "")
+        context.state[LAST_CALL] = {"name": self.name, "arguments": arguments, "asked": asked, **more}
 
     def refuse(self, error: AdvisorError, arguments: dict[str, Any], context: ToolContext) -> None:
         turn = turn_of(context)
@@ -211,6 +217,7 @@ class AdvisorTool(SkillTool):
             question = Question(field=HOUSEHOLD, text=turn.worded(_TELL_ME))
             ask_user(context, Unanswered("", [question]), self.name, arguments)
         elif isinstance(error, MissingInput) and not turn.chosen_by_model:
+            self._remember(arguments, context)  # a "what if" may come first
             question = question_for(self.skill, error.argument, turn, error.question)
             ask_user(context, Unanswered("", [question]), self.name, arguments)
         else:
@@ -226,7 +233,8 @@ class AdvisorTool(SkillTool):
         turn.listener(Answered(tool=self.name, answer=answer))
         if self.tool.shown:
             asked, given = context.state.get(ASKED, ""), context.state[LAST_CALL]["arguments"]
-            if not (turn.uses_model or turn.request) and (lead := lead_for(answer, asked, given)):
+            named = context.state.get(NAMED) or ()
+            if not (turn.uses_model or turn.request) and (lead := lead_for(answer, asked, given, named)):
                 turn.say(as_text(turn.voice.ours(lead)), restates="answered")
             turn.show(answer)
         if self.tool.concludes:

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel
 
 from advisor_core.market.tickers import is_symbol
-from advisor_core.messages import Message, Wording
+from advisor_core.messages import Message, Wording, sentences
 from advisor_core.skills import skill
 from advisor_core.units import FRACTION, MONEY, NUMBER, SHARES
 from orchestrator.analysts import quotes
@@ -16,6 +16,7 @@ from orchestrator.planning.positions import CLASS_NAMES, STOCK_CLASSES, AssetCla
 from orchestrator.specialists.holdings import MOST_ROWS, VALUED, AccountName, Holdings, open_portfolio, slug
 from orchestrator.specialists.worksheet import SAVED, Plan, Worksheet, labelled
 
+MOST_LEADING = 3
 NOTABLE_DRIFT = 0.1
 NOTABLE_OVERLAP = 0.15
 """Among the ten largest holdings alone, this much in common means that two funds do much the same job."""
@@ -68,6 +69,7 @@ class PortfolioAnalysis(Plan):
         "Do I own too much tech?",
         "Do I have too much in one sector?",
         "Show my portfolio",
+        "What is my best performing stock?",
     ]
 )
 async def analyze_portfolio(
@@ -135,6 +137,7 @@ def _holdings(sheet: Worksheet, portfolio: Portfolio) -> list[Held]:
     sheet.table("Holdings", ["Holding", "Shares", "Price", "Value", "Weight", "Gain"], rows)
     if gains := [f"gain_{slug(item.ticker)}" for item in held if item.gain is not None]:
         sheet.work("unrealized_gain", f"sum({', '.join(gains)})", MONEY, "Unrealised gain")
+    _best_and_worst(sheet, [item for item in held if item.gain is not None and item.value > item.gain])
     if unknown := [item.ticker for item in held if item.gain is None]:
         sheet.gap("The cost of {names} is not known, so no gain is counted for it.", names=unknown)
     if held:
@@ -143,6 +146,18 @@ def _holdings(sheet: Worksheet, portfolio: Portfolio) -> list[Held]:
         source = "One over the sum of squared weights"
         sheet.put("effective_holdings", effective, NUMBER, "Effective number of holdings", source, portfolio.as_of)
     return held
+
+
+def _best_and_worst(sheet: Worksheet, held: list[Held]) -> None:
+    ranked = sorted(held, key=lambda item: -(item.gain or 0) / item.value)
+    if len(ranked) < 2:
+        return
+    ends = {"best": ranked[0].ticker, "worst": ranked[-1].ticker}
+    with sheet.aside():
+        for end, ticker in ends.items():
+            sheet.work(f"{end}_gain", f"gain_{slug(ticker)} / cost_{slug(ticker)}", FRACTION, labelled(ticker, "Gain"))
+    said = "Against their cost, {best} has done best ({best_gain}), and {worst} worst ({worst_gain})."
+    sheet.findings["best_and_worst"] = sheet.say(said, **ends)
 
 
 def _slices(sheet: Worksheet, portfolio: Portfolio, kind: str, title: str, values: dict[str, float]) -> list[Slice]:
@@ -158,13 +173,16 @@ def _slices(sheet: Worksheet, portfolio: Portfolio, kind: str, title: str, value
 
 
 def _concentration(sheet: Worksheet, companies: list[Slice], sectors: list[Slice]) -> None:
-    for kind, parts in (("company", companies), ("sector", sectors)):
-        for part in parts:
-            if part.weight > sheet.number(f"{kind}_limit"):
-                said = "Your exposure to {name} is concentrated: {weight}, above the limit of {limit}."
-                sheet.note(
-                    said, name=part.name, weight=sheet[f"{kind}_{slug(part.name)}"], limit=sheet[f"{kind}_limit"]
-                )
+    said = "Your exposure to {name} is concentrated: {weight}, above the limit of {limit}."
+    over = [
+        sheet.say(said, name=part.name, weight=sheet[f"{kind}_{slug(part.name)}"], limit=sheet[f"{kind}_limit"])
+        for kind, parts in (("company", companies), ("sector", sectors))
+        for part in parts
+        if part.weight > sheet.number(f"{kind}_limit")
+    ]
+    sheet.notes += over
+    within = "As far as can be seen, no company is above {company_limit}, and no sector above {sector_limit}."
+    sheet.findings["concentration"] = sentences(*over[:MOST_LEADING]) if over else sheet.say(within)
 
 
 def _against_profile(sheet: Worksheet, portfolio: Portfolio) -> None:
