@@ -177,9 +177,11 @@ class Judge:
         return pairs or ([(1 + growth.value, 1.0)] if growth else [])
 
     def _is_high(self, word: Word, subject: Mention, sign: int) -> bool | None:
-        if re.fullmatch(r"(?:high|low)est|top|bottom|best|worst", fold(self.reading.quote(word))):
+        if re.fullmatch(r"(?:high|low)est|top|bottom|the best|the worst", fold(self.reading.quote(word))):
             rank = self.reading.index.rank(subject.entries[0], sign) if len(subject.entries) == 1 else None
-            is_over_time = self.reading.times(word) or not self.reading.folded.endswith("the ", 0, word.start)
+            is_over_time = (
+                self.reading.times(word) or "the " not in self.reading.folded[max(0, word.start - 4) : word.end]
+            )
             return None if rank is None or is_over_time else not rank
         companies = [entry.subject for entry in subject.entries] or companies_at(self.reading, word)
         key = "revenue_growth" if subject.key == "revenue" and "speed" in word.terms else subject.key
