@@ -105,13 +105,16 @@ def _likely(statement: Statement, known: list[Statement]) -> Filing:
     tickers = statement.tickers
     doubts = [a for a, earlier in candidates.items() if a in alike or any(tickers & s.tickers for s in earlier)]
     is_sequel = statement.scope is Scope.ACTIVITY and len(alike) == 1 and sequels
-    if is_sequel and _is_harmless(statement, sequels[0], candidates[sequels[0]]):
+    if is_sequel and _may_join(statement, sequels[0], candidates[sequels[0]]):
         return Filing(sequels[0])
     return Filing(doubts=doubts)
 
 
-def _is_harmless(statement: Statement, account: Account, earlier: list[Statement]) -> bool:
-    """Whether the same lots are held, sold and taxed if a history joins an account as if it is another's."""
+def _may_join(statement: Statement, account: Account, earlier: list[Statement]) -> bool:
+    """Whether a history sells shares that only the account has, or gives the same lots, sales and tax either way."""
+
+    def unbought(*books: Book) -> int:
+        return sum(sale.lot.acquired is None for book in books for sale in book.disposals)
 
     def outcome(*books: Book) -> Counter[object]:
         held = [(h.account_type, h.ticker, h.currency, lot) for book in books for h in book.holdings for lot in h.lots]
@@ -119,7 +122,8 @@ def _is_harmless(statement: Statement, account: Account, earlier: list[Statement
 
     joined = Log().settled(statement, account)
     apart = replace(joined, account=replace(account, type=statement.account.type))
-    return outcome(keep_book([*earlier, joined])) == outcome(keep_book(earlier), keep_book([apart]))
+    one, two = keep_book([*earlier, joined]), (keep_book(earlier), keep_book([apart]))
+    return unbought(one) < unbought(*two) or outcome(one) == outcome(*two)
 
 
 def _balances_follow(statement: Statement, earlier: list[Statement]) -> bool:

@@ -24,7 +24,6 @@ async def test_a_later_history_joins_where_that_changes_no_figure(load, rows):
     ("rows", "options"),
     [
         ("2025-03-14,Buy,KO,5,70\n2025-03-20,Sell,KO,5,72\n", {}),  # a gain of 60, or of 10
-        ("2025-03-20,Sell,KO,5,72\n", {}),  # 5 shares are left, or 10
         ("2025-03-14,Buy,VTI,5,270\n", {"account_type": "roth"}),  # it is taxed, or not
     ],
 )
@@ -32,6 +31,13 @@ async def test_a_later_history_is_asked_about_where_joining_would_change_a_figur
     await load("portfolio", JANUARY, **options)
     with pytest.raises(Refused, match="--account"):
         await load("portfolio", TRADES + rows)
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["later", "earlier"])
+async def test_a_history_that_sells_what_only_another_bought_is_of_the_same_account(load, step):
+    for text in (JANUARY, TRADES + "2025-03-20,Sell,KO,4,72\n")[::step]:
+        await load("portfolio", text)
+    assert [held.quantity for held in await ledger.holdings()] == [6]
 
 
 @pytest.mark.parametrize("step", [1, -1], ids=["later", "earlier"])
