@@ -14,6 +14,7 @@ from advisor_core.figure_check.deciding import MOVES
 from advisor_core.figure_check.evidence import Evidence
 from advisor_core.figure_check.folding import Mark
 from advisor_core.figure_check.matching import Stated, match_figures
+from advisor_core.figure_check.mentions import ORDERS
 from advisor_core.figure_check.misuse import misused
 from advisor_core.figure_check.parts import loose_words, needing_a_source
 from advisor_core.figure_check.problems import Problem
@@ -130,7 +131,7 @@ def rule_on(
 
 def _holds(reading: Reading) -> bool:
     _rule(reading, ruling := Ruling(), "never", ())
-    return not ruling.problems
+    return not ruling.problems and ruling.basis == "computed"
 
 
 def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[Passage]) -> None:
@@ -141,6 +142,7 @@ def _rule(reading: Reading, ruling: Ruling, teaching: Teaching, cited: Sequence[
     is_named = general.names_a_company(reading) or any(each.entries[0].subject in index.companies for each in facts)
     # Code knows a legal limit, and none of the law around it, so what is said of one is the model's own.
     is_of_the_law = bool(facts) and all(is_a(each.entries[0].id, "lawful") for each in facts)
+    teaching = "never" if is_of_the_law and any(word.claims & ORDERS for word in reading.words) else teaching
     is_general = (
         teaching != "never" and not is_named and general.is_general(claims, teaching == "marked" or is_of_the_law)
     )

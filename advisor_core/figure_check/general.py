@@ -21,7 +21,8 @@ _RESULT = re.compile(
     r"(?:\b(?:is|are|be|equals?|becomes?|gives?|makes?|get|have|buys?|worth|of|to|es|son|sera|da)|[为是到はが은는이가])"
     r" ?(?:about |roughly |around |just |unos |約|约|약 )?$"
 )
-_WOULD_COME_TO = re.compile(r"\b(?:would|will) (?:cost|pay|earn|save) (?:you )?(?:about |roughly |around |just )?$")
+_ON_A_SUM = re.compile(r"(?: (?:a|per|each) year)? on ")
+_COMES_TO = re.compile(r"\b(?:cost|pay|earn|save)s? (?:you )?(?:about |roughly |around |just )?$")
 _SUM = re.compile(r"(\(*\d[\d. ]*[-+*/][-+*/\d.() ]+)[=≈] ?$")
 _OPERATORS = str.maketrans("×÷", "*/")
 _INDEFINITE = re.compile(r"[-#>\d. ]*(?:an?|una?|some|many|most) ")
@@ -144,7 +145,8 @@ def may_illustrate(stated: Stated, is_marked: bool) -> bool:
     is_last = all(e.end <= figure.start or e.kind in DURATIONS for e in others) and len(earlier) > 1 and not figure.edge
     if (result := _written_sum(reading, figure)) is not None:
         return figure.rounds_from(result)
-    is_an_outcome = len(others) == 2 and figure.kind == "money" and _WOULD_COME_TO.search(before)
+    is_an_outcome = len(others) == 2 and figure.kind == "money" and _COMES_TO.search(before)
+    is_an_outcome = is_an_outcome and (" would " in before or _ON_A_SUM.match(reading.folded, figure.end))
     if not (
         before.rstrip().endswith(("=", "≈")) or is_an_outcome or (is_example and is_last and _RESULT.search(before))
     ):

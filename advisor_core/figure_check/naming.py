@@ -117,7 +117,7 @@ class Naming:
 
     def could_mean(self, entry: Entry) -> bool:
         """Whether its clause leaves room for a cited fact: it holds no other's whole name, with a word of its own."""
-        words = [*self.own, *takewhile(lambda word: not word.claims, self.after)]
+        words = [*self.own, *takewhile(lambda word: not word.claims and "may" not in word.terms, self.after)]
         terms, own = terms_of(words), covered(frozenset().union(*entry.names), words)
         if (entry.metric and not own.issuperset(self.leading)) or (
             "real" in terms and f"{entry.id}_real" in entry.subject.facts

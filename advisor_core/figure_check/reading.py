@@ -15,7 +15,9 @@ from advisor_core.figure_check.vocabulary import Word, vocabulary
 
 CITATION = re.compile(r"\{\{? ?((?:[\w^=&.-]|\\_){1,100}) ?\}\}?", re.ASCII)
 """A model writes `{price}` or `{AAPL.price}`, and code puts in the figure."""
-MARKER = re.compile(r" ?[\[【［](?:(?P<numbers>\d{1,2}(?:[,、] ?\d{1,2})*)|(?i:general))[\]】］]")
+MARKER = re.compile(
+    r"(?P<stop>(?<=\.))? ?[\[【［](?:(?P<numbers>\d{1,2}(?:[,、] ?\d{1,2})*)|(?i:general))[\]】］](?(stop)\.?)"
+)
 """A passage's number, or the model's word that what follows is general knowledge."""
 
 _NAMES = any_of(
@@ -89,6 +91,7 @@ _COUNTED = re.compile(
     r" (?!(?:and|or|but|out|in|on|for|with|as|is|which|while|versus|vs|to|from|points?|y|en|con|sobre|puntos)\b)[a-z]"
     r"|-[a-z]| ?(?:つ|가지|개|个|项|大|種)"
 )
+_OF_THE = re.compile(r"\bof the $")
 _OWN_POINTS = re.compile(
     r"(?:\W*$| (?:[a-z]+ )?(?:risk|reason|thing|point|figure|fact|number|caveat|question|option|step|way|strength|stock"
     r"|companies|riesgo|razon|motivo|cosa|punto|empresa)| ?(?:つ|가지|点|个|项|大))"
@@ -140,7 +143,10 @@ class Reading:
         self.words = self._find_words(blank(rest, [figure for figure in claims if figure.kind not in DURATIONS]))
         self.words = sorted([*self.words, *places], key=_start)
         counts = [figure for figure in claims if self._only_counts(figure)]
+        group = [e for e in counts if e.value == len(index.companies) and ends_with(_OF_THE, self.folded, e.start)]
+        self.harmless += [each for each in group if not _COUNTED.match(self.folded, each.end)]
         self.counts = [each for each in counts if each.value > 1 and not _OWN_POINTS.match(self.folded, each.end)]
+        self.counts = [each for each in self.counts if each not in self.harmless]
         """Small numbers of things, which only a source can vouch for: "three segments"."""
         claims = [figure for figure in claims if figure not in counts]
         self.figures = sorted(claims + with_ranges(cited, self.folded), key=lambda figure: figure.start)

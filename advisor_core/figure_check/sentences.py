@@ -13,6 +13,7 @@ _ABBREVIATION = re.compile(
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|ene|abr|dic|ee|uu|mill|ej|[a-z])|\b[a-z]\.[a-z])\.$",
     re.IGNORECASE,
 )
+_SOURCE = re.compile(r"\[\d[\d, ]{0,20}\]")
 _LIST_MARKER = re.compile(r"[\s#>*_-]*\d{1,3}\.")
 
 
@@ -28,26 +29,40 @@ class SentenceSplitter:
         self._first = ""
         self._stop = ""
         self._space = ""
+        self._bracket = ""
+        """What follows a full stop, while it may yet be that sentence's source: `[2]`."""
 
     def feed(self, chunk: str) -> list[str]:
         """The sentences that this chunk completes."""
         done = []
         for character in chunk:
-            if character.isspace():
-                self._note_space(character)
-            elif self._stop and not self._space and character in _CLOSERS + _CJK_STOPS:
-                pass
-            else:
-                if (self._stop or self._space) and self._ends_before(character):
-                    done += self.flush()
-                self._note(character)
-            self._held.append(character)
+            if self._bracket or (character == "[" and self._stop and self._space in ("", "word")):
+                self._bracket += character
+            elif ended := self._take(character):
+                done += ended
+            if _SOURCE.fullmatch(self._bracket):
+                self._held += self._bracket
+                self._bracket = self._space = ""
+            elif self._bracket and not _SOURCE.fullmatch(f"{self._bracket}0]"):
+                text, self._bracket = self._bracket, ""
+                done += [sentence for each in text for sentence in self._take(each)]
+        return done
+
+    def _take(self, character: str) -> list[str]:
+        done = []
+        if character.isspace():
+            self._note_space(character)
+        elif not (self._stop and not self._space and character in _CLOSERS + _CJK_STOPS):
+            if (self._stop or self._space) and self._ends_before(character):
+                done = self.flush()
+            self._note(character)
+        self._held.append(character)
         return done
 
     def flush(self) -> list[str]:
         """What is still held, at the end of the stream."""
-        rest = "".join(self._held)
-        self._held, self._first, self._stop, self._space = [], "", "", ""
+        rest = "".join(self._held) + self._bracket
+        self._held, self._first, self._stop, self._space, self._bracket = [], "", "", "", ""
         return [rest] if rest else []
 
     def _note_space(self, character: str) -> None:

@@ -19,7 +19,7 @@ _QUALIFIES = re.compile(r"(?i)\b(?:if|unless|assuming|provided|suppose|imagine|f
 def halves(sentence: str) -> Iterator[str]:
     """Each side of a join that is a sentence alone, and has at least half of the cited figures. The fullest first."""
     text, cited = sentence.strip().removesuffix("."), len(CITATION.findall(sentence))
-    if not cited or MARKER.search(text) or _QUALIFIES.search(text) or not text[0].isalpha() or text.endswith("?"):
+    if MARKER.search(text) or _QUALIFIES.search(text) or not text[:1].isalpha() or text.endswith("?"):
         return
     sides = [side for join in _JOIN.finditer(text) for side in (text[: join.start()], text[join.end() :])]
     for side in sorted(sides, key=len, reverse=True):

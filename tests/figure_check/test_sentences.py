@@ -40,3 +40,17 @@ def test_chunks_make_no_difference_and_nothing_is_lost(chunks):
     pieces = [piece for chunk in chunks for piece in splitter.feed(chunk)] + splitter.flush()
     assert pieces == split_sentences("".join(chunks))
     assert "".join(pieces) == "".join(chunks)
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ["Sales fell. [2] ", "Costs rose."],
+        ["Sales fell.[2][3, 4] ", "Costs rose. [1]."],
+        ["Sales fell. ", "[general] Costs matter."],
+        ["Sales fell.\n", "[1] Costs rose. [2"],
+    ],
+)
+def test_a_source_after_the_full_stop_belongs_to_the_sentence_before(pieces):
+    splitter = SentenceSplitter()
+    assert [piece for each in "".join(pieces) for piece in splitter.feed(each)] + splitter.flush() == pieces
