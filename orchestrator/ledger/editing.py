@@ -159,7 +159,7 @@ async def edit_account(
 async def rename_security(old: str, new: str) -> str:
     """Know a security by another ticker, in what is stored and in later imports. Returns it in Yahoo's spelling."""
     old, new = old.strip(), _symbol(new)
-    async with store.changing_after(partial(store.load, kind="portfolio")) as (connection, statements):
+    async with store.changing_after(partial(store.load_apart, kind="portfolio")) as (connection, statements):
         tickers = {ticker for statement in statements for ticker in statement.tickers}
         if not (found := next((ticker for ticker in tickers if ticker.casefold() == old.casefold()), None)):
             where = ByScreen("with `advisor portfolio show`", "on the Portfolio page")

@@ -15,7 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from advisor_core.db import database
 from advisor_core.owners import current_owner
-from orchestrator.ledger import tables
+from orchestrator.ledger import aliases, tables
 from orchestrator.ledger.log import EDITS, Assignment, Edit, Log, Mentions, TickerEdit
 from orchestrator.ledger.records import Account, AccountType, Position, Scope, Statement, Trade, TradeKind, Transaction
 from orchestrator.ledger.rehearsal import rehearsal
@@ -130,6 +130,11 @@ async def _tickers(connection: AsyncConnection) -> defaultdict[int, set[str]]:
 
 async def load(connection: AsyncConnection, kind: Kind | None = None, *, transactions: bool = True) -> list[Statement]:
     """The owner's statements, in the order that they were imported, under their accounts and tickers of today."""
+    return aliases.joined(await load_apart(connection, kind, transactions=transactions))
+
+
+async def load_apart(connection: AsyncConnection, kind: Kind | None, *, transactions: bool = True) -> list[Statement]:
+    """The same, but that no security takes its ticker from another statement."""
     known, heads = await _heads(connection)
     found = {id_: s for id_, s in heads.items() if kind is None or s.account.type.invests == (kind == "portfolio")}
     if not found:

@@ -1,6 +1,5 @@
 """The ledger beside the market: which quote each holding takes, and the splits that its files do not know of."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,9 +13,10 @@ from advisor_core.briefs.market import PriceHistory
 from advisor_core.errors import AdvisorError, AnalystDown, NoData, SourceDown, UnknownTicker
 from advisor_core.market.market import market_for
 from advisor_core.market.tickers import is_symbol
-from advisor_core.messages import Message
+from advisor_core.messages import ByScreen, Message, sentences
 from orchestrator import ledger
 from orchestrator.analysts import quotes
+from orchestrator.ledger.aliases import ISIN, is_ticker
 from orchestrator.ledger.book import Book
 from orchestrator.ledger.imports.securities import MARKETS
 from orchestrator.ledger.records import Lot
@@ -30,7 +30,6 @@ OTHER_LISTING = 1.5
 OTHER_ASSET = 200
 """In one currency a typed price may be far off, by 100 if it is in pence. Beyond that it is a coin, not its fund."""
 MOST_LISTINGS = 6
-_ISIN = re.compile(r"[A-Z]{2}[A-Z\d]{9}\d")
 _OF_FUNDS = frozenset({"fund", "fd", "etf", "index", "idx", "trust", "pool", "cit", "portfolio", "target", "bond"})
 FILE = "Your imported file"
 _PERIOD_DAYS = {"1mo": 28, "1y": 360, "5y": 1800}
@@ -84,9 +83,7 @@ async def price_ledger(currency: str) -> Priced:
         return await quotes.each(lambda ticker: _quote(book, ticker, currency, periods[ticker]), held)
 
     found, failed = await quoted(set())
-    sold = [
-        ticker for ticker in periods if ticker not in found and ticker not in failed and not _ISIN.fullmatch(ticker)
-    ]
+    sold = [ticker for ticker in periods if ticker not in found and ticker not in failed and not ISIN.fullmatch(ticker)]
     histories, _ = await quotes.each(lambda ticker: quotes.price_history(ticker, periods[ticker]), sold)
     histories |= {ticker: quote.prices for ticker, quote in found.items()}
     said, unlike = await _splits_in(book, histories)
@@ -102,6 +99,11 @@ async def price_ledger(currency: str) -> Priced:
         priced.gaps.append("A foreign cost with no date, or no rate for its date, is converted at today's rate.")
     for held in book.holdings:
         priced.securities.append(_security(priced, held, found.get(held.ticker), failed.get(held.ticker)))
+        listed = found[held.ticker].security.ticker if held.ticker in found else ""
+        if ISIN.fullmatch(held.ticker) and (held.account, listed) in book.oversold:
+            gap = "{code} is {ticker}, so shares that you sold still count. Rename it to {ticker}."
+            command = ByScreen(f"`advisor portfolio rename {held.ticker} {listed}`")
+            priced.doubts.append(sentences(Message(gap, code=held.ticker, ticker=listed), command))
         if held.ticker in found and await _missed_a_split(held, found[held.ticker].prices):
             priced.impossible.add((held.account, held.ticker))
             gap = "{ticker} never cost as much a share as you give, so a split is missing. Correct its shares."
@@ -136,7 +138,7 @@ async def _splits_in(book: Book, histories: dict[str, PriceHistory]) -> tuple[di
 
 async def listing_of(book: Book, ticker: str, currency: str) -> str:
     """The symbol under which the market has the prices of a security that is or was held."""
-    if not _ISIN.fullmatch(ticker) and not _home_listings(book, ticker):
+    if not ISIN.fullmatch(ticker) and not _home_listings(book, ticker):
         return ticker
     return (await _quote(book, ticker, currency, _period(min(book.days[ticker])))).security.ticker
 
@@ -169,7 +171,7 @@ async def _quote_by_price(book: Book, ticker: str, currency: str, period: str) -
 
 async def _quote(book: Book, ticker: str, currency: str, period: str) -> quotes.Quote:
     """An ISIN names a security and no exchange, so it is quoted by its listing in the currency that was paid."""
-    if not _ISIN.fullmatch(ticker):
+    if not ISIN.fullmatch(ticker):
         return await _quote_by_price(book, ticker, currency, period)
     paid_in, market = _paid_in(book, ticker), market_for(ticker)
     matches = await market.search(ticker)
@@ -250,7 +252,7 @@ def _security(
     if quote and not is_other:
         return quote.security
     # What was once paid for a listed share says little of its worth today.
-    is_unlisted = is_other or not is_symbol(held.ticker) or bool(_ISIN.fullmatch(held.ticker))
+    is_unlisted = is_other or not is_ticker(held.ticker)
     if is_other:
         gap = "Your price of {ticker} in {currency} is not that of {name}. Give your listing's own ticker."
         name = quote.security.name if quote else held.ticker

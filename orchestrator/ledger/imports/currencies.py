@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator
 from babel.numbers import get_territory_currencies
 
 from advisor_core.messages import Message
+from orchestrator.ledger.aliases import ISIN
 from orchestrator.ledger.editing import DEFAULT_CURRENCY
 from orchestrator.ledger.imports import dates, numbers, vocabulary
 from orchestrator.ledger.imports.options import Query, Refused, Role, run_again
 from orchestrator.ledger.imports.reading import Reading
-from orchestrator.ledger.imports.securities import ISIN, MARKETS
+from orchestrator.ledger.imports.securities import MARKETS
 from orchestrator.ledger.imports.tables import SAMPLE, Table, mostly
 from orchestrator.ledger.records import Account, Position, Statement, Trade
 

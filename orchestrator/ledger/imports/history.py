@@ -8,11 +8,11 @@ from decimal import Decimal
 from itertools import groupby
 
 from advisor_core.market.tickers import is_symbol
+from orchestrator.ledger.aliases import ISIN
 from orchestrator.ledger.imports import events, vocabulary, wording
 from orchestrator.ledger.imports.events import Event, Habits
 from orchestrator.ledger.imports.options import Refused
 from orchestrator.ledger.imports.reading import Reading
-from orchestrator.ledger.imports.securities import ISIN
 from orchestrator.ledger.records import ZERO, Statement, Trade, TradeKind
 from orchestrator.ledger.splits import BOOKING
 

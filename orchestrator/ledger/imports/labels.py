@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
 
+from orchestrator.ledger.aliases import ISIN
 from orchestrator.ledger.imports import columns, dates, numbers, proofs, vocabulary, wording
 from orchestrator.ledger.imports.options import Role
-from orchestrator.ledger.imports.securities import ISIN, WITH_MARKET, isin_in
+from orchestrator.ledger.imports.securities import WITH_MARKET, isin_in
 from orchestrator.ledger.imports.tables import Table, mostly
 
 _SYMBOL = re.compile(r"[A-Z\d]{0,6}[A-Z][A-Z\d]{0,5}(?:[.:/-][A-Za-z]{1,4}|\.)?|\d{4,6}\.[A-Z]{1,2}")

@@ -11,14 +11,14 @@ from typing import Literal
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from advisor_core.messages import ByScreen, Message, sentences
-from orchestrator.ledger import editing, filing, repeats, store
+from orchestrator.ledger import aliases, editing, filing, repeats, store
+from orchestrator.ledger.aliases import ISIN
 from orchestrator.ledger.balances import cash_of
 from orchestrator.ledger.book import Book, keep_book
 from orchestrator.ledger.imports import currencies
 from orchestrator.ledger.imports.options import Query, Refused, changes_that, control
 from orchestrator.ledger.imports.reading import Reading
 from orchestrator.ledger.imports.results import Change
-from orchestrator.ledger.imports.securities import ISIN
 from orchestrator.ledger.log import Log, named, unused
 from orchestrator.ledger.reading import known_splits
 from orchestrator.ledger.records import Account, AccountType, Position, Scope, Statement, Trade, by_account, newest
@@ -49,7 +49,7 @@ class Placed:
 async def place(connection: AsyncConnection, reading: Reading, kind: store.Kind, statements: list[Statement]) -> Placed:
     """Raises `Refused`, with a question, where a statement could belong to several accounts and that matters."""
     _check_count(reading, len(statements))
-    known, log = await store.load(connection, kind), await store.log(connection)
+    known, log = await store.load_apart(connection, kind), await store.log(connection)
     accounts, placed, questions = list(log.accounts.values()), Placed(), list[Query]()
     for read in statements:
         key = f"{ACCOUNT_KEY}{read.account.name}" if len(statements) > 1 else ""
@@ -61,7 +61,7 @@ async def place(connection: AsyncConnection, reading: Reading, kind: store.Kind,
             # Accounts that one file tells apart stay apart.
             taken = {other.account.name for other in placed.statements}
             others = [other for other in known if other.account.name not in taken]
-            found, doubts = filing.find_account(log.settled(statement, statement.account), others)
+            found, doubts = _find_account(log.settled(statement, statement.account), others)
         account = found or unused(statement.account, accounts)
         if doubts:
             questions.append(_whose(key, read.account, account, doubts))
@@ -85,8 +85,27 @@ async def place(connection: AsyncConnection, reading: Reading, kind: store.Kind,
     now = {statement.account.name: statement.account for statement in placed.statements}
     known = [replace(other, account=now.get(other.account.name, other.account)) for other in known]
     market = await known_splits(connection)
-    _weigh(reading, placed, known, *(keep_book(side, market) for side in (known, known + placed.statements)))
+    _note_joined(reading, known, placed.statements)
+    before, after = aliases.joined(known), aliases.joined(known + placed.statements)
+    known, placed.statements = after[: len(known)], after[len(known) :]
+    _weigh(reading, placed, known, keep_book(before, market), keep_book(after, market))
     return placed
+
+
+def _find_account(statement: Statement, known: list[Statement]) -> filing.Filing:
+    """Each account is compared under the tickers that it would have with this statement in it."""
+    own = {account: aliases.tickers_in([*its, statement]) for account, its in by_account(known).items()}
+    tickers = {code: ticker for its in own.values() for code, ticker in its.items()}
+    return filing.find_account(aliases.under(tickers, statement), [aliases.under(tickers, other) for other in known])
+
+
+def _note_joined(reading: Reading, known: list[Statement], new: list[Statement]) -> None:
+    each_account = by_account(known)
+    for account, its in by_account(new).items():
+        earlier = each_account.get(account, [])
+        for code, ticker in sorted(aliases.tickers_in(earlier + its).items() - aliases.tickers_in(earlier).items()):
+            fix = ByScreen(f"If it is not, run `advisor portfolio rename {shlex.quote(code)} TICKER`.")
+            reading.note(f"{code} was taken to be {ticker}, which has the same name.", fix)
 
 
 def _check_count(reading: Reading, count: int) -> None:
@@ -122,7 +141,7 @@ def _under_known_names(statement: Statement, known: list[Statement]) -> Statemen
     held = {row.ticker for row in _rows(known)} if coded else set()
     uses = Counter(name for name, _ in coded)
     names = {code: name for name, code in coded if name in held and uses[name] == 1 and code not in held}
-    return Log(tickers={code: name for code, name in names.items() if code}).settled(statement, statement.account)
+    return aliases.under({code: name for code, name in names.items() if code}, statement)
 
 
 def _rows(statements: list[Statement]) -> Iterator[Position | Trade]:
@@ -180,17 +199,26 @@ def _weigh(reading: Reading, placed: Placed, known: list[Statement], before: Boo
             reading.note(f"{account.name} already has positions of {current.as_of}, which are newer, so they stand.")
         elif changes or not earlier:
             added += positions
-        if short := [ticker for name, ticker in after.oversold if name == account.name]:
-            reading.note(
-                f"{account.name} sold more {', '.join(short)} than its history shows it buying. Import its earlier "
-                "history or a positions file, or the quantities will be too low."
-            )
+        _note_oversold(reading, account.name, after)
         if codes := sorted(filter(ISIN.fullmatch, {row.ticker or "" for row in _rows(new)})):
             how = ByScreen("with `advisor portfolio rename ISIN TICKER`", "by opening its row, after importing")
             said = "No ticker is given for {codes}, so each is priced by its listing. If it has none, name it {how}."
             reading.note(Message(said, codes=codes, how=how))
         placed.added += added
         placed.duplicates += rows + positions - added
+
+
+def _note_oversold(reading: Reading, account: str, book: Book) -> None:
+    if not (short := [ticker for name, ticker in book.oversold if name == account]):
+        return
+    said = f"{account} sold more {', '.join(short)} than its history shows it buying."
+    held = [each.ticker for each in book.holdings if each.account == account]
+    if held and (codes := [code for code in (*short, *held) if not aliases.is_ticker(code)]):
+        how = ByScreen("with `advisor portfolio rename OLD TICKER`", "by opening its row, after importing")
+        fix = "If one security is also here as {codes}, give that its ticker {how}. If not, import the earlier history."
+        reading.note(said, Message(fix, codes=codes, how=how))
+    else:
+        reading.note(said, "Import its earlier history or a positions file, or the quantities will be too low.")
 
 
 def _count(statements: list[Statement]) -> int:

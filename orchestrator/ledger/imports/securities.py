@@ -8,10 +8,10 @@ from itertools import product
 from babel.numbers import get_currency_name
 
 from advisor_core.market import tickers
+from orchestrator.ledger.aliases import ISIN
 from orchestrator.ledger.imports import numbers, vocabulary
 from orchestrator.ledger.imports.results import NothingToImport
 
-ISIN = re.compile(r"[A-Z]{2}[A-Z\d]{9}\d", re.ASCII)
 CUSIP = re.compile(r"\d{3}[A-Z\d]{5}\d|[A-Z]\d{4}[A-Z\d]{3}\d", re.ASCII)
 SEDOL = re.compile(r"[B-DF-HJ-NP-TV-Z][\dB-DF-HJ-NP-TV-Z]{5}\d", re.ASCII)
 NAME_LENGTH = 200
