@@ -170,18 +170,22 @@ async def _quote_by_price(book: Book, ticker: str, currency: str, period: str) -
 
 
 async def _quote(book: Book, ticker: str, currency: str, period: str) -> quotes.Quote:
-    """An ISIN names a security and no exchange, so it is quoted by its listing in the currency that was paid."""
+    """An ISIN names a security and no exchange: its listing in the currency paid quotes it, or else any of its own."""
     if not ISIN.fullmatch(ticker):
         return await _quote_by_price(book, ticker, currency, period)
     paid_in, market = _paid_in(book, ticker), market_for(ticker)
-    matches = await market.search(ticker)
+    own = await market.search(ticker)
     # Yahoo gives one listing for an ISIN, and the others for that one's name.
-    matches += [other for each in matches[:1] for other in await market.search(each.name) if other.name == each.name]
-    for symbol in list(dict.fromkeys(each.symbol for each in matches))[:MOST_LISTINGS]:
+    namesakes = [other for each in own[:1] for other in await market.search(each.name) if other.name == each.name]
+    abroad: list[quotes.Quote] = []
+    for symbol in list(dict.fromkeys(each.symbol for each in own + namesakes))[:MOST_LISTINGS]:
         with suppress(NoData, UnknownTicker):
             if (found := await quotes.quote(symbol, currency, period)).prices.currency in paid_in:
                 return found
-    raise NoData(unvalued(ticker, None))
+            abroad += [found] if any(each.symbol == symbol for each in own) else []
+    if not abroad:
+        raise NoData(unvalued(ticker, None))
+    return abroad[0]
 
 
 async def _missed_a_split(held: ledger.Holding, recent: PriceHistory) -> bool:

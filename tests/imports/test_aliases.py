@@ -3,6 +3,7 @@
 from datetime import date
 
 import pytest
+from pytest import approx
 
 from orchestrator import ledger
 from orchestrator.ledger import editing, imports
@@ -94,3 +95,12 @@ async def test_where_the_names_differ_the_notes_name_the_rename(standin, runtime
     assert any(f"portfolio rename {PEAR} PEAR" in gap for gap in (await value_ledger("USD")).gaps)
     await editing.rename_security(PEAR, "PEAR")
     assert (await held(), await gains()) == ({}, [1100])
+
+
+async def test_an_isin_with_no_listing_in_the_currency_paid_takes_its_own_converted(standin, runtime):
+    standin.add(company("PEAR", "Pear Inc.", price=260.0) | {"isin": PEAR})
+    dollars, rate = (standin.record(symbol)["bars"][-1][4] for symbol in ("PEAR", "EURUSD=X"))
+    await put(f"ISIN,Quantity,Price,Currency\n{PEAR},10,{dollars * 0.8:.2f},EUR\n")
+    portfolio = await value_ledger("EUR")
+    assert portfolio.value == approx(10 * dollars / rate, rel=1e-3)
+    assert not any("no market price" in gap for gap in portfolio.gaps)
