@@ -42,6 +42,7 @@ def add_trades(reading: Reading, statement: Statement, rows: list[Event], habits
         day = _paired(list(same_day))
         done = [e for event in day for e in events.settle(reading, event, habits, held[event.ticker or ""])]
         done = [*_renamed(done, tickers, held), *done]
+        paid = {id(event) for event in done if event.amount}  # a merger's cash may move to the row of its shares
         if reshaping := [e for e in done if e.kind in _RESHAPING and e.action]:
             _reshape(reading, reshaping, held, rows)
         for event in sorted(done, key=lambda event: event.action == "fraction"):
@@ -50,7 +51,7 @@ def add_trades(reading: Reading, statement: Statement, rows: list[Event], habits
             if event.kind and (event.quantity or event.amount):
                 held[event.ticker or ""] += event.quantity
                 statement.trades.append(_trade(event, event.kind, statement.account.currency))
-            else:
+            elif event.amount or id(event) not in paid:
                 event.leave(reading, "moved no money")
 
 
