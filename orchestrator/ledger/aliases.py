@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from advisor_core.market.tickers import is_symbol
 from orchestrator.ledger.log import Log
-from orchestrator.ledger.records import Statement, by_account
+from orchestrator.ledger.records import Position, Statement, Trade, by_account
 
 ISIN = re.compile(r"[A-Z]{2}[A-Z\d]{9}\d", re.ASCII)
 OTHER_CLASS = 2
@@ -41,14 +41,13 @@ def tickers_in(statements: list[Statement]) -> dict[str, str]:
         return {}
     named: dict[tuple[str, str], dict[str, _Seen]] = defaultdict(lambda: defaultdict(_Seen))
     for file, statement in enumerate(statements):
-        for day, row in (
-            *((statement.as_of, p) for p in statement.positions),
-            *((t.date, t) for t in statement.trades),
-        ):
+        rows: list[Position | Trade] = [*statement.positions, *statement.trades]
+        for row in rows:
             if row.ticker and row.quantity and (name := _plain(row.name)):
                 seen = named[name, row.currency][row.ticker]
                 seen.files.add(file)
                 if row.price:
+                    day = row.date if isinstance(row, Trade) else statement.as_of
                     seen.prices[day.year * 12 + day.month] = row.price
     found: dict[str, set[str]] = defaultdict(set)
     for code, ticker in _pairs(named.values()):

@@ -86,9 +86,9 @@ async def place(connection: AsyncConnection, reading: Reading, kind: store.Kind,
     known = [replace(other, account=now.get(other.account.name, other.account)) for other in known]
     market = await known_splits(connection)
     _note_joined(reading, known, placed.statements)
-    before, after = aliases.joined(known), aliases.joined(known + placed.statements)
-    known, placed.statements = after[: len(known)], after[len(known) :]
-    _weigh(reading, placed, known, keep_book(before, market), keep_book(after, market))
+    earlier, both = aliases.joined(known), aliases.joined(known + placed.statements)
+    known, placed.statements = both[: len(known)], both[len(known) :]
+    _weigh(reading, placed, known, keep_book(earlier, market), keep_book(both, market))
     return placed
 
 
