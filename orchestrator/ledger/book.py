@@ -52,7 +52,7 @@ class Book:
 class _Turn(IntEnum):
     """Files seldom give the time of day, so a day's events go in the order that makes each possible."""
 
-    SPLIT, BUY, LEAVE, ARRIVE, SELL, CLOSE = range(6)
+    SPLIT, BUY, LEAVE, ARRIVE, LEAVE_AGAIN, ARRIVE_AGAIN, SELL, CLOSE = range(8)
 
 
 def keep_book(statements: list[Statement], market: Mapping[str, Splits] | None = None) -> Book:
@@ -138,20 +138,42 @@ class _Replay:
 
     def __post_init__(self) -> None:
         self._leaving = set(self.carried.values())
+        spots = {
+            index: (t.account, t.ticker, t.date)
+            for index in (*self.carried, *self._leaving)
+            for t in [self.trades[index]]
+        }
+        self._cancelled = {i for new, old in self.carried.items() if self._cancel(new, old) for i in (new, old)}
+        arrivals = {spots[new] for new, old in self.carried.items() if spots[new] != spots[old]}
+        # Shares that came in a merger may take a new ticker on the same day.
+        self._onward = {i for new, old in self.carried.items() if spots[old] in arrivals for i in (new, old)}
+
+    def _cancel(self, arrival: int, out: int) -> bool:
+        """Whether two rows of one day put into a holding just what they take from it."""
+        new, old = self.trades[arrival], self.trades[out]
+        is_same = (new.account, new.ticker, new.date, new.quantity) == (
+            old.account,
+            old.ticker,
+            old.date,
+            -old.quantity,
+        )
+        return is_same and new.cost is None
 
     def plan(self, place: Place, indexes: list[int], stated: list[Stated]) -> None:
         """Line up one holding's events."""
         split: dict[date, list[Decimal]] = defaultdict(list)
-        for index in indexes:
+        for index in (index for index in indexes if index not in self._cancelled):
             trade = self.trades[index]
             if trade.kind is TradeKind.SPLIT:
                 # A reverse split is often two rows, one taking all the shares away and one giving the new ones.
                 split[trade.date].append(trade.quantity)
             elif trade.quantity < 0:
                 turn = _Turn.LEAVE if index in self._leaving else _Turn.SELL
+                turn = _Turn.LEAVE_AGAIN if index in self._onward else turn
                 self.events.append((trade.date, turn, partial(self._leave, place, index)))
             else:
                 turn = _Turn.ARRIVE if index in self.carried else _Turn.BUY
+                turn = _Turn.ARRIVE_AGAIN if index in self._onward else turn
                 self.events.append((trade.date, turn, partial(self._arrive, place, index)))
         currency = self.trades[indexes[0]].currency if indexes else ""
         self.events += [(day, _Turn.SPLIT, partial(self._split, place, n, currency)) for day, n in split.items()]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from itertools import pairwise
 
 from orchestrator.ledger.records import Trade, TradeKind
 
@@ -58,7 +59,18 @@ def _exchanges(trades: Sequence[Trade], places: list[int]) -> dict[int, int]:
             for i in (i for i in run if i not in pairs and i not in pairs.values()):
                 groups[likeness(trades[i])].append(i)
             for group in groups.values():
-                if len(group) == 2 and trades[group[0]].quantity * trades[group[1]].quantity < 0:
-                    out, arrival = sorted(group, key=lambda i: trades[i].quantity)
-                    pairs[arrival] = out
+                if len(group) == 2 or (likeness is _LIKENESSES[-1] and _is_two_by_two([trades[i] for i in group])):
+                    sides = (
+                        sorted(two, key=lambda i: trades[i].quantity)
+                        for two in zip(group[::2], group[1::2], strict=True)
+                    )
+                    pairs |= {new: old for old, new in sides if trades[old].quantity < 0 < trades[new].quantity}
     return pairs
+
+
+def _is_two_by_two(rows: list[Trade]) -> bool:
+    """Whether the two sides of each are together, as a broker books them, and not by the chance of the alphabet."""
+    tickers = [row.ticker or "" for row in rows]
+    is_one_for_one = any(a.quantity == -b.quantity for a, b in zip(rows[::2], rows[1::2], strict=False))
+    is_sorted = sorted(tickers) in (tickers, tickers[::-1]) and not is_one_for_one
+    return not (len(rows) % 2 or is_sorted) and all(a.quantity * b.quantity < 0 for a, b in pairwise(rows))

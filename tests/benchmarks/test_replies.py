@@ -9,7 +9,7 @@ from benchmarks.replies import REPLIES, read_replies, stage
 from tests.support.recordings import MARKET, replaying
 
 
-@pytest.mark.parametrize(("name", "most_sent_back"), [("10-other-writer", 0.03), ("26-everyday", 0.07)])
+@pytest.mark.parametrize(("name", "most_sent_back"), [("10-other-writer", 0.03), ("26-everyday", 0.05)])
 def test_no_planted_falsehood_passes_and_few_true_sentences_are_sent_back(name, most_sent_back):
     replies = read_replies(REPLIES / f"{name}.txt")
     with replaying("--also", MARKET / "more") as replay:

@@ -1,5 +1,7 @@
 """Whatever in a file could change the money is read, or asked about: a column, a flag, a row or a line around it."""
 
+from itertools import permutations
+
 import pytest
 
 from orchestrator import ledger
@@ -192,3 +194,27 @@ async def test_a_merger_and_a_new_ticker_on_one_day_each_carry_their_cost(load):
     bought = [DEALS, "2022-01-10,Buy,PXD,100,200", "2022-01-10,Buy,FB,10,300"]
     await load("portfolio", "\n".join([*bought, *(f"2024-05-03,{row}" for row in rows)]))
     assert {held.ticker: held.cost for held in await ledger.holdings()} == {"XOM": 20_000, "META": 3_000}
+
+
+@pytest.mark.parametrize("order", list(permutations(range(4)))[::5])
+@pytest.mark.parametrize("had", [0, 10])
+async def test_shares_from_a_merger_take_a_new_ticker_on_the_same_day(load, order, had):
+    rows = ["Merger,SWN,-100,", "Merger,CHK,8,", f"Name Change,CHK,-{had + 8},", f"Name Change,EXE,{had + 8},"]
+    bought = [DEALS, "2021-03-01,Buy,SWN,100,5", *[f"2022-01-10,Buy,CHK,{had},70"] * bool(had)]
+    await load("portfolio", "\n".join([*bought, *(f"2024-10-01,{rows[at]}" for at in order)]))
+    assert [(h.ticker, h.quantity, h.cost) for h in await ledger.holdings()] == [("EXE", had + 8, 500 + 70 * had)]
+
+
+@pytest.mark.parametrize(
+    ("order", "costs"),
+    [
+        ("PXD XOM HES CVX", {"XOM": 1500, "CVX": 4000}),
+        ("CVX HES XOM PXD", {"XOM": 1500, "CVX": 4000}),
+        ("HES PXD CVX XOM", {"XOM": None, "CVX": None}),
+    ],
+)
+async def test_two_mergers_on_one_day_carry_their_cost_if_their_sides_are_together(load, order, costs):
+    shares = {"PXD": -10, "XOM": 23, "HES": -40, "CVX": 41}
+    rows = [f"2024-05-03,Merger,{ticker},{shares[ticker]}," for ticker in order.split()]
+    await load("portfolio", "\n".join([DEALS, "2021-03-01,Buy,PXD,10,150", "2022-03-01,Buy,HES,40,100", *rows]))
+    assert {held.ticker: held.cost for held in await ledger.holdings()} == costs

@@ -109,3 +109,11 @@ async def test_activity_says_why_more_shares_are_held_than_were_bought(runtime):
     assert (await portfolio_overview()).accounts[0].holdings[0].quantity == 40
     found = await activity("", None, 0, 50)
     assert (found.trades[0].quantity, found.notes[0][:18]) == (10, "VELM split 4 for 1")
+
+
+async def test_a_small_fund_in_a_new_file_does_not_make_old_prices_look_new(runtime):
+    await put("portfolio", "Symbol,Description,Quantity,Price", "VELM,Velm,1000,", ",Plan stable value fund,1,10")
+    overview = await portfolio_overview()
+    velm, fund = sorted(overview.accounts[0].holdings, key=lambda row: not row.is_listed)
+    assert overview.as_of == velm.priced_on < fund.priced_on
+    assert "prices are old" in overview.attention[0].text

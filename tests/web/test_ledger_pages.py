@@ -198,7 +198,7 @@ async def test_the_usual_currency_stands_once_and_another_beside_its_amount(site
     await tab.visit("budget")
     await expect(tab.page.locator(".register .number")).to_have_text(["Amount, USD", "EUR -12.00", "-4.00", "-950.00"])
     await expect(tab.page.locator(".register [role=status]")).to_have_text(
-        "3 transactions · 954.00 USD out · 12.00 EUR out"
+        "3 transactions · 954.00 USD out · 12.00 EUR out, counting transfers"
     )
 
 

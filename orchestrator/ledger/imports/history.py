@@ -184,6 +184,9 @@ def _pair(day: list[Event], held: Held) -> None:
         same = [new for new in came if new.ticker == old.ticker]
         others = [new for new in came if not any(new.ticker == e.ticker for e in gone)]
         cash = [e for e in day if not e.quantity and e.amount and e.security.code == old.security.code]
+        is_exchanged = others and any(all(e.ticker != new.ticker for new in came) for e in gone)
+        if same and is_exchanged and -old.quantity > held[old.ticker or ""]:  # it came in a merger, and went on
+            continue
         if same:
             for event in (old, *same):
                 event.kind, event.amount = TradeKind.SPLIT, None

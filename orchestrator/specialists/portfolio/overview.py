@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 
 from pydantic import BaseModel, Field
 
+from advisor_core.market.tickers import DEMO_SUFFIX
 from advisor_core.messages import Message, Wording
 from orchestrator import ledger
 from orchestrator.heavy import heavy
 from orchestrator.language import voice
 from orchestrator.planning.allocation import COMPANY_LIMIT
 from orchestrator.planning.positions import Portfolio, Security
-from orchestrator.specialists.holdings import value_priced
+from orchestrator.specialists.holdings import OLD_PRICE, value_priced
 from orchestrator.specialists.pricing import FILE, Priced, price_ledger
 from orchestrator.storage import profiles
 from orchestrator.storage.reports import list_reports
@@ -107,7 +108,7 @@ async def portfolio_overview() -> Overview:
     urgent = list(dict.fromkeys([*portfolio.left_out, *priced.doubts]))
     return Overview(
         currency=portfolio.currency,
-        as_of=portfolio.as_of,
+        as_of=_priced_on(portfolio),
         value=portfolio.value,
         cost=sum(row.cost or 0 for row in known),
         gain=sum(row.gain or 0 for row in known),
@@ -117,6 +118,12 @@ async def portfolio_overview() -> Overview:
         + await ledger.split_notes(held.ticker for held in priced.book.holdings),
         accounts=accounts,
     )
+
+
+def _priced_on(portfolio: Portfolio) -> dt.date:
+    """The day of the prices that most of the money is valued at. One fund's file may be newer than the market."""
+    days = portfolio.values_by(lambda position: str(position.security.priced_on))
+    return dt.date.fromisoformat(next(iter(days))) if portfolio.positions else portfolio.as_of
 
 
 def _row(priced: Priced, held: ledger.Holding, security: Security | None, ratings: dict[str, str | None]) -> HoldingRow:
@@ -141,6 +148,9 @@ def _row(priced: Priced, held: ledger.Holding, security: Security | None, rating
 
 def _concerns(priced: Priced, portfolio: Portfolio, accounts: list[AccountRows]) -> Iterator[Concern]:
     rows = [(each.account, row) for each in accounts for row in each.holdings]
+    is_real = not any(ticker.endswith(DEMO_SUFFIX) for ticker in portfolio.securities)
+    if is_real and dt.date.today() - (priced_on := _priced_on(portfolio)) > OLD_PRICE:
+        yield Concern(text=f"The prices are old, from {priced_on}. Check today's before you act.")
     if names := _listed(ticker for _, ticker in priced.book.oversold):
         yield Concern(
             text=f"More {names} was sold than your files show bought. Import the earlier history.", view="files"

@@ -84,8 +84,9 @@ export function register(budget, accounts, search, onSearch, changed) {
               .filter(([, sum]) => Number(sum) !== 0)
               .map(([way, sum]) => ` · ${moneyIn([code])(sum)}\u00a0${code}\u00a0${way}`),
           );
+        const transfers = !search.category && !search.text && ", counting transfers";
         return [
-          h("p", { class: "fine", role: "status" }, counted(page.count, "transaction"), sums),
+          h("p", { class: "fine", role: "status" }, counted(page.count, "transaction"), sums, transfers),
           more,
           page.transactions.length > 0 && lines(page.transactions, options, changed, trouble),
           pager(search.offset, PAGE, page.count, turn),
