@@ -19,6 +19,7 @@ from advisor_core.figure_check.vocabulary import Word, is_a, vocabulary
 RATINGS = frozenset({"BUY", "HOLD", "SELL"})
 _IS_SO = re.compile(r"\b(?:is|are|was|has|have|trades|sits|stands|esta|cotiza) (?:\w+ ){0,2}$")
 _BEFORE_A_NOUN = re.compile(r"\b(?:the|an?|your|in|el|la|una?|tus?) (?:[a-z]+ )??$")
+_WOULD_HAVE = re.compile("would have (?!to )")
 _PASSIVE = re.compile(r"e[dn] by (?!\d|\{|about|far|a )")
 
 
@@ -147,7 +148,7 @@ class Claims:
         reading = self.reading
         limits = [reading.clause(m.marks[0], PHRASE) for m in self.figures if m.key in THRESHOLDS]
         is_to_come = word.claims & MOVES and not (reading.index.companies or PAST.fullmatch(reading.quote(word)))
-        if "would have " in reading.folded[: word.start] and "if" not in reading.terms:
+        if _WOULD_HAVE.search(reading.folded, 0, word.start) and "if" not in reading.terms:
             return False
         might = (is_to_come or "would" in reading.terms) and reading.governed(word, "may", PHRASE)
         is_a_step = "would" in reading.terms and reading.quote(word).endswith("ing")  # "Raising it would"

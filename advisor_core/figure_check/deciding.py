@@ -152,11 +152,7 @@ class Judge:
             elif period.kind in ("span", "today") and not entry.interim:
                 years = period.length / 12
         if entry.key in ("price", "return_1y", "market_cap"):
-            spans = (
-                f"return_{years:g}y",
-                f"return_{years * 12:g}m",
-                "return_ytd" if years < 0 else "",
-            )
+            spans = (f"return_{years:g}y", f"return_{years * 12:g}m", "return_ytd" if years < 0 else "")
             return [(1 + facts[span].value, 1.0) for span in spans if span in facts]
         if entry.interim:
             if entry.age and subject.stated and subject.stated.timing.compared:

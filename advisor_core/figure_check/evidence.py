@@ -184,7 +184,7 @@ class Evidence:
         subject = self._subject(answer.ticker)
         if hasattr(answer, "rating") and not rating:
             subject.rating = answer.rating and answer.rating.upper()
-        self.orders |= {topic: order for topic, order in getattr(answer, "orders", {}).items() if order}
+        self.orders |= {name: each for name, each in getattr(answer, "orders", {}).items() if sum(map(len, each)) > 1}
         subject.tone = getattr(answer, "tone", subject.tone)
         subject.passages += answer.citable()
         subject.wording += [answer.title, *answer.notes]
