@@ -71,7 +71,8 @@ def _likely(statement: Statement, known: list[Statement]) -> Filing:
         is_labelled = statement.identity and not _is_number(statement.identity)
         by_name = is_labelled and named(statement.account.name, [account]) and _same_money(statement, earlier)
         if by_name or any(_same_identity(statement, other) for other in earlier):
-            return Filing(account)
+            # Two people may each have a "Checking".
+            return Filing(doubts=[account]) if is_labelled and _contradicts(statement, earlier) else Filing(account)
     # Two accounts that the files tell apart are never one, however alike their rows, and nor are two of unlike types.
     candidates = {
         account: earlier
@@ -87,6 +88,7 @@ def _likely(statement: Statement, known: list[Statement]) -> Filing:
     if proven:
         exports = (other for other in candidates[proven[0]] if other.layout == statement.layout)
         is_sure = len(proven) == 1 and all(_overlap(statement, other, MOST_ROWS) is not False for other in exports)
+        is_sure = is_sure and not _contradicts(statement, candidates[proven[0]])
         return Filing(proven[0]) if is_sure else Filing(doubts=proven)
     if statement.account.type in (AccountType.IRA, AccountType.ROTH):
         candidates = {a: earlier for a, earlier in candidates.items() if a.type is statement.account.type}
@@ -137,6 +139,12 @@ def _balances_follow(statement: Statement, earlier: list[Statement]) -> bool:
 
     stated = [other for other in earlier if other.balances and statement.balances]
     return not stated or any(leads(other, statement) or leads(statement, other) for other in stated)
+
+
+def _contradicts(statement: Statement, earlier: list[Statement]) -> bool:
+    """Whether the account had another balance on the same days, in the currency that the file would take there."""
+    joined = Log().settled(statement, earlier[0].account)
+    return any(repeats.balances_differ(joined, other) for other in earlier)
 
 
 def _shares_rows(statement: Statement, earlier: list[Statement]) -> bool:

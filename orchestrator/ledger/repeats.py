@@ -6,6 +6,8 @@ Rows are paired one to one, so two identical purchases in one file both stay, an
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from datetime import date, timedelta
+from decimal import Decimal
+from itertools import accumulate
 from operator import attrgetter
 from typing import TypeVar
 
@@ -84,6 +86,26 @@ def overlap(rows: Sequence[Row], known: Sequence[Row], same_layout: bool, least:
         alike = len(ours) - len(unseen(ours, [], near))
         shared = alike if alike >= COINCIDENCE else shared
     return shared >= least * min(len(ours), len(theirs))
+
+
+def balances_differ(one: Statement, other: Statement) -> bool:
+    """Whether two files never have the same balance, as a day that both cover opens or closes.
+
+    One agreement is enough, since an export may stop within a day, or before a payment is booked.
+    """
+    for code in one.balances.keys() & other.balances.keys():
+        ours, theirs = ([row for row in side.transactions if row.currency == code] for side in (one, other))
+        if not ours or not theirs or not (days := _common_days(ours, theirs)):
+            continue
+        gaps: dict[date, Decimal] = defaultdict(Decimal)
+        eve = days[0] - timedelta(1)
+        for side, rows, sign in ((one, ours, 1), (other, theirs, -1)):
+            gaps[eve] += sign * (side.balances[code] - sum(row.amount for row in rows if row.date <= side.as_of))
+            for row in rows:
+                gaps[max(row.date, eve)] += sign * row.amount
+        if all(accumulate(gaps[day] for day in sorted(gaps) if day <= days[1])):
+            return True
+    return False
 
 
 def _distinct(files: list[tuple[str, list[Row]]]) -> list[Row]:
