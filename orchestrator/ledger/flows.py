@@ -25,6 +25,11 @@ from orchestrator.ledger.records import Transaction
 TRANSFER_DAYS = 5
 """A transfer between banks takes up to three business days, which a weekend makes five."""
 _CAR_LOAN = re.compile(r"\bauto\b(?! pay| pmt| pymt)")
+_ACCOUNT = re.compile(r"\[[^\]]+\](?:/.*)?")
+"""Quicken writes the other account of a transfer in brackets, where the category would be."""
+_LOAN = re.compile(r"\b(?:loan|mortgage)")
+REVERSAL = "Reversal"
+"""The bank's category of money that it marks as a payment coming back."""
 _MOVES = frozenset({"card_payment", "own", "online", "transfer"})
 
 
@@ -57,6 +62,9 @@ def classify(
             flows.append(Flow(replace(row, assigned="") if row.assigned else row, category))
         elif index in paired:
             flows.append(Flow(row, Category.TRANSFER))
+        elif row.category and _is_transfer(row.category, row.amount):
+            pays_card = row.amount < 0 and _spent(said[index], row.category, row.account in cards)[1]
+            flows.append(Flow(row, Category.TRANSFER, pays_card))
         elif row.amount < 0:
             flows.append(Flow(row, *_spent(said[index], row.category, row.account in cards)))
         else:
@@ -73,15 +81,37 @@ def divided(flow: Flow, chosen: Parts | None) -> list[Flow]:
     return [Flow(replace(row, amount=amount), category) for category, amount in parts.items()] or [flow]
 
 
+def split_parts(shares: Sequence[tuple[str, Decimal]]) -> Parts:
+    """The parts of a transaction that a file splits among categories of its own, in ours."""
+    parts: Parts = defaultdict(Decimal)
+    is_received = sum(amount for _, amount in shares) > 0
+    for name, amount in shares:
+        category = categorize(name, name)
+        if _is_transfer(name, amount):
+            category = Category.TRANSFER
+        elif amount > 0 and ("income" in _signals("", name) or (is_received and category is Category.OTHER)):
+            category = Category.INCOME
+        parts[category] += amount
+    return {category: amount for category, amount in parts.items() if amount}
+
+
+def _is_transfer(bank_category: str, amount: Decimal) -> bool:
+    """Whether the file names the owner's other account. What is paid on a loan is still spending."""
+    return bool(_ACCOUNT.fullmatch(bank_category)) and not (amount < 0 and _LOAN.search(fold(bank_category)))
+
+
 @lru_cache(maxsize=65_536)
 def _signals(description: str, bank_category: str) -> frozenset[str]:
-    return frozenset(keywords("flows").all(description) + keywords("flows").all(bank_category))
+    found = keywords("flows").all(description) + keywords("flows").all(bank_category)
+    return frozenset(found + ["own"] * _is_transfer(bank_category, Decimal(-1)))
 
 
 @lru_cache(maxsize=65_536)
 def _spent(said: str, bank_category: str, on_card: bool) -> tuple[Category, bool, bool]:
     """A flow, but for its transaction."""
     signals, category = _signals(said, bank_category), categorize(said, bank_category)
+    if category is Category.OTHER and _ACCOUNT.fullmatch(bank_category):
+        category = categorize(bank_category)
     if signals and not on_card and not keywords("merchants").first(said):
         if "card_payment" in signals or ({"issuer", "funding"} <= signals and not _is_loan(said)):
             return Category.TRANSFER, True, False
@@ -101,7 +131,7 @@ def _received(row: Transaction, said: str, on_card: bool, paid: Callable[[], set
     if on_card:
         is_payment = "refund" not in signals and bool(signals & (_MOVES | {"funding"}))
         return Flow(row, Category.TRANSFER if is_payment else category)
-    if "income" in signals:
+    if "income" in signals and row.category != REVERSAL:
         return Flow(row, Category.INCOME)
     if signals & {"own", "online"} or "top up" in fold(said):
         return Flow(row, Category.TRANSFER)
