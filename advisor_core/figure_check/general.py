@@ -145,11 +145,10 @@ def may_illustrate(stated: Stated, is_marked: bool) -> bool:
     is_last = all(e.end <= figure.start or e.kind in DURATIONS for e in others) and len(earlier) > 1 and not figure.edge
     if (result := _written_sum(reading, figure)) is not None:
         return figure.rounds_from(result)
-    is_an_outcome = len(others) == 2 and figure.kind == "money" and _COMES_TO.search(before)
-    is_an_outcome = is_an_outcome and (" would " in before or _ON_A_SUM.match(reading.folded, figure.end))
-    if not (
-        before.rstrip().endswith(("=", "≈")) or is_an_outcome or (is_example and is_last and _RESULT.search(before))
-    ):
+    is_foreseen = " would " in before or _ON_A_SUM.match(reading.folded, figure.end)
+    is_an_outcome = len(others) == 2 and figure.kind == "money" and is_foreseen and _COMES_TO.search(before)
+    is_an_outcome = is_an_outcome or (is_example and is_last and _RESULT.search(before))
+    if not (before.rstrip().endswith(("=", "≈")) or is_an_outcome):
         return True
     operands = [each.value for each in earlier if each.kind != "citation"][-MOST_OPERANDS:]
     return any(map(figure.rounds_from, (*reading.index.worked, *_results(operands))))
