@@ -150,6 +150,8 @@ def is_for_the_glossary(intent: Intent | None, matches: Sequence[Match], reading
     is_of_the_law = bool({each.key for each in terms} & glossary.OF_THE_LAW)
     is_open = not intent or (is_of_the_law and intent.name in (*_OF_THE_LAW, "explain_term"))
     only_terms = ideas <= {PAST, *(each.key for each in Reading(_BESIDE_A_TERM, []).ideas())}
+    is_of_nobody = not (says(text, "first_person") or figures_in(fold(text)))
+    only_terms |= is_of_nobody and any(each.key in glossary.ANSWERED_IN_FULL for each in terms)
     return is_open and only_terms and bool(is_of_the_law or is_likeliest or not measures_among(reading.words))
 
 

@@ -28,7 +28,7 @@ from orchestrator.specialists.budget.listing import category_named
 from orchestrator.tools.arguments import MIX, Read, read_arguments
 from orchestrator.tools.calling import LAST_CALL, MOST_STOCKS
 from orchestrator.tools.figures import asked_in
-from orchestrator.tools.price_history import MARKET
+from orchestrator.tools.price_history import MARKET, with_dividends
 from orchestrator.tools.profile import LAST_ADVICE
 from orchestrator.tools.registry import TOOLS
 
@@ -58,6 +58,8 @@ async def calls_for(intent: Intent, reading: Reading, known: Context, context: C
             if name == "compare_stocks" or (name == "compare_investments" and is_bare):
                 has_a_stock = "stock" in [(await resolve(each)).kind for each in tickers]
                 name = "compare_stocks" if has_a_stock else "compare_investments"
+            if name == "compare_investments":
+                arguments["tickers"] = with_dividends(tickers)
         return [call(name, **arguments)]
     if name == "save_scenario" and (last := context.state.get(LAST_CALL) or {}).get("name") == "plan_retirement":
         arguments |= {key: value for key, value in last["arguments"].items() if key in fields}  # "save that"

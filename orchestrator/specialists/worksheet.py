@@ -235,6 +235,8 @@ class Worksheet(Sheet):
 
     def answer(self, kind: type[A], title: str, **fields: Any) -> A:
         """Everything so far as a `Plan`, with the fields that `kind` adds."""
+        if "months_averaged" not in self:  # no transactions were read
+            self.facts.pop("history_months", None)
         fields["headlines"] = [fact_id for fact_id in self.tool.headlines if fact_id in self]
         fields["assumptions"] = [name for name in _figures(self.tool) if name in self]
         fields |= {"choices": self.choices, "unknown": self.unknown, "findings": self.findings}

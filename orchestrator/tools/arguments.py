@@ -203,7 +203,11 @@ def _place(said: _Said, chances: Mapping[str, float], fields: _Schema, read: Rea
     )
     is_aside = not (chances or says(context, "more") or says(context, "less"))
     is_aside = is_aside and any(patterns("arguments")[name].search(context) for name in _OF_A_PERSON)
-    if role and role in free:
+    # "Retire at 65 with 1 million" may be what someone has, or hopes to have. "I am 65 with 1 million" is the first.
+    is_of_then = "retir" in context.partition(_MARK)[0] or [*target][-1:] == ["retirement_age"]
+    if role == "current_savings" and role in free and is_of_then and says(context, "may_be_a_goal"):
+        read.unsure.append((typed, {role: values[role]}))
+    elif role and role in free:
         target[role] = values[role]
         read.arguments |= {} if target is read.arguments else {"partner": target}
     elif role == roles.OTHER or is_aside or is_anothers:

@@ -29,7 +29,8 @@ from orchestrator.planning.household import FinancialProfile, RiskProfile
 from orchestrator.specialists.worksheet import MissingInput, NoHousehold
 from orchestrator.tools.arguments import check_grounded, question_for
 from orchestrator.tools.declaration import Tool
-from orchestrator.tools.short_answers import lead_for
+from orchestrator.tools.price_history import with_dividends
+from orchestrator.tools.short_answers import gives_what_is_asked, lead_for
 
 WAITING = "waiting_call"
 """In session state: the `Waiting` call, if the last reply was a question."""
@@ -183,7 +184,10 @@ class AdvisorTool(SkillTool):
         with acting_as(context.user_id), conversation(context.state, ProgressWatch(turn), context.session.id):
             answer = await self.tool.run(arguments, context=context, request=turn.request)
         for name, question in getattr(answer, "unknown", {}).items() if turn.request is None else ():
-            raise MissingInput(self.name, name, question)
+            if name in answer.facts or not gives_what_is_asked(
+                answer, self.skill.headlines, context.state.get(ASKED, "")
+            ):
+                raise MissingInput(self.name, name, question)
         used = {name: answer.facts[name].value for name in getattr(answer, "assumptions", ())}
         self._remember(arguments, context, used=used)
         if len(arguments.get("tickers") or ()) > 1:
@@ -233,7 +237,8 @@ class AdvisorTool(SkillTool):
         turn.listener(Answered(tool=self.name, answer=answer))
         if self.tool.shown:
             asked, given = context.state.get(ASKED, ""), context.state[LAST_CALL]["arguments"]
-            named = context.state.get(NAMED) or ()
+            named = context.state.get(NAMED) or []
+            named = with_dividends(named) if self.name == "compare_investments" else named
             if not (turn.uses_model or turn.request) and (lead := lead_for(answer, asked, given, named)):
                 turn.say(as_text(turn.voice.ours(lead)), restates="answered")
             turn.show(answer)

@@ -50,9 +50,11 @@ def asked_in(topic: str) -> Asked:
     """The measures and the time."""
     text = clean(topic)
     found = measures_among(words_of(text))
+    spoken = " ".join(text[each.start : each.end] for each in found if each.key == "high_52w").lower()
     for each in found:  # the weeks of a "52-week high" are not the time asked about
         text = text[: each.start] + " " * (each.end - each.start) + text[each.end :]
-    keys = list(dict.fromkeys(each.key for each in found))
+    both_ends = ["low_52w"] * ("range" in spoken or "low" in spoken)
+    keys = list(dict.fromkeys([*(each.key for each in found), *both_ends]))
     when = time_of(f"{text} trend" if "trend" in keys else text)
     when = when or time_of("last quarter" if keys == ["results"] else "")  # the latest that a company has reported
     when = when or time_of("trend" * (keys == ["period_return"] and "average" in topic.lower()))  # of several years
@@ -82,6 +84,8 @@ class Lookup:
         for each in (measure, *(measures()[name] for name in measure.instead)):
             if ids := self._wanted(each, when, period):
                 absent = self._missing(measure) if each is not measure and each.label != measure.label else ""
+                if len(ids) == 1 and "_prev" in ids[0] and not (when.years or when.months):  # the latest one lacks it
+                    absent = absent or self._missing(measure, is_the_time=True)
                 said = self._trend(each, ids, period) if len(ids) > 1 else self._one(each, ids[0], period, measure.also)
                 return sentences(absent, said), ids[0]
         return self._missing(measure, is_the_time=bool(when and series_of(measure, self.sheet))), None

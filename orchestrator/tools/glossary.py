@@ -33,6 +33,8 @@ _AMOUNTS = ("standard_deduction", "roth_income_limit")
 _RATES = ("tax_bracket", "capital_gain")
 OF_THE_LAW = frozenset({*_AMOUNTS, *_RATES, "hsa", "benefit_tax", "dividend_tax", "repayment_order"})
 """Asked of nobody in particular, these need no one's income or debts."""
+ANSWERED_IN_FULL = ("standard_deduction", "repayment_order")
+"""Their entries cover each case, so the words beside them do not make another question."""
 _OF_A_LIMIT = re.compile(r"(?i)(?<!income )\b(?:limit|max|cap\b|(?:how much|the most) (?:can|am|i can))")
 NOT_IN_THE_GLOSSARY = "That term is not in my glossary."
 

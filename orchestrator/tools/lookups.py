@@ -27,6 +27,7 @@ from orchestrator.tools.calling import MOST_STOCKS
 from orchestrator.tools.declaration import IN_CONVERSATION, Tool, tool
 from orchestrator.tools.figures import Asked, Lookup, asked_in
 from orchestrator.tools.measures import measures
+from orchestrator.tools.price_history import with_dividends
 from orchestrator.tools.short_answers import Short, short
 
 MOST_FACTS = 6
@@ -151,7 +152,8 @@ async def _in_order(tickers: list[str], asked: Asked, lowest_first: bool = False
     facts: dict[str, Fact] = {}
     leads, shown, gaps = list[str](), list[str](), list[str]()
     for number, measure in enumerate(asked.measures):
-        lookups = [Lookup(ticker) for ticker in dict.fromkeys(tickers)]
+        compared = with_dividends(tickers) if measure.kind == "return" else tickers
+        lookups = [Lookup(ticker) for ticker in dict.fromkeys(compared)]
         found = await asyncio.gather(*(lookup.say(measure, asked.when) for lookup in lookups))
         known = {}
         for place, (lookup, (said, fact_id)) in enumerate(zip(lookups, found, strict=True), start):

@@ -1,6 +1,7 @@
 """What a security returned over a time, what a sum put into it became, and what lay behind a move."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 from typing import Annotated
@@ -14,10 +15,10 @@ from advisor_core.briefs.news import NewsBrief
 from advisor_core.errors import AdvisorError, BadInput, NoData
 from advisor_core.facts import GIVEN
 from advisor_core.market.tickers import Ticker
-from advisor_core.messages import Message, sentences
+from advisor_core.messages import Message, composite, sentences
 from advisor_core.sheet import Sheet
 from advisor_core.skills import skill
-from advisor_core.units import FRACTION, MONEY, YEARS
+from advisor_core.units import FRACTION, MONEY, POINTS, YEARS
 from orchestrator.analysts import quotes
 from orchestrator.analysts.client import ask
 from orchestrator.language.times import When
@@ -32,6 +33,7 @@ DAYS_A_YEAR = 365.25
 SLACK = timedelta(days=7)
 """A history that begins this little after the day asked for has only missed a weekend or a holiday."""
 MARKET = "^GSPC"
+_MARKET_NAME = "S&P 500"
 MOST_PASSAGES = 3
 _OF_THE_YEAR = ("revenue", "operating_margin", "net_income", "eps_diluted", "free_cash_flow")
 
@@ -47,11 +49,14 @@ async def record_return(sheet: Sheet, ticker: str, when: When, prefix: str = "")
         problem = "The prices of {ticker} run from {first} to {last}. Ask about a time between those days."
         raise NoData(Message(problem, ticker=prices.ticker, first=prices.dates[0], last=prices.dates[-1]))
     source, is_bare = prices.facts["price"].source or "", _lacks_dividends(prices.ticker or ticker)
+    unit, close, price = prices.currency, "Close, adjusted for dividends", "Price"
+    if (symbol := prices.ticker or ticker).startswith("^"):
+        unit, close = POINTS, composite(_MARKET_NAME if symbol == MARKET else symbol, Message("Level"))
+        price = close
     for name, day in (("start", start), ("end", end)):
         at = max(bisect_right(prices.dates, day) - 1, 0)
-        label, day = "Price" if is_bare else "Close, adjusted for dividends", prices.dates[at]
-        sheet.put(f"{prefix}{name}_close", prices.adjusted_closes[at], prices.currency, label, source, day)
-        sheet.put(f"{prefix}{name}_price", prices.closes[at], prices.currency, "Price", source, day)
+        sheet.put(f"{prefix}{name}_close", prices.adjusted_closes[at], unit, close, source, prices.dates[at])
+        sheet.put(f"{prefix}{name}_price", prices.closes[at], unit, price, source, prices.dates[at])
     label = "Price change" if is_bare else "Total return"
     sheet.work(f"{prefix}period_return", f"{prefix}end_close / {prefix}start_close - 1", FRACTION, label)
     first, last = (sheet[f"{prefix}{name}_close"].as_of for name in ("start", "end"))
@@ -67,6 +72,11 @@ def _lacks_dividends(ticker: str) -> bool:
     return ticker.startswith("^") and not ticker.endswith("TR") and ticker != "^GDAXI"
 
 
+def with_dividends(tickers: Iterable[str]) -> list[str]:
+    """For a comparison of total returns, which would flatter any stock beside the bare S&P 500."""
+    return ["^SP500TR" if each == MARKET else each for each in tickers]
+
+
 def _bounds(when: When, latest: date) -> tuple[date, date]:
     years = when.years or {"this_year": (latest.year,), "last_year": (latest.year - 1,)}.get(
         min(when.named, default="")
@@ -77,14 +87,15 @@ def _bounds(when: When, latest: date) -> tuple[date, date]:
     return latest - timedelta(days=min(round(months / 12 * DAYS_A_YEAR), latest.toordinal() - 1)), latest
 
 
-def return_in_words(sheet: Sheet, name: str) -> Message:
+def return_in_words(sheet: Sheet, name: str, prefix: str = "") -> Message:
     """The sentence for what `record_return` has added."""
+    change, start, end = (sheet[prefix + each] for each in ("period_return", "start_close", "end_close"))
     said = (
         "Total return of {name} from {start} to {end}: {period_return}."
-        if sheet["period_return"].label == "Total return"
+        if change.label == "Total return"
         else "Change in {name} from {start} to {end}, without dividends: {period_return}."
     )
-    return sheet.say(said, name=name, start=sheet["start_close"].as_of, end=sheet["end_close"].as_of)
+    return Message(said, name=name, start=start.as_of, end=end.as_of, period_return=change)
 
 
 @tool(stocks.SPECIALIST.name, IN_CONVERSATION)
@@ -162,8 +173,9 @@ async def explain_price_move(ticker: Ticker, year: Year = None) -> Short:
     lead = sentences(Message(way, name=symbol), return_in_words(sheet, symbol))
     with suppress(AdvisorError):  # the demo, and some providers, have no index
         await record_return(sheet, MARKET, when, "market_")
-        sheet.facts["market_period_return"] = sheet["market_period_return"].model_copy(update={"label": "S&P 500"})
-        lead = sentences(lead, sheet.say("The S&P 500 moved {market_period_return} in that time."))
+        label = composite(_MARKET_NAME, Message("Price change"))
+        sheet.facts["market_period_return"] = sheet["market_period_return"].model_copy(update={"label": label})
+        lead = sentences(lead, return_in_words(sheet, _MARKET_NAME, "market_"))
     if not year:
         with suppress(NoData):  # the move that is meant may be older than a month
             await record_return(sheet, ticker, When(months=12), "year_")

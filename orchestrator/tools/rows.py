@@ -33,6 +33,8 @@ def rows_asked(answer: Answer, question: str, securities: Collection[str], but: 
     for table in tables:
         rows = [row for row in table.rows if _is_named(row[0], table, said, securities)]
         rows = [row for row in rows if not row[0].endswith(f"({answer.ticker})")]  # the whole answer is about that one
+        if not rows and len(title := _keys([table.title])) > 1 and title <= said:  # a "price target" is no price
+            rows = table.rows[:1]
         if rows and (len(rows) < len(table.rows) or nearness(table)):  # to repeat a whole table singles out nothing
             return [_in_words(row, table, answer) for row in rows[:MOST_ROWS]]
     if says(question, "largest") and any(each.shares for each in tables):  # the parts of a whole come largest first

@@ -65,6 +65,16 @@ def in_sentences(parts: Iterable[str]) -> str:
     return sentences(*(Message("{problem}.", problem=each) for each in parts))
 
 
+def _leads_asked(question: str) -> list[str]:
+    return [name for name, pattern in patterns("leads").items() if pattern.search(plain(question))]
+
+
+def gives_what_is_asked(answer: Answer, headlines: Container[str], question: str) -> bool:
+    """Whether the question names some of a tool's headlines, and the answer has each of those."""
+    asked = [name for name in _leads_asked(question) if name in headlines]
+    return bool(asked) and all(name in answer.facts for name in asked)
+
+
 def lead_for(answer: Answer, question: str, given: Container[str] = (), securities: Sequence[str] = ()) -> str:
     """For a long answer: what the question asks for, its verdict and headlines, and then what was assumed."""
     if isinstance(answer, Short):
@@ -79,7 +89,7 @@ def lead_for(answer: Answer, question: str, given: Container[str] = (), securiti
     named = sorted(
         (each for each, name in names.items() if len(name) > 1 and name <= said), key=lambda each: -len(names[each])
     )
-    asked = [name for name, pattern in patterns("leads").items() if pattern.search(plain(question))]
+    asked = _leads_asked(question)
     singled_out = [each for each in securities if each != answer.ticker and "holdings" not in given]
     rows = rows_asked(answer, question, singled_out, but=securities)
     found = [findings[name] for name in asked if name in findings][:1]

@@ -72,7 +72,8 @@ async def list_transactions(
     found = await ledger.find_transactions(
         Search(text=query or "", month=when, category=category, account=account, limit=limit)
     )
-    listed = sorted(found.transactions, key=lambda t: t.amount)[:MOST_LISTED] if largest_first else found.transactions
+    by_size = sorted(found.transactions, key=lambda t: (t.amount > 0, -abs(t.amount)))  # payments, and then receipts
+    listed = by_size[:MOST_LISTED] if largest_first else found.transactions
     sheet.details |= {"Period": when} if when else {}
     day = found.transactions[0].date if found.transactions and not query else sheet.day
     sheet.put("transaction_count", found.count, COUNT, "Transactions", IMPORTED, day)

@@ -25,6 +25,10 @@ _SHARED = (
     *("current_age", "current_savings", "monthly_contribution", "stock_share", "expected_return"),
     *("inflation", "fees", "target_success"),
 )
+_OF_THE_NUMBER = (
+    *("fi_number", "annual_expenses", "tax_rate", "withdrawal_rate"),
+    *("total_debt", "earliest_retirement_age"),
+)
 _MONTHS = "months_to_reach(monthly_rate(real_return), {saving}, current_savings, {goal})"
 
 
@@ -74,10 +78,17 @@ async def calculate_financial_independence(
     if sheet.saved("cash_savings", is_money=True) is None:
         sheet.suppose_none("current_savings", lifetime.ASK_SAVINGS)
     sheet.suppose_none("monthly_contribution", lifetime.ASK_SAVING)
-    projection.assume_returns(sheet)
-    _steady_wait(sheet)
-    bands = _uncertain_wait(sheet)
-    _odds_of_lasting(sheet)
+    needed = "annual_expenses / (1 - tax_rate) / withdrawal_rate" + " + total_debt" * ("total_debt" in sheet)
+    sheet.work("fi_number", needed, MONEY, "Independence number")
+    if sheet.unknown.keys() >= {"current_savings", "monthly_contribution"}:  # the number needs neither
+        sheet.facts = {name: fact for name, fact in sheet.facts.items() if name in _OF_THE_NUMBER}
+        sheet.gaps.append(naming("How far along you are is not known. Give {current_savings}."))
+        bands = []
+    else:
+        projection.assume_returns(sheet)
+        _steady_wait(sheet)
+        bands = _uncertain_wait(sheet)
+        _odds_of_lasting(sheet)
     sheet.note("Amounts are in today's money.")
     if not tax_rate:
         sheet.notes.append(naming("No tax on withdrawals is counted. Include it in your spending, or give {tax_rate}."))
@@ -104,8 +115,6 @@ async def _in_the_whole_plan(sheet: Worksheet, arguments: dict[str, Any]) -> Non
 
 
 def _steady_wait(sheet: Worksheet) -> None:
-    needed = "annual_expenses / (1 - tax_rate) / withdrawal_rate" + " + total_debt" * ("total_debt" in sheet)
-    sheet.work("fi_number", needed, MONEY, "Independence number")
     sheet.work("progress", "current_savings / fi_number", FRACTION, "Progress to independence")
     wait = _MONTHS.format(saving="monthly_contribution", goal="fi_number")
     months = sheet.work("months_to_independence", wait, MONTHS, "Months to independence")
