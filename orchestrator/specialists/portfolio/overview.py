@@ -153,7 +153,8 @@ def _concerns(priced: Priced, portfolio: Portfolio, accounts: list[AccountRows])
         yield Concern(text=f"The prices are old, from {priced_on}. Check today's before you act.")
     if names := _listed(ticker for _, ticker in priced.book.oversold):
         yield Concern(
-            text=f"More {names} was sold than your files show bought. Import the earlier history.", view="files"
+            text=f"More {names} was sold than bought. Import the earlier history, or change a ticker to match.",
+            view="files",
         )
     if names := _listed(row.ticker for _, row in rows if row.rating == "SELL"):
         yield Concern(text=f"Your latest report says to sell {names}.")
