@@ -38,6 +38,7 @@ _SCREENED = (
 )
 _OF_THE_LAW = ("optimize_tax_strategy", "analyze_debt_vs_invest")
 _BESIDE_A_TERM = "mean, explain, difference, compare, limit, max, maximum, contribution, rate, family, federal, work"
+_HOW_MANY_ROWS = re.compile(r"\b(?:top|last|latest|recent) \w+|\w+ (?:biggest|largest|latest|most recent)")
 _ANY_WORDS = {"query", "term", "question", "saved_by"}
 
 
@@ -75,6 +76,9 @@ def left_out(intent: Intent, reading: Reading, chance: float = 1) -> list[str]:
         found += [Word("", *said.span()) for each in sectors for said in each.finditer(fold(text))]
     if "month" in fields:  # it lists one month or one year
         found += [*when.spans[1:], *(each for each in when.spans if each.key in ("span", "past_week", "quarter"))]
+        counts = [Word("", *each.span()) for each in _HOW_MANY_ROWS.finditer(fold(text))]
+        sums = [Word("", each.start, each.end) for each in figures_in(fold(text))]  # and of any amount
+        found += [each for each in sums if not each.within([*when.spans, *counts])]
     found += _foreign(intent, question, chance)
     if fields & _OF_A_TIME and not fields & _ANY_WORDS:  # these go by whole years, or back from today
         parts = [Word("", *each.span()) for each in patterns("intents")["part_of_a_year"].finditer(fold(text))]

@@ -33,6 +33,8 @@ def test_a_word_that_a_tool_never_heard_of_stops_it_unless_it_is_nearly_certain(
         ("screen_investments", "show me energy stocks", []),
         ("screen_investments", "stocks with a high beta", ["beta"]),
         ("list_transactions", "what did I spend in the last 4 months", ["4 months"]),
+        ("list_transactions", "list my transactions over 1000", ["1000"]),
+        ("list_transactions", "show my last 10 transactions in March 2025", []),
         ("stress_test_portfolio", "what if tech falls 35%", ["tech"]),
         ("analyze_portfolio_performance", "has my KO beaten the market", ["KO"]),
     ],
