@@ -78,13 +78,14 @@ class Claims:
 
     def _echoes(self, word: Word) -> bool:
         """Whether it is the user's own name for a figure of theirs, as "card" may be for a debt."""
-        reading, statement = self.reading, self.reading.clause(word, STATEMENT)
+        reading = self.reading
         if (
             word.main_term not in reading.index.asked
             or word.qualifier
             or word.terms & {"dire", "weighty", "well_known"}
         ):
             return False
+        statement = reading.clause(word, STATEMENT)
         is_a_noun = bool(ends_with(_BEFORE_A_NOUN, reading.folded, word.start))
         return is_a_noun and any(
             m.entries[0].is_personal for m in self.figures if statement.start <= m.start < statement.end

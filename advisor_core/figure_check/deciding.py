@@ -49,9 +49,10 @@ class Judge:
         is_unsigned = word.claims <= {"loss", "positive"} and any(e.fact.unit in (RATIO, COUNT) for e in entries)
         if is_unsigned or (word.claims & JUDGEMENTS and subject.key == "implied_growth"):  # Good for whom?
             return None
-        moved = [each for each in facts_of(reading, "period_return", word) if Timing(times).admits(each)]
-        if moved and subject.key == "price" and word.claims & MOVES and not (subject.stated or right):
-            return self._is_borne_out(word, sign_of(word, subject), [(1 + each.fact.value, 1) for each in moved])
+        if subject.key == "price" and word.claims & MOVES and not (subject.stated or right):
+            moved = [each for each in facts_of(reading, "period_return", word) if Timing(times).admits(each)]
+            if moved:
+                return self._is_borne_out(word, sign_of(word, subject), [(1 + each.fact.value, 1) for each in moved])
         if word.metrics & {"buy_score", "sell_score"}:  # "High enough for a BUY" names what it is compared with.
             pairs = _against(facts_of(reading, "profile_score", word), next(iter(word.metrics)))
             return all((own >= limit) == ("above" in word.claims) for own, limit in pairs) if pairs else None

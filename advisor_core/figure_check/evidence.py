@@ -102,7 +102,7 @@ class Entry:
         is_theirs = not self.subject.ticker or any(fact.source == GIVEN for fact in self.subject.facts.values())
         return is_theirs and not (self.metric or is_a(self.id, "part"))
 
-    @property
+    @cached_property
     def alike(self) -> list[Fact]:
         """The same figure, of the same length, at every time that is known. The latest is first."""
         stem = _DATED.sub("", self.id)

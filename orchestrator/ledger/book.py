@@ -138,26 +138,18 @@ class _Replay:
 
     def __post_init__(self) -> None:
         self._leaving = set(self.carried.values())
-        spots = {
-            index: (t.account, t.ticker, t.date)
-            for index in (*self.carried, *self._leaving)
-            for t in [self.trades[index]]
+        trades, pairs = self.trades, self.carried.items()
+        spots = {i: (trades[i].account, trades[i].ticker, trades[i].date) for pair in pairs for i in pair}
+        # Two rows of one day may put into a holding just what they take from it.
+        self._cancelled = {
+            index
+            for new, old in pairs
+            if spots[new] == spots[old] and trades[new].quantity == -trades[old].quantity and trades[new].cost is None
+            for index in (new, old)
         }
-        self._cancelled = {i for new, old in self.carried.items() if self._cancel(new, old) for i in (new, old)}
-        arrivals = {spots[new] for new, old in self.carried.items() if spots[new] != spots[old]}
         # Shares that came in a merger may take a new ticker on the same day.
-        self._onward = {i for new, old in self.carried.items() if spots[old] in arrivals for i in (new, old)}
-
-    def _cancel(self, arrival: int, out: int) -> bool:
-        """Whether two rows of one day put into a holding just what they take from it."""
-        new, old = self.trades[arrival], self.trades[out]
-        is_same = (new.account, new.ticker, new.date, new.quantity) == (
-            old.account,
-            old.ticker,
-            old.date,
-            -old.quantity,
-        )
-        return is_same and new.cost is None
+        arrivals = {spots[new] for new, old in pairs if spots[new] != spots[old]}
+        self._onward = {index for new, old in pairs if spots[old] in arrivals for index in (new, old)}
 
     def plan(self, place: Place, indexes: list[int], stated: list[Stated]) -> None:
         """Line up one holding's events."""
